@@ -1,0 +1,4 @@
+package fact
+
+// ReviewedDetails is what reviewed listing files and approved publishers state.
+type ReviewedDetails struct{}

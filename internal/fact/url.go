@@ -1,0 +1,74 @@
+package fact
+
+import (
+	"net/netip"
+	"strings"
+
+	"golang.org/x/net/publicsuffix"
+)
+
+// urlParts is a URL cut without net/url, which refuses the templates that registries list
+// and re-escapes paths that an id must keep as they are.
+type urlParts struct {
+	scheme, user, host, port, rest string
+}
+
+var defaultPorts = map[string]string{"http": "80", "https": "443"}
+
+func cutURL(text string) (urlParts, bool) {
+	var u urlParts
+	text, _, _ = strings.Cut(text, "#")
+	scheme, authority, found := strings.Cut(text, "://")
+	if end := strings.IndexAny(authority, "/?"); end >= 0 {
+		authority, u.rest = authority[:end], authority[end:]
+	}
+	userEnd := strings.LastIndexByte(authority, '@') + 1
+	u.user, authority = authority[:userEnd], authority[userEnd:]
+	if colon := strings.LastIndexByte(authority, ':'); colon > strings.LastIndexByte(authority, ']') {
+		authority, u.port = authority[:colon], authority[colon+1:]
+	}
+	u.scheme, u.host = strings.ToLower(scheme), strings.ToLower(authority)
+	return u, found && u.scheme != "" && u.host != ""
+}
+
+func normalURL(text string) (string, bool) {
+	u, ok := cutURL(text)
+	port := ""
+	if u.port != "" && u.port != defaultPorts[u.scheme] {
+		port = ":" + u.port
+	}
+	if !strings.HasPrefix(u.rest, "/") {
+		u.rest = "/" + u.rest
+	}
+	return u.scheme + "://" + u.user + u.host + port + u.rest, ok
+}
+
+// Domain is the registrable domain of a URL's host. An address or a bare name stands for itself,
+// and text that is no URL gives "".
+func Domain(url string) string {
+	u, ok := cutURL(url)
+	if !ok {
+		return ""
+	}
+	host := strings.TrimSuffix(u.host, ".")
+	if _, err := netip.ParseAddr(strings.Trim(host, "[]")); err == nil {
+		return host
+	}
+	if domain, err := publicsuffix.EffectiveTLDPlusOne(host); err == nil {
+		return domain
+	}
+	return host
+}
+
+// Provider is who stands behind the id: the registrable domain of a URL, or the owner of a
+// repository or namespace. It is "" where the id does not tell.
+func (id ID) Provider() string {
+	if id.Kind() == X402Service {
+		return Domain(id.Name())
+	}
+	owner, _, owned := strings.Cut(id.Name(), "/")
+	if !owned {
+		return ""
+	}
+	return strings.ToLower(strings.TrimPrefix(owner, "@"))
+}
