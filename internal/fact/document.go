@@ -1,0 +1,72 @@
+package fact
+
+import "time"
+
+// ChangeLabel is what a change to a document is about.
+type ChangeLabel string
+
+// The labels.
+const (
+	LabelPricing       ChangeLabel = "PRICING"
+	LabelAccess        ChangeLabel = "ACCESS"
+	LabelInterface     ChangeLabel = "INTERFACE"
+	LabelDocumentation ChangeLabel = "DOCUMENTATION"
+	LabelCosmetic      ChangeLabel = "COSMETIC"
+)
+
+// ChangeLabels lists the labels from the gravest.
+var ChangeLabels = []ChangeLabel{LabelPricing, LabelAccess, LabelInterface, LabelDocumentation, LabelCosmetic}
+
+// NeedsReview is true for the changes that may have made a statement untrue.
+func (l ChangeLabel) NeedsReview() bool { return l == LabelPricing || l == LabelAccess }
+
+// DocumentOutcome is what a reading of a document found.
+type DocumentOutcome string
+
+// The outcomes.
+const (
+	DocumentFirstRead  DocumentOutcome = "FIRST_READ"
+	DocumentUnchanged  DocumentOutcome = "UNCHANGED"
+	DocumentChanged    DocumentOutcome = "CHANGED"
+	DocumentUnreadable DocumentOutcome = "UNREADABLE"
+)
+
+// DocumentCheck is one reading of a reviewed listing's document, and all of it may be published.
+// Its key is entity, URL and time.
+type DocumentCheck struct {
+	Entity  ID
+	At      time.Time
+	URL     string
+	Outcome DocumentOutcome
+	Hash    string // SHA-256 of the readable text; empty if unreadable
+	Problem string // why it was unreadable
+	Change  DocumentChange
+}
+
+// DocumentChange sums up a difference without quoting the page.
+type DocumentChange struct {
+	LinesAdded    uint32
+	LinesRemoved  uint32
+	PricesAdded   []string
+	PricesRemoved []string
+	Label         ChangeLabel
+	LabelledBy    string // the rules' version, or the model's name
+}
+
+// DocumentText is the readable text that a check saw. It is private. Its key is entity, URL and time.
+type DocumentText struct {
+	Entity ID
+	At     time.Time
+	URL    string
+	Hash   string
+	Text   string
+}
+
+// LabelReview is an administrator's label for the change found at ChangedAt. The newest counts.
+type LabelReview struct {
+	Entity    ID
+	At        time.Time
+	URL       string
+	ChangedAt time.Time
+	Label     ChangeLabel
+}
