@@ -1,0 +1,97 @@
+// Package candidate holds the rules that decide which discovered projects become entities, and their tags.
+package candidate
+
+import (
+	"time"
+
+	"assay/internal/fact"
+)
+
+// The sources that only mention a repository. The others are the ones that issue listings.
+const (
+	SourceArxiv      fact.Source = "arxiv"
+	SourceHackerNews fact.Source = "hacker-news"
+)
+
+// Sighting is the last thing that one source said about one of its records.
+type Sighting struct {
+	Source    fact.Source
+	Record    fact.ID // what was seen: a repository under the name asked for, a package, a model, an MCP server
+	Candidate fact.ID // what it belongs to: its repository under today's name, or else itself
+	At        time.Time
+	Facts
+}
+
+// Facts is what a source can say. It is stored as JSON, so a field keeps its name for good.
+type Facts struct {
+	Name         string    `json:"name,omitempty"`
+	Description  string    `json:"description,omitempty"`
+	URL          string    `json:"url,omitempty"`
+	Version      string    `json:"version,omitempty"`
+	Topics       []string  `json:"topics,omitempty"`
+	Dependencies []string  `json:"dependencies,omitempty"`
+	License      string    `json:"license,omitempty"`    // an SPDX id
+	Ecosystems   []string  `json:"ecosystems,omitempty"` // where it is published as a package
+	Links        []fact.ID `json:"links,omitempty"`
+	RepositoryID int64     `json:"repositoryId,omitempty"` // GitHub's number, which a rename keeps
+	Stars        int       `json:"stars,omitempty"`
+	Downloads    int       `json:"downloads,omitempty"`
+	Points       int       `json:"points,omitempty"`
+	ActiveAt     time.Time `json:"activeAt,omitzero"`  // the last push or release
+	Archived     bool      `json:"archived,omitempty"` // or disabled
+	Gone         bool      `json:"gone,omitempty"`     // the source says that the record does not exist
+}
+
+// Verdict is where a candidate stands.
+type Verdict string
+
+// The verdicts, spelled as the API spells them. Waiting is for a repository that GitHub has not yet described.
+const (
+	Admitted Verdict = "ADMITTED"
+	Pending  Verdict = "PENDING"
+	Rejected Verdict = "REJECTED"
+	Waiting  Verdict = "WAITING"
+)
+
+// Basis is what settled a verdict.
+type Basis string
+
+// The bases. Existing marks an entity that was one before: imported, or known under an earlier name.
+const (
+	ByRules     Basis = "RULES"
+	ByReview    Basis = "REVIEW"
+	ByCatalogue Basis = "CATALOGUE"
+	Existing    Basis = "EXISTING"
+)
+
+// Judgement is a candidate's standing from At on.
+type Judgement struct {
+	Candidate   fact.ID
+	At          time.Time
+	Name        string
+	Description string
+	Sources     []string
+	Points      float64
+	Axes        []AxisScore
+	Verdict     Verdict
+	Basis       Basis
+	Reason      string
+}
+
+// AxisScore is what one axis or bonus gave, and why.
+type AxisScore struct {
+	Axis   string  `json:"axis"`
+	Points float64 `json:"points"`
+	Reason string  `json:"reason"`
+}
+
+// MaxNoteLength is the longest note of a review, in characters.
+const MaxNoteLength = 1000
+
+// Review is an operator's decision on a candidate. The newest one stands.
+type Review struct {
+	Candidate fact.ID
+	At        time.Time
+	Admit     bool
+	Note      string
+}
