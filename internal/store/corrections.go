@@ -1,0 +1,105 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
+
+	"assay/internal/fact"
+)
+
+var correctionColumns = []column[fact.Correction]{
+	col("entity", func(c *fact.Correction) string { return string(c.Entity) }),
+	col("fact", func(c *fact.Correction) string { return c.Fact }),
+	col("at", func(c *fact.Correction) time.Time { return c.At }),
+	col("key_parts", func(c *fact.Correction) []string { return c.KeyParts }),
+	col("retracted", func(c *fact.Correction) bool { return c.Retract }),
+	col("replacement", func(c *fact.Correction) string { return c.Replacement }),
+	col("reason", func(c *fact.Correction) string { return c.Reason }),
+}
+
+func correctionFields(c *fact.Correction) []any {
+	return []any{(*string)(&c.Entity), &c.Fact, &c.At, &c.KeyParts, &c.Retract, &c.Replacement, &c.Reason, &c.StoredAt}
+}
+
+type correctionKey struct {
+	entity fact.ID
+	atMs   int64
+	rest   string
+}
+
+func keyOf(c fact.Correction) correctionKey {
+	return correctionKey{c.Entity, c.At.UnixMilli(), strings.Join(c.KeyParts, "\x00")}
+}
+
+// Correct stores the rows as corrections of the facts under their keys, and returns the indexes of
+// those for which there is no such fact. Of two rows with one key the first counts, and a correction
+// that is already in force is not stored again.
+func (t Table[T]) Correct(ctx context.Context, s *Store, rows []T, amendment fact.Amendment) (unmatched []int, err error) {
+	orphans, err := t.absentFrom(t.table, fmt.Sprintf("entity, at, CAST([%s], 'Array(String)')", columnNames(t.keys)), rows, t.keyColumns())
+	if err != nil {
+		return nil, err
+	}
+	missing, inForce, seen := map[correctionKey]bool{}, map[correctionKey]fact.Correction{}, map[correctionKey]bool{}
+	err = s.each(ctx, orphans, func(rows driver.Rows) error {
+		var c fact.Correction
+		err := rows.Scan((*string)(&c.Entity), &c.At, &c.KeyParts)
+		missing[keyOf(c)] = true
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	earlier, err := selectAll(ctx, s, query{
+		sql: `SELECT ` + columnNames(correctionColumns) + `, stored_at FROM corrections_in_force
+			WHERE fact = {fact:String} AND entity_hash IN scope AND at BETWEEN {first:DateTime64(3, 'UTC')} AND {last:DateTime64(3, 'UTC')}`,
+		args:  args{"fact": t.fact, "first": orphans.args["first"], "last": orphans.args["last"]},
+		scope: orphans.scope,
+	}, correctionFields)
+	if err != nil {
+		return nil, err
+	}
+	for _, c := range earlier {
+		inForce[keyOf(c)] = c
+	}
+
+	var fresh []fact.Correction
+	for i := range rows {
+		c := t.correction(&rows[i], amendment)
+		key := keyOf(c)
+		if missing[key] {
+			unmatched = append(unmatched, i)
+		} else if old := inForce[key]; !seen[key] && (old.Amendment != amendment || old.Replacement != c.Replacement) {
+			fresh = append(fresh, c)
+		}
+		seen[key] = true
+	}
+	return unmatched, insert(ctx, s, "correction_facts", fresh, correctionColumns)
+}
+
+func (t Table[T]) correction(row *T, amendment fact.Amendment) fact.Correction {
+	values := map[string]any{}
+	if !amendment.Retract {
+		for _, c := range t.values {
+			values[c.name] = c.cell(row)
+		}
+	}
+	return fact.Correction{
+		Amendment: amendment, Entity: t.entity(row), At: fact.Moment(t.at(row)), Fact: t.fact, Replacement: jsonText(values),
+		KeyParts: mapped(t.keys, func(c column[T]) string { return fmt.Sprint(c.cell(row)) }),
+	}
+}
+
+// Corrections lists, newest first, up to limit corrections per entity of facts dated at or before t.
+func (s *Store) Corrections(ctx context.Context, ids []fact.ID, t time.Time, limit int) ([]fact.Correction, error) {
+	return selectAll(ctx, s, query{
+		sql: `SELECT ` + columnNames(correctionColumns) + `, stored_at FROM correction_facts
+			WHERE entity_hash IN scope AND at <= {t:DateTime64(3, 'UTC')}
+			ORDER BY stored_at DESC, at DESC, key_parts LIMIT {limit:UInt32} BY entity_hash`,
+		args:  args{"t": t, "limit": limit},
+		scope: within(ids),
+	}, correctionFields)
+}

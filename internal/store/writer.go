@@ -1,0 +1,88 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"sync"
+	"time"
+)
+
+const defaultBatchRows = 1 << 17
+
+// WriterOptions bound a Writer.
+type WriterOptions struct {
+	MaxRows  int           // rows in a batch; 131,072 by default, which suits small rows
+	MaxDelay time.Duration // how long a row may wait for its batch to fill; zero is until Flush
+}
+
+// Writer gathers rows into batches, and stores one while the next fills. When storing falls behind,
+// Add waits, so it never holds more than two batches. The first error stops it for good.
+// It is safe for concurrent use.
+type Writer[T any] struct {
+	save    func([]T) error
+	options WriterOptions
+
+	mu      sync.Mutex
+	filling []T
+	timer   *time.Timer
+	saving  chan error // yields the outcome of the batch in flight; nil with none
+	err     error
+}
+
+// NewWriter makes a Writer that passes its batches, in order and one at a time, to save.
+func NewWriter[T any](ctx context.Context, options WriterOptions, save func(context.Context, []T) error) *Writer[T] {
+	options.MaxRows = cmp.Or(options.MaxRows, defaultBatchRows)
+	return &Writer[T]{options: options, save: func(batch []T) error { return save(ctx, batch) }}
+}
+
+// Add queues a row. It is stored only once Flush or Close has returned nil.
+func (w *Writer[T]) Add(row T) error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.err != nil {
+		return w.err
+	}
+	w.filling = append(w.filling, row)
+	if len(w.filling) >= w.options.MaxRows {
+		w.dispatch()
+	} else if w.timer == nil && w.options.MaxDelay > 0 {
+		w.timer = time.AfterFunc(w.options.MaxDelay, func() {
+			w.mu.Lock()
+			defer w.mu.Unlock()
+			w.dispatch()
+		})
+	}
+	return w.err
+}
+
+// Flush returns once every row added so far is stored.
+func (w *Writer[T]) Flush() error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.dispatch()
+	w.await()
+	return w.err
+}
+
+// Close flushes. Nothing of the Writer runs after it.
+func (w *Writer[T]) Close() error { return w.Flush() }
+
+func (w *Writer[T]) dispatch() {
+	if w.timer != nil {
+		w.timer.Stop()
+		w.timer = nil
+	}
+	w.await()
+	if w.err != nil || len(w.filling) == 0 {
+		return
+	}
+	batch, outcome := w.filling, make(chan error, 1)
+	w.filling, w.saving = make([]T, 0, len(batch)), outcome
+	go func() { outcome <- w.save(batch) }()
+}
+
+func (w *Writer[T]) await() {
+	if w.saving != nil {
+		w.err, w.saving = <-w.saving, nil
+	}
+}
