@@ -17,7 +17,7 @@ type FlagEpisode struct {
 func FlagHistory(readings Readings, t time.Time) []FlagEpisode {
 	var episodes []FlagEpisode
 	standing := map[string]int{} // by rule, the episode's index
-	for moment := readings.NextChange(time.Time{}); !moment.IsZero() && !moment.After(t); moment = readings.NextChange(moment) {
+	for _, moment := range flagMoments(readings, t) {
 		flags := Flags(readings, moment)
 		for rule, i := range standing {
 			if !slices.ContainsFunc(flags, func(f Flag) bool { return f.Rule == rule }) {
@@ -33,4 +33,20 @@ func FlagHistory(readings Readings, t time.Time) []FlagEpisode {
 		}
 	}
 	return episodes
+}
+
+// flagMoments are the times up to t at which a flag can change: a reading starts or stops counting, as now or as before.
+func flagMoments(readings Readings, t time.Time) []time.Time {
+	var moments []time.Time
+	for signal, series := range readings {
+		for i, reading := range series {
+			moments = append(moments, reading.At, reading.At.Add(flagSpan))
+			if expiry := reading.At.Add(signalsByName[signal].MaxAge); i == len(series)-1 || expiry.Before(series[i+1].At) {
+				moments = append(moments, expiry, expiry.Add(flagSpan))
+			}
+		}
+	}
+	moments = slices.DeleteFunc(moments, func(moment time.Time) bool { return moment.After(t) })
+	slices.SortFunc(moments, time.Time.Compare)
+	return slices.CompactFunc(moments, time.Time.Equal)
 }
