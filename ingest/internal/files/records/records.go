@@ -1,0 +1,172 @@
+// Package records streams the rows of a CSV, TSV or JSON file as text, by column.
+package records
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"path"
+	"strings"
+	"unicode"
+
+	textunicode "golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Limits on what a file may hold. Memory depends on these, and not on the file's length.
+const (
+	MaxRowBytes   = 1 << 20
+	MaxColumns    = 1000
+	MaxTitleLines = 100 // above the header
+)
+
+const bufferBytes = 64 << 10
+
+// Format is a file's syntax. The zero value leaves it to the content.
+type Format string
+
+// The formats. A CSV file may use any of the separators, and either JSON format any of the JSON layouts.
+const (
+	CSV       Format = "csv"
+	TSV       Format = "tsv"
+	JSONLines Format = "jsonl"
+	JSON      Format = "json"
+)
+
+// FormatNamed finds a format by its name, which is also its extension.
+func FormatNamed(name string) (Format, bool) {
+	switch format := Format(strings.ToLower(name)); format {
+	case CSV, TSV, JSONLines, JSON:
+		return format, true
+	case "ndjson":
+		return JSONLines, true
+	}
+	return "", false
+}
+
+// FormatOf is the format that a file's extension stands for, if any.
+func FormatOf(file string) Format {
+	format, _ := FormatNamed(strings.TrimPrefix(path.Ext(strings.TrimSuffix(strings.ToLower(file), ".gz")), "."))
+	return format
+}
+
+// Column is a column that the caller wants.
+type Column struct {
+	Name     string
+	Synonyms []string // used only where nothing has the column's own name
+	Required bool
+}
+
+// Shape is what a JSON file says about a value's type.
+type Shape uint8
+
+// The shapes. Every cell of a delimited file is Text.
+const (
+	Text   Shape = iota
+	Number       // in JSON's notation
+	Nested       // a JSON array or object, as it was written
+)
+
+// Cell is one trimmed value. Its text is empty where the row has none.
+type Cell struct {
+	Text  string
+	Shape Shape
+}
+
+// Record is one row. It is overwritten by the next.
+type Record struct {
+	Line     int
+	LastLine int    // past Line where a quoted cell holds line breaks
+	Cells    []Cell // in the order of the wanted columns
+	Broken   string // why the row could not be cut into cells
+}
+
+// Layout is what a reader has learnt about its file.
+type Layout struct {
+	Separator  byte // 0 in JSON
+	TitleLines int  // skipped above the header
+	Ignored    []string
+}
+
+// Reader gives a file's rows in order, then io.EOF. Any other error is an *Error.
+type Reader interface {
+	Next() (*Record, error)
+	Layout() Layout
+}
+
+// Error is a fault past which a file cannot be read.
+type Error struct {
+	Line int // 0 for the file as a whole
+	Err  error
+}
+
+func (e *Error) Error() string { return e.Err.Error() }
+func (e *Error) Unwrap() error { return e.Err }
+
+var (
+	errEmpty    = errors.New("the file is empty")
+	errTooLong  = fmt.Errorf("the row is longer than %d MiB", MaxRowBytes>>20)
+	errWorkbook = errors.New("this is a workbook or a zip archive: save the sheet as CSV")
+)
+
+// Open starts reading text in UTF-8, or in UTF-16 with a byte order mark.
+func Open(content io.Reader, format Format, columns []Column) (Reader, error) {
+	text := bufio.NewReaderSize(&stickyReader{from: transform.NewReader(content, textunicode.BOMOverride(transform.Nop))}, bufferBytes)
+	head, _ := text.Peek(bufferBytes) // an error comes again when these bytes have been read
+	if bytes.HasPrefix(head, []byte("PK\x03\x04")) || bytes.HasPrefix(head, []byte("\xd0\xcf\x11\xe0")) {
+		return nil, &Error{Err: errWorkbook}
+	}
+	head = bytes.TrimSpace(head)
+	if format == JSON || format == JSONLines || format == "" && startsJSON(head) {
+		return openJSON(text, head, columns)
+	}
+	return openDelimited(newLines(text), format, columns)
+}
+
+// startsJSON tells JSON from a title in brackets.
+func startsJSON(head []byte) bool {
+	rest := bytes.TrimSpace(bytes.TrimPrefix(head, []byte("[")))
+	return bytes.HasPrefix(rest, []byte("{")) || bytes.Equal(rest, []byte("]"))
+}
+
+// stickyReader repeats its first error, so that neither a peek nor a scanner can hide it.
+type stickyReader struct {
+	from io.Reader
+	err  error
+}
+
+func (s *stickyReader) Read(p []byte) (int, error) {
+	n := 0
+	if s.err == nil {
+		n, s.err = s.from.Read(p)
+	}
+	return n, s.err
+}
+
+// match says which column a heading names, or -1, and whether by a synonym.
+func match(columns []Column, heading string) (column int, synonym bool) {
+	heading = fold(heading)
+	for i, c := range columns {
+		if fold(c.Name) == heading {
+			return i, false
+		}
+		for _, other := range c.Synonyms {
+			if fold(other) == heading {
+				return i, true
+			}
+		}
+	}
+	return -1, false
+}
+
+// fold makes "Latency (ms)", "latencyMs" and "latency_ms" one name.
+func fold(name string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return unicode.ToLower(r)
+		}
+		return -1
+	}, name)
+}
