@@ -1,0 +1,52 @@
+package files
+
+import (
+	"math"
+
+	"assay/internal/fact"
+	"assay/internal/store"
+)
+
+const (
+	minHTTPStatus = 100
+	maxHTTPStatus = 999
+	maxLatencyMs  = 24 * 60 * 60 * 1000
+)
+
+var probes = tabular("probes", "checks of services", store.Probes,
+	[]Column{
+		entityColumn, requiredAtColumn, {Name: "passed", Required: true},
+		{Name: "status", Synonyms: []string{"status_code", "http_status"}}, {Name: "latency_ms"},
+		{Name: "method"}, {Name: "location", Key: true}, {Name: "reason"},
+	},
+	func(r *Row) fact.Probe {
+		return fact.Probe{
+			Entity: r.checkedEntity(), At: r.At(), Passed: r.Bool("passed"), Status: httpStatus(r), LatencyMs: latency(r),
+			Method: r.Label("method"), Location: r.Label("location"), Reason: r.Label("reason"),
+		}
+	})
+
+var schedules = tabular("schedules", "how often a service is checked from a time on", store.Schedules,
+	[]Column{entityColumn, requiredAtColumn, {Name: "interval", Required: true}, {Name: "rule"}},
+	func(r *Row) fact.Schedule {
+		return fact.Schedule{Entity: r.checkedEntity(), At: r.At(), Interval: keyword(r, "interval", fact.Intervals), Rule: r.Label("rule")}
+	})
+
+func httpStatus(r *Row) *uint16 {
+	status := whole[uint16](r, "status", maxHTTPStatus)
+	switch {
+	case status == nil || *status == 0: // curl and most monitors write 0 for no response
+		return nil
+	case *status < minHTTPStatus:
+		r.Refuse("status", "%d is not an HTTP status", *status)
+	}
+	return status
+}
+
+func latency(r *Row) *uint32 {
+	ms, given := r.optionalNumber("latency_ms", maxLatencyMs)
+	if !given {
+		return nil
+	}
+	return new(uint32(math.Round(ms)))
+}
