@@ -17,6 +17,7 @@ const (
 type Sighting struct {
 	Source    fact.Source
 	Record    fact.ID // what was seen: a repository under the name asked for, a package, a model, an MCP server
+	Item      string  // the story or paper that mentions it
 	Candidate fact.ID // what it belongs to: its repository under today's name, or else itself
 	At        time.Time
 	Facts
@@ -26,6 +27,7 @@ type Sighting struct {
 type Facts struct {
 	Name         string    `json:"name,omitempty"`
 	Description  string    `json:"description,omitempty"`
+	Context      string    `json:"context,omitempty"` // the title of the story or paper that links to it
 	URL          string    `json:"url,omitempty"`
 	Version      string    `json:"version,omitempty"`
 	Topics       []string  `json:"topics,omitempty"`
@@ -45,13 +47,17 @@ type Facts struct {
 // Verdict is where a candidate stands.
 type Verdict string
 
-// The verdicts, spelled as the API spells them. Waiting is for a repository that GitHub has not yet described.
+// The verdicts, spelled as the API spells them.
 const (
 	Admitted Verdict = "ADMITTED"
 	Pending  Verdict = "PENDING"
 	Rejected Verdict = "REJECTED"
-	Waiting  Verdict = "WAITING"
+	Waiting  Verdict = "WAITING" // a repository that GitHub has not yet described
+	Merged   Verdict = "MERGED"  // found to be another name or a part of something else
 )
+
+// Verdicts lists them all.
+var Verdicts = []Verdict{Admitted, Pending, Rejected, Waiting, Merged}
 
 // Basis is what settled a verdict.
 type Basis string

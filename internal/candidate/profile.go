@@ -39,7 +39,7 @@ func NewProfile(id fact.ID, sightings []Sighting) Profile {
 		if s.Gone {
 			continue
 		}
-		texts = append(append(texts, s.Name, s.Description), s.Topics...)
+		texts = append(append(texts, s.Name, s.Description, s.Context), s.Topics...)
 		dependencies = append(dependencies, s.Dependencies...)
 		p.topics, p.ecosystems = append(p.topics, s.Topics...), append(p.ecosystems, s.Ecosystems...)
 		p.stars, p.downloads, p.points = max(p.stars, s.Stars), max(p.downloads, s.Downloads), max(p.points, s.Points)

@@ -58,10 +58,14 @@ var agentVocabulary = []string{
 	"orchestrator", "mcp", "model context protocol", "computer use", "ai assistant", "coding assistant",
 }
 
+// NamesLLM tells whether the texts name a language model, a vendor or a framework.
+func NamesLLM(texts ...string) bool {
+	_, found := WordsOf(texts...).Find(llmVocabulary)
+	return found
+}
+
 // Relevant tells whether the texts use any of the vocabulary. Sources that cannot search use it to pick their matches.
 func Relevant(texts ...string) bool {
-	words := WordsOf(texts...)
-	_, llm := words.Find(llmVocabulary)
-	_, agent := words.Find(agentVocabulary)
-	return llm || agent
+	_, agent := WordsOf(texts...).Find(agentVocabulary)
+	return agent || NamesLLM(texts...)
 }

@@ -1,6 +1,11 @@
 package fact
 
-import "time"
+import (
+	"bytes"
+	"encoding/json"
+	"slices"
+	"time"
+)
 
 // ProjectDetails is what discovery states about applications and models.
 type ProjectDetails struct {
@@ -18,4 +23,12 @@ type ModelDetails struct {
 	InputPrice       *float64  `json:"inputPrice,omitempty"` // USD per million tokens
 	OutputPrice      *float64  `json:"outputPrice,omitempty"`
 	Variants         []string  `json:"variants,omitempty"` // the catalogue's other ids for it
+}
+
+// SameListing tells whether two listings say the same, whatever their dates.
+func SameListing(a, b Listing) bool {
+	detailsA, errA := json.Marshal(a.Details)
+	detailsB, errB := json.Marshal(b.Details)
+	return errA == nil && errB == nil && bytes.Equal(detailsA, detailsB) && slices.Equal(a.Tags, b.Tags) &&
+		a.Name == b.Name && a.Description == b.Description && a.URL == b.URL && a.Version == b.Version && a.Status == b.Status
 }
