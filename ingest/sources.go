@@ -1,0 +1,67 @@
+package ingest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"assay/ingest/internal/source"
+	"assay/internal/fact"
+)
+
+// Env is what the sources and the prober depend on.
+type Env = source.Env
+
+func sources(env Env) []source.Source {
+	return slices.Concat(serviceSources(env), projectSources(env), evidenceSources(env))
+}
+
+// SourceNames lists the sources. Of env it needs only Config.
+func SourceNames(env Env) []string {
+	var names []string
+	for _, s := range sources(env) {
+		names = append(names, s.Name)
+	}
+	return names
+}
+
+// CheckSources refuses a configuration that names a source which does not exist. Of env it needs only Config.
+func CheckSources(env Env) error {
+	known := SourceNames(env)
+	for _, name := range slices.Sorted(maps.Keys(env.Config.Sources)) {
+		if !slices.Contains(known, name) {
+			return unknownSource(name, known)
+		}
+	}
+	return nil
+}
+
+func unknownSource(name string, known []string) error {
+	return fmt.Errorf("unknown source %q: use one of %s", name, strings.Join(known, ", "))
+}
+
+// Sync makes one pass of a source, or finishes the one under way. It reports each run, and returns nil only if the pass completed.
+func Sync(ctx context.Context, env Env, name string, report func(fact.SourceRun)) error {
+	all := sources(env)
+	i := slices.IndexFunc(all, func(s source.Source) bool { return s.Name == name })
+	if i < 0 {
+		return unknownSource(name, SourceNames(env))
+	}
+	for {
+		run, err := env.Run(ctx, all[i])
+		if run.Source != "" {
+			report(run)
+		}
+		if !errors.Is(err, source.ErrMore) {
+			return err
+		}
+	}
+}
+
+// RunSources runs the sources that are turned on, each whenever it is due, until ctx ends.
+func RunSources(ctx context.Context, env Env) {
+	env.Serve(ctx, slices.DeleteFunc(sources(env), func(s source.Source) bool { return !env.Config.SourceOn(s.Name, s.OnByDefault) }))
+}

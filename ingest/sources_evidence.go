@@ -1,0 +1,5 @@
+package ingest
+
+import "assay/ingest/internal/source"
+
+func evidenceSources(Env) []source.Source { return nil }

@@ -1,0 +1,5 @@
+package ingest
+
+import "assay/ingest/internal/source"
+
+func serviceSources(Env) []source.Source { return nil }
