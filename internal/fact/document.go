@@ -50,8 +50,11 @@ type DocumentChange struct {
 	PricesAdded   []string
 	PricesRemoved []string
 	Label         ChangeLabel
-	LabelledBy    string // the rules' version, or the model's name
+	LabelledBy    string // the rules' version, the model's name, or LabelledByReview
 }
+
+// LabelledByReview marks a label that an administrator gave or confirmed. Any other is automated.
+const LabelledByReview = "review"
 
 // DocumentText is the readable text that a check saw. It is private. Its key is entity, URL and time.
 type DocumentText struct {
@@ -60,13 +63,4 @@ type DocumentText struct {
 	URL    string
 	Hash   string
 	Text   string
-}
-
-// LabelReview is an administrator's label for the change found at ChangedAt. The newest counts.
-type LabelReview struct {
-	Entity    ID
-	At        time.Time
-	URL       string
-	ChangedAt time.Time
-	Label     ChangeLabel
 }

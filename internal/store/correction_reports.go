@@ -1,0 +1,56 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"assay/internal/fact"
+)
+
+// ReportSteps holds the reports of mistakes and the decisions on them.
+var ReportSteps = Table[fact.ReportStep]{
+	fact: "correction report", table: "correction_reports", view: "correction_reports FINAL",
+	entity: func(r *fact.ReportStep) fact.ID { return r.Entity },
+	at:     func(r *fact.ReportStep) time.Time { return r.At },
+	keys: []column[fact.ReportStep]{
+		col("id", func(r *fact.ReportStep) string { return r.ID }),
+		col("state", func(r *fact.ReportStep) string { return string(r.State) }),
+	},
+	values: []column[fact.ReportStep]{
+		col("message", func(r *fact.ReportStep) string { return r.Message }),
+		col("remedy", func(r *fact.ReportStep) string { return jsonText(r.Remedy) }),
+	},
+}
+
+// ReportQuery picks correction reports. An empty field fits all.
+type ReportQuery struct {
+	ID     string
+	State  fact.ReportState
+	Limit  int
+	Offset int
+}
+
+// CorrectionReports lists reports, oldest first. Of two decisions on one, the first stands.
+func (s *Store) CorrectionReports(ctx context.Context, q ReportQuery) ([]fact.CorrectionReport, error) {
+	steps, err := selectAll(ctx, s, query{
+		sql: `SELECT ` + columnNames(ReportSteps.columns()) + ` FROM correction_reports FINAL WHERE id IN (
+				SELECT id FROM correction_reports FINAL WHERE {id:String} IN ('', id) GROUP BY id
+				HAVING {state:String} IN ('', argMin(toString(state), (state = 'OPEN', stored_at)))
+				ORDER BY min(stored_at), id LIMIT {limit:UInt32} OFFSET {offset:UInt32})
+			ORDER BY state != 'OPEN', stored_at, id`,
+		args: args{"id": q.ID, "state": string(q.State), "limit": q.Limit, "offset": q.Offset},
+	}, func(r *fact.ReportStep) []any {
+		return []any{(*string)(&r.Entity), &r.At, &r.ID, (*string)(&r.State), &r.Message, jsonInto[*fact.Remedy]{&r.Remedy}}
+	})
+	var reports []fact.CorrectionReport
+	places := map[string]int{}
+	for _, step := range steps {
+		if i, filed := places[step.ID]; !filed {
+			places[step.ID] = len(reports)
+			reports = append(reports, fact.CorrectionReport{Filed: step})
+		} else if reports[i].Decision == nil {
+			reports[i].Decision = &step
+		}
+	}
+	return reports, err
+}

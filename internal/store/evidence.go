@@ -1,0 +1,131 @@
+package store
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"assay/internal/fact"
+)
+
+// Evidence is the ledger. ClickHouse refuses a row whose origin is discovery and whose type is not PUBLISHER_DOCUMENTED.
+var Evidence = Table[fact.Evidence]{
+	fact: "evidence", table: "evidence_facts", view: "evidence_in_force",
+	entity: func(e *fact.Evidence) fact.ID { return e.Entity },
+	at:     func(e *fact.Evidence) time.Time { return e.At },
+	keys: []column[fact.Evidence]{
+		col("source", func(e *fact.Evidence) string { return string(e.Source) }),
+		col("record_id", func(e *fact.Evidence) string { return e.RecordID }),
+	},
+	values: []column[fact.Evidence]{
+		col("type", func(e *fact.Evidence) string { return string(e.Type) }),
+		col("origin", func(e *fact.Evidence) string { return string(e.Origin) }),
+		col("source_url", func(e *fact.Evidence) string { return e.SourceURL }),
+		col("version", func(e *fact.Evidence) string { return e.Version }),
+		col("endpoint", func(e *fact.Evidence) string { return e.Endpoint }),
+		col("task", func(e *fact.Evidence) string { return e.Task }),
+		col("details", func(e *fact.Evidence) string { return jsonText(e.Details) }),
+	},
+}
+
+// jsonInto scans a column of JSON text into a value.
+type jsonInto[T any] struct{ value *T }
+
+func (j jsonInto[T]) Scan(cell any) error {
+	text, ok := cell.(string)
+	if !ok {
+		return fmt.Errorf("a %T is not JSON text", cell)
+	}
+	return json.Unmarshal([]byte(text), j.value)
+}
+
+// EvidenceRecord is a record as it is in force.
+type EvidenceRecord struct {
+	fact.Evidence
+	StoredAt  time.Time
+	Corrected bool
+}
+
+var selectEvidence = `SELECT ` + columnNames(Evidence.columns()) + `, stored_at, corrected FROM evidence_in_force `
+
+func evidenceFields(e *EvidenceRecord) []any {
+	return []any{
+		(*string)(&e.Entity), &e.At, (*string)(&e.Source), &e.RecordID, (*string)(&e.Type), (*string)(&e.Origin),
+		&e.SourceURL, &e.Version, &e.Endpoint, &e.Task, jsonInto[fact.EvidenceDetails]{&e.Details}, &e.StoredAt, &e.Corrected,
+	}
+}
+
+// EvidenceKey places a record in an entity's list, which runs from the highest key down.
+type EvidenceKey struct {
+	At       time.Time
+	Source   fact.Source
+	RecordID string
+}
+
+// EvidenceBelow lists, newest first, up to limit records per entity with a key below the given one.
+func (s *Store) EvidenceBelow(ctx context.Context, ids []fact.ID, types []fact.EvidenceType, below EvidenceKey, limit int) ([]EvidenceRecord, error) {
+	return selectAll(ctx, s, query{
+		sql: selectEvidence + `
+			WHERE entity_hash IN scope AND has({types:Array(String)}, type)
+				AND (at, toString(source), record_id) < ({at:DateTime64(3, 'UTC')}, unhex({source:String}), unhex({record:String}))
+			ORDER BY at DESC, source DESC, record_id DESC LIMIT {limit:UInt32} BY entity_hash`,
+		args: args{
+			"types": mapped(types, func(t fact.EvidenceType) string { return string(t) }), "limit": limit,
+			"at": below.At, "source": fmt.Sprintf("%x", below.Source), "record": fmt.Sprintf("%x", below.RecordID),
+		},
+		scope: within(ids),
+	}, evidenceFields)
+}
+
+// EvidenceBetween lists, newest first, up to limit records of all entities with from < at <= to.
+func (s *Store) EvidenceBetween(ctx context.Context, types []fact.EvidenceType, from, to time.Time, limit int) ([]EvidenceRecord, error) {
+	return selectAll(ctx, s, query{
+		sql: selectEvidence + `
+			WHERE has({types:Array(String)}, type) AND at > {from:DateTime64(3, 'UTC')} AND at <= {to:DateTime64(3, 'UTC')}
+			ORDER BY at DESC, entity, source, record_id LIMIT {limit:UInt32}`,
+		args: args{"types": mapped(types, func(t fact.EvidenceType) string { return string(t) }), "from": from, "to": to, "limit": limit},
+	}, evidenceFields)
+}
+
+// TaskEvidence lists, newest first, the records at or before t that bear on tasks: those that name one,
+// and the newest reading of each publisher's file.
+func (s *Store) TaskEvidence(ctx context.Context, t time.Time) ([]EvidenceRecord, error) {
+	return selectAll(ctx, s, query{
+		sql: selectEvidence + `
+			WHERE at <= {t:DateTime64(3, 'UTC')} AND (task != '' OR source = {publisher:String})
+			ORDER BY at DESC, entity, source, record_id
+			LIMIT 1 BY entity_hash, source, record_id, if(task = '', 0, toUnixTimestamp64Milli(at))`,
+		args: args{"t": t, "publisher": string(fact.SourcePublisher)},
+	}, evidenceFields)
+}
+
+// EvidenceTally counts an entity's records that share a type and go stale together.
+type EvidenceTally struct {
+	Entity   fact.ID
+	Type     fact.EvidenceType
+	Version  string
+	Endpoint string
+	Records  uint64
+	First    time.Time
+	Last     time.Time
+}
+
+// EvidenceTallies sums up the ledger at t, for the given entities or with nil for all.
+func (s *Store) EvidenceTallies(ctx context.Context, ids []fact.ID, t time.Time) ([]EvidenceTally, error) {
+	return selectAll(ctx, s, query{
+		sql: `SELECT entity, type, version, endpoint, count(), min(at), max(at) FROM evidence_in_force
+			WHERE at <= {t:DateTime64(3, 'UTC')} ` + andInScope(ids) + ` GROUP BY entity, type, version, endpoint`,
+		args:  args{"t": t},
+		scope: ids,
+	}, func(e *EvidenceTally) []any {
+		return []any{(*string)(&e.Entity), (*string)(&e.Type), &e.Version, &e.Endpoint, &e.Records, &e.First, &e.Last}
+	})
+}
+
+func andInScope(ids []fact.ID) string {
+	if ids == nil {
+		return ""
+	}
+	return "AND entity_hash IN scope"
+}
