@@ -13,7 +13,7 @@ import (
 )
 
 func TestClickHouseLimitsDiscoveryToPublishersWords(t *testing.T) {
-	dsn := testenv.ClickHouse(t)
+	dsn := testenv.ClickHouseDSN(t)
 	st, err := store.Open(t.Context(), dsn)
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = st.Close() })

@@ -1,0 +1,42 @@
+package task
+
+import (
+	"cmp"
+	"net/url"
+	"slices"
+	"strings"
+
+	"assay/internal/fact"
+)
+
+// Publisher names the owner behind an entity, so that one owner is one publisher whether it shows as a registry
+// namespace, a repository or a domain. link is the entity's own URL, for ids that name no owner.
+func Publisher(id fact.ID, link string) string {
+	owner := id.Provider()
+	switch id.Prefix() {
+	case "x402":
+		return ownerOfURL(id.Name())
+	case "github":
+		return "github.com/" + owner
+	case "mcp":
+		if user, ok := strings.CutPrefix(owner, "io.github."); ok {
+			return "github.com/" + user
+		}
+		labels := strings.Split(owner, ".")
+		slices.Reverse(labels)
+		owner = fact.Domain("https://" + strings.Join(labels, "."))
+	}
+	return cmp.Or(owner, ownerOfURL(link))
+}
+
+func ownerOfURL(link string) string {
+	domain := fact.Domain(link)
+	if user, ok := strings.CutSuffix(domain, ".github.io"); ok {
+		return "github.com/" + user
+	}
+	if u, err := url.Parse(link); err == nil && (domain == "github.com" || u.Host == "raw.githubusercontent.com") {
+		user, _, _ := strings.Cut(strings.TrimPrefix(u.Path, "/"), "/")
+		return "github.com/" + strings.ToLower(user)
+	}
+	return domain
+}
