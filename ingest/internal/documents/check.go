@@ -1,0 +1,140 @@
+// Package documents reads the documents of reviewed listings every day, and records how they changed.
+package documents
+
+import (
+	"context"
+	"time"
+
+	"github.com/jonboulle/clockwork"
+	"github.com/rs/zerolog"
+
+	"assay/internal/fact"
+	"assay/internal/page"
+	"assay/internal/reviewed"
+	"assay/internal/store"
+)
+
+// retryAfter is the wait after a document could not be read.
+const retryAfter = 6 * time.Hour
+
+// Checker reads documents.
+type Checker struct {
+	Store *store.Store
+	Clock clockwork.Clock
+	// Fetch gets a URL of at most page.MaxBytes. A nil body with no error means that the host must be left alone.
+	Fetch func(ctx context.Context, url string) (body []byte, contentType string, err error)
+	Model *Model // nil leaves the labels to the rules
+}
+
+// Pass reads each document that has not been read today, and tells how many that was.
+func (c Checker) Pass(ctx context.Context) (read int, err error) {
+	now := c.Clock.Now()
+	listings, err := c.Store.LastListingsFrom(ctx, fact.SourceReviewed, now)
+	if err != nil {
+		return 0, err
+	}
+	settled, err := c.settled(ctx, listings, now)
+	if err != nil {
+		return 0, err
+	}
+	for _, l := range listings {
+		for _, url := range l.Details.Documents {
+			if l.Status == fact.Deleted || settled[document{l.Entity, url}] {
+				continue
+			}
+			if err := c.Check(ctx, l.Entity, url); err != nil {
+				return read, err
+			}
+			read++
+		}
+	}
+	return read, nil
+}
+
+type document struct {
+	entity fact.ID
+	url    string
+}
+
+func (c Checker) settled(ctx context.Context, listings []fact.Listing, now time.Time) (map[document]bool, error) {
+	ids := make([]fact.ID, len(listings))
+	for i, l := range listings {
+		ids[i] = l.Entity
+	}
+	checks, err := c.Store.LastDocumentChecks(ctx, ids, now)
+	settled := map[document]bool{}
+	for _, last := range checks {
+		due := fact.Daily.AddSlots(last.At, 1)
+		if last.Outcome == fact.DocumentUnreadable {
+			due = last.At.Add(retryAfter)
+		}
+		settled[document{last.Entity, last.URL}] = now.Before(due)
+	}
+	return settled, err
+}
+
+// Check reads one document. That it cannot be read is recorded, and is neither a change nor an error.
+func (c Checker) Check(ctx context.Context, id fact.ID, url string) error {
+	check := fact.DocumentCheck{Entity: id, At: c.Clock.Now(), URL: url, Outcome: fact.DocumentUnreadable}
+	var text string
+	if text, check.Problem = c.read(ctx, url); check.Problem == "" {
+		if err := c.compare(ctx, &check, text); err != nil {
+			return err
+		}
+	}
+	// The check goes last: until it is stored, the next one finds the same change.
+	return store.DocumentChecks.Insert(ctx, c.Store, []fact.DocumentCheck{check})
+}
+
+// read names a problem by a code, since an error's own words may quote the page.
+func (c Checker) read(ctx context.Context, url string) (text, problem string) {
+	body, contentType, err := c.Fetch(ctx, url)
+	switch {
+	case err != nil:
+		zerolog.Ctx(ctx).Warn().Err(err).Str("url", url).Msg("a document could not be fetched")
+		return "", "fetch-failed"
+	case body == nil:
+		return "", "opted-out"
+	}
+	if text, err = page.Text(body, contentType); err != nil {
+		return "", "no-readable-text"
+	}
+	return text, ""
+}
+
+func (c Checker) compare(ctx context.Context, check *fact.DocumentCheck, text string) error {
+	before, err := c.Store.PrivateText(ctx, check.Entity, check.URL)
+	if err != nil {
+		return err
+	}
+	switch check.Hash = page.Hash(text); {
+	case before == nil:
+		check.Outcome = fact.DocumentFirstRead
+	case before.Hash == check.Hash:
+		check.Outcome = fact.DocumentUnchanged
+	default:
+		check.Outcome, check.Change = fact.DocumentChanged, c.summarise(ctx, page.Compare(before.Text, text))
+	}
+	if check.Outcome != fact.DocumentUnchanged {
+		kept := fact.DocumentText{Entity: check.Entity, At: check.At, URL: check.URL, Hash: check.Hash, Text: text}
+		if err := store.DocumentTexts.Insert(ctx, c.Store, []fact.DocumentText{kept}); err != nil {
+			return err
+		}
+	}
+	return reviewed.Upkeep(ctx, c.Store, *check, text, check.At)
+}
+
+// summarise asks the model only when no price came or went: a page must not be able to talk its way out of that.
+func (c Checker) summarise(ctx context.Context, diff page.Diff) fact.DocumentChange {
+	change := diff.Summary()
+	if c.Model == nil || len(change.PricesAdded)+len(change.PricesRemoved) > 0 || len(diff.Added)+len(diff.Removed) == 0 {
+		return change
+	}
+	label, err := c.Model.label(ctx, diff)
+	if err != nil {
+		zerolog.Ctx(ctx).Warn().Err(err).Msg("the model gave no usable label, so the rules' label stands")
+		return change
+	}
+	change.Label, change.LabelledBy = label, "model:"+c.Model.Name
+	return change
+}

@@ -1,0 +1,94 @@
+package files
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"strconv"
+	"strings"
+
+	"assay/internal/evidence"
+	"assay/internal/fact"
+	"assay/internal/store"
+)
+
+const maxCases = 1_000_000
+
+var evidenceRecords = tabular("evidence", "claims, connection checks, task runs and outside benchmarks", store.Evidence,
+	[]Column{
+		entityColumn, requiredAtColumn, {Name: "type", Required: true}, {Name: "origin", Required: true},
+		{Name: "source", Key: true}, {Name: "record_id", Key: true},
+		{Name: "source_url"}, {Name: "version", Synonyms: []string{"tool_version"}}, {Name: "endpoint"}, {Name: "task"},
+		{Name: "client"}, {Name: "protocol"}, {Name: "capability"}, {Name: "tools"},
+		{Name: "fixture"}, {Name: "fixture_version"}, {Name: "environment"}, {Name: "cases_run"}, {Name: "cases_passed"},
+		{Name: "approval"}, {Name: "verifier", Synonyms: []string{"verified_by"}}, {Name: "author_run"}, {Name: "spend_usd"},
+		{Name: "publisher"}, {Name: "published_at"}, {Name: "benchmark"}, {Name: "setup"}, {Name: "result"}, {Name: "out_of"},
+		{Name: "claim"}, {Name: "sample"},
+	},
+	func(r *Row) fact.Evidence {
+		e := fact.Evidence{Entity: r.Entity(), At: r.At(), Source: cmp.Or(fact.Source(r.Label("source")), fact.SourceImport), RecordID: r.Label("record_id")}
+		if r.Retracting() {
+			return e
+		}
+		e.Type, e.Origin = keyword(r, "type", fact.EvidenceTypes), keyword(r, "origin", fact.Origins)
+		e.SourceURL, e.Endpoint = r.Text("source_url", fact.MaxURLLength), r.Text("endpoint", fact.MaxURLLength)
+		e.Version, e.Task, e.Details = r.Label("version"), strings.ToLower(r.Label("task")), evidenceDetails(r, e.Type)
+		if fault := evidence.Check(e); fault != nil {
+			r.Refuse(fault.Field, "%s", fault.Cause)
+		}
+		if !r.Has("source") && !r.Has("record_id") {
+			e.RecordID = defaultRecordID(e)
+		}
+		return e
+	})
+
+// defaultRecordID keeps apart the records that a file has for one entity and day, such as two benchmarks.
+func defaultRecordID(e fact.Evidence) string {
+	parts := []string{string(e.Type), e.Task, e.SourceURL, e.Endpoint}
+	switch d := e.Details; {
+	case d.Run != nil:
+		parts = append(parts, d.Run.Fixture, d.Run.FixtureVersion, d.Run.Environment)
+	case d.Benchmark != nil:
+		parts = append(parts, d.Benchmark.Benchmark, d.Benchmark.Setup)
+	case d.Claim != nil:
+		parts = append(parts, d.Claim.Claim)
+	case d.Connection != nil:
+		parts = append(parts, d.Connection.Client, d.Connection.Protocol)
+	}
+	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
+	return hex.EncodeToString(sum[:8])
+}
+
+func evidenceDetails(r *Row, t fact.EvidenceType) (d fact.EvidenceDetails) {
+	prose := func(column string) string { return r.Prose(column, fact.MaxDescriptionLength) }
+	switch {
+	case t == fact.ConnectionChecked:
+		d.Connection = &fact.Connection{Client: r.Label("client"), Protocol: r.Label("protocol"), Capability: r.Label("capability"), Tools: r.List("tools")}
+	case t == fact.ThirdPartyBenchmark:
+		d.Benchmark = &fact.OutsideResult{
+			Publisher: r.Label("publisher"), PublishedAt: r.Time("published_at"), Benchmark: r.Label("benchmark"),
+			Setup: prose("setup"), Result: r.Label("result"), OutOf: r.Label("out_of"),
+		}
+	case t == fact.VendorReported:
+		d.Claim = &fact.VendorReport{Claim: prose("claim"), Sample: prose("sample")}
+	case t.IsRun():
+		d.Run = &fact.TaskRun{
+			Fixture: r.Label("fixture"), FixtureVersion: r.Label("fixture_version"), Environment: r.Label("environment"),
+			CasesRun: caseCount(r, "cases_run"), CasesPassed: caseCount(r, "cases_passed"),
+			Approval: r.Label("approval"), Verifier: r.Label("verifier"), AuthorRun: r.Bool("author_run"),
+		}
+		if spend, metered := r.optionalNumber("spend_usd", 1e9); metered {
+			d.Run.SpendUSD = strconv.FormatFloat(spend, 'f', -1, 64)
+		}
+	}
+	return d
+}
+
+func caseCount(r *Row, column string) int {
+	count := whole[uint32](r, column, maxCases)
+	if count == nil {
+		r.Refuse(column, "a task run needs it")
+		return 0
+	}
+	return int(*count)
+}

@@ -1,0 +1,133 @@
+// Package correction takes anyone's report of a mistake, and an administrator's decision on it.
+package correction
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/jonboulle/clockwork"
+
+	"assay/internal/fact"
+	"assay/internal/store"
+)
+
+// Limits of a report.
+const (
+	maxMessageLength = 4000
+	maxReasonLength  = 1000
+	maxCells         = 40
+)
+
+// Importer stores one row, a JSON object, as `assay import` would. With an amendment the row is a correction.
+// Its error is a fact.Refusal if the row is at fault.
+type Importer func(ctx context.Context, kind string, row []byte, amendment *fact.Amendment) error
+
+// Desk handles reports. Its errors are of type fact.Refusal where the caller is at fault.
+type Desk struct {
+	Store  *store.Store
+	Clock  clockwork.Clock
+	Import Importer
+}
+
+// Report files a mistake. It changes no figure.
+func (d Desk) Report(ctx context.Context, id fact.ID, message string, remedy *fact.Remedy) (fact.CorrectionReport, error) {
+	if err := cmp.Or(checkText("the message", message, maxMessageLength), checkRemedy(remedy)); err != nil {
+		return fact.CorrectionReport{}, err
+	}
+	filed := fact.ReportStep{
+		Entity: id, At: fact.Moment(d.Clock.Now()), ID: strings.ToLower(rand.Text()), State: fact.ReportOpen, Message: message, Remedy: remedy,
+	}
+	return fact.CorrectionReport{Filed: filed}, store.ReportSteps.Insert(ctx, d.Store, []fact.ReportStep{filed})
+}
+
+// Accept applies the remedy, or with nil the one that was proposed. The reason is published with the correction.
+func (d Desk) Accept(ctx context.Context, id, reason string, remedy *fact.Remedy) (fact.CorrectionReport, error) {
+	report, err := d.open(ctx, id, reason)
+	if err = cmp.Or(err, checkRemedy(remedy)); err != nil {
+		return report, err
+	}
+	if remedy = cmp.Or(remedy, report.Filed.Remedy); remedy == nil {
+		return report, fact.Refusal("the report proposes no remedy: give one")
+	}
+	// Applying twice does no harm, so a decision that is cut short can be made again.
+	if err := d.apply(ctx, report.Filed.Entity, *remedy, reason); err != nil {
+		return report, err
+	}
+	return d.decide(ctx, report, fact.ReportAccepted, reason, remedy)
+}
+
+// Decline closes a report and changes nothing.
+func (d Desk) Decline(ctx context.Context, id, reason string) (fact.CorrectionReport, error) {
+	report, err := d.open(ctx, id, reason)
+	if err != nil {
+		return report, err
+	}
+	return d.decide(ctx, report, fact.ReportDeclined, reason, nil)
+}
+
+func (d Desk) open(ctx context.Context, id, reason string) (fact.CorrectionReport, error) {
+	if err := checkText("the reason", reason, maxReasonLength); err != nil {
+		return fact.CorrectionReport{}, err
+	}
+	reports, err := d.Store.CorrectionReports(ctx, store.ReportQuery{ID: id, Limit: 1})
+	switch {
+	case err != nil:
+		return fact.CorrectionReport{}, err
+	case id == "" || len(reports) == 0:
+		return fact.CorrectionReport{}, fact.Refusal("there is no report with that id")
+	case reports[0].Decision != nil:
+		return reports[0], fact.Refuse("the report was already %s", strings.ToLower(string(reports[0].Decision.State)))
+	}
+	return reports[0], nil
+}
+
+func (d Desk) apply(ctx context.Context, id fact.ID, remedy fact.Remedy, reason string) error {
+	cells := map[string]string{"entity": string(id)}
+	for _, cell := range remedy.Cells {
+		cells[cell.Column] = cell.Value
+	}
+	row, err := json.Marshal(cells)
+	if err != nil {
+		return err
+	}
+	if remedy.Action == fact.RemedyAdd {
+		return d.Import(ctx, remedy.Kind, row, nil)
+	}
+	return d.Import(ctx, remedy.Kind, row, &fact.Amendment{Retract: remedy.Action == fact.RemedyRetract, Reason: reason})
+}
+
+func (d Desk) decide(ctx context.Context, report fact.CorrectionReport, state fact.ReportState, reason string, remedy *fact.Remedy) (fact.CorrectionReport, error) {
+	report.Decision = &fact.ReportStep{
+		Entity: report.Filed.Entity, At: fact.Moment(d.Clock.Now()), ID: report.Filed.ID, State: state, Message: reason, Remedy: remedy,
+	}
+	return report, store.ReportSteps.Insert(ctx, d.Store, []fact.ReportStep{*report.Decision})
+}
+
+func checkText(what, text string, limit int) error {
+	if strings.TrimSpace(text) == "" || utf8.RuneCountInString(text) > limit {
+		return fact.Refuse("%s needs 1 to %d characters", what, limit)
+	}
+	return nil
+}
+
+func checkRemedy(remedy *fact.Remedy) error {
+	if remedy == nil {
+		return nil
+	}
+	if len(remedy.Cells) == 0 || len(remedy.Cells) > maxCells {
+		return fact.Refuse("a remedy needs 1 to %d cells", maxCells)
+	}
+	for _, cell := range remedy.Cells {
+		if strings.Contains(strings.ToLower(cell.Column), "entity") {
+			return fact.Refusal("a remedy is for the report's own entity: leave that column out")
+		}
+		if err := cmp.Or(checkText("a column's name", cell.Column, fact.MaxLabelLength), checkText("a cell's value", cell.Value, maxMessageLength)); err != nil {
+			return err
+		}
+	}
+	return checkText("the remedy's kind", remedy.Kind, fact.MaxLabelLength)
+}

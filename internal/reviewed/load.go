@@ -1,0 +1,114 @@
+package reviewed
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	"assay/internal/fact"
+	"assay/internal/store"
+)
+
+// Read reads listing files, and the .yaml and .yml files under folders. The error names every fault in all of them.
+func Read(paths []string) ([]Listing, error) {
+	var listings []Listing
+	var problems []error
+	fileOf := map[fact.ID]string{}
+	for _, root := range paths {
+		problems = append(problems, filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+			if err != nil || path != root && strings.HasPrefix(entry.Name(), ".") && !entry.IsDir() {
+				return err
+			}
+			if extension := strings.ToLower(filepath.Ext(path)); entry.IsDir() || path != root && extension != ".yaml" && extension != ".yml" {
+				return nil
+			}
+			listing, err := ReadFile(path)
+			if other, taken := fileOf[listing.Entity]; err == nil && taken {
+				err = fmt.Errorf("%s: service: %s lists %s too", path, other, listing.Entity)
+			}
+			fileOf[listing.Entity] = path
+			listings, problems = append(listings, listing), append(problems, err)
+			return nil
+		}))
+	}
+	if err := errors.Join(problems...); err != nil {
+		return nil, err
+	}
+	return listings, nil
+}
+
+// Load stores, dated now, what differs from the last load of each listing, and tells how many listings did.
+// A statement that is as the file last had it keeps what checks and reviews have made of it since.
+func Load(ctx context.Context, st *store.Store, listings []Listing, now time.Time) (changed int, err error) {
+	stored, err := st.LastListingsFrom(ctx, fact.SourceReviewed, now.Add(fact.MaxLead))
+	if err != nil {
+		return 0, err
+	}
+	histories, err := Histories(ctx, st, nil, now.Add(fact.MaxLead))
+	if err != nil {
+		return 0, err
+	}
+	last := make(map[fact.ID]fact.Listing, len(stored))
+	for _, l := range stored {
+		last[l.Entity] = l
+	}
+	var fresh []fact.Listing
+	var records []fact.Evidence
+	var steps []fact.Statement
+	for _, l := range listings {
+		before := last[l.Entity]
+		l.At = before.At
+		edited, restated := !reflect.DeepEqual(before, l.Listing), histories[l.Entity].restate(l.Statements, now)
+		if edited {
+			l.At = after(before.At, now)
+			record := l.Documented(l.URL)
+			record.Origin = fact.OriginExternal
+			fresh, records = append(fresh, l.Listing), append(records, record)
+		}
+		if steps = append(steps, restated...); edited || len(restated) > 0 {
+			changed++
+		}
+	}
+	// The listing goes last, so that a load cut short is taken up again.
+	if err := store.Statements.Insert(ctx, st, steps); err != nil {
+		return 0, err
+	}
+	if err := store.Evidence.Insert(ctx, st, records); err != nil {
+		return 0, err
+	}
+	return changed, store.Listings.Insert(ctx, st, fresh)
+}
+
+// restate gives the steps that bring the history into line with a file.
+func (h History) restate(statements []fact.Statement, now time.Time) []fact.Statement {
+	var steps []fact.Statement
+	for _, topic := range fact.Topics {
+		filed := h.newest(func(s fact.Statement) bool { return s.Topic == topic && s.FromFile })
+		wasStated := filed != nil && filed.State == fact.Stated
+		if i := slices.IndexFunc(statements, func(s fact.Statement) bool { return s.Topic == topic }); i >= 0 {
+			s := statements[i]
+			if !wasStated || !slices.Equal(filed.Values, s.Values) || filed.URL != s.URL || filed.Quote != s.Quote {
+				steps = append(steps, h.dated(s, now))
+			}
+		} else if wasStated {
+			gone := *filed
+			gone.State, gone.Note = fact.Withdrawn, "removed from the listing file"
+			steps = append(steps, h.dated(gone, now))
+		}
+	}
+	return steps
+}
+
+// after is now, unless an earlier fact already holds that key and would stand.
+func after(last, now time.Time) time.Time {
+	if now = fact.Moment(now); now.After(last) {
+		return now
+	}
+	return last.Add(time.Millisecond)
+}
