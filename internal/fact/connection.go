@@ -37,3 +37,10 @@ func (c ConnectionCheck) Evidence() Evidence {
 		}},
 	}
 }
+
+// SameURL tells whether two URLs are one endpoint, however their scheme, host and port are spelled.
+func SameURL(a, b string) bool {
+	normalA, okA := normalURL(a)
+	normalB, okB := normalURL(b)
+	return a == b || okA && okB && normalA == normalB
+}

@@ -88,15 +88,16 @@ func (s *Store) EvidenceBetween(ctx context.Context, types []fact.EvidenceType, 
 	}, evidenceFields)
 }
 
-// TaskEvidence lists, newest first, the records at or before t that bear on tasks: those that name one,
+// TaskEvidence lists, newest first, the entities' records at or before t that bear on tasks: those that name one,
 // and the newest reading of each publisher's file.
-func (s *Store) TaskEvidence(ctx context.Context, t time.Time) ([]EvidenceRecord, error) {
+func (s *Store) TaskEvidence(ctx context.Context, ids []fact.ID, t time.Time) ([]EvidenceRecord, error) {
 	return selectAll(ctx, s, query{
 		sql: selectEvidence + `
-			WHERE at <= {t:DateTime64(3, 'UTC')} AND (task != '' OR source = {publisher:String})
+			WHERE entity_hash IN scope AND at <= {t:DateTime64(3, 'UTC')} AND (task != '' OR source = {publisher:String})
 			ORDER BY at DESC, entity, source, record_id
 			LIMIT 1 BY entity_hash, source, record_id, if(task = '', 0, toUnixTimestamp64Milli(at))`,
-		args: args{"t": t, "publisher": string(fact.SourcePublisher)},
+		args:  args{"t": t, "publisher": string(fact.SourcePublisher)},
+		scope: within(ids),
 	}, evidenceFields)
 }
 
@@ -107,19 +108,17 @@ type EvidenceTally struct {
 	Version  string
 	Endpoint string
 	Records  uint64
-	First    time.Time
-	Last     time.Time
 }
 
 // EvidenceTallies sums up the ledger at t, for the given entities or with nil for all.
 func (s *Store) EvidenceTallies(ctx context.Context, ids []fact.ID, t time.Time) ([]EvidenceTally, error) {
 	return selectAll(ctx, s, query{
-		sql: `SELECT entity, type, version, endpoint, count(), min(at), max(at) FROM evidence_in_force
+		sql: `SELECT entity, type, version, endpoint, count() FROM evidence_in_force
 			WHERE at <= {t:DateTime64(3, 'UTC')} ` + andInScope(ids) + ` GROUP BY entity, type, version, endpoint`,
 		args:  args{"t": t},
 		scope: ids,
 	}, func(e *EvidenceTally) []any {
-		return []any{(*string)(&e.Entity), (*string)(&e.Type), &e.Version, &e.Endpoint, &e.Records, &e.First, &e.Last}
+		return []any{(*string)(&e.Entity), (*string)(&e.Type), &e.Version, &e.Endpoint, &e.Records}
 	})
 }
 

@@ -39,5 +39,5 @@ func TestClickHouseLimitsDiscoveryToPublishersWords(t *testing.T) {
 
 	records, err := st.EvidenceTallies(t.Context(), nil, at)
 	require.NoError(t, err)
-	require.Equal(t, []store.EvidenceTally{{Entity: "mcp:a/b", Type: fact.PublisherDocumented, Records: 1, First: at, Last: at}}, records)
+	require.Equal(t, []store.EvidenceTally{{Entity: "mcp:a/b", Type: fact.PublisherDocumented, Records: 1}}, records)
 }

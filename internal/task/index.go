@@ -26,15 +26,18 @@ type Source struct {
 // Text is something that a publisher documents.
 type Text struct {
 	Source
-	Text    string
-	Private bool   // it may match a rule, but none of its words may be shown in a proposal
-	Task    string // a task that the record names outright
+	Text     string
+	Private  bool   // it may match a rule, but none of its words may be shown in a proposal
+	Task     string // a task that the record names outright
+	Observed bool   // the record is a run, benchmark or claim, and no documentation
 }
 
 // Match is an entity's documentation of a task.
 type Match struct {
 	Source
 	Hit
+	// Observed matches list an entity under the task, and do not count towards publishing it.
+	Observed bool `json:"observed,omitempty"`
 }
 
 // Findings are what one entity documents. They are stored as JSON.
@@ -56,14 +59,14 @@ func (r *Rules) Find(texts []Text) Findings {
 			hits = append(hits, Hit{text.Task, "the record names the task"})
 		}
 		for _, hit := range hits {
-			f.Matches = withMatch(f.Matches, Match{text.Source, hit})
+			f.Matches = withMatch(f.Matches, Match{text.Source, hit, text.Observed})
 		}
 		if len(hits) > 0 || text.Private {
 			continue
 		}
 		for _, action := range actionsIn(words) {
 			if len(f.Unmatched) < maxUnmatched {
-				f.Unmatched = withMatch(f.Unmatched, Match{text.Source, Hit{action, "no rule matches the action"}})
+				f.Unmatched = withMatch(f.Unmatched, Match{text.Source, Hit{action, "no rule matches the action"}, false})
 			}
 		}
 	}
@@ -71,15 +74,14 @@ func (r *Rules) Find(texts []Text) Findings {
 }
 
 func withMatch(matches []Match, m Match) []Match {
-	if slices.ContainsFunc(matches, func(known Match) bool { return known.Task == m.Task }) {
-		return matches
+	i := slices.IndexFunc(matches, func(known Match) bool { return known.Task == m.Task })
+	if i < 0 {
+		return append(matches, m)
 	}
-	return append(matches, m)
-}
-
-// Documents tells whether one of the tasks is matched.
-func (f Findings) Documents(tasks []string) bool {
-	return slices.ContainsFunc(f.Matches, func(m Match) bool { return slices.Contains(tasks, m.Task) })
+	if matches[i].Observed && !m.Observed {
+		matches[i] = m
+	}
+	return matches
 }
 
 // Entry is an entity under a task.
@@ -143,7 +145,9 @@ func newTask(rule Rule, entries []Entry) *Task {
 	entries = slices.CompactFunc(entries, func(a, b Entry) bool { return a.Entity == b.Entity })
 	publishers := map[string]bool{}
 	for _, entry := range entries {
-		publishers[entry.Publisher] = true
+		if !entry.Match.Observed {
+			publishers[entry.Publisher] = true
+		}
 	}
 	delete(publishers, "")
 	return &Task{Rule: rule, Entries: entries, Publishers: len(publishers)}

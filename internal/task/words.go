@@ -1,6 +1,7 @@
 package task
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -31,6 +32,11 @@ func splitWords(text string) []string {
 	}
 	return words
 }
+
+var camelHump = regexp.MustCompile(`([a-z])([A-Z])`)
+
+// Spaced parts the words of an identifier such as sendEmail. Prose is left as it is, where GitHub is one word.
+func Spaced(identifier string) string { return camelHump.ReplaceAllString(identifier, "$1 $2") }
 
 // singular need not be a real word: rules and texts pass through it alike.
 func singular(word string) string {

@@ -18,15 +18,18 @@ var evidenceRecords = tabular("evidence", "claims, connection checks, task runs 
 	[]Column{
 		entityColumn, requiredAtColumn, {Name: "type", Required: true}, {Name: "origin", Required: true},
 		{Name: "source", Key: true}, {Name: "record_id", Key: true},
-		{Name: "source_url"}, {Name: "version", Synonyms: []string{"tool_version"}}, {Name: "endpoint"}, {Name: "task"},
-		{Name: "client"}, {Name: "protocol"}, {Name: "capability"}, {Name: "tools"},
-		{Name: "fixture"}, {Name: "fixture_version"}, {Name: "environment"}, {Name: "cases_run"}, {Name: "cases_passed"},
+		{Name: "source_url", Key: true}, {Name: "version", Synonyms: []string{"tool_version"}}, {Name: "endpoint", Key: true}, {Name: "task", Key: true},
+		{Name: "client", Key: true}, {Name: "protocol"}, {Name: "capability"}, {Name: "tools"},
+		{Name: "fixture", Key: true}, {Name: "fixture_version", Key: true}, {Name: "environment", Key: true}, {Name: "cases_run"}, {Name: "cases_passed"},
 		{Name: "approval"}, {Name: "verifier", Synonyms: []string{"verified_by"}}, {Name: "author_run"}, {Name: "spend_usd"},
-		{Name: "publisher"}, {Name: "published_at"}, {Name: "benchmark"}, {Name: "setup"}, {Name: "result"}, {Name: "out_of"},
-		{Name: "claim"}, {Name: "sample"},
+		{Name: "publisher"}, {Name: "published_at"}, {Name: "benchmark", Key: true}, {Name: "setup", Key: true}, {Name: "result"}, {Name: "out_of"},
+		{Name: "claim", Key: true}, {Name: "sample"},
 	},
 	func(r *Row) fact.Evidence {
 		e := fact.Evidence{Entity: r.Entity(), At: r.At(), Source: cmp.Or(fact.Source(r.Label("source")), fact.SourceImport), RecordID: r.Label("record_id")}
+		if e.Source == fact.SourceImport && e.RecordID == "" {
+			e.RecordID = defaultRecordID(r)
+		}
 		if r.Retracting() {
 			return e
 		}
@@ -36,24 +39,15 @@ var evidenceRecords = tabular("evidence", "claims, connection checks, task runs 
 		if fault := evidence.Check(e); fault != nil {
 			r.Refuse(fault.Field, "%s", fault.Cause)
 		}
-		if !r.Has("source") && !r.Has("record_id") {
-			e.RecordID = defaultRecordID(e)
-		}
 		return e
 	})
 
 // defaultRecordID keeps apart the records that a file has for one entity and day, such as two benchmarks.
-func defaultRecordID(e fact.Evidence) string {
-	parts := []string{string(e.Type), e.Task, e.SourceURL, e.Endpoint}
-	switch d := e.Details; {
-	case d.Run != nil:
-		parts = append(parts, d.Run.Fixture, d.Run.FixtureVersion, d.Run.Environment)
-	case d.Benchmark != nil:
-		parts = append(parts, d.Benchmark.Benchmark, d.Benchmark.Setup)
-	case d.Claim != nil:
-		parts = append(parts, d.Claim.Claim)
-	case d.Connection != nil:
-		parts = append(parts, d.Connection.Client, d.Connection.Protocol)
+// It is made of what a record is about and not of its outcome, so that a corrected row finds its original.
+func defaultRecordID(r *Row) string {
+	var parts []string
+	for _, column := range []string{"source_url", "endpoint", "task", "client", "fixture", "fixture_version", "environment", "benchmark", "setup", "claim"} {
+		parts = append(parts, strings.Join(strings.Fields(strings.ToLower(r.Prose(column, fact.MaxDescriptionLength))), " "))
 	}
 	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
 	return hex.EncodeToString(sum[:8])

@@ -16,6 +16,7 @@ var kinds = []Kind{
 	benchmarks,
 	probes,
 	schedules,
+	evidenceRecords,
 	aliases,
 }
 
