@@ -73,16 +73,16 @@ func (d Desk) open(ctx context.Context, id, reason string) (fact.CorrectionRepor
 	if err := checkText("the reason", reason, maxReasonLength); err != nil {
 		return fact.CorrectionReport{}, err
 	}
-	reports, err := d.Store.CorrectionReports(ctx, store.ReportQuery{ID: id, Limit: 1})
+	report, err := d.Store.CorrectionReport(ctx, id)
 	switch {
 	case err != nil:
 		return fact.CorrectionReport{}, err
-	case id == "" || len(reports) == 0:
+	case report == nil:
 		return fact.CorrectionReport{}, fact.Refusal("there is no report with that id")
-	case reports[0].Decision != nil:
-		return reports[0], fact.Refuse("the report was already %s", strings.ToLower(string(reports[0].Decision.State)))
+	case report.Decision != nil:
+		return *report, fact.Refuse("the report was already %s", strings.ToLower(string(report.Decision.State)))
 	}
-	return reports[0], nil
+	return *report, nil
 }
 
 func (d Desk) apply(ctx context.Context, id fact.ID, remedy fact.Remedy, reason string) error {

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"assay/internal/fact"
@@ -24,21 +25,33 @@ var ReportSteps = Table[fact.ReportStep]{
 
 // ReportQuery picks correction reports. An empty field fits all.
 type ReportQuery struct {
-	ID     string
+	id     string
 	State  fact.ReportState
 	Limit  int
 	Offset int
+}
+
+// CorrectionReport finds one report; nil if there is none.
+func (s *Store) CorrectionReport(ctx context.Context, id string) (*fact.CorrectionReport, error) {
+	if id == "" {
+		return nil, nil
+	}
+	reports, err := s.CorrectionReports(ctx, ReportQuery{id: id, Limit: 1})
+	if len(reports) == 0 {
+		return nil, err
+	}
+	return &reports[0], err
 }
 
 // CorrectionReports lists reports, oldest first. Of two decisions on one, the first stands.
 func (s *Store) CorrectionReports(ctx context.Context, q ReportQuery) ([]fact.CorrectionReport, error) {
 	steps, err := selectAll(ctx, s, query{
 		sql: `SELECT ` + columnNames(ReportSteps.columns()) + ` FROM correction_reports FINAL WHERE id IN (
-				SELECT id FROM correction_reports FINAL WHERE {id:String} IN ('', id) GROUP BY id
-				HAVING {state:String} IN ('', argMin(toString(state), (state = 'OPEN', stored_at)))
+				SELECT id FROM correction_reports FINAL WHERE {id:String} = '' OR id = unhex({id:String}) GROUP BY id
+				HAVING {state:String} = '' OR {state:String} = argMin(toString(state), (state = 'OPEN', stored_at))
 				ORDER BY min(stored_at), id LIMIT {limit:UInt32} OFFSET {offset:UInt32})
 			ORDER BY state != 'OPEN', stored_at, id`,
-		args: args{"id": q.ID, "state": string(q.State), "limit": q.Limit, "offset": q.Offset},
+		args: args{"id": fmt.Sprintf("%x", q.id), "state": string(q.State), "limit": q.Limit, "offset": q.Offset},
 	}, func(r *fact.ReportStep) []any {
 		return []any{(*string)(&r.Entity), &r.At, &r.ID, (*string)(&r.State), &r.Message, jsonInto[*fact.Remedy]{&r.Remedy}}
 	})

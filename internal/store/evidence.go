@@ -128,3 +128,13 @@ func andInScope(ids []fact.ID) string {
 	}
 	return "AND entity_hash IN scope"
 }
+
+// EvidenceNamingTasks lists, newest first, the runs, benchmarks and claims at or before t that name a task.
+func (s *Store) EvidenceNamingTasks(ctx context.Context, t time.Time) ([]EvidenceRecord, error) {
+	return selectAll(ctx, s, query{
+		sql: selectEvidence + `
+			WHERE task != '' AND type NOT IN ('PUBLISHER_DOCUMENTED', 'CONNECTION_CHECKED') AND at <= {t:DateTime64(3, 'UTC')}
+			ORDER BY at DESC, entity, source, record_id`,
+		args: args{"t": t},
+	}, evidenceFields)
+}
