@@ -3,6 +3,7 @@ package page
 
 import (
 	"bytes"
+	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
@@ -22,6 +23,9 @@ import (
 
 // MaxBytes is the largest document that is read.
 const MaxBytes = 2 << 20
+
+// Fetch gets a document of at most MaxBytes.
+type Fetch func(ctx context.Context, url string) (body []byte, contentType string, err error)
 
 // ParseHTML reads a page in the encoding that it declares.
 func ParseHTML(body []byte, contentType string) (*html.Node, error) {

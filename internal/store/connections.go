@@ -35,3 +35,11 @@ func (s *Store) LastConnectionChecks(ctx context.Context, ids []fact.ID, t time.
 		return []any{(*string)(&c.Entity), &c.At, &c.Endpoint, &c.Version, (*string)(&c.Outcome), &c.Reason, &c.Status, &c.Client, &c.Protocol, &c.Tools}
 	})
 }
+
+// ListedBy lists the entities that a source has listed by t.
+func (s *Store) ListedBy(ctx context.Context, source fact.Source, t time.Time) ([]fact.ID, error) {
+	return selectAll(ctx, s, query{
+		sql:  `SELECT DISTINCT entity FROM listing_facts WHERE source = {source:String} AND at <= {t:DateTime64(3, 'UTC')} ORDER BY entity`,
+		args: args{"source": string(source), "t": t},
+	}, func(id *fact.ID) []any { return []any{(*string)(id)} })
+}

@@ -45,6 +45,9 @@ func Check(ctx context.Context, transport http.RoundTripper, endpoint string) Re
 	}
 	seen := w.seen()
 	result.Status, result.RetryAfter, result.Err = seen.status, seen.retryAfter, err
+	if seen.status == 0 && seen.unreachable != nil {
+		result.Err = seen.unreachable
+	}
 	result.Outcome, result.Reason = judge(ctx, err, seen, result.Protocol != "")
 	return result
 }

@@ -17,10 +17,11 @@ var (
 
 // observed is what the HTTP replies said, which the SDK's errors do not tell.
 type observed struct {
-	status     uint16
-	signIn     string // the kind of challenge
-	retryAfter string
-	tooLarge   bool
+	status      uint16
+	signIn      string // the kind of challenge
+	retryAfter  string
+	tooLarge    bool
+	unreachable error // why the last request without a reply got none
 }
 
 // wire watches and bounds the requests of one check, and keeps them on one host.
@@ -50,6 +51,9 @@ func (w *wire) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 	response, err := w.next.RoundTrip(request.WithContext(w.deadline))
 	if err != nil {
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		w.unreachable = err
 		return nil, err
 	}
 	if request.Method != http.MethodDelete {

@@ -3,12 +3,14 @@ package documents
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/jonboulle/clockwork"
 	"github.com/rs/zerolog"
 
 	"assay/internal/fact"
+	"assay/internal/outbound"
 	"assay/internal/page"
 	"assay/internal/reviewed"
 	"assay/internal/store"
@@ -21,8 +23,7 @@ const retryAfter = 6 * time.Hour
 type Checker struct {
 	Store *store.Store
 	Clock clockwork.Clock
-	// Fetch gets a URL of at most page.MaxBytes. A nil body with no error means that the host must be left alone.
-	Fetch func(ctx context.Context, url string) (body []byte, contentType string, err error)
+	Fetch page.Fetch
 	Model *Model // nil leaves the labels to the rules
 }
 
@@ -90,11 +91,11 @@ func (c Checker) Check(ctx context.Context, id fact.ID, url string) error {
 func (c Checker) read(ctx context.Context, url string) (text, problem string) {
 	body, contentType, err := c.Fetch(ctx, url)
 	switch {
+	case errors.Is(err, outbound.OptedOut):
+		return "", "opted-out"
 	case err != nil:
 		zerolog.Ctx(ctx).Warn().Err(err).Str("url", url).Msg("a document could not be fetched")
 		return "", "fetch-failed"
-	case body == nil:
-		return "", "opted-out"
 	}
 	if text, err = page.Text(body, contentType); err != nil {
 		return "", "no-readable-text"
