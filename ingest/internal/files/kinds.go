@@ -18,6 +18,10 @@ var kinds = []Kind{
 	schedules,
 	evidenceRecords,
 	aliases,
+	openRouter,
+	epoch,
+	aider,
+	modelAliases,
 }
 
 // Kind is one sort of file: a table, made by tabular, or an upstream's own format.

@@ -1,0 +1,55 @@
+package models
+
+import (
+	"bytes"
+	_ "embed"
+	"fmt"
+	"maps"
+	"strings"
+
+	"github.com/goccy/go-yaml"
+
+	"assay/internal/fact"
+)
+
+//go:embed aliases.yaml
+var builtInAliases []byte
+
+// Aliases maps a board's name, in normal form, to its model, or to "" if it must match none.
+type Aliases map[string]fact.ID
+
+// LoadAliases reads the built-in aliases and then the text of an operator's alias file, which wins.
+func LoadAliases(own []byte) (Aliases, error) {
+	aliases := Aliases{}
+	for _, text := range [][]byte{builtInAliases, own} {
+		declared, err := ParseAliases(text)
+		if err != nil {
+			return nil, err
+		}
+		maps.Copy(aliases, declared)
+	}
+	return aliases, nil
+}
+
+// ParseAliases reads one alias file.
+func ParseAliases(text []byte) (Aliases, error) {
+	var declared map[string]string
+	if err := yaml.Unmarshal(bytes.TrimPrefix(text, []byte("\ufeff")), &declared); err != nil {
+		return nil, fmt.Errorf(`want lines like "board name: vendor/model": %s`, yaml.FormatError(err, false, false))
+	}
+	aliases := Aliases{}
+	for name, target := range declared {
+		var model fact.ID
+		if target = strings.ToLower(strings.TrimSpace(target)); target != "" && target != "none" {
+			var err error
+			if model, err = fact.ParseID("model:" + strings.TrimPrefix(target, "model:")); err != nil {
+				return nil, fmt.Errorf("alias %q: %w", name, err)
+			}
+		}
+		if other, taken := aliases[normalName(name)]; taken && other != model {
+			return nil, fmt.Errorf("alias %q: another spelling of this name points to a different model", name)
+		}
+		aliases[normalName(name)] = model
+	}
+	return aliases, nil
+}

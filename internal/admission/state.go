@@ -1,0 +1,81 @@
+package admission
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"assay/internal/candidate"
+	"assay/internal/fact"
+	"assay/internal/store"
+)
+
+// state is all that a pass decides from.
+type state struct {
+	now        time.Time
+	sightings  []candidate.Sighting
+	reviews    []candidate.Review
+	names      names // the stored aliases
+	moves      names // what the sightings add to them
+	judgements map[fact.ID]candidate.Judgement
+	listings   map[fact.ID]fact.Listing // those that earlier passes wrote
+	models     map[fact.ID]fact.ID      // a catalogue's model by its Hugging Face id
+	entities   map[fact.ID]bool
+}
+
+func load(ctx context.Context, st *store.Store, now time.Time) (*state, error) {
+	s := &state{now: now, judgements: map[fact.ID]candidate.Judgement{}, listings: map[fact.ID]fact.Listing{}, models: map[fact.ID]fact.ID{}}
+	var group errgroup.Group
+	group.Go(func() (err error) { s.sightings, err = st.CandidateSightings(ctx, ""); return err })
+	group.Go(func() (err error) { s.reviews, err = st.Reviews(ctx); return err })
+	group.Go(func() (err error) { s.names, err = st.AliasTargets(ctx, now); return err })
+	group.Go(func() error { return s.loadListings(ctx, st) })
+	group.Go(func() error {
+		judgements, err := st.Judgements(ctx, store.CandidateFilter{AsOf: now})
+		for _, j := range judgements {
+			s.judgements[j.Candidate] = j
+		}
+		return err
+	})
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	s.moves = findMoves(s.sightings)
+	maps.DeleteFunc(s.moves, func(id, _ fact.ID) bool { return s.models[id] != "" })
+	return s, s.loadEntities(ctx, st)
+}
+
+func (s *state) loadListings(ctx context.Context, st *store.Store) error {
+	listings, err := st.LastListings(ctx, s.now, append(slices.Collect(maps.Values(issuers)), fact.SourceOpenRouter)...)
+	for _, listing := range listings {
+		if listing.Source != fact.SourceOpenRouter {
+			s.listings[listing.Entity] = listing
+			continue
+		}
+		for _, link := range listing.Details.Links {
+			s.models[link] = listing.Entity
+		}
+	}
+	return err
+}
+
+// loadEntities finds the ids that are entities, however they became one.
+func (s *state) loadEntities(ctx context.Context, st *store.Store) (err error) {
+	var unsure []fact.ID
+	for _, sighting := range s.sightings {
+		for _, id := range append([]fact.ID{sighting.Record, sighting.Candidate}, sighting.Links...) {
+			if _, listed := s.listings[id]; !listed && id.Kind() == fact.Application {
+				unsure = append(unsure, id)
+			}
+		}
+	}
+	slices.Sort(unsure)
+	s.entities, err = st.WithScoredFacts(ctx, slices.Compact(unsure))
+	for id := range s.listings {
+		s.entities[id] = true
+	}
+	return err
+}

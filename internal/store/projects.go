@@ -1,0 +1,52 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"assay/internal/fact"
+)
+
+// LastListings gives the newest listing at or before t of each record of the sources.
+func (s *Store) LastListings(ctx context.Context, t time.Time, sources ...fact.Source) ([]fact.Listing, error) {
+	return selectAll(ctx, s, query{
+		sql: `SELECT entity, at, source, record_id, name, description, url, version, tags, status, details FROM listings_in_force
+			WHERE source IN {sources:Array(String)} AND at <= {t:DateTime64(3, 'UTC')}
+			ORDER BY entity, source, record_id, at DESC LIMIT 1 BY entity, source, record_id`,
+		args: args{"t": fact.Moment(t), "sources": mapped(sources, func(source fact.Source) string { return string(source) })},
+	}, func(l *fact.Listing) []any {
+		return []any{
+			(*string)(&l.Entity), &l.At, (*string)(&l.Source), &l.RecordID, &l.Name, &l.Description, &l.URL, &l.Version,
+			&l.Tags, (*string)(&l.Status), jsonCell[fact.ListingDetails]{&l.Details},
+		}
+	})
+}
+
+// WithScoredFacts tells which of the ids have a listing, a reading or a benchmark result.
+func (s *Store) WithScoredFacts(ctx context.Context, ids []fact.ID) (map[fact.ID]bool, error) {
+	hashes, err := selectAll(ctx, s, query{
+		sql: `SELECT DISTINCT entity_hash FROM listing_facts WHERE entity_hash IN scope
+			UNION ALL SELECT DISTINCT entity_hash FROM reading_facts WHERE entity_hash IN scope
+			UNION ALL SELECT DISTINCT entity_hash FROM benchmark_facts WHERE entity_hash IN scope`,
+		scope: within(ids),
+	}, func(hash *uint64) []any { return []any{hash} })
+	byHash, found := idsByHash(ids), map[fact.ID]bool{}
+	for _, hash := range hashes {
+		found[byHash[hash]] = true
+	}
+	return found, err
+}
+
+// AliasTargets maps each id that is an alias at t to the id that it directly stands for.
+func (s *Store) AliasTargets(ctx context.Context, t time.Time) (map[fact.ID]fact.ID, error) {
+	aliases, err := selectAll(ctx, s, query{
+		sql: `SELECT entity, argMax(target, at) AS newest FROM aliases_in_force WHERE at <= {t:DateTime64(3, 'UTC')}
+			GROUP BY entity HAVING newest != entity`,
+		args: args{"t": fact.Moment(t)},
+	}, func(a *fact.Alias) []any { return []any{(*string)(&a.Entity), (*string)(&a.Target)} })
+	targets := map[fact.ID]fact.ID{}
+	for _, alias := range aliases {
+		targets[alias.Entity] = alias.Target
+	}
+	return targets, err
+}
