@@ -5,7 +5,7 @@ import "time"
 // Limits on a publisher's text, in characters. Sources cut to them; imports refuse what is longer.
 const (
 	MaxNameLength        = 300
-	MaxDescriptionLength = 4000
+	MaxDescriptionLength = 10_000
 	MaxURLLength         = 2048
 	MaxLabelLength       = 200 // a tag, version, benchmark name, rule, reason code or location
 	MaxTags              = 200
