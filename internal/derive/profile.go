@@ -1,0 +1,110 @@
+package derive
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"assay/internal/entity"
+	"assay/internal/fact"
+)
+
+func (d Deriver) addProfiles(ctx context.Context, b *batch) error {
+	var err error
+	all := b.ids(func(*entity.Entity) bool { return true })
+	if b.records, err = d.recordsAt(ctx, all, b.aliases, b.at); err != nil {
+		return err
+	}
+	b.listings = make(map[fact.ID][]fact.Listing, len(b.records))
+	for _, e := range b.entities {
+		b.listings[e.ID] = standingListings(e.ID, b.records[e.ID])
+		describe(e, b.listings[e.ID])
+	}
+	return nil
+}
+
+// recordsAt gathers by entity, newest first, the listings in force at any of the times.
+func (d Deriver) recordsAt(ctx context.Context, ids []fact.ID, known aliases, times ...time.Time) (map[fact.ID][]fact.Listing, error) {
+	listings, err := d.Store.ListingsAt(ctx, known.withRelatives(ids), times...)
+	records := make(map[fact.ID][]fact.Listing, len(ids))
+	for _, listing := range listings {
+		id := known.resolve(listing.Entity)
+		records[id] = append(records[id], listing)
+	}
+	return records, err
+}
+
+// standingListings picks one record for each source, in the sources' order. What a source says
+// under an alias counts only while it says nothing under the entity's own id.
+func standingListings(id fact.ID, records []fact.Listing) []fact.Listing {
+	bySource := map[fact.Source][]fact.Listing{}
+	for _, record := range records {
+		bySource[record.Source] = append(bySource[record.Source], record)
+	}
+	listings := make([]fact.Listing, 0, len(bySource))
+	for _, fromSource := range bySource {
+		if slices.ContainsFunc(fromSource, func(l fact.Listing) bool { return l.Entity == id }) {
+			fromSource = slices.DeleteFunc(fromSource, func(l fact.Listing) bool { return l.Entity != id })
+		}
+		listings = append(listings, chooseRecord(fromSource))
+	}
+	slices.SortFunc(listings, func(a, b fact.Listing) int {
+		return cmp.Or(cmp.Compare(a.Source.Precedence(), b.Source.Precedence()), cmp.Compare(a.Source, b.Source))
+	})
+	return listings
+}
+
+// describe takes each field from the first listing that states it.
+func describe(e *entity.Entity, listings []fact.Listing) {
+	for _, l := range listings {
+		e.Name, e.Description = cmp.Or(e.Name, l.Name), cmp.Or(e.Description, l.Description)
+		e.URL, e.Version = cmp.Or(e.URL, l.URL), cmp.Or(e.Version, l.Version)
+		e.Tags, e.Sources = append(e.Tags, l.Tags...), append(e.Sources, l.Source)
+	}
+	slices.Sort(e.Tags)
+	e.Tags = slices.Compact(e.Tags)
+	e.Name, e.Status, e.Provider = cmp.Or(e.Name, string(e.ID)), statusOf(e.ID, listings), e.ID.Provider()
+	if e.Kind == fact.X402Service {
+		e.URL = cmp.Or(e.URL, e.ID.Name())
+	}
+	if e.Kind == fact.APIService {
+		e.Provider = fact.Domain(e.URL)
+	}
+}
+
+func statusOf(id fact.ID, listings []fact.Listing) fact.Status {
+	for _, l := range listings {
+		if l.Status != fact.Unstated && l.Source.DecidesStatus(id) {
+			return l.Status
+		}
+	}
+	return fact.Active
+}
+
+// statusAt is the status at t, from records that include those in force then.
+func statusAt(id fact.ID, records []fact.Listing, t time.Time) fact.Status {
+	var inForce []fact.Listing
+	for _, record := range records {
+		superseded := slices.ContainsFunc(inForce, func(l fact.Listing) bool {
+			return l.Entity == record.Entity && l.Source == record.Source && l.RecordID == record.RecordID
+		})
+		if !record.At.After(t) && !superseded {
+			inForce = append(inForce, record)
+		}
+	}
+	return statusOf(id, standingListings(id, inForce))
+}
+
+func searchText(e *entity.Entity, listings []fact.Listing) string {
+	var words []string
+	for _, id := range e.StoredIDs() {
+		words = append(words, string(id))
+	}
+	words = append(append(words, e.Name, e.Description), e.Tags...)
+	for _, l := range listings {
+		words = append(words, l.SearchText)
+	}
+	return strings.ToLower(strings.Join(slices.Compact(words), "\n"))
+}

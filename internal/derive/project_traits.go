@@ -1,0 +1,5 @@
+package derive
+
+import "context"
+
+func (d Deriver) addProjectTraits(context.Context, *batch) error { return nil }

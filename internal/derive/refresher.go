@@ -1,0 +1,203 @@
+package derive
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/jonboulle/clockwork"
+
+	"assay/internal/entity"
+	"assay/internal/fact"
+	"assay/internal/store"
+)
+
+const (
+	// Heartbeat is the longest that a running refresher goes without publishing.
+	Heartbeat = 30 * time.Second
+	// A base is written again once the rows that amend it outnumber its own by this much.
+	amendmentFactor, amendmentSlack = 3, 10_000
+)
+
+// Refresher writes the generations. Only one may run on a database at a time.
+//
+// It starts with a base, and writes another each clock hour, when every slot boundary falls.
+// In between it computes only the entities that new facts touch or that its agenda has due.
+type Refresher struct {
+	deriver Deriver
+	clock   clockwork.Clock
+	history *historyMark
+
+	last    store.Generation // zero until a base is written, and after any failure
+	agenda  []store.Due      // up to the end of last's hour
+	scored  map[fact.ID]bool // the scored ids in the current base and its amendments
+	written int              // rows in the current base and its amendments
+	limit   int              // on written
+}
+
+// NewRefresher makes a Refresher that has written nothing yet.
+func NewRefresher(deriver Deriver, clock clockwork.Clock) *Refresher {
+	return &Refresher{deriver: deriver, clock: clock, history: &historyMark{}}
+}
+
+// Refresh publishes a generation for the present, unless the last is recent and still right.
+func (r *Refresher) Refresh(ctx context.Context) error {
+	err := r.refresh(ctx)
+	if err != nil {
+		// Rows may have been written and not published. A new base leaves them behind.
+		r.last = store.Generation{}
+	}
+	return err
+}
+
+// step is one refresh under way.
+type step struct {
+	store.Generation
+	stored   store.Stored
+	arrivals []store.Arrival
+}
+
+func (r *Refresher) refresh(ctx context.Context) error {
+	next, err := r.begin(ctx)
+	if err != nil {
+		return err
+	}
+	if slices.ContainsFunc(next.arrivals, store.Arrival.OfProbes) {
+		if err := r.deriver.Store.RollUpProbes(ctx, next.stored); err != nil {
+			return fmt.Errorf("rolling up probes: %w", err)
+		}
+	}
+	due, reach := r.takeDue(next)
+	switch {
+	case r.last.Number == 0 || reach == store.ReachesAll || r.written > r.limit ||
+		next.At.Before(r.last.At) || !next.At.Before(endOfHour(r.last.At)):
+		next.Base = next.Number
+		err = r.writeBase(ctx, next)
+	case len(next.arrivals)+len(due) > 0:
+		err = r.amend(ctx, next, due, reach)
+	case next.At.Sub(r.last.At) < Heartbeat:
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	next.HistoryUntil = r.history.until()
+	if err := r.deriver.Store.Publish(ctx, next.Generation); err != nil {
+		return err
+	}
+	r.last = next.Generation
+	if next.Base == next.Number {
+		return r.deriver.Store.DropOldBases(ctx, next.Base)
+	}
+	return nil
+}
+
+func (r *Refresher) begin(ctx context.Context) (step, error) {
+	s, previous := r.deriver.Store, r.last
+	if previous.Number == 0 {
+		var err error
+		if previous, err = s.LatestGeneration(ctx); err != nil {
+			return step{}, err
+		}
+		r.history.reset(previous.HistoryUntil)
+	}
+	now, mark, err := s.Watermark(ctx)
+	if err != nil {
+		return step{}, err
+	}
+	if mark = fact.Moment(mark); mark.Before(previous.Watermark) {
+		mark = previous.Watermark
+	}
+	next := step{stored: store.Stored{After: previous.Watermark, UpTo: mark}, Generation: store.Generation{
+		Number: max(previous.Number+1, uint64(now.UnixMicro())), Base: previous.Base, At: fact.Moment(r.clock.Now()), Watermark: mark,
+	}}
+	if next.arrivals, err = s.Arrivals(ctx, next.stored); err != nil {
+		return step{}, fmt.Errorf("looking for new facts: %w", err)
+	}
+	for _, arrival := range next.arrivals {
+		if next.EarliestNews == nil || arrival.Earliest.Before(*next.EarliestNews) {
+			next.EarliestNews = &arrival.Earliest
+		}
+	}
+	return next, nil
+}
+
+// takeDue takes from the agenda the entities whose time has come, and tells how far they and the arrivals reach.
+func (r *Refresher) takeDue(next step) (due []fact.ID, reach store.Reach) {
+	nowMs := next.At.UnixMilli()
+	r.agenda = slices.DeleteFunc(r.agenda, func(d store.Due) bool {
+		if d.AtMs <= nowMs {
+			due, reach = append(due, d.Entity), max(reach, d.Reach)
+		}
+		return d.AtMs <= nowMs
+	})
+	for _, arrival := range next.arrivals {
+		reach = max(reach, arrival.Reach)
+	}
+	return due, reach
+}
+
+func endOfHour(t time.Time) time.Time { return fact.Hourly.AddSlots(t, 1) }
+
+func (r *Refresher) writeBase(ctx context.Context, next step) error {
+	if _, err := r.touched(ctx, next, store.Arrival.OfScoreInputs); err != nil {
+		return err
+	}
+	var err error
+	if r.agenda, err = r.deriver.Store.Agenda(ctx, store.Stored{UpTo: next.Watermark}, nil, next.At, endOfHour(next.At)); err != nil {
+		return fmt.Errorf("planning the hour: %w", err)
+	}
+	r.scored, r.written = map[fact.ID]bool{}, 0
+	err = r.deriver.All(ctx, next.At, r.writer(ctx, next))
+	r.limit = r.written*(1+amendmentFactor) + amendmentSlack
+	return err
+}
+
+func (r *Refresher) amend(ctx context.Context, next step, ids []fact.ID, reach store.Reach) error {
+	if len(next.arrivals) > 0 {
+		touched, err := r.touched(ctx, next, func(store.Arrival) bool { return true })
+		if err != nil {
+			return err
+		}
+		upcoming, err := r.deriver.Store.Agenda(ctx, next.stored, next.arrivals, next.At, endOfHour(next.At))
+		if err != nil {
+			return fmt.Errorf("planning the hour: %w", err)
+		}
+		ids, r.agenda = append(ids, touched...), append(r.agenda, upcoming...)
+	}
+	if reach == store.ReachesScores {
+		ids = slices.AppendSeq(ids, maps.Keys(r.scored))
+	}
+	return r.deriver.Some(ctx, ids, next.At, r.writer(ctx, next))
+}
+
+// touched lists the entities with new facts of the wanted types, and has the score history written again where they bear on it.
+func (r *Refresher) touched(ctx context.Context, next step, wanted func(store.Arrival) bool) ([]fact.ID, error) {
+	arrivals := slices.DeleteFunc(slices.Clone(next.arrivals), func(a store.Arrival) bool { return !wanted(a) })
+	if len(arrivals) == 0 {
+		return nil, nil
+	}
+	touches, err := r.deriver.Store.Touched(ctx, next.stored, arrivals)
+	ids := make([]fact.ID, len(touches))
+	for i, touch := range touches {
+		ids[i] = touch.Entity
+		if touch.Entity.Kind().Scored() {
+			r.history.rewind(touch.Earliest)
+		}
+	}
+	return ids, err
+}
+
+func (r *Refresher) writer(ctx context.Context, next step) func([]*entity.Entity) error {
+	return func(entities []*entity.Entity) error {
+		r.written += len(entities)
+		for _, e := range entities {
+			if isScored(e) {
+				r.scored[e.ID] = true
+			}
+		}
+		return r.deriver.Store.WriteEntities(ctx, next.Generation, entities)
+	}
+}

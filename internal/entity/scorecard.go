@@ -1,0 +1,47 @@
+package entity
+
+import (
+	"time"
+
+	"assay/scoring"
+)
+
+// Period is a span over which a score's change is shown.
+type Period int
+
+// The periods, which index Scorecard.Before.
+const (
+	Day Period = iota
+	Week
+)
+
+// Periods lists them all.
+var Periods = [...]Period{Day, Week}
+
+// Duration is the period's length.
+func (p Period) Duration() time.Duration {
+	if p == Week {
+		return 7 * 24 * time.Hour
+	}
+	return 24 * time.Hour
+}
+
+// Scorecard is a score together with what it was a day and a week before.
+type Scorecard struct {
+	scoring.Score
+	Before [len(Periods)]PastScore
+}
+
+// PastScore is enough of an earlier score to rank it again.
+type PastScore struct {
+	Value  *float64
+	Active bool
+}
+
+// Change is the score now less the score a period before, or nil if either is unknown.
+func (s *Scorecard) Change(p Period) *float64 {
+	if s.Value == nil || s.Before[p].Value == nil {
+		return nil
+	}
+	return new(*s.Value - *s.Before[p].Value)
+}

@@ -1,0 +1,134 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"assay/internal/fact"
+)
+
+// Stored selects facts by when they arrived: After < stored_at ≤ UpTo.
+type Stored struct {
+	After, UpTo time.Time
+}
+
+const storedWithin = `stored_at > fromUnixTimestamp64Micro({stored_after:Int64}) AND stored_at <= fromUnixTimestamp64Micro({stored_up_to:Int64})`
+
+func (s Stored) args() args {
+	return args{"stored_after": max(0, s.After.UnixMicro()), "stored_up_to": s.UpTo.UnixMicro()}
+}
+
+// Watermark returns ClickHouse's clock, and the latest time up to which every fact ever to be stored
+// is visible. A fact is stamped while its insert runs, so the mark stops short of any that still does.
+func (s *Store) Watermark(ctx context.Context) (now, mark time.Time, err error) {
+	var longestMicros int64
+	err = s.scanOne(ctx, query{sql: `
+		SELECT now64(6, 'UTC'), toInt64(ceil(max(elapsed) * 1e6)) FROM system.processes
+		WHERE query_kind = 'Insert' AND current_database = currentDatabase()`}, &now, &longestMicros)
+	// ClickHouse's elapsed times come from a coarse clock, which may be a few ticks behind.
+	return now, now.Add(-time.Duration(longestMicros)*time.Microsecond - watermarkMargin), err
+}
+
+const watermarkMargin = 25 * time.Millisecond
+
+// Arrival sums up the new facts of one type, corrections of that type included.
+type Arrival struct {
+	Fact     string
+	Reach    Reach
+	Earliest time.Time // the earliest date among them
+}
+
+// OfProbes tells whether the daily rollup is affected.
+func (a Arrival) OfProbes() bool { return a.Fact == Probes.fact }
+
+// OfScoreInputs tells whether past scores or ranks can be affected.
+func (a Arrival) OfScoreInputs() bool {
+	return slices.Contains([]string{Readings.fact, BenchmarkResults.fact, Aliases.fact, Listings.fact}, a.Fact)
+}
+
+func overWatched(selectFrom func(watchedTable) string) string {
+	var parts []string
+	for _, w := range watchedTables {
+		if part := selectFrom(w); part != "" {
+			parts = append(parts, part)
+		}
+	}
+	return strings.Join(parts, "\nUNION ALL\n")
+}
+
+// Arrivals tells which types of fact were stored within a span.
+func (s *Store) Arrivals(ctx context.Context, stored Stored) ([]Arrival, error) {
+	arrivals, err := selectAll(ctx, s, query{
+		sql: `SELECT type, min(at) FROM (` + overWatched(func(w watchedTable) string {
+			return fmt.Sprintf(`SELECT '%s' AS type, at FROM %s WHERE %s`, w.fact, w.table, storedWithin)
+		}) + ` UNION ALL SELECT CAST(fact, 'String'), at FROM correction_facts WHERE ` + storedWithin + `) GROUP BY type`,
+		args: stored.args(),
+	}, func(a *Arrival) []any { return []any{&a.Fact, &a.Earliest} })
+	for i := range arrivals {
+		arrivals[i].Reach = reachOf(arrivals[i].Fact)
+	}
+	return arrivals, err
+}
+
+// Touch is a reason to compute an entity again.
+type Touch struct {
+	Entity   fact.ID
+	Earliest time.Time // the earliest date of its new facts
+}
+
+// Touched lists the entities of the facts stored within a span. It reads only the tables of the given arrivals.
+func (s *Store) Touched(ctx context.Context, stored Stored, arrivals []Arrival) ([]Touch, error) {
+	sources := `SELECT entity, at FROM correction_facts WHERE ` + storedWithin
+	if tables := overWatched(func(w watchedTable) string {
+		if w.reach == ReachesAll || !arrived(arrivals, w) {
+			return ""
+		}
+		return `SELECT entity, at FROM ` + w.table + ` WHERE ` + storedWithin
+	}); tables != "" {
+		sources += ` UNION ALL ` + tables
+	}
+	return selectAll(ctx, s, query{sql: `SELECT entity, min(at) FROM (` + sources + `) GROUP BY entity`, args: stored.args()},
+		func(t *Touch) []any { return []any{(*string)(&t.Entity), &t.Earliest} })
+}
+
+func arrived(arrivals []Arrival, w watchedTable) bool {
+	return slices.ContainsFunc(arrivals, func(a Arrival) bool { return a.Fact == w.fact })
+}
+
+// Due is a moment at which time alone changes a figure.
+type Due struct {
+	AtMs   int64
+	Entity fact.ID // empty when it ReachesAll
+	Reach  Reach
+}
+
+// Agenda lists what falls due in (from, until] because of the facts stored within a span.
+// It reads only the tables of the given arrivals, or all with nil.
+func (s *Store) Agenda(ctx context.Context, stored Stored, arrivals []Arrival, from, until time.Time) ([]Due, error) {
+	sql := overWatched(func(w watchedTable) string {
+		if len(w.echoes) == 0 || arrivals != nil && !arrived(arrivals, w) {
+			return ""
+		}
+		spans := mapped(w.echoes, func(echo time.Duration) string {
+			return fmt.Sprintf(`(at > fromUnixTimestamp64Milli(%d) AND at <= fromUnixTimestamp64Milli(%d))`,
+				from.Add(-echo).UnixMilli(), until.Add(-echo).UnixMilli())
+		})
+		who, offsets := "entity", mapped(w.echoes, func(echo time.Duration) string { return fmt.Sprint(echo.Milliseconds()) })
+		if w.reach == ReachesAll {
+			who = "''"
+		}
+		return fmt.Sprintf(`
+			SELECT DISTINCT toInt64(toUnixTimestamp64Milli(at) + arrayJoin([%s])) AS due, %s, toUInt8(%d)
+			FROM %s WHERE (%s) AND %s AND due > {from:Int64} AND due <= {until:Int64}`,
+			strings.Join(offsets, ", "), who, w.reach, w.table, strings.Join(spans, " OR "), storedWithin)
+	})
+	if sql == "" {
+		return nil, nil
+	}
+	q := query{sql: sql, args: stored.args()}
+	q.args["from"], q.args["until"] = from.UnixMilli(), until.UnixMilli()
+	return selectAll(ctx, s, q, func(d *Due) []any { return []any{&d.AtMs, (*string)(&d.Entity), (*uint8)(&d.Reach)} })
+}

@@ -1,0 +1,147 @@
+package store
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
+
+	"assay/internal/entity"
+	"assay/internal/fact"
+)
+
+func texts[Named ~string](values []Named) []string {
+	return mapped(values, func(value Named) string { return string(value) })
+}
+
+func named[Named ~string](values []string) []Named {
+	if len(values) == 0 {
+		return nil
+	}
+	return mapped(values, func(value string) Named { return Named(value) })
+}
+
+var profileColumns = []column[entity.Entity]{
+	col("kind", func(e *entity.Entity) string { return string(e.Kind) }),
+	col("absent", func(e *entity.Entity) bool { return e.Absent }),
+	col("alias_of", func(e *entity.Entity) string { return string(e.AliasOf) }),
+	col("aliases", func(e *entity.Entity) []string { return texts(e.Aliases) }),
+	col("name", func(e *entity.Entity) string { return e.Name }),
+	col("description", func(e *entity.Entity) string { return e.Description }),
+	col("url", func(e *entity.Entity) string { return e.URL }),
+	col("version", func(e *entity.Entity) string { return e.Version }),
+	col("status", func(e *entity.Entity) string { return string(e.Status) }),
+	col("tags", func(e *entity.Entity) []string { return e.Tags }),
+	col("provider", func(e *entity.Entity) string { return e.Provider }),
+	col("sources", func(e *entity.Entity) []string { return texts(e.Sources) }),
+	col("first_seen_at", func(e *entity.Entity) time.Time { return e.FirstSeenAt }),
+	col("corrected", func(e *entity.Entity) bool { return e.Corrected }),
+	col("search_text", func(e *entity.Entity) string { return e.SearchText }),
+	col("traits", func(e *entity.Entity) string { return jsonText(e.Traits) }),
+}
+
+// scanProfile reads the id and then profileColumns.
+func scanProfile(rows driver.Rows) (*entity.Entity, error) {
+	var (
+		e                      entity.Entity
+		aliases, tags, sources []string
+		traits                 string
+	)
+	err := rows.Scan((*string)(&e.ID), (*string)(&e.Kind), &e.Absent, (*string)(&e.AliasOf), &aliases, &e.Name, &e.Description, &e.URL,
+		&e.Version, (*string)(&e.Status), &tags, &e.Provider, &sources, &e.FirstSeenAt, &e.Corrected, &e.SearchText, &traits)
+	if err != nil {
+		return nil, err
+	}
+	if !e.Exists() {
+		return &entity.Entity{ID: e.ID, Kind: e.Kind, Absent: e.Absent, AliasOf: e.AliasOf}, nil
+	}
+	e.Aliases, e.Tags, e.Sources = named[fact.ID](aliases), named[string](tags), named[fact.Source](sources)
+	return &e, json.Unmarshal([]byte(traits), &e.Traits)
+}
+
+// writeDerived stores one part of each entity that has it.
+func writeDerived[Part any](ctx context.Context, s *Store, table string, g Generation, entities []*entity.Entity,
+	partOf func(*entity.Entity) *Part, columns []column[Part],
+) error {
+	type row = *entity.Entity
+	all := []column[row]{
+		col("base", func(*row) uint64 { return g.Base }),
+		col("generation", func(*row) uint64 { return g.Number }),
+		col("entity", func(e *row) string { return string((*e).ID) }),
+	}
+	entities = slices.DeleteFunc(slices.Clone(entities), func(e row) bool { return partOf(e) == nil })
+	parts := mapped(entities, func(e row) Part { return *partOf(e) })
+	for _, c := range columns {
+		all = append(all, column[row]{name: c.name, cells: func([]row) any { return c.cells(parts) }})
+	}
+	return insert(ctx, s, table, entities, all)
+}
+
+// WriteEntities adds entities to a generation that is not yet published.
+func (s *Store) WriteEntities(ctx context.Context, g Generation, entities []*entity.Entity) error {
+	if err := writeDerived(ctx, s, "derived_profiles", g, entities, func(e *entity.Entity) *entity.Entity { return e }, profileColumns); err != nil {
+		return err
+	}
+	if err := writeDerived(ctx, s, "derived_windows", g, entities, func(e *entity.Entity) *entity.Window { return e.Window }, windowColumns); err != nil {
+		return err
+	}
+	return writeDerived(ctx, s, "derived_scores", g, entities, func(e *entity.Entity) *entity.Scorecard { return e.Scorecard }, scorecardColumns)
+}
+
+// LoadEntities reads the entities of generation g that were written after the generation numbered after:
+// all of them for 0.
+func (s *Store) LoadEntities(ctx context.Context, g Generation, after uint64) ([]*entity.Entity, error) {
+	newest := func(columns, table string) query {
+		return query{
+			sql: `SELECT ` + columns + ` FROM ` + table + `
+				WHERE base = {base:UInt64} AND generation > {after:UInt64} AND generation <= {number:UInt64}
+				ORDER BY generation DESC LIMIT 1 BY entity_hash`,
+			args: args{"base": g.Base, "after": after, "number": g.Number},
+		}
+	}
+	var (
+		entities         []*entity.Entity
+		measured, scored = map[uint64]*entity.Entity{}, map[uint64]*entity.Entity{}
+	)
+	err := s.each(ctx, newest("entity, "+columnNames(profileColumns), "derived_profiles"), func(rows driver.Rows) error {
+		e, err := scanProfile(rows)
+		if err != nil {
+			return err
+		}
+		entities = append(entities, e)
+		if e.Exists() && e.Kind.Scored() {
+			scored[hashOf(e.ID)] = e
+		} else if e.Exists() {
+			measured[hashOf(e.ID)] = e
+		}
+		return nil
+	})
+	if err == nil && len(measured) > 0 {
+		err = s.each(ctx, newest("entity_hash, "+columnNames(windowColumns), "derived_windows"), func(rows driver.Rows) error {
+			hash, window, err := scanWindow(rows)
+			if e := measured[hash]; e != nil {
+				e.Window = window
+				delete(measured, hash)
+			}
+			return err
+		})
+	}
+	if err == nil && len(scored) > 0 {
+		err = s.each(ctx, newest("entity_hash, "+storedScorecardColumns, "derived_scores"), func(rows driver.Rows) error {
+			var stored storedScorecard
+			err := rows.Scan(stored.fields()...)
+			if e := scored[stored.hash]; e != nil && err == nil {
+				e.Scorecard = stored.scorecard(e.Kind)
+				delete(scored, stored.hash)
+			}
+			return err
+		})
+	}
+	if err == nil && len(measured)+len(scored) > 0 {
+		err = fmt.Errorf("generation %d was dropped while it was being read", g.Number)
+	}
+	return entities, err
+}

@@ -1,0 +1,88 @@
+package store
+
+import (
+	"context"
+	"time"
+)
+
+// Generation is one published state of the derived tables. The zero value is "none yet".
+type Generation struct {
+	Number       uint64
+	Base         uint64
+	At           time.Time  // the moment for which its figures hold
+	Watermark    time.Time  // it includes every fact stored up to here
+	EarliestNews *time.Time // the earliest date of the facts new in it
+	HistoryUntil time.Time  // score history is complete and current before this
+}
+
+const selectGenerations = `SELECT number, base, at, watermark, earliest_news, history_until FROM generations `
+
+func generationFields(g *Generation) []any {
+	return []any{&g.Number, &g.Base, &g.At, &g.Watermark, &g.EarliestNews, &g.HistoryUntil}
+}
+
+// LatestGeneration is the newest that is published.
+func (s *Store) LatestGeneration(ctx context.Context) (Generation, error) {
+	var g Generation
+	err := s.scanOne(ctx, query{sql: selectGenerations + `ORDER BY number DESC LIMIT 1`}, generationFields(&g)...)
+	return g, err
+}
+
+// GenerationNumbered finds a generation whose rows are still kept.
+func (s *Store) GenerationNumbered(ctx context.Context, number uint64) (Generation, error) {
+	var g Generation
+	err := s.scanOne(ctx, query{
+		sql:  selectGenerations + `WHERE number = {number:UInt64} AND base IN (` + keptBases + `) LIMIT 1`,
+		args: args{"number": number},
+	}, generationFields(&g)...)
+	return g, err
+}
+
+// EarliestNewsSince is the earliest date of the facts that came after a generation, or nil with none.
+// Figures for moments before it are the same now as they were in that generation.
+func (s *Store) EarliestNewsSince(ctx context.Context, number uint64) (*time.Time, error) {
+	var earliest *time.Time
+	err := s.scanOne(ctx, query{
+		sql:  `SELECT min(earliest_news) FROM generations WHERE number > {number:UInt64}`,
+		args: args{"number": number},
+	}, &earliest)
+	return earliest, err
+}
+
+// Publish makes a generation, whose rows must all be written, the current one.
+func (s *Store) Publish(ctx context.Context, g Generation) error {
+	return insert(ctx, s, "generations", []Generation{g}, []column[Generation]{
+		col("number", func(g *Generation) uint64 { return g.Number }),
+		col("base", func(g *Generation) uint64 { return g.Base }),
+		col("at", func(g *Generation) time.Time { return g.At }),
+		col("watermark", func(g *Generation) time.Time { return g.Watermark }),
+		col("earliest_news", func(g *Generation) *time.Time { return g.EarliestNews }),
+		col("history_until", func(g *Generation) time.Time { return g.HistoryUntil }),
+	})
+}
+
+// keptBases leaves the base before the current one for those who are still paging through it.
+const keptBases = `SELECT number FROM generations WHERE number = base ORDER BY number DESC LIMIT 2`
+
+// DropOldBases frees the derived rows that nobody can ask for any more, unpublished ones included.
+func (s *Store) DropOldBases(ctx context.Context, current uint64) error {
+	for _, table := range []string{"derived_profiles", "derived_windows", "derived_scores"} {
+		err := s.dropPartitions(ctx, table, query{
+			sql:  `SELECT DISTINCT _partition_id FROM ` + table + ` WHERE base < {current:UInt64} AND base NOT IN (` + keptBases + `)`,
+			args: args{"current": current},
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// dropPartitions drops those whose ids the query selects.
+func (s *Store) dropPartitions(ctx context.Context, table string, which query) error {
+	ids, err := selectAll(ctx, s, which, func(id *string) []any { return []any{id} })
+	for i := 0; i < len(ids) && err == nil; i++ {
+		err = s.exec(ctx, query{sql: `ALTER TABLE ` + table + ` DROP PARTITION ID {id:String}`, args: args{"id": ids[i]}})
+	}
+	return err
+}

@@ -1,0 +1,115 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"github.com/ClickHouse/clickhouse-go/v2/ext"
+	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
+
+	"assay/internal/fact"
+	"assay/scoring"
+)
+
+// ReadingsAt picks each signal's newest reading at or before each of the times, which must rise.
+// Given T and T − 7 days, those are momentum's pairs.
+func (s *Store) ReadingsAt(ctx context.Context, ids []fact.ID, times []time.Time) (map[fact.ID]scoring.Readings, error) {
+	var longestAge time.Duration
+	for _, signal := range scoring.Signals() {
+		longestAge = max(longestAge, signal.MaxAge)
+	}
+	q := query{scope: within(ids), args: gapArgs(times), sql: `
+		SELECT entity_hash, signal, picked.1, picked.2 FROM (
+			SELECT entity_hash, signal, arraySort(groupArray((newest_ms, newest_value))) AS picked FROM (
+				SELECT entity_hash, signal, toUnixTimestamp64Milli(max(at)) AS newest_ms, argMax(value, at) AS newest_value
+				FROM readings_in_force
+				WHERE entity_hash IN scope AND at > {oldest:DateTime64(3, 'UTC')} AND at <= {last:DateTime64(3, 'UTC')}
+				GROUP BY entity_hash, signal, ` + gapOf + `)
+			GROUP BY entity_hash, signal)`}
+	q.args["oldest"] = times[0].Add(-longestAge)
+
+	readings, byHash := make(map[fact.ID]scoring.Readings, len(ids)), idsByHash(ids)
+	err := s.each(ctx, q, func(rows driver.Rows) error {
+		var (
+			hash   uint64
+			signal string
+			dates  []int64
+			values []float64
+		)
+		if err := rows.Scan(&hash, &signal, &dates, &values); err != nil {
+			return err
+		}
+		series := make([]scoring.Reading, len(dates))
+		for i, ms := range dates {
+			series[i] = scoring.Reading{At: time.UnixMilli(ms).UTC(), Value: values[i]}
+		}
+		id := byHash[hash]
+		if readings[id] == nil {
+			readings[id] = scoring.Readings{}
+		}
+		readings[id][signal] = series
+		return nil
+	})
+	return readings, err
+}
+
+// BenchmarkDates lists in rising order the dates, up to t, of all results on the benchmarks that the ids
+// have entered. Between two of them no percentile of theirs changes.
+func (s *Store) BenchmarkDates(ctx context.Context, ids []fact.ID, t time.Time) ([]time.Time, error) {
+	return selectAll(ctx, s, query{
+		sql: `SELECT DISTINCT at FROM benchmark_facts
+			WHERE at <= {t:DateTime64(3, 'UTC')} AND benchmark IN (SELECT benchmark FROM benchmark_facts WHERE entity_hash IN scope)
+			ORDER BY at`,
+		args:  args{"t": t},
+		scope: within(ids),
+	}, func(at *time.Time) []any { return []any{at} })
+}
+
+// DatedStanding is an entity's standing on a benchmark at a moment.
+type DatedStanding struct {
+	Entity fact.ID
+	Moment time.Time
+	scoring.Standing
+}
+
+// Standings computes the ids' percentiles among all entrants at each moment, ordered by benchmark.
+// The results of each alias's Entity count for its Target.
+func (s *Store) Standings(ctx context.Context, ids []fact.ID, aliases []fact.Alias, moments []time.Time) ([]DatedStanding, error) {
+	renames, err := sendable("renames", aliases, []column[fact.Alias]{
+		col("entity", func(a *fact.Alias) string { return string(a.Entity) }),
+		col("target", func(a *fact.Alias) string { return string(a.Target) }),
+	})
+	if err != nil {
+		return nil, err
+	}
+	var standings []DatedStanding
+	err = s.each(ctx, query{
+		sql: `
+			SELECT id, fromUnixTimestamp64Milli(moment, 'UTC'), benchmark, best.3, best.4, best.1, best.2,
+				entrants, 100 * lower / nullIf(entrants - 1, 0)
+			FROM (
+				SELECT *, count() OVER (PARTITION BY moment, benchmark) AS entrants,
+					rank() OVER (PARTITION BY moment, benchmark ORDER BY best.2) - 1 AS lower
+				FROM (
+					SELECT moment, id, benchmark, max((at, score, CAST(source, 'String'), variant)) AS best
+					FROM (
+						SELECT if(target = '', entity, target) AS id, benchmark, at, score, source, variant
+						FROM benchmarks_in_force AS results LEFT JOIN renames USING (entity))
+					ARRAY JOIN {moments:Array(Int64)} AS moment
+					WHERE toUnixTimestamp64Milli(at) <= moment
+					GROUP BY moment, id, benchmark))
+			WHERE sipHash64(id) IN scope
+			ORDER BY benchmark`,
+		args:   args{"moments": millis(moments)},
+		scope:  within(ids),
+		tables: []*ext.Table{renames},
+	}, func(rows driver.Rows) error {
+		var d DatedStanding
+		var entrants uint64
+		err := rows.Scan((*string)(&d.Entity), &d.Moment, &d.Benchmark, &d.Source, &d.Variant, &d.At, &d.Score, &entrants, &d.Percentile)
+		d.Entrants = int(entrants)
+		standings = append(standings, d)
+		return err
+	})
+	return standings, err
+}

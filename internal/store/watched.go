@@ -1,0 +1,71 @@
+package store
+
+import (
+	"slices"
+	"time"
+
+	"assay/internal/entity"
+	"assay/scoring"
+)
+
+// Reach is whose figures a fact can change.
+type Reach uint8
+
+// From the narrowest. Facts of wide reach should be rare, since each costs a long refresh.
+const (
+	ReachesOwn    Reach = iota // its own entity's
+	ReachesScores              // every scored entity's
+	ReachesAll
+)
+
+// watchedTable tells the refresher how one fact table bears on the figures.
+// The table needs `at` and `stored_at`, and unless it ReachesAll, `entity` and `entity_hash`.
+type watchedTable struct {
+	fact  string
+	table string
+	reach Reach
+	// echoes are the distances after a fact's date at which it changes a figure; 0 for the date itself.
+	echoes []time.Duration
+	// sightings is a view or subquery of (entity_hash, entity, at), if these facts make an entity exist.
+	sightings string
+}
+
+var watchedTables = slices.Concat(watchedForServices, watchedForProjects, watchedForEvidence, []watchedTable{
+	{fact: Listings.fact, table: Listings.table, echoes: scoreMoments(), sightings: Listings.view},
+	{fact: Schedules.fact, table: Schedules.table, echoes: []time.Duration{0}, sightings: Schedules.view},
+	{
+		fact: Probes.fact, table: Probes.table, echoes: []time.Duration{0, entity.WindowLength},
+		sightings: `(SELECT entity_hash, entity, first_at AS at FROM probe_days FINAL WHERE hours != 0)`,
+	},
+	{fact: Readings.fact, table: Readings.table, echoes: readingEchoes(), sightings: Readings.view},
+	{fact: BenchmarkResults.fact, table: BenchmarkResults.table, reach: ReachesScores, echoes: scoreMoments(), sightings: BenchmarkResults.view},
+	{fact: Aliases.fact, table: Aliases.table, reach: ReachesScores, echoes: []time.Duration{0}, sightings: Aliases.view},
+})
+
+// scoreMoments are how long before a generation's moment its scores are computed.
+func scoreMoments() []time.Duration {
+	return append([]time.Duration{0}, mapped(entity.Periods[:], entity.Period.Duration)...)
+}
+
+// readingEchoes are when a reading enters each look back of each score, and when it grows too old for it.
+func readingEchoes() []time.Duration {
+	var echoes []time.Duration
+	for _, moment := range scoreMoments() {
+		for _, back := range scoring.Lookbacks() {
+			for _, signal := range scoring.Signals() {
+				echoes = append(echoes, moment+back, moment+back+signal.MaxAge)
+			}
+		}
+	}
+	slices.Sort(echoes)
+	return slices.Compact(echoes)
+}
+
+func reachOf(factType string) Reach {
+	for _, w := range watchedTables {
+		if w.fact == factType {
+			return w.reach
+		}
+	}
+	return ReachesOwn
+}
