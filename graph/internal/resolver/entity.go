@@ -1,0 +1,85 @@
+package resolver
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"assay/graph/internal/model"
+	"assay/internal/entity"
+	"assay/internal/fact"
+)
+
+func (r queryResolver) Entity(ctx context.Context, id string, asOf *time.Time) (*model.Entity, error) {
+	found, err := r.EntitiesByID(ctx, []string{id}, asOf)
+	if err != nil {
+		return nil, err
+	}
+	return found[0], nil
+}
+
+func (r queryResolver) EntitiesByID(ctx context.Context, texts []string, asOf *time.Time) ([]*model.Entity, error) {
+	err := atMost("the number of ids", len(texts), maxPage)
+	ids := make([]fact.ID, len(texts))
+	for i := 0; i < len(texts) && err == nil; i++ {
+		ids[i], err = parseID(texts[i])
+	}
+	if err != nil {
+		return nil, err
+	}
+	snap, err := r.snapshotAt(ctx, asOf)
+	if err != nil {
+		return nil, err
+	}
+	var known []*entity.Entity
+	var places []int
+	for place, id := range ids {
+		if e := snap.Entity(id); e != nil {
+			known, places = append(known, e), append(places, place)
+		}
+	}
+	found, list := make([]*model.Entity, len(ids)), model.Entities(snap, known)
+	for i, place := range places {
+		found[place] = &list[i]
+	}
+	return found, nil
+}
+
+// idsOf lists the entities' own ids.
+func idsOf(entities []*entity.Entity) []fact.ID {
+	ids := make([]fact.ID, len(entities))
+	for i, e := range entities {
+		ids[i] = e.ID
+	}
+	return ids
+}
+
+// storedIDsOf lists the entities' ids and their aliases.
+func storedIDsOf(entities []*entity.Entity) []fact.ID {
+	var ids []fact.ID
+	for _, e := range entities {
+		ids = append(ids, e.StoredIDs()...)
+	}
+	return ids
+}
+
+func (r entityResolver) Corrections(ctx context.Context, e *model.Entity, first *int) ([]model.Correction, error) {
+	size, err := pageSize(first, maxPage)
+	if err != nil || !e.Corrected {
+		return []model.Correction{}, err
+	}
+	type key struct{ size int }
+	byEntity, err := model.Batched(e, key{size}, func(entities []*entity.Entity) (map[*entity.Entity][]model.Correction, error) {
+		corrections, err := r.Store.Corrections(ctx, storedIDsOf(entities), e.Snapshot.At, size)
+		byEntity := map[*entity.Entity][]model.Correction{}
+		for _, c := range corrections {
+			owner := e.Snapshot.Entity(c.Entity)
+			byEntity[owner] = append(byEntity[owner], model.Correction{
+				Fact: c.Fact, FactAt: c.At, Key: c.KeyParts, Retracted: c.Retract, Reason: c.Reason, MadeAt: fact.Moment(c.StoredAt),
+			})
+		}
+		return byEntity, err
+	})
+	corrections := byEntity[e.Entity]
+	return slices.Clip(corrections[:min(size, len(corrections))]), err
+}

@@ -1,0 +1,71 @@
+package resolver
+
+import (
+	"assay/graph/internal/apierror"
+	"assay/graph/internal/model"
+	"assay/internal/entity"
+	"assay/internal/snapshot"
+	"assay/scoring"
+)
+
+// listSpec is all that decides which entities a list has, and their order.
+type listSpec struct {
+	Filter  model.EntityFilter
+	Order   model.EntityOrder
+	Reverse bool
+}
+
+var orders = map[model.EntityOrder]snapshot.Order{
+	model.EntityOrderScore:              snapshot.Highest(scoreOf),
+	model.EntityOrderAdoption:           snapshot.Highest(pillarOf(scoring.Adoption)),
+	model.EntityOrderQuality:            snapshot.Highest(pillarOf(scoring.Quality)),
+	model.EntityOrderMomentum:           snapshot.Highest(pillarOf(scoring.Momentum)),
+	model.EntityOrderCommunity:          snapshot.Highest(pillarOf(scoring.Community)),
+	model.EntityOrderEfficiency:         snapshot.Highest(pillarOf(scoring.Efficiency)),
+	model.EntityOrderScoreChange24h:     snapshot.Highest(changeOf(entity.Day)),
+	model.EntityOrderScoreChange7d:      snapshot.Highest(changeOf(entity.Week)),
+	model.EntityOrderPassRateLowerBound: snapshot.Highest(ofWindow(func(w *entity.Window) *float64 { return w.PassRateLowerBound })),
+	model.EntityOrderLatencyP95:         snapshot.Lowest(ofWindow(func(w *entity.Window) *uint32 { return w.LatencyP95Ms })),
+	model.EntityOrderNewest:             snapshot.Highest(func(e *entity.Entity) *float64 { return new(float64(e.FirstSeenAt.UnixMilli())) }),
+}
+
+func (l listSpec) order() (snapshot.Order, error) {
+	order := lookUp(l.Order, orders, serviceOrders, projectOrders)
+	order.Name = string(l.Order)
+	if l.Order == model.EntityOrderRelevance {
+		if l.Filter.Search == nil {
+			return order, apierror.New(apierror.BadInput, "the order RELEVANCE needs filter.search")
+		}
+		order = snapshot.NewSearch(*l.Filter.Search).Relevance()
+	}
+	order.Reverse = l.Reverse
+	return order, nil
+}
+
+func ofScorecard(figure func(*entity.Scorecard) *float64) func(*entity.Entity) *float64 {
+	return func(e *entity.Entity) *float64 {
+		if e.Scorecard == nil {
+			return nil
+		}
+		return figure(e.Scorecard)
+	}
+}
+
+func ofWindow[N any](figure func(*entity.Window) *N) func(*entity.Entity) *N {
+	return func(e *entity.Entity) *N {
+		if e.Window == nil {
+			return nil
+		}
+		return figure(e.Window)
+	}
+}
+
+var scoreOf = ofScorecard(func(s *entity.Scorecard) *float64 { return s.Value })
+
+func pillarOf(pillar scoring.Pillar) func(*entity.Entity) *float64 {
+	return ofScorecard(func(s *entity.Scorecard) *float64 { return s.PillarValue(pillar) })
+}
+
+func changeOf(period entity.Period) func(*entity.Entity) *float64 {
+	return ofScorecard(func(s *entity.Scorecard) *float64 { return s.Change(period) })
+}
