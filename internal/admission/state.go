@@ -27,11 +27,21 @@ type state struct {
 }
 
 func load(ctx context.Context, st *store.Store, now time.Time) (*state, error) {
-	s := &state{now: now, judgements: map[fact.ID]candidate.Judgement{}, listings: map[fact.ID]fact.Listing{}, models: map[fact.ID]fact.ID{}}
+	s := &state{
+		now: now, names: names{}, judgements: map[fact.ID]candidate.Judgement{}, listings: map[fact.ID]fact.Listing{}, models: map[fact.ID]fact.ID{},
+	}
 	var group errgroup.Group
 	group.Go(func() (err error) { s.sightings, err = st.CandidateSightings(ctx, ""); return err })
 	group.Go(func() (err error) { s.reviews, err = st.Reviews(ctx); return err })
-	group.Go(func() (err error) { s.names, err = st.AliasTargets(ctx, now); return err })
+	group.Go(func() error {
+		aliases, err := st.AliasesAt(ctx, now)
+		for _, alias := range aliases {
+			if alias.Target != alias.Entity {
+				s.names[alias.Entity] = alias.Target
+			}
+		}
+		return err
+	})
 	group.Go(func() error { return s.loadListings(ctx, st) })
 	group.Go(func() error {
 		judgements, err := st.Judgements(ctx, store.CandidateFilter{AsOf: now})

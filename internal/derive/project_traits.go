@@ -1,5 +1,57 @@
 package derive
 
-import "context"
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
 
-func (d Deriver) addProjectTraits(context.Context, *batch) error { return nil }
+	"assay/internal/entity"
+	"assay/internal/fact"
+)
+
+func (d Deriver) addProjectTraits(_ context.Context, b *batch) error {
+	for _, e := range b.entities {
+		var traits entity.ProjectTraits
+		for _, listing := range b.listings[e.ID] {
+			traits.Model = cmp.Or(traits.Model, listing.Details.Model)
+			for _, link := range listing.Details.Links {
+				if link != e.ID && !slices.Contains(traits.Links, link) {
+					traits.Links = append(traits.Links, link)
+				}
+			}
+		}
+		if traits.Model != nil || traits.Links != nil {
+			e.Project = &traits
+		}
+	}
+	return nil
+}
+
+// Scored derives the applications and models alone, their aliases included.
+func (d Deriver) Scored(ctx context.Context, t time.Time) ([]*entity.Entity, error) {
+	sightings, err := d.Store.ProjectSightings(ctx, t)
+	if err != nil || len(sightings) == 0 {
+		return nil, err
+	}
+	known, err := loadAliases(ctx, d.Store, t)
+	if err != nil {
+		return nil, err
+	}
+	var entities []*entity.Entity
+	err = d.complete(ctx, t, known, identify(sightings, known), func(batch []*entity.Entity) error {
+		entities = append(entities, batch...)
+		return nil
+	})
+	return entities, err
+}
+
+// Activity tells whether one of the entities was active at one of the moments, which must rise.
+func (d Deriver) Activity(ctx context.Context, ids []fact.ID, asOf time.Time, moments []time.Time) (func(fact.ID, time.Time) bool, error) {
+	known, err := loadAliases(ctx, d.Store, asOf)
+	if err != nil {
+		return nil, err
+	}
+	records, err := d.recordsAt(ctx, ids, known, moments...)
+	return func(id fact.ID, t time.Time) bool { return statusAt(id, records[id], t) == fact.Active }, err
+}

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"assay/internal/fact"
@@ -37,16 +38,8 @@ func (s *Store) WithScoredFacts(ctx context.Context, ids []fact.ID) (map[fact.ID
 	return found, err
 }
 
-// AliasTargets maps each id that is an alias at t to the id that it directly stands for.
-func (s *Store) AliasTargets(ctx context.Context, t time.Time) (map[fact.ID]fact.ID, error) {
-	aliases, err := selectAll(ctx, s, query{
-		sql: `SELECT entity, argMax(target, at) AS newest FROM aliases_in_force WHERE at <= {t:DateTime64(3, 'UTC')}
-			GROUP BY entity HAVING newest != entity`,
-		args: args{"t": fact.Moment(t)},
-	}, func(a *fact.Alias) []any { return []any{(*string)(&a.Entity), (*string)(&a.Target)} })
-	targets := map[fact.ID]fact.ID{}
-	for _, alias := range aliases {
-		targets[alias.Entity] = alias.Target
-	}
-	return targets, err
+// ProjectSightings lists the applications and models with a fact at or before t, those only listed too.
+func (s *Store) ProjectSightings(ctx context.Context, t time.Time) ([]Sighting, error) {
+	sightings, err := s.sightings(ctx, t, "true", nil, Listings.fact, Readings.fact, BenchmarkResults.fact, Aliases.fact)
+	return slices.DeleteFunc(sightings, func(s Sighting) bool { return !s.Entity.Kind().Scored() }), err
 }
