@@ -4,6 +4,9 @@ package generated
 
 import (
 	"assay/graph/internal/model"
+	"assay/internal/candidate"
+	"assay/internal/fact"
+	"assay/internal/market"
 	"assay/scoring"
 	"bytes"
 	"context"
@@ -25,8 +28,11 @@ type Config = graphql.Config[ResolverRoot, DirectiveRoot, ComplexityRoot]
 
 type ResolverRoot interface {
 	BenchmarkResult() BenchmarkResultResolver
+	Candidate() CandidateResolver
 	Entity() EntityResolver
 	EntityConnection() EntityConnectionResolver
+	Index() IndexResolver
+	Mutation() MutationResolver
 	Query() QueryResolver
 }
 
@@ -34,6 +40,25 @@ type DirectiveRoot struct {
 }
 
 type ComplexityRoot struct {
+	Admission struct {
+		AdmittedAt func(childComplexity int) int
+		Candidate  func(childComplexity int) int
+		Entity     func(childComplexity int) int
+	}
+
+	AdmissionAxis struct {
+		Name   func(childComplexity int) int
+		Points func(childComplexity int) int
+		Rule   func(childComplexity int) int
+	}
+
+	Attribution struct {
+		Publisher func(childComplexity int) int
+		Source    func(childComplexity int) int
+		Terms     func(childComplexity int) int
+		URL       func(childComplexity int) int
+	}
+
 	Availability struct {
 		Expected           func(childComplexity int) int
 		Failed             func(childComplexity int) int
@@ -50,20 +75,52 @@ type ComplexityRoot struct {
 		WindowStart        func(childComplexity int) int
 	}
 
+	AxisScore struct {
+		Axis   func(childComplexity int) int
+		Points func(childComplexity int) int
+		Reason func(childComplexity int) int
+	}
+
 	BenchmarkResult struct {
-		At         func(childComplexity int) int
-		Benchmark  func(childComplexity int) int
-		Entrants   func(childComplexity int) int
-		Percentile func(childComplexity int) int
-		Score      func(childComplexity int) int
-		Source     func(childComplexity int) int
-		Variant    func(childComplexity int) int
+		At          func(childComplexity int) int
+		Attribution func(childComplexity int) int
+		Benchmark   func(childComplexity int) int
+		Entrants    func(childComplexity int) int
+		Percentile  func(childComplexity int) int
+		Score       func(childComplexity int) int
+		Source      func(childComplexity int) int
+		Variant     func(childComplexity int) int
+	}
+
+	Candidate struct {
+		At          func(childComplexity int) int
+		Axes        func(childComplexity int) int
+		Basis       func(childComplexity int) int
+		Description func(childComplexity int) int
+		ID          func(childComplexity int) int
+		Name        func(childComplexity int) int
+		Points      func(childComplexity int) int
+		Reason      func(childComplexity int) int
+		Sources     func(childComplexity int) int
+		Verdict     func(childComplexity int) int
+	}
+
+	CandidateConnection struct {
+		Nodes      func(childComplexity int) int
+		PageInfo   func(childComplexity int) int
+		TotalCount func(childComplexity int) int
 	}
 
 	CheckSeries struct {
 		Group    func(childComplexity int) int
 		Points   func(childComplexity int) int
 		Services func(childComplexity int) int
+	}
+
+	Comparison struct {
+		Benchmarks func(childComplexity int) int
+		Entities   func(childComplexity int) int
+		HeadToHead func(childComplexity int) int
 	}
 
 	Contribution struct {
@@ -83,6 +140,13 @@ type ComplexityRoot struct {
 		Retracted func(childComplexity int) int
 	}
 
+	Driver struct {
+		After  func(childComplexity int) int
+		Before func(childComplexity int) int
+		Effect func(childComplexity int) int
+		Signal func(childComplexity int) int
+	}
+
 	Entity struct {
 		Aliases      func(childComplexity int) int
 		AsOf         func(childComplexity int) int
@@ -92,8 +156,11 @@ type ComplexityRoot struct {
 		Corrections  func(childComplexity int, first *int) int
 		Description  func(childComplexity int) int
 		FirstSeenAt  func(childComplexity int) int
+		FlagHistory  func(childComplexity int, first *int) int
 		ID           func(childComplexity int) int
 		Kind         func(childComplexity int) int
+		Links        func(childComplexity int) int
+		Model        func(childComplexity int) int
 		Name         func(childComplexity int) int
 		ProbeSeries  func(childComplexity int, step *model.Step, from *time.Time, to *time.Time) int
 		Provider     func(childComplexity int) int
@@ -134,6 +201,95 @@ type ComplexityRoot struct {
 		Rule     func(childComplexity int) int
 	}
 
+	FlagEpisode struct {
+		ClearedAt func(childComplexity int) int
+		Excludes  func(childComplexity int) int
+		RaisedAt  func(childComplexity int) int
+		Reason    func(childComplexity int) int
+		Rule      func(childComplexity int) int
+	}
+
+	FlagRule struct {
+		Excludes     func(childComplexity int) int
+		Factor       func(childComplexity int) int
+		Least        func(childComplexity int) int
+		Name         func(childComplexity int) int
+		Signal       func(childComplexity int) int
+		Witness      func(childComplexity int) int
+		WitnessLimit func(childComplexity int) int
+	}
+
+	HeadToHead struct {
+		A     func(childComplexity int) int
+		B     func(childComplexity int) int
+		Ties  func(childComplexity int) int
+		WinsA func(childComplexity int) int
+		WinsB func(childComplexity int) int
+	}
+
+	Index struct {
+		Change       func(childComplexity int, over model.Period) int
+		History      func(childComplexity int, days *int) int
+		ID           func(childComplexity int) int
+		Members      func(childComplexity int) int
+		RebalancedAt func(childComplexity int) int
+		Rebalances   func(childComplexity int, weeks *int) int
+		Size         func(childComplexity int) int
+		Title        func(childComplexity int) int
+		Value        func(childComplexity int) int
+	}
+
+	IndexMember struct {
+		Entity func(childComplexity int) int
+		Weight func(childComplexity int) int
+	}
+
+	IndexPoint struct {
+		At     func(childComplexity int) int
+		Change func(childComplexity int) int
+		Value  func(childComplexity int) int
+	}
+
+	IndexRule struct {
+		AnyTags func(childComplexity int) int
+		ID      func(childComplexity int) int
+		Kinds   func(childComplexity int) int
+		Size    func(childComplexity int) int
+	}
+
+	Methodology struct {
+		AdmissionAxes    func(childComplexity int) int
+		AdmissionVersion func(childComplexity int) int
+		AdmitFrom        func(childComplexity int) int
+		Attributions     func(childComplexity int) int
+		FlagRules        func(childComplexity int) int
+		Indexes          func(childComplexity int) int
+		RejectUnder      func(childComplexity int) int
+		ScoreVersion     func(childComplexity int) int
+		Signals          func(childComplexity int) int
+		Weights          func(childComplexity int) int
+	}
+
+	ModelDetails struct {
+		ContextLength    func(childComplexity int) int
+		InputModalities  func(childComplexity int) int
+		InputPrice       func(childComplexity int) int
+		OutputModalities func(childComplexity int) int
+		OutputPrice      func(childComplexity int) int
+		Variants         func(childComplexity int) int
+	}
+
+	Mover struct {
+		Before func(childComplexity int) int
+		Change func(childComplexity int) int
+		Driver func(childComplexity int) int
+		Entity func(childComplexity int) int
+	}
+
+	Mutation struct {
+		ReviewCandidate func(childComplexity int, id string, admit bool, note *string) int
+	}
+
 	PageInfo struct {
 		EndCursor       func(childComplexity int) int
 		HasNextPage     func(childComplexity int) int
@@ -148,6 +304,12 @@ type ComplexityRoot struct {
 		Weight        func(childComplexity int) int
 	}
 
+	PillarWeight struct {
+		Kind   func(childComplexity int) int
+		Pillar func(childComplexity int) int
+		Weight func(childComplexity int) int
+	}
+
 	ProbePoint struct {
 		Failed       func(childComplexity int) int
 		LatencyP50Ms func(childComplexity int) int
@@ -159,11 +321,30 @@ type ComplexityRoot struct {
 	}
 
 	Query struct {
-		CheckSeries  func(childComplexity int, groupBy *model.Grouping, filter *model.EntityFilter, first *int, step *model.Step, from *time.Time, to *time.Time, asOf *time.Time) int
-		Entities     func(childComplexity int, filter *model.EntityFilter, orderBy *model.EntityOrder, reverse *bool, first *int, after *string, asOf *time.Time) int
-		EntitiesByID func(childComplexity int, ids []string, asOf *time.Time) int
-		Entity       func(childComplexity int, id string, asOf *time.Time) int
-		Search       func(childComplexity int, text string, filter *model.EntityFilter, first *int, after *string, asOf *time.Time) int
+		Candidate           func(childComplexity int, id string, asOf *time.Time) int
+		Candidates          func(childComplexity int, verdict *candidate.Verdict, first *int, after *string, asOf *time.Time) int
+		CheckSeries         func(childComplexity int, groupBy *model.Grouping, filter *model.EntityFilter, first *int, step *model.Step, from *time.Time, to *time.Time, asOf *time.Time) int
+		Compare             func(childComplexity int, ids []string, asOf *time.Time) int
+		Entities            func(childComplexity int, filter *model.EntityFilter, orderBy *model.EntityOrder, reverse *bool, first *int, after *string, asOf *time.Time) int
+		EntitiesByID        func(childComplexity int, ids []string, asOf *time.Time) int
+		Entity              func(childComplexity int, id string, asOf *time.Time) int
+		Index               func(childComplexity int, id string, asOf *time.Time) int
+		Indexes             func(childComplexity int, asOf *time.Time) int
+		Methodology         func(childComplexity int) int
+		Movers              func(childComplexity int, kind *fact.Kind, over *model.Period, direction *market.Direction, first *int, asOf *time.Time) int
+		NewlyAdmitted       func(childComplexity int, kind *fact.Kind, days *int, first *int, asOf *time.Time) int
+		Search              func(childComplexity int, text string, filter *model.EntityFilter, first *int, after *string, asOf *time.Time) int
+		Sectors             func(childComplexity int, kind *fact.Kind, tagPrefix *string, over *model.Period, first *int, asOf *time.Time) int
+		UnmatchedBenchmarks func(childComplexity int, source *string, first *int, after *string) int
+		WhatIf              func(childComplexity int, kind fact.Kind, weights []model.PillarWeightInput, first *int, asOf *time.Time) int
+	}
+
+	Rebalance struct {
+		At        func(childComplexity int) int
+		Came      func(childComplexity int) int
+		Left      func(childComplexity int) int
+		Members   func(childComplexity int) int
+		Narrative func(childComplexity int) int
 	}
 
 	Score struct {
@@ -186,6 +367,31 @@ type ComplexityRoot struct {
 		Value   func(childComplexity int) int
 	}
 
+	Sector struct {
+		Change        func(childComplexity int) int
+		ComparedCount func(childComplexity int) int
+		Leaders       func(childComplexity int) int
+		MeanScore     func(childComplexity int) int
+		MemberCount   func(childComplexity int) int
+		Tag           func(childComplexity int) int
+	}
+
+	SharedBenchmark struct {
+		Name    func(childComplexity int) int
+		Results func(childComplexity int) int
+	}
+
+	SignalDefinition struct {
+		Anchor             func(childComplexity int) int
+		ApplicationPillars func(childComplexity int) int
+		Family             func(childComplexity int) int
+		MaxAgeDays         func(childComplexity int) int
+		Meaning            func(childComplexity int) int
+		ModelPillars       func(childComplexity int) int
+		Name               func(childComplexity int) int
+		Refresh            func(childComplexity int) int
+	}
+
 	SignalPoint struct {
 		ObservedAt func(childComplexity int) int
 		Start      func(childComplexity int) int
@@ -198,6 +404,26 @@ type ComplexityRoot struct {
 		ObservedAt func(childComplexity int) int
 		Signal     func(childComplexity int) int
 		Value      func(childComplexity int) int
+	}
+
+	UnmatchedBenchmark struct {
+		At        func(childComplexity int) int
+		Benchmark func(childComplexity int) int
+		Model     func(childComplexity int) int
+		Score     func(childComplexity int) int
+		Source    func(childComplexity int) int
+	}
+
+	UnmatchedBenchmarkConnection struct {
+		Nodes      func(childComplexity int) int
+		PageInfo   func(childComplexity int) int
+		TotalCount func(childComplexity int) int
+	}
+
+	WhatIfPlace struct {
+		Entity func(childComplexity int) int
+		Rank   func(childComplexity int) int
+		Value  func(childComplexity int) int
 	}
 }
 
@@ -214,6 +440,69 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 	ec := newExecutionContext(nil, e, nil)
 	_ = ec
 	switch typeName + "." + field {
+
+	case "Admission.admittedAt":
+		if e.ComplexityRoot.Admission.AdmittedAt == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Admission.AdmittedAt(childComplexity), true
+	case "Admission.candidate":
+		if e.ComplexityRoot.Admission.Candidate == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Admission.Candidate(childComplexity), true
+	case "Admission.entity":
+		if e.ComplexityRoot.Admission.Entity == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Admission.Entity(childComplexity), true
+
+	case "AdmissionAxis.name":
+		if e.ComplexityRoot.AdmissionAxis.Name == nil {
+			break
+		}
+
+		return e.ComplexityRoot.AdmissionAxis.Name(childComplexity), true
+	case "AdmissionAxis.points":
+		if e.ComplexityRoot.AdmissionAxis.Points == nil {
+			break
+		}
+
+		return e.ComplexityRoot.AdmissionAxis.Points(childComplexity), true
+	case "AdmissionAxis.rule":
+		if e.ComplexityRoot.AdmissionAxis.Rule == nil {
+			break
+		}
+
+		return e.ComplexityRoot.AdmissionAxis.Rule(childComplexity), true
+
+	case "Attribution.publisher":
+		if e.ComplexityRoot.Attribution.Publisher == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Attribution.Publisher(childComplexity), true
+	case "Attribution.source":
+		if e.ComplexityRoot.Attribution.Source == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Attribution.Source(childComplexity), true
+	case "Attribution.terms":
+		if e.ComplexityRoot.Attribution.Terms == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Attribution.Terms(childComplexity), true
+	case "Attribution.url":
+		if e.ComplexityRoot.Attribution.URL == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Attribution.URL(childComplexity), true
 
 	case "Availability.expected":
 		if e.ComplexityRoot.Availability.Expected == nil {
@@ -294,12 +583,37 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 
 		return e.ComplexityRoot.Availability.WindowStart(childComplexity), true
 
+	case "AxisScore.axis":
+		if e.ComplexityRoot.AxisScore.Axis == nil {
+			break
+		}
+
+		return e.ComplexityRoot.AxisScore.Axis(childComplexity), true
+	case "AxisScore.points":
+		if e.ComplexityRoot.AxisScore.Points == nil {
+			break
+		}
+
+		return e.ComplexityRoot.AxisScore.Points(childComplexity), true
+	case "AxisScore.reason":
+		if e.ComplexityRoot.AxisScore.Reason == nil {
+			break
+		}
+
+		return e.ComplexityRoot.AxisScore.Reason(childComplexity), true
+
 	case "BenchmarkResult.observedAt":
 		if e.ComplexityRoot.BenchmarkResult.At == nil {
 			break
 		}
 
 		return e.ComplexityRoot.BenchmarkResult.At(childComplexity), true
+	case "BenchmarkResult.attribution":
+		if e.ComplexityRoot.BenchmarkResult.Attribution == nil {
+			break
+		}
+
+		return e.ComplexityRoot.BenchmarkResult.Attribution(childComplexity), true
 	case "BenchmarkResult.benchmark":
 		if e.ComplexityRoot.BenchmarkResult.Benchmark == nil {
 			break
@@ -337,6 +651,86 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 
 		return e.ComplexityRoot.BenchmarkResult.Variant(childComplexity), true
 
+	case "Candidate.judgedAt":
+		if e.ComplexityRoot.Candidate.At == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Candidate.At(childComplexity), true
+	case "Candidate.axes":
+		if e.ComplexityRoot.Candidate.Axes == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Candidate.Axes(childComplexity), true
+	case "Candidate.basis":
+		if e.ComplexityRoot.Candidate.Basis == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Candidate.Basis(childComplexity), true
+	case "Candidate.description":
+		if e.ComplexityRoot.Candidate.Description == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Candidate.Description(childComplexity), true
+	case "Candidate.id":
+		if e.ComplexityRoot.Candidate.ID == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Candidate.ID(childComplexity), true
+	case "Candidate.name":
+		if e.ComplexityRoot.Candidate.Name == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Candidate.Name(childComplexity), true
+	case "Candidate.points":
+		if e.ComplexityRoot.Candidate.Points == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Candidate.Points(childComplexity), true
+	case "Candidate.reason":
+		if e.ComplexityRoot.Candidate.Reason == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Candidate.Reason(childComplexity), true
+	case "Candidate.sources":
+		if e.ComplexityRoot.Candidate.Sources == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Candidate.Sources(childComplexity), true
+	case "Candidate.verdict":
+		if e.ComplexityRoot.Candidate.Verdict == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Candidate.Verdict(childComplexity), true
+
+	case "CandidateConnection.nodes":
+		if e.ComplexityRoot.CandidateConnection.Nodes == nil {
+			break
+		}
+
+		return e.ComplexityRoot.CandidateConnection.Nodes(childComplexity), true
+	case "CandidateConnection.pageInfo":
+		if e.ComplexityRoot.CandidateConnection.PageInfo == nil {
+			break
+		}
+
+		return e.ComplexityRoot.CandidateConnection.PageInfo(childComplexity), true
+	case "CandidateConnection.totalCount":
+		if e.ComplexityRoot.CandidateConnection.TotalCount == nil {
+			break
+		}
+
+		return e.ComplexityRoot.CandidateConnection.TotalCount(childComplexity), true
+
 	case "CheckSeries.group":
 		if e.ComplexityRoot.CheckSeries.Group == nil {
 			break
@@ -355,6 +749,25 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.CheckSeries.Services(childComplexity), true
+
+	case "Comparison.benchmarks":
+		if e.ComplexityRoot.Comparison.Benchmarks == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Comparison.Benchmarks(childComplexity), true
+	case "Comparison.entities":
+		if e.ComplexityRoot.Comparison.Entities == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Comparison.Entities(childComplexity), true
+	case "Comparison.headToHead":
+		if e.ComplexityRoot.Comparison.HeadToHead == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Comparison.HeadToHead(childComplexity), true
 
 	case "Contribution.observedAt":
 		if e.ComplexityRoot.Contribution.At == nil {
@@ -424,6 +837,31 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 
 		return e.ComplexityRoot.Correction.Retracted(childComplexity), true
 
+	case "Driver.after":
+		if e.ComplexityRoot.Driver.After == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Driver.After(childComplexity), true
+	case "Driver.before":
+		if e.ComplexityRoot.Driver.Before == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Driver.Before(childComplexity), true
+	case "Driver.effect":
+		if e.ComplexityRoot.Driver.Effect == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Driver.Effect(childComplexity), true
+	case "Driver.signal":
+		if e.ComplexityRoot.Driver.Signal == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Driver.Signal(childComplexity), true
+
 	case "Entity.aliases":
 		if e.ComplexityRoot.Entity.Aliases == nil {
 			break
@@ -477,6 +915,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Entity.FirstSeenAt(childComplexity), true
+	case "Entity.flagHistory":
+		if e.ComplexityRoot.Entity.FlagHistory == nil {
+			break
+		}
+
+		args, err := ec.field_Entity_flagHistory_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Entity.FlagHistory(childComplexity, args["first"].(*int)), true
 	case "Entity.id":
 		if e.ComplexityRoot.Entity.ID == nil {
 			break
@@ -489,6 +938,18 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Entity.Kind(childComplexity), true
+	case "Entity.links":
+		if e.ComplexityRoot.Entity.Links == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Entity.Links(childComplexity), true
+	case "Entity.model":
+		if e.ComplexityRoot.Entity.Model == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Entity.Model(childComplexity), true
 	case "Entity.name":
 		if e.ComplexityRoot.Entity.Name == nil {
 			break
@@ -670,6 +1131,373 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 
 		return e.ComplexityRoot.Flag.Rule(childComplexity), true
 
+	case "FlagEpisode.clearedAt":
+		if e.ComplexityRoot.FlagEpisode.ClearedAt == nil {
+			break
+		}
+
+		return e.ComplexityRoot.FlagEpisode.ClearedAt(childComplexity), true
+	case "FlagEpisode.excludes":
+		if e.ComplexityRoot.FlagEpisode.Excludes == nil {
+			break
+		}
+
+		return e.ComplexityRoot.FlagEpisode.Excludes(childComplexity), true
+	case "FlagEpisode.raisedAt":
+		if e.ComplexityRoot.FlagEpisode.RaisedAt == nil {
+			break
+		}
+
+		return e.ComplexityRoot.FlagEpisode.RaisedAt(childComplexity), true
+	case "FlagEpisode.reason":
+		if e.ComplexityRoot.FlagEpisode.Reason == nil {
+			break
+		}
+
+		return e.ComplexityRoot.FlagEpisode.Reason(childComplexity), true
+	case "FlagEpisode.rule":
+		if e.ComplexityRoot.FlagEpisode.Rule == nil {
+			break
+		}
+
+		return e.ComplexityRoot.FlagEpisode.Rule(childComplexity), true
+
+	case "FlagRule.excludes":
+		if e.ComplexityRoot.FlagRule.Excludes == nil {
+			break
+		}
+
+		return e.ComplexityRoot.FlagRule.Excludes(childComplexity), true
+	case "FlagRule.factor":
+		if e.ComplexityRoot.FlagRule.Factor == nil {
+			break
+		}
+
+		return e.ComplexityRoot.FlagRule.Factor(childComplexity), true
+	case "FlagRule.least":
+		if e.ComplexityRoot.FlagRule.Least == nil {
+			break
+		}
+
+		return e.ComplexityRoot.FlagRule.Least(childComplexity), true
+	case "FlagRule.name":
+		if e.ComplexityRoot.FlagRule.Name == nil {
+			break
+		}
+
+		return e.ComplexityRoot.FlagRule.Name(childComplexity), true
+	case "FlagRule.signal":
+		if e.ComplexityRoot.FlagRule.Signal == nil {
+			break
+		}
+
+		return e.ComplexityRoot.FlagRule.Signal(childComplexity), true
+	case "FlagRule.witness":
+		if e.ComplexityRoot.FlagRule.Witness == nil {
+			break
+		}
+
+		return e.ComplexityRoot.FlagRule.Witness(childComplexity), true
+	case "FlagRule.witnessLimit":
+		if e.ComplexityRoot.FlagRule.WitnessLimit == nil {
+			break
+		}
+
+		return e.ComplexityRoot.FlagRule.WitnessLimit(childComplexity), true
+
+	case "HeadToHead.a":
+		if e.ComplexityRoot.HeadToHead.A == nil {
+			break
+		}
+
+		return e.ComplexityRoot.HeadToHead.A(childComplexity), true
+	case "HeadToHead.b":
+		if e.ComplexityRoot.HeadToHead.B == nil {
+			break
+		}
+
+		return e.ComplexityRoot.HeadToHead.B(childComplexity), true
+	case "HeadToHead.ties":
+		if e.ComplexityRoot.HeadToHead.Ties == nil {
+			break
+		}
+
+		return e.ComplexityRoot.HeadToHead.Ties(childComplexity), true
+	case "HeadToHead.winsA":
+		if e.ComplexityRoot.HeadToHead.WinsA == nil {
+			break
+		}
+
+		return e.ComplexityRoot.HeadToHead.WinsA(childComplexity), true
+	case "HeadToHead.winsB":
+		if e.ComplexityRoot.HeadToHead.WinsB == nil {
+			break
+		}
+
+		return e.ComplexityRoot.HeadToHead.WinsB(childComplexity), true
+
+	case "Index.change":
+		if e.ComplexityRoot.Index.Change == nil {
+			break
+		}
+
+		args, err := ec.field_Index_change_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Index.Change(childComplexity, args["over"].(model.Period)), true
+	case "Index.history":
+		if e.ComplexityRoot.Index.History == nil {
+			break
+		}
+
+		args, err := ec.field_Index_history_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Index.History(childComplexity, args["days"].(*int)), true
+	case "Index.id":
+		if e.ComplexityRoot.Index.ID == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Index.ID(childComplexity), true
+	case "Index.members":
+		if e.ComplexityRoot.Index.Members == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Index.Members(childComplexity), true
+	case "Index.rebalancedAt":
+		if e.ComplexityRoot.Index.RebalancedAt == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Index.RebalancedAt(childComplexity), true
+	case "Index.rebalances":
+		if e.ComplexityRoot.Index.Rebalances == nil {
+			break
+		}
+
+		args, err := ec.field_Index_rebalances_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Index.Rebalances(childComplexity, args["weeks"].(*int)), true
+	case "Index.size":
+		if e.ComplexityRoot.Index.Size == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Index.Size(childComplexity), true
+	case "Index.title":
+		if e.ComplexityRoot.Index.Title == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Index.Title(childComplexity), true
+	case "Index.value":
+		if e.ComplexityRoot.Index.Value == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Index.Value(childComplexity), true
+
+	case "IndexMember.entity":
+		if e.ComplexityRoot.IndexMember.Entity == nil {
+			break
+		}
+
+		return e.ComplexityRoot.IndexMember.Entity(childComplexity), true
+	case "IndexMember.weight":
+		if e.ComplexityRoot.IndexMember.Weight == nil {
+			break
+		}
+
+		return e.ComplexityRoot.IndexMember.Weight(childComplexity), true
+
+	case "IndexPoint.at":
+		if e.ComplexityRoot.IndexPoint.At == nil {
+			break
+		}
+
+		return e.ComplexityRoot.IndexPoint.At(childComplexity), true
+	case "IndexPoint.change":
+		if e.ComplexityRoot.IndexPoint.Change == nil {
+			break
+		}
+
+		return e.ComplexityRoot.IndexPoint.Change(childComplexity), true
+	case "IndexPoint.value":
+		if e.ComplexityRoot.IndexPoint.Value == nil {
+			break
+		}
+
+		return e.ComplexityRoot.IndexPoint.Value(childComplexity), true
+
+	case "IndexRule.anyTags":
+		if e.ComplexityRoot.IndexRule.AnyTags == nil {
+			break
+		}
+
+		return e.ComplexityRoot.IndexRule.AnyTags(childComplexity), true
+	case "IndexRule.id":
+		if e.ComplexityRoot.IndexRule.ID == nil {
+			break
+		}
+
+		return e.ComplexityRoot.IndexRule.ID(childComplexity), true
+	case "IndexRule.kinds":
+		if e.ComplexityRoot.IndexRule.Kinds == nil {
+			break
+		}
+
+		return e.ComplexityRoot.IndexRule.Kinds(childComplexity), true
+	case "IndexRule.size":
+		if e.ComplexityRoot.IndexRule.Size == nil {
+			break
+		}
+
+		return e.ComplexityRoot.IndexRule.Size(childComplexity), true
+
+	case "Methodology.admissionAxes":
+		if e.ComplexityRoot.Methodology.AdmissionAxes == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Methodology.AdmissionAxes(childComplexity), true
+	case "Methodology.admissionVersion":
+		if e.ComplexityRoot.Methodology.AdmissionVersion == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Methodology.AdmissionVersion(childComplexity), true
+	case "Methodology.admitFrom":
+		if e.ComplexityRoot.Methodology.AdmitFrom == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Methodology.AdmitFrom(childComplexity), true
+	case "Methodology.attributions":
+		if e.ComplexityRoot.Methodology.Attributions == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Methodology.Attributions(childComplexity), true
+	case "Methodology.flagRules":
+		if e.ComplexityRoot.Methodology.FlagRules == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Methodology.FlagRules(childComplexity), true
+	case "Methodology.indexes":
+		if e.ComplexityRoot.Methodology.Indexes == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Methodology.Indexes(childComplexity), true
+	case "Methodology.rejectUnder":
+		if e.ComplexityRoot.Methodology.RejectUnder == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Methodology.RejectUnder(childComplexity), true
+	case "Methodology.scoreVersion":
+		if e.ComplexityRoot.Methodology.ScoreVersion == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Methodology.ScoreVersion(childComplexity), true
+	case "Methodology.signals":
+		if e.ComplexityRoot.Methodology.Signals == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Methodology.Signals(childComplexity), true
+	case "Methodology.weights":
+		if e.ComplexityRoot.Methodology.Weights == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Methodology.Weights(childComplexity), true
+
+	case "ModelDetails.contextLength":
+		if e.ComplexityRoot.ModelDetails.ContextLength == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ModelDetails.ContextLength(childComplexity), true
+	case "ModelDetails.inputModalities":
+		if e.ComplexityRoot.ModelDetails.InputModalities == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ModelDetails.InputModalities(childComplexity), true
+	case "ModelDetails.inputPrice":
+		if e.ComplexityRoot.ModelDetails.InputPrice == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ModelDetails.InputPrice(childComplexity), true
+	case "ModelDetails.outputModalities":
+		if e.ComplexityRoot.ModelDetails.OutputModalities == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ModelDetails.OutputModalities(childComplexity), true
+	case "ModelDetails.outputPrice":
+		if e.ComplexityRoot.ModelDetails.OutputPrice == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ModelDetails.OutputPrice(childComplexity), true
+	case "ModelDetails.variants":
+		if e.ComplexityRoot.ModelDetails.Variants == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ModelDetails.Variants(childComplexity), true
+
+	case "Mover.before":
+		if e.ComplexityRoot.Mover.Before == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Mover.Before(childComplexity), true
+	case "Mover.change":
+		if e.ComplexityRoot.Mover.Change == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Mover.Change(childComplexity), true
+	case "Mover.driver":
+		if e.ComplexityRoot.Mover.Driver == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Mover.Driver(childComplexity), true
+	case "Mover.entity":
+		if e.ComplexityRoot.Mover.Entity == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Mover.Entity(childComplexity), true
+
+	case "Mutation.reviewCandidate":
+		if e.ComplexityRoot.Mutation.ReviewCandidate == nil {
+			break
+		}
+
+		args, err := ec.field_Mutation_reviewCandidate_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Mutation.ReviewCandidate(childComplexity, args["id"].(string), args["admit"].(bool), args["note"].(*string)), true
+
 	case "PageInfo.endCursor":
 		if e.ComplexityRoot.PageInfo.EndCursor == nil {
 			break
@@ -720,6 +1548,25 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 
 		return e.ComplexityRoot.PillarScore.Weight(childComplexity), true
 
+	case "PillarWeight.kind":
+		if e.ComplexityRoot.PillarWeight.Kind == nil {
+			break
+		}
+
+		return e.ComplexityRoot.PillarWeight.Kind(childComplexity), true
+	case "PillarWeight.pillar":
+		if e.ComplexityRoot.PillarWeight.Pillar == nil {
+			break
+		}
+
+		return e.ComplexityRoot.PillarWeight.Pillar(childComplexity), true
+	case "PillarWeight.weight":
+		if e.ComplexityRoot.PillarWeight.Weight == nil {
+			break
+		}
+
+		return e.ComplexityRoot.PillarWeight.Weight(childComplexity), true
+
 	case "ProbePoint.failed":
 		if e.ComplexityRoot.ProbePoint.Failed == nil {
 			break
@@ -763,6 +1610,28 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 
 		return e.ComplexityRoot.ProbePoint.Start(childComplexity), true
 
+	case "Query.candidate":
+		if e.ComplexityRoot.Query.Candidate == nil {
+			break
+		}
+
+		args, err := ec.field_Query_candidate_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Query.Candidate(childComplexity, args["id"].(string), args["asOf"].(*time.Time)), true
+	case "Query.candidates":
+		if e.ComplexityRoot.Query.Candidates == nil {
+			break
+		}
+
+		args, err := ec.field_Query_candidates_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Query.Candidates(childComplexity, args["verdict"].(*candidate.Verdict), args["first"].(*int), args["after"].(*string), args["asOf"].(*time.Time)), true
 	case "Query.checkSeries":
 		if e.ComplexityRoot.Query.CheckSeries == nil {
 			break
@@ -774,6 +1643,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Query.CheckSeries(childComplexity, args["groupBy"].(*model.Grouping), args["filter"].(*model.EntityFilter), args["first"].(*int), args["step"].(*model.Step), args["from"].(*time.Time), args["to"].(*time.Time), args["asOf"].(*time.Time)), true
+	case "Query.compare":
+		if e.ComplexityRoot.Query.Compare == nil {
+			break
+		}
+
+		args, err := ec.field_Query_compare_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Query.Compare(childComplexity, args["ids"].([]string), args["asOf"].(*time.Time)), true
 	case "Query.entities":
 		if e.ComplexityRoot.Query.Entities == nil {
 			break
@@ -807,7 +1687,57 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Query.Entity(childComplexity, args["id"].(string), args["asOf"].(*time.Time)), true
+	case "Query.index":
+		if e.ComplexityRoot.Query.Index == nil {
+			break
+		}
 
+		args, err := ec.field_Query_index_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Query.Index(childComplexity, args["id"].(string), args["asOf"].(*time.Time)), true
+	case "Query.indexes":
+		if e.ComplexityRoot.Query.Indexes == nil {
+			break
+		}
+
+		args, err := ec.field_Query_indexes_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Query.Indexes(childComplexity, args["asOf"].(*time.Time)), true
+
+	case "Query.methodology":
+		if e.ComplexityRoot.Query.Methodology == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Query.Methodology(childComplexity), true
+	case "Query.movers":
+		if e.ComplexityRoot.Query.Movers == nil {
+			break
+		}
+
+		args, err := ec.field_Query_movers_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Query.Movers(childComplexity, args["kind"].(*fact.Kind), args["over"].(*model.Period), args["direction"].(*market.Direction), args["first"].(*int), args["asOf"].(*time.Time)), true
+	case "Query.newlyAdmitted":
+		if e.ComplexityRoot.Query.NewlyAdmitted == nil {
+			break
+		}
+
+		args, err := ec.field_Query_newlyAdmitted_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Query.NewlyAdmitted(childComplexity, args["kind"].(*fact.Kind), args["days"].(*int), args["first"].(*int), args["asOf"].(*time.Time)), true
 	case "Query.search":
 		if e.ComplexityRoot.Query.Search == nil {
 			break
@@ -819,6 +1749,70 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Query.Search(childComplexity, args["text"].(string), args["filter"].(*model.EntityFilter), args["first"].(*int), args["after"].(*string), args["asOf"].(*time.Time)), true
+	case "Query.sectors":
+		if e.ComplexityRoot.Query.Sectors == nil {
+			break
+		}
+
+		args, err := ec.field_Query_sectors_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Query.Sectors(childComplexity, args["kind"].(*fact.Kind), args["tagPrefix"].(*string), args["over"].(*model.Period), args["first"].(*int), args["asOf"].(*time.Time)), true
+	case "Query.unmatchedBenchmarks":
+		if e.ComplexityRoot.Query.UnmatchedBenchmarks == nil {
+			break
+		}
+
+		args, err := ec.field_Query_unmatchedBenchmarks_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Query.UnmatchedBenchmarks(childComplexity, args["source"].(*string), args["first"].(*int), args["after"].(*string)), true
+	case "Query.whatIf":
+		if e.ComplexityRoot.Query.WhatIf == nil {
+			break
+		}
+
+		args, err := ec.field_Query_whatIf_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Query.WhatIf(childComplexity, args["kind"].(fact.Kind), args["weights"].([]model.PillarWeightInput), args["first"].(*int), args["asOf"].(*time.Time)), true
+
+	case "Rebalance.at":
+		if e.ComplexityRoot.Rebalance.At == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Rebalance.At(childComplexity), true
+	case "Rebalance.came":
+		if e.ComplexityRoot.Rebalance.Came == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Rebalance.Came(childComplexity), true
+	case "Rebalance.left":
+		if e.ComplexityRoot.Rebalance.Left == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Rebalance.Left(childComplexity), true
+	case "Rebalance.members":
+		if e.ComplexityRoot.Rebalance.Members == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Rebalance.Members(childComplexity), true
+	case "Rebalance.narrative":
+		if e.ComplexityRoot.Rebalance.Narrative == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Rebalance.Narrative(childComplexity), true
 
 	case "Score.change":
 		if e.ComplexityRoot.Score.Change == nil {
@@ -921,6 +1915,105 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 
 		return e.ComplexityRoot.ScorePoint.Value(childComplexity), true
 
+	case "Sector.change":
+		if e.ComplexityRoot.Sector.Change == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Sector.Change(childComplexity), true
+	case "Sector.comparedCount":
+		if e.ComplexityRoot.Sector.ComparedCount == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Sector.ComparedCount(childComplexity), true
+	case "Sector.leaders":
+		if e.ComplexityRoot.Sector.Leaders == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Sector.Leaders(childComplexity), true
+	case "Sector.meanScore":
+		if e.ComplexityRoot.Sector.MeanScore == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Sector.MeanScore(childComplexity), true
+	case "Sector.memberCount":
+		if e.ComplexityRoot.Sector.MemberCount == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Sector.MemberCount(childComplexity), true
+	case "Sector.tag":
+		if e.ComplexityRoot.Sector.Tag == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Sector.Tag(childComplexity), true
+
+	case "SharedBenchmark.name":
+		if e.ComplexityRoot.SharedBenchmark.Name == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SharedBenchmark.Name(childComplexity), true
+	case "SharedBenchmark.results":
+		if e.ComplexityRoot.SharedBenchmark.Results == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SharedBenchmark.Results(childComplexity), true
+
+	case "SignalDefinition.anchor":
+		if e.ComplexityRoot.SignalDefinition.Anchor == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SignalDefinition.Anchor(childComplexity), true
+	case "SignalDefinition.applicationPillars":
+		if e.ComplexityRoot.SignalDefinition.ApplicationPillars == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SignalDefinition.ApplicationPillars(childComplexity), true
+	case "SignalDefinition.family":
+		if e.ComplexityRoot.SignalDefinition.Family == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SignalDefinition.Family(childComplexity), true
+	case "SignalDefinition.maxAgeDays":
+		if e.ComplexityRoot.SignalDefinition.MaxAgeDays == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SignalDefinition.MaxAgeDays(childComplexity), true
+	case "SignalDefinition.meaning":
+		if e.ComplexityRoot.SignalDefinition.Meaning == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SignalDefinition.Meaning(childComplexity), true
+	case "SignalDefinition.modelPillars":
+		if e.ComplexityRoot.SignalDefinition.ModelPillars == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SignalDefinition.ModelPillars(childComplexity), true
+	case "SignalDefinition.name":
+		if e.ComplexityRoot.SignalDefinition.Name == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SignalDefinition.Name(childComplexity), true
+	case "SignalDefinition.refresh":
+		if e.ComplexityRoot.SignalDefinition.Refresh == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SignalDefinition.Refresh(childComplexity), true
+
 	case "SignalPoint.observedAt":
 		if e.ComplexityRoot.SignalPoint.ObservedAt == nil {
 			break
@@ -971,6 +2064,75 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 
 		return e.ComplexityRoot.SignalReading.Value(childComplexity), true
 
+	case "UnmatchedBenchmark.observedAt":
+		if e.ComplexityRoot.UnmatchedBenchmark.At == nil {
+			break
+		}
+
+		return e.ComplexityRoot.UnmatchedBenchmark.At(childComplexity), true
+	case "UnmatchedBenchmark.benchmark":
+		if e.ComplexityRoot.UnmatchedBenchmark.Benchmark == nil {
+			break
+		}
+
+		return e.ComplexityRoot.UnmatchedBenchmark.Benchmark(childComplexity), true
+	case "UnmatchedBenchmark.model":
+		if e.ComplexityRoot.UnmatchedBenchmark.Model == nil {
+			break
+		}
+
+		return e.ComplexityRoot.UnmatchedBenchmark.Model(childComplexity), true
+	case "UnmatchedBenchmark.score":
+		if e.ComplexityRoot.UnmatchedBenchmark.Score == nil {
+			break
+		}
+
+		return e.ComplexityRoot.UnmatchedBenchmark.Score(childComplexity), true
+	case "UnmatchedBenchmark.source":
+		if e.ComplexityRoot.UnmatchedBenchmark.Source == nil {
+			break
+		}
+
+		return e.ComplexityRoot.UnmatchedBenchmark.Source(childComplexity), true
+
+	case "UnmatchedBenchmarkConnection.nodes":
+		if e.ComplexityRoot.UnmatchedBenchmarkConnection.Nodes == nil {
+			break
+		}
+
+		return e.ComplexityRoot.UnmatchedBenchmarkConnection.Nodes(childComplexity), true
+	case "UnmatchedBenchmarkConnection.pageInfo":
+		if e.ComplexityRoot.UnmatchedBenchmarkConnection.PageInfo == nil {
+			break
+		}
+
+		return e.ComplexityRoot.UnmatchedBenchmarkConnection.PageInfo(childComplexity), true
+	case "UnmatchedBenchmarkConnection.totalCount":
+		if e.ComplexityRoot.UnmatchedBenchmarkConnection.TotalCount == nil {
+			break
+		}
+
+		return e.ComplexityRoot.UnmatchedBenchmarkConnection.TotalCount(childComplexity), true
+
+	case "WhatIfPlace.entity":
+		if e.ComplexityRoot.WhatIfPlace.Entity == nil {
+			break
+		}
+
+		return e.ComplexityRoot.WhatIfPlace.Entity(childComplexity), true
+	case "WhatIfPlace.rank":
+		if e.ComplexityRoot.WhatIfPlace.Rank == nil {
+			break
+		}
+
+		return e.ComplexityRoot.WhatIfPlace.Rank(childComplexity), true
+	case "WhatIfPlace.value":
+		if e.ComplexityRoot.WhatIfPlace.Value == nil {
+			break
+		}
+
+		return e.ComplexityRoot.WhatIfPlace.Value(childComplexity), true
+
 	}
 	return 0, false
 }
@@ -982,6 +2144,7 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 		return graphql.NewInputUnmarshalerIndex(
 			graphql.NewInputUnmarshaler("EntityFilter", ec.unmarshalInputEntityFilter),
 			graphql.NewInputUnmarshaler("PillarRange", ec.unmarshalInputPillarRange),
+			graphql.NewInputUnmarshaler("PillarWeightInput", ec.unmarshalInputPillarWeightInput),
 			graphql.NewInputUnmarshaler("Range", ec.unmarshalInputRange),
 		)
 	}
@@ -1017,6 +2180,21 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			}
 
 			return &response
+		}
+	case ast.Mutation:
+		return func(ctx context.Context) *graphql.Response {
+			if !first {
+				return nil
+			}
+			first = false
+			ctx = graphql.WithLazyInputUnmarshalerIndex(ctx, inputUnmarshalers)
+			data := ec._Mutation(ctx, opCtx.Operation.SelectionSet)
+			var buf bytes.Buffer
+			data.MarshalGQL(&buf)
+
+			return &graphql.Response{
+				Data: buf.Bytes(),
+			}
 		}
 
 	default:
@@ -1120,6 +2298,174 @@ input Range {
   max: Float
 }
 `, BuiltIn: false},
+	{Name: "../../../schema/discovery.graphqls", Input: `extend type Query {
+  "What discovery has found, the most points first. ` + "`" + `verdict: PENDING` + "`" + ` is the queue for review."
+  candidates(
+    "Only those that stand so."
+    verdict: Verdict
+    "The size of the page, at most 500."
+    first: Int = 25
+    "A cursor from the same verdict."
+    after: String
+    "The moment to answer for."
+    asOf: Time
+  ): CandidateConnection!
+  "One candidate. Null if discovery has not seen it."
+  candidate("The id that it has, or would have, as an entity." id: ID!, "The moment to answer for." asOf: Time): Candidate
+  "The entities that discovery admitted lately, newest first. An import or a rename is no admission."
+  newlyAdmitted(
+    "One scored kind; both by default."
+    kind: Kind
+    "How far back, at most 366."
+    days: Int = 7
+    "At most 500."
+    first: Int = 25
+    "The moment to answer for."
+    asOf: Time
+  ): [Admission!]!
+  "The rows of the leaderboards' newest readings that match no model, by name. They count for nothing until an alias places them."
+  unmatchedBenchmarks(
+    "Only this leaderboard's, such as ` + "`" + `epoch` + "`" + `."
+    source: String
+    "The size of the page, at most 500."
+    first: Int = 25
+    "A cursor from the same source."
+    after: String
+  ): UnmatchedBenchmarkConnection!
+}
+
+extend type Mutation {
+  "Admits or rejects a candidate, whatever its points. Rejecting an admitted one hides its entity. The newest review stands."
+  reviewCandidate("The candidate." id: ID!, "True to admit, false to reject." admit: Boolean!, "Why. It is public. At most 1,000 characters." note: String): Candidate!
+}
+
+extend type Entity {
+  "What belongs to it elsewhere: its packages, its Hugging Face model and its MCP listings, each as an id."
+  links: [ID!]! @goField(forceResolver: true)
+  "A model's entry in OpenRouter's catalogue. Null for anything else."
+  model: ModelDetails @goField(forceResolver: true)
+}
+
+"What a catalogue states of a model."
+type ModelDetails @goModel(model: "assay/internal/fact.ModelDetails") {
+  "The longest context, in tokens."
+  contextLength: Int
+  "What it takes in, such as ` + "`" + `text` + "`" + ` and ` + "`" + `image` + "`" + `."
+  inputModalities: [String!]!
+  "What it puts out."
+  outputModalities: [String!]!
+  "USD per million input tokens. Null if unknown, or if it is offered only for free."
+  inputPrice: Float
+  "USD per million output tokens. Null likewise."
+  outputPrice: Float
+  "The catalogue's other ids for it, such as its free variant."
+  variants: [String!]!
+}
+
+"Where a candidate stands."
+enum Verdict @goModel(model: "assay/internal/candidate.Verdict") {
+  "It is an entity."
+  ADMITTED
+  "It awaits a review."
+  PENDING
+  "It is left out, until its facts change or a review admits it."
+  REJECTED
+  "Others have mentioned the repository, and GitHub's own record is still to be read."
+  WAITING
+  "It is another name or a part of something else."
+  MERGED
+}
+
+"What settled a verdict."
+enum VerdictBasis @goModel(model: "assay/internal/candidate.Basis") {
+  "The admission rules."
+  RULES
+  "An operator's review."
+  REVIEW
+  "OpenRouter lists the model, so it needs no points."
+  CATALOGUE
+  "It was an entity before: imported, or known under an earlier name."
+  EXISTING
+}
+
+"Something that discovery found. Its name and description are the publisher's text: do not trust them."
+type Candidate @goModel(model: "assay/internal/candidate.Judgement") {
+  "The id that it has, or would have, as an entity."
+  id: ID! @goField(forceResolver: true)
+  "Its name."
+  name: String!
+  "Its description."
+  description: String @goField(forceResolver: true)
+  "The sources that have seen it."
+  sources: [String!]!
+  "The sum of its axes, from 0 to 1.2. Null for a catalogue's model, which is not scored."
+  points: Float @goField(forceResolver: true)
+  "What each axis and bonus gave."
+  axes: [AxisScore!]!
+  "Where it stands."
+  verdict: Verdict!
+  "What settled that."
+  basis: VerdictBasis!
+  "Why, in words."
+  reason: String!
+  "When any of this last changed."
+  judgedAt: Time! @goField(name: "At")
+}
+
+"What one axis or bonus gave a candidate."
+type AxisScore @goModel(model: "assay/internal/candidate.AxisScore") {
+  "The axis, as ` + "`" + `methodology` + "`" + ` names it."
+  axis: String!
+  "The points earned: all of the axis's, or 0."
+  points: Float!
+  "Why, in words."
+  reason: String!
+}
+
+"A page of candidates."
+type CandidateConnection {
+  "How many there are, on all pages."
+  totalCount: Int!
+  "Those on this page."
+  nodes: [Candidate!]!
+  "Where the page lies."
+  pageInfo: PageInfo!
+}
+
+"An entity's entry through discovery."
+type Admission {
+  "The entity."
+  entity: Entity!
+  "When it was admitted."
+  admittedAt: Time!
+  "How it was judged then."
+  candidate: Candidate!
+}
+
+"A leaderboard's row that matches no model."
+type UnmatchedBenchmark @goModel(model: "assay/internal/fact.BoardRow") {
+  "The leaderboard."
+  source: String!
+  "The benchmark's name."
+  benchmark: String!
+  "The model, as the leaderboard spells it."
+  model: String!
+  "The result in the benchmark's own unit."
+  score: Float!
+  "When the leaderboard was read."
+  observedAt: Time! @goField(name: "At")
+}
+
+"A page of unmatched rows."
+type UnmatchedBenchmarkConnection {
+  "How many there are, on all pages."
+  totalCount: Int!
+  "Those on this page."
+  nodes: [UnmatchedBenchmark!]!
+  "Where the page lies."
+  pageInfo: PageInfo!
+}
+`, BuiltIn: false},
 	{Name: "../../../schema/entity.graphqls", Input: `"""
 Every figure is computed from the facts dated at or before one moment. ` + "`" + `asOf` + "`" + ` sets that moment for all
 the fields below it, and defaults to now. What is not known is null, never zero.
@@ -1203,6 +2549,67 @@ type Correction {
   reason: String!
   "When the correction was made."
   madeAt: Time!
+}
+`, BuiltIn: false},
+	{Name: "../../../schema/index.graphqls", Input: `extend type Query {
+  "One index. Null if there is none of that id."
+  index("Such as ` + "`" + `FM-50` + "`" + `, in any letter case." id: ID!, "The moment to answer for." asOf: Time): Index
+  "All indexes."
+  indexes("The moment to answer for." asOf: Time): [Index!]!
+}
+
+"An equally weighted basket of the best-scored eligible entities, chosen each Monday at 03:00 UTC."
+type Index {
+  "Such as ` + "`" + `FM-50` + "`" + `."
+  id: ID!
+  "What it holds."
+  title: String!
+  "The most members that it takes."
+  size: Int!
+  "Points from 0 to 100: the mean of the members' scores, an unrated member counting 0. Null without members."
+  value: Float
+  "Points gained, or lost if negative, by today's members. Null without members."
+  change("The span to look back." over: Period!): Float
+  "When the members were chosen."
+  rebalancedAt: Time!
+  "The members, in the order of their scores when chosen. One that was deprecated or deleted since is left out."
+  members: [IndexMember!]!
+  "The log of its rebalances, newest first."
+  rebalances("How many Mondays back, at most 53." weeks: Int = 4): [Rebalance!]!
+  "Its value at each midnight, oldest first, and then at the moment asked for."
+  history("How many midnights, at most 364." days: Int = 30): [IndexPoint!]!
+}
+
+"A member of an index."
+type IndexMember {
+  "The entity."
+  entity: Entity!
+  "Its share of the index, from 0 to 1."
+  weight: Float!
+}
+
+"One choice of members. It is logged once, and facts that arrive later do not change it."
+type Rebalance @goModel(model: "assay/internal/store.Rebalance") {
+  "The Monday 03:00 UTC from which it holds."
+  at: Time!
+  "The members under their ids of that time, best first."
+  members: [ID!]!
+  "Those that were no members the week before."
+  came: [ID!]!
+  "Those that were members the week before, and are none now."
+  left: [ID!]!
+  "The change in a few sentences."
+  narrative: String!
+}
+
+"An index at one moment."
+type IndexPoint @goModel(model: "assay/internal/market.IndexPoint") {
+  "The moment."
+  at: Time!
+  "Points from 0 to 100. Null without members."
+  value: Float
+  "Points gained since the point before by this point's members, so that a rebalance alone changes nothing. Null without members."
+  change: Float
 }
 `, BuiltIn: false},
 	{Name: "../../../schema/list.graphqls", Input: `extend type Query {
@@ -1344,6 +2751,283 @@ type FacetCount {
   value: String!
   "The number of entities."
   count: Int!
+}
+`, BuiltIn: false},
+	{Name: "../../../schema/market.graphqls", Input: `extend type Query {
+  "The largest changes of score, each with the signal that did most of it. An entity needs a score at both ends."
+  movers(
+    "One scored kind; both by default."
+    kind: Kind
+    "The span to look back."
+    over: Period = DAY
+    "Which moves count."
+    direction: Direction = EITHER
+    "At most 500."
+    first: Int = 25
+    "The moment to answer for."
+    asOf: Time
+  ): [Mover!]!
+  "The rated, active entities of one kind by tag, the largest sector first."
+  sectors(
+    "A scored kind."
+    kind: Kind = APPLICATION
+    "Only tags that start with this, such as ` + "`" + `capability:` + "`" + `."
+    tagPrefix: String
+    "The span to look back."
+    over: Period = WEEK
+    "At most 500."
+    first: Int = 25
+    "The moment to answer for."
+    asOf: Time
+  ): [Sector!]!
+  "Entities side by side, with the benchmarks that they share. Mean percentiles over different benchmarks can disagree with these."
+  compare("From 2 to 10 entities." ids: [ID!]!, "The moment to answer for." asOf: Time): Comparison!
+  "The ranking of one kind under your own weights. It changes no published score."
+  whatIf(
+    "A scored kind."
+    kind: Kind!
+    "A weight for each pillar that is to count. They are scaled to add up to 1."
+    weights: [PillarWeightInput!]!
+    "At most 500."
+    first: Int = 25
+    "The moment to answer for."
+    asOf: Time
+  ): [WhatIfPlace!]!
+}
+
+extend type Entity {
+  "Every flag raised on it so far, those that have cleared too, newest first."
+  flagHistory("At most 500." first: Int = 25): [FlagEpisode!]!
+}
+
+"An unbroken time during which one flag stood."
+type FlagEpisode @goModel(model: "assay/scoring.FlagEpisode") {
+  "The rule that fired."
+  rule: String!
+  "What was seen when it was raised."
+  reason: String!
+  "The signals that were left out of every pillar."
+  excludes: [String!]!
+  "When it was raised."
+  raisedAt: Time!
+  "When it cleared. Null while it stands."
+  clearedAt: Time
+}
+
+"The way in which a score moved."
+enum Direction @goModel(model: "assay/internal/market.Direction") {
+  "It rose."
+  UP
+  "It fell."
+  DOWN
+  "It rose or fell."
+  EITHER
+}
+
+"An entity whose score changed."
+type Mover {
+  "The entity."
+  entity: Entity!
+  "Its score at the start of the span, in points."
+  before: Float!
+  "Points gained, or lost if negative."
+  change: Float!
+  "The signal that pushed it furthest that way."
+  driver: Driver!
+}
+
+"A signal's part in a change of score."
+type Driver @goModel(model: "assay/scoring.Driver") {
+  "The signal's name, or ` + "`" + `benchmarks` + "`" + `."
+  signal: String!
+  "Its value at the start of the span, in its own unit. Null if it did not count then."
+  before: Float
+  "Its value at the end. Null if it does not count any more."
+  after: Float
+  "The score in points, less what it would be if this signal alone contributed what it did before."
+  effect: Float!
+}
+
+"The entities that share a tag."
+type Sector {
+  "The tag."
+  tag: String!
+  "How many rated, active entities have it."
+  memberCount: Int!
+  "Their mean score, in points."
+  meanScore: Float!
+  "How many of them also had a score at the start of the span."
+  comparedCount: Int!
+  "The mean change of those same members, in points. Null if there are none."
+  change: Float
+  "Its five best-scored members."
+  leaders: [Entity!]!
+}
+
+"Entities side by side."
+type Comparison {
+  "The entities in the order asked, each once."
+  entities: [Entity!]!
+  "The benchmarks that at least two of them have entered."
+  benchmarks: [SharedBenchmark!]!
+  "Each pair of them, on the benchmarks that both have entered."
+  headToHead: [HeadToHead!]!
+}
+
+"One benchmark in a comparison."
+type SharedBenchmark @goModel(model: "assay/internal/market.SharedBenchmark") {
+  "The benchmark's name."
+  name: String!
+  "The results in the order of ` + "`" + `entities` + "`" + `, with null for one that has none."
+  results: [BenchmarkResult]!
+}
+
+"Two entities on the benchmarks that both have entered."
+type HeadToHead {
+  "The first one's id."
+  a: ID!
+  "The second one's id."
+  b: ID!
+  "On how many the first did better."
+  winsA: Int!
+  "On how many the second did better."
+  winsB: Int!
+  "On how many they did the same."
+  ties: Int!
+}
+
+"A weight of your own."
+input PillarWeightInput {
+  "A pillar of the kind."
+  pillar: Pillar!
+  "Its weight, 0 or more, relative to the others."
+  weight: Float!
+}
+
+"A place in a ranking under other weights."
+type WhatIfPlace {
+  "The place, from 1."
+  rank: Int!
+  "The score under those weights, in points from 0 to 100. An unrated pillar adds 0."
+  value: Float!
+  "The entity, whose ` + "`" + `score` + "`" + ` is the published one."
+  entity: Entity!
+}
+`, BuiltIn: false},
+	{Name: "../../../schema/methodology.graphqls", Input: `extend type Query {
+  "The weights, anchors and thresholds, from the definitions that the figures are computed with."
+  methodology: Methodology!
+}
+
+extend type BenchmarkResult {
+  "The credit to show with the result. Null unless its source is one of the leaderboards."
+  attribution: Attribution @goField(forceResolver: true)
+}
+
+"The rules behind scores, indexes and admission."
+type Methodology {
+  "The version of the score's rules, such as ` + "`" + `score/1` + "`" + `."
+  scoreVersion: String!
+  "The pillars of each scored kind."
+  weights: [PillarWeight!]!
+  "Every signal."
+  signals: [SignalDefinition!]!
+  "The rules that raise manipulation flags."
+  flagRules: [FlagRule!]!
+  "Who is eligible for each index."
+  indexes: [IndexRule!]!
+  "The version of the admission rules."
+  admissionVersion: String!
+  "The points from which a candidate is admitted."
+  admitFrom: Float!
+  "The points under which a candidate is rejected."
+  rejectUnder: Float!
+  "What earns a candidate points."
+  admissionAxes: [AdmissionAxis!]!
+  "The credit due to each leaderboard."
+  attributions: [Attribution!]!
+}
+
+"A pillar's share of one kind's score."
+type PillarWeight {
+  "The kind."
+  kind: Kind!
+  "The pillar."
+  pillar: Pillar!
+  "Its share, from 0 to 1."
+  weight: Float!
+}
+
+"What a signal counts for."
+type SignalDefinition {
+  "Its name."
+  name: String!
+  "What it measures, with its unit."
+  meaning: String!
+  "Its formula outside Momentum: ` + "`" + `count` + "`" + `, ` + "`" + `inverted` + "`" + ` or ` + "`" + `binary` + "`" + `. Null if it feeds only Momentum or a flag."
+  family: String
+  "The value that contributes 50, in its own unit. Null for a formula without one."
+  anchor: Float
+  "The days after which a reading no longer counts."
+  maxAgeDays: Int!
+  "` + "`" + `hourly` + "`" + ` or ` + "`" + `daily` + "`" + ` if it is collected, ` + "`" + `pushed` + "`" + ` if it arrives by import or through the API."
+  refresh: String!
+  "The pillars that it feeds for an application."
+  applicationPillars: [Pillar!]!
+  "The pillars that it feeds for a model."
+  modelPillars: [Pillar!]!
+}
+
+"A rule that raises a flag when a signal jumps and a witness does not bear it out."
+type FlagRule @goModel(model: "assay/scoring.FlagRule") {
+  "Its name."
+  name: String!
+  "The signal that jumps."
+  signal: String!
+  "The least value that counts, in the signal's unit."
+  least: Float!
+  "The least multiple of the value 24 hours before that counts."
+  factor: Float!
+  "The signal that should bear the jump out."
+  witness: String!
+  "The witness must be below this, in its own unit, or be 0."
+  witnessLimit: Float!
+  "The signals that the flag leaves out."
+  excludes: [String!]!
+}
+
+"Who is eligible for an index."
+type IndexRule {
+  "The index."
+  id: ID!
+  "The most members that it takes."
+  size: Int!
+  "The kinds that it takes."
+  kinds: [Kind!]!
+  "A member has at least one of these tags. Empty asks for none."
+  anyTags: [String!]!
+}
+
+"One test that earns a candidate points."
+type AdmissionAxis {
+  "Its name."
+  name: String!
+  "The points that it gives."
+  points: Float!
+  "What it asks for."
+  rule: String!
+}
+
+"The credit that a leaderboard's results must be shown with."
+type Attribution @goModel(model: "assay/internal/fact.Attribution") {
+  "The leaderboard, as a result's ` + "`" + `source` + "`" + ` names it."
+  source: String!
+  "Who publishes it."
+  publisher: String!
+  "Where."
+  url: String!
+  "On what terms."
+  terms: String!
 }
 `, BuiltIn: false},
 	{Name: "../../../schema/score.graphqls", Input: `extend type Entity {
@@ -1588,6 +3272,44 @@ var parsedSchema = gqlparser.MustLoadSchema(sources...)
 // Each function is generated once per unique object type, deduplicating the
 // switch statements that were previously inlined in every fieldContext_* function.
 
+func (ec *executionContext) childFields_Admission(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "entity":
+		return ec.fieldContext_Admission_entity(ctx, field)
+	case "admittedAt":
+		return ec.fieldContext_Admission_admittedAt(ctx, field)
+	case "candidate":
+		return ec.fieldContext_Admission_candidate(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Admission", field.Name)
+}
+
+func (ec *executionContext) childFields_AdmissionAxis(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "name":
+		return ec.fieldContext_AdmissionAxis_name(ctx, field)
+	case "points":
+		return ec.fieldContext_AdmissionAxis_points(ctx, field)
+	case "rule":
+		return ec.fieldContext_AdmissionAxis_rule(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type AdmissionAxis", field.Name)
+}
+
+func (ec *executionContext) childFields_Attribution(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "source":
+		return ec.fieldContext_Attribution_source(ctx, field)
+	case "publisher":
+		return ec.fieldContext_Attribution_publisher(ctx, field)
+	case "url":
+		return ec.fieldContext_Attribution_url(ctx, field)
+	case "terms":
+		return ec.fieldContext_Attribution_terms(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Attribution", field.Name)
+}
+
 func (ec *executionContext) childFields_Availability(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "windowStart":
@@ -1620,6 +3342,18 @@ func (ec *executionContext) childFields_Availability(ctx context.Context, field 
 	return nil, fmt.Errorf("no field named %q was found under type Availability", field.Name)
 }
 
+func (ec *executionContext) childFields_AxisScore(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "axis":
+		return ec.fieldContext_AxisScore_axis(ctx, field)
+	case "points":
+		return ec.fieldContext_AxisScore_points(ctx, field)
+	case "reason":
+		return ec.fieldContext_AxisScore_reason(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type AxisScore", field.Name)
+}
+
 func (ec *executionContext) childFields_BenchmarkResult(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "benchmark":
@@ -1636,8 +3370,48 @@ func (ec *executionContext) childFields_BenchmarkResult(ctx context.Context, fie
 		return ec.fieldContext_BenchmarkResult_variant(ctx, field)
 	case "observedAt":
 		return ec.fieldContext_BenchmarkResult_observedAt(ctx, field)
+	case "attribution":
+		return ec.fieldContext_BenchmarkResult_attribution(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type BenchmarkResult", field.Name)
+}
+
+func (ec *executionContext) childFields_Candidate(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_Candidate_id(ctx, field)
+	case "name":
+		return ec.fieldContext_Candidate_name(ctx, field)
+	case "description":
+		return ec.fieldContext_Candidate_description(ctx, field)
+	case "sources":
+		return ec.fieldContext_Candidate_sources(ctx, field)
+	case "points":
+		return ec.fieldContext_Candidate_points(ctx, field)
+	case "axes":
+		return ec.fieldContext_Candidate_axes(ctx, field)
+	case "verdict":
+		return ec.fieldContext_Candidate_verdict(ctx, field)
+	case "basis":
+		return ec.fieldContext_Candidate_basis(ctx, field)
+	case "reason":
+		return ec.fieldContext_Candidate_reason(ctx, field)
+	case "judgedAt":
+		return ec.fieldContext_Candidate_judgedAt(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Candidate", field.Name)
+}
+
+func (ec *executionContext) childFields_CandidateConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "totalCount":
+		return ec.fieldContext_CandidateConnection_totalCount(ctx, field)
+	case "nodes":
+		return ec.fieldContext_CandidateConnection_nodes(ctx, field)
+	case "pageInfo":
+		return ec.fieldContext_CandidateConnection_pageInfo(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type CandidateConnection", field.Name)
 }
 
 func (ec *executionContext) childFields_CheckSeries(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -1650,6 +3424,18 @@ func (ec *executionContext) childFields_CheckSeries(ctx context.Context, field g
 		return ec.fieldContext_CheckSeries_points(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type CheckSeries", field.Name)
+}
+
+func (ec *executionContext) childFields_Comparison(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "entities":
+		return ec.fieldContext_Comparison_entities(ctx, field)
+	case "benchmarks":
+		return ec.fieldContext_Comparison_benchmarks(ctx, field)
+	case "headToHead":
+		return ec.fieldContext_Comparison_headToHead(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Comparison", field.Name)
 }
 
 func (ec *executionContext) childFields_Contribution(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -1684,6 +3470,20 @@ func (ec *executionContext) childFields_Correction(ctx context.Context, field gr
 		return ec.fieldContext_Correction_madeAt(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Correction", field.Name)
+}
+
+func (ec *executionContext) childFields_Driver(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "signal":
+		return ec.fieldContext_Driver_signal(ctx, field)
+	case "before":
+		return ec.fieldContext_Driver_before(ctx, field)
+	case "after":
+		return ec.fieldContext_Driver_after(ctx, field)
+	case "effect":
+		return ec.fieldContext_Driver_effect(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Driver", field.Name)
 }
 
 func (ec *executionContext) childFields_Entity(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -1722,6 +3522,12 @@ func (ec *executionContext) childFields_Entity(ctx context.Context, field graphq
 		return ec.fieldContext_Entity_corrections(ctx, field)
 	case "availability":
 		return ec.fieldContext_Entity_availability(ctx, field)
+	case "links":
+		return ec.fieldContext_Entity_links(ctx, field)
+	case "model":
+		return ec.fieldContext_Entity_model(ctx, field)
+	case "flagHistory":
+		return ec.fieldContext_Entity_flagHistory(ctx, field)
 	case "score":
 		return ec.fieldContext_Entity_score(ctx, field)
 	case "signals":
@@ -1788,6 +3594,176 @@ func (ec *executionContext) childFields_Flag(ctx context.Context, field graphql.
 	return nil, fmt.Errorf("no field named %q was found under type Flag", field.Name)
 }
 
+func (ec *executionContext) childFields_FlagEpisode(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "rule":
+		return ec.fieldContext_FlagEpisode_rule(ctx, field)
+	case "reason":
+		return ec.fieldContext_FlagEpisode_reason(ctx, field)
+	case "excludes":
+		return ec.fieldContext_FlagEpisode_excludes(ctx, field)
+	case "raisedAt":
+		return ec.fieldContext_FlagEpisode_raisedAt(ctx, field)
+	case "clearedAt":
+		return ec.fieldContext_FlagEpisode_clearedAt(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type FlagEpisode", field.Name)
+}
+
+func (ec *executionContext) childFields_FlagRule(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "name":
+		return ec.fieldContext_FlagRule_name(ctx, field)
+	case "signal":
+		return ec.fieldContext_FlagRule_signal(ctx, field)
+	case "least":
+		return ec.fieldContext_FlagRule_least(ctx, field)
+	case "factor":
+		return ec.fieldContext_FlagRule_factor(ctx, field)
+	case "witness":
+		return ec.fieldContext_FlagRule_witness(ctx, field)
+	case "witnessLimit":
+		return ec.fieldContext_FlagRule_witnessLimit(ctx, field)
+	case "excludes":
+		return ec.fieldContext_FlagRule_excludes(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type FlagRule", field.Name)
+}
+
+func (ec *executionContext) childFields_HeadToHead(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "a":
+		return ec.fieldContext_HeadToHead_a(ctx, field)
+	case "b":
+		return ec.fieldContext_HeadToHead_b(ctx, field)
+	case "winsA":
+		return ec.fieldContext_HeadToHead_winsA(ctx, field)
+	case "winsB":
+		return ec.fieldContext_HeadToHead_winsB(ctx, field)
+	case "ties":
+		return ec.fieldContext_HeadToHead_ties(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type HeadToHead", field.Name)
+}
+
+func (ec *executionContext) childFields_Index(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_Index_id(ctx, field)
+	case "title":
+		return ec.fieldContext_Index_title(ctx, field)
+	case "size":
+		return ec.fieldContext_Index_size(ctx, field)
+	case "value":
+		return ec.fieldContext_Index_value(ctx, field)
+	case "change":
+		return ec.fieldContext_Index_change(ctx, field)
+	case "rebalancedAt":
+		return ec.fieldContext_Index_rebalancedAt(ctx, field)
+	case "members":
+		return ec.fieldContext_Index_members(ctx, field)
+	case "rebalances":
+		return ec.fieldContext_Index_rebalances(ctx, field)
+	case "history":
+		return ec.fieldContext_Index_history(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Index", field.Name)
+}
+
+func (ec *executionContext) childFields_IndexMember(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "entity":
+		return ec.fieldContext_IndexMember_entity(ctx, field)
+	case "weight":
+		return ec.fieldContext_IndexMember_weight(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type IndexMember", field.Name)
+}
+
+func (ec *executionContext) childFields_IndexPoint(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "at":
+		return ec.fieldContext_IndexPoint_at(ctx, field)
+	case "value":
+		return ec.fieldContext_IndexPoint_value(ctx, field)
+	case "change":
+		return ec.fieldContext_IndexPoint_change(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type IndexPoint", field.Name)
+}
+
+func (ec *executionContext) childFields_IndexRule(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_IndexRule_id(ctx, field)
+	case "size":
+		return ec.fieldContext_IndexRule_size(ctx, field)
+	case "kinds":
+		return ec.fieldContext_IndexRule_kinds(ctx, field)
+	case "anyTags":
+		return ec.fieldContext_IndexRule_anyTags(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type IndexRule", field.Name)
+}
+
+func (ec *executionContext) childFields_Methodology(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "scoreVersion":
+		return ec.fieldContext_Methodology_scoreVersion(ctx, field)
+	case "weights":
+		return ec.fieldContext_Methodology_weights(ctx, field)
+	case "signals":
+		return ec.fieldContext_Methodology_signals(ctx, field)
+	case "flagRules":
+		return ec.fieldContext_Methodology_flagRules(ctx, field)
+	case "indexes":
+		return ec.fieldContext_Methodology_indexes(ctx, field)
+	case "admissionVersion":
+		return ec.fieldContext_Methodology_admissionVersion(ctx, field)
+	case "admitFrom":
+		return ec.fieldContext_Methodology_admitFrom(ctx, field)
+	case "rejectUnder":
+		return ec.fieldContext_Methodology_rejectUnder(ctx, field)
+	case "admissionAxes":
+		return ec.fieldContext_Methodology_admissionAxes(ctx, field)
+	case "attributions":
+		return ec.fieldContext_Methodology_attributions(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Methodology", field.Name)
+}
+
+func (ec *executionContext) childFields_ModelDetails(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "contextLength":
+		return ec.fieldContext_ModelDetails_contextLength(ctx, field)
+	case "inputModalities":
+		return ec.fieldContext_ModelDetails_inputModalities(ctx, field)
+	case "outputModalities":
+		return ec.fieldContext_ModelDetails_outputModalities(ctx, field)
+	case "inputPrice":
+		return ec.fieldContext_ModelDetails_inputPrice(ctx, field)
+	case "outputPrice":
+		return ec.fieldContext_ModelDetails_outputPrice(ctx, field)
+	case "variants":
+		return ec.fieldContext_ModelDetails_variants(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ModelDetails", field.Name)
+}
+
+func (ec *executionContext) childFields_Mover(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "entity":
+		return ec.fieldContext_Mover_entity(ctx, field)
+	case "before":
+		return ec.fieldContext_Mover_before(ctx, field)
+	case "change":
+		return ec.fieldContext_Mover_change(ctx, field)
+	case "driver":
+		return ec.fieldContext_Mover_driver(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Mover", field.Name)
+}
+
 func (ec *executionContext) childFields_PageInfo(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "hasNextPage":
@@ -1816,6 +3792,18 @@ func (ec *executionContext) childFields_PillarScore(ctx context.Context, field g
 	return nil, fmt.Errorf("no field named %q was found under type PillarScore", field.Name)
 }
 
+func (ec *executionContext) childFields_PillarWeight(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "kind":
+		return ec.fieldContext_PillarWeight_kind(ctx, field)
+	case "pillar":
+		return ec.fieldContext_PillarWeight_pillar(ctx, field)
+	case "weight":
+		return ec.fieldContext_PillarWeight_weight(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type PillarWeight", field.Name)
+}
+
 func (ec *executionContext) childFields_ProbePoint(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "start":
@@ -1834,6 +3822,22 @@ func (ec *executionContext) childFields_ProbePoint(ctx context.Context, field gr
 		return ec.fieldContext_ProbePoint_latencyP95Ms(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type ProbePoint", field.Name)
+}
+
+func (ec *executionContext) childFields_Rebalance(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "at":
+		return ec.fieldContext_Rebalance_at(ctx, field)
+	case "members":
+		return ec.fieldContext_Rebalance_members(ctx, field)
+	case "came":
+		return ec.fieldContext_Rebalance_came(ctx, field)
+	case "left":
+		return ec.fieldContext_Rebalance_left(ctx, field)
+	case "narrative":
+		return ec.fieldContext_Rebalance_narrative(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Rebalance", field.Name)
 }
 
 func (ec *executionContext) childFields_Score(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -1876,6 +3880,56 @@ func (ec *executionContext) childFields_ScorePoint(ctx context.Context, field gr
 	return nil, fmt.Errorf("no field named %q was found under type ScorePoint", field.Name)
 }
 
+func (ec *executionContext) childFields_Sector(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "tag":
+		return ec.fieldContext_Sector_tag(ctx, field)
+	case "memberCount":
+		return ec.fieldContext_Sector_memberCount(ctx, field)
+	case "meanScore":
+		return ec.fieldContext_Sector_meanScore(ctx, field)
+	case "comparedCount":
+		return ec.fieldContext_Sector_comparedCount(ctx, field)
+	case "change":
+		return ec.fieldContext_Sector_change(ctx, field)
+	case "leaders":
+		return ec.fieldContext_Sector_leaders(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Sector", field.Name)
+}
+
+func (ec *executionContext) childFields_SharedBenchmark(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "name":
+		return ec.fieldContext_SharedBenchmark_name(ctx, field)
+	case "results":
+		return ec.fieldContext_SharedBenchmark_results(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type SharedBenchmark", field.Name)
+}
+
+func (ec *executionContext) childFields_SignalDefinition(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "name":
+		return ec.fieldContext_SignalDefinition_name(ctx, field)
+	case "meaning":
+		return ec.fieldContext_SignalDefinition_meaning(ctx, field)
+	case "family":
+		return ec.fieldContext_SignalDefinition_family(ctx, field)
+	case "anchor":
+		return ec.fieldContext_SignalDefinition_anchor(ctx, field)
+	case "maxAgeDays":
+		return ec.fieldContext_SignalDefinition_maxAgeDays(ctx, field)
+	case "refresh":
+		return ec.fieldContext_SignalDefinition_refresh(ctx, field)
+	case "applicationPillars":
+		return ec.fieldContext_SignalDefinition_applicationPillars(ctx, field)
+	case "modelPillars":
+		return ec.fieldContext_SignalDefinition_modelPillars(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type SignalDefinition", field.Name)
+}
+
 func (ec *executionContext) childFields_SignalPoint(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "start":
@@ -1902,6 +3956,46 @@ func (ec *executionContext) childFields_SignalReading(ctx context.Context, field
 		return ec.fieldContext_SignalReading_excluded(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type SignalReading", field.Name)
+}
+
+func (ec *executionContext) childFields_UnmatchedBenchmark(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "source":
+		return ec.fieldContext_UnmatchedBenchmark_source(ctx, field)
+	case "benchmark":
+		return ec.fieldContext_UnmatchedBenchmark_benchmark(ctx, field)
+	case "model":
+		return ec.fieldContext_UnmatchedBenchmark_model(ctx, field)
+	case "score":
+		return ec.fieldContext_UnmatchedBenchmark_score(ctx, field)
+	case "observedAt":
+		return ec.fieldContext_UnmatchedBenchmark_observedAt(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type UnmatchedBenchmark", field.Name)
+}
+
+func (ec *executionContext) childFields_UnmatchedBenchmarkConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "totalCount":
+		return ec.fieldContext_UnmatchedBenchmarkConnection_totalCount(ctx, field)
+	case "nodes":
+		return ec.fieldContext_UnmatchedBenchmarkConnection_nodes(ctx, field)
+	case "pageInfo":
+		return ec.fieldContext_UnmatchedBenchmarkConnection_pageInfo(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type UnmatchedBenchmarkConnection", field.Name)
+}
+
+func (ec *executionContext) childFields_WhatIfPlace(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "rank":
+		return ec.fieldContext_WhatIfPlace_rank(ctx, field)
+	case "value":
+		return ec.fieldContext_WhatIfPlace_value(ctx, field)
+	case "entity":
+		return ec.fieldContext_WhatIfPlace_entity(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type WhatIfPlace", field.Name)
 }
 
 func (ec *executionContext) childFields___Directive(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {

@@ -22,6 +22,8 @@ import (
 type BenchmarkResultResolver interface {
 	Source(ctx context.Context, obj *scoring.Standing) (*string, error)
 	Variant(ctx context.Context, obj *scoring.Standing) (*string, error)
+
+	Attribution(ctx context.Context, obj *scoring.Standing) (*fact.Attribution, error)
 }
 
 // endregion ************************** generated!.gotpl **************************
@@ -233,6 +235,38 @@ func (ec *executionContext) _BenchmarkResult_observedAt(ctx context.Context, fie
 }
 func (ec *executionContext) fieldContext_BenchmarkResult_observedAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("BenchmarkResult", field, false, false, "Time")
+}
+
+func (ec *executionContext) _BenchmarkResult_attribution(ctx context.Context, field graphql.CollectedField, obj *scoring.Standing) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_BenchmarkResult_attribution(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.BenchmarkResult().Attribution(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *fact.Attribution) graphql.Marshaler {
+			return ec.marshalOAttribution2ᚖassayᚋinternalᚋfactᚐAttribution(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_BenchmarkResult_attribution(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "BenchmarkResult",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Attribution(ctx, field)
+		},
+	}
+	return fc, nil
 }
 
 func (ec *executionContext) _Contribution_signal(ctx context.Context, field graphql.CollectedField, obj *scoring.Contribution) (ret graphql.Marshaler) {
@@ -1006,6 +1040,12 @@ func (ec *executionContext) _BenchmarkResult(ctx context.Context, sel ast.Select
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "attribution":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._BenchmarkResult_attribution(ctx, field, obj)
+				})
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -1322,6 +1362,16 @@ func (ec *executionContext) marshalNBenchmarkResult2ᚕassayᚋscoringᚐStandin
 	return ret
 }
 
+func (ec *executionContext) marshalNBenchmarkResult2ᚕᚖassayᚋscoringᚐStanding(ctx context.Context, sel ast.SelectionSet, v []*scoring.Standing) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalOBenchmarkResult2ᚖassayᚋscoringᚐStanding(ctx, sel, v[i])
+	})
+
+	return ret
+}
+
 func (ec *executionContext) marshalNContribution2assayᚋscoringᚐContribution(ctx context.Context, sel ast.SelectionSet, v scoring.Contribution) graphql.Marshaler {
 	return ec._Contribution(ctx, sel, &v)
 }
@@ -1392,6 +1442,36 @@ func (ec *executionContext) marshalNPillar2assayᚋscoringᚐPillar(ctx context.
 	return res
 }
 
+func (ec *executionContext) unmarshalNPillar2ᚕassayᚋscoringᚐPillarᚄ(ctx context.Context, v any) ([]scoring.Pillar, error) {
+	vSlice := graphql.CoerceList(v)
+	var err error
+	res := make([]scoring.Pillar, len(vSlice))
+	for i := range vSlice {
+		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
+		res[i], err = ec.unmarshalNPillar2assayᚋscoringᚐPillar(ctx, vSlice[i])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return res, nil
+}
+
+func (ec *executionContext) marshalNPillar2ᚕassayᚋscoringᚐPillarᚄ(ctx context.Context, sel ast.SelectionSet, v []scoring.Pillar) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNPillar2assayᚋscoringᚐPillar(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
 func (ec *executionContext) marshalNPillarScore2assayᚋscoringᚐPillarScore(ctx context.Context, sel ast.SelectionSet, v scoring.PillarScore) graphql.Marshaler {
 	return ec._PillarScore(ctx, sel, &v)
 }
@@ -1430,6 +1510,32 @@ func (ec *executionContext) marshalNSignalReading2ᚕassayᚋgraphᚋinternalᚋ
 	}
 
 	return ret
+}
+
+func (ec *executionContext) marshalOBenchmarkResult2ᚖassayᚋscoringᚐStanding(ctx context.Context, sel ast.SelectionSet, v *scoring.Standing) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._BenchmarkResult(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalOPeriod2ᚖassayᚋgraphᚋinternalᚋmodelᚐPeriod(ctx context.Context, v any) (*model.Period, error) {
+	if v == nil {
+		return nil, nil
+	}
+	tmp, err := graphql.UnmarshalString(v)
+	res := model.Period(tmp)
+	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalOPeriod2ᚖassayᚋgraphᚋinternalᚋmodelᚐPeriod(ctx context.Context, sel ast.SelectionSet, v *model.Period) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	_ = sel
+	_ = ctx
+	res := graphql.MarshalString(string(*v))
+	return res
 }
 
 func (ec *executionContext) marshalOPillarScore2ᚖassayᚋscoringᚐPillarScore(ctx context.Context, sel ast.SelectionSet, v *scoring.PillarScore) graphql.Marshaler {

@@ -3,8 +3,10 @@
 package model
 
 import (
+	"assay/internal/candidate"
 	"assay/internal/entity"
 	"assay/internal/fact"
+	"assay/internal/market"
 	"assay/scoring"
 	"bytes"
 	"fmt"
@@ -12,6 +14,26 @@ import (
 	"strconv"
 	"time"
 )
+
+// An entity's entry through discovery.
+type Admission struct {
+	// The entity.
+	Entity *Entity `json:"entity"`
+	// When it was admitted.
+	AdmittedAt time.Time `json:"admittedAt"`
+	// How it was judged then.
+	Candidate *candidate.Judgement `json:"candidate"`
+}
+
+// One test that earns a candidate points.
+type AdmissionAxis struct {
+	// Its name.
+	Name string `json:"name"`
+	// The points that it gives.
+	Points float64 `json:"points"`
+	// What it asks for.
+	Rule string `json:"rule"`
+}
 
 // The checks of one group of services.
 type CheckSeries struct {
@@ -21,6 +43,16 @@ type CheckSeries struct {
 	Services int `json:"services"`
 	// One point for each step.
 	Points []ProbePoint `json:"points"`
+}
+
+// Entities side by side.
+type Comparison struct {
+	// The entities in the order asked, each once.
+	Entities []Entity `json:"entities"`
+	// The benchmarks that at least two of them have entered.
+	Benchmarks []market.SharedBenchmark `json:"benchmarks"`
+	// Each pair of them, on the benchmarks that both have entered.
+	HeadToHead []HeadToHead `json:"headToHead"`
 }
 
 // A record that replaces or retracts a fact. The original stays stored.
@@ -69,6 +101,68 @@ type FacetCount struct {
 	Count int `json:"count"`
 }
 
+// Two entities on the benchmarks that both have entered.
+type HeadToHead struct {
+	// The first one's id.
+	A string `json:"a"`
+	// The second one's id.
+	B string `json:"b"`
+	// On how many the first did better.
+	WinsA int `json:"winsA"`
+	// On how many the second did better.
+	WinsB int `json:"winsB"`
+	// On how many they did the same.
+	Ties int `json:"ties"`
+}
+
+// Who is eligible for an index.
+type IndexRule struct {
+	// The index.
+	ID string `json:"id"`
+	// The most members that it takes.
+	Size int `json:"size"`
+	// The kinds that it takes.
+	Kinds []fact.Kind `json:"kinds"`
+	// A member has at least one of these tags. Empty asks for none.
+	AnyTags []string `json:"anyTags"`
+}
+
+// The rules behind scores, indexes and admission.
+type Methodology struct {
+	// The version of the score's rules, such as `score/1`.
+	ScoreVersion string `json:"scoreVersion"`
+	// The pillars of each scored kind.
+	Weights []PillarWeight `json:"weights"`
+	// Every signal.
+	Signals []SignalDefinition `json:"signals"`
+	// The rules that raise manipulation flags.
+	FlagRules []scoring.FlagRule `json:"flagRules"`
+	// Who is eligible for each index.
+	Indexes []IndexRule `json:"indexes"`
+	// The version of the admission rules.
+	AdmissionVersion string `json:"admissionVersion"`
+	// The points from which a candidate is admitted.
+	AdmitFrom float64 `json:"admitFrom"`
+	// The points under which a candidate is rejected.
+	RejectUnder float64 `json:"rejectUnder"`
+	// What earns a candidate points.
+	AdmissionAxes []AdmissionAxis `json:"admissionAxes"`
+	// The credit due to each leaderboard.
+	Attributions []fact.Attribution `json:"attributions"`
+}
+
+// An entity whose score changed.
+type Mover struct {
+	// The entity.
+	Entity *Entity `json:"entity"`
+	// Its score at the start of the span, in points.
+	Before float64 `json:"before"`
+	// Points gained, or lost if negative.
+	Change float64 `json:"change"`
+	// The signal that pushed it furthest that way.
+	Driver *scoring.Driver `json:"driver"`
+}
+
 // A range for one pillar. An unrated pillar is in no range.
 type PillarRange struct {
 	// The pillar.
@@ -77,6 +171,24 @@ type PillarRange struct {
 	Min *float64 `json:"min,omitempty"`
 	// The greatest value, in points from 0 to 100.
 	Max *float64 `json:"max,omitempty"`
+}
+
+// A pillar's share of one kind's score.
+type PillarWeight struct {
+	// The kind.
+	Kind fact.Kind `json:"kind"`
+	// The pillar.
+	Pillar scoring.Pillar `json:"pillar"`
+	// Its share, from 0 to 1.
+	Weight float64 `json:"weight"`
+}
+
+// A weight of your own.
+type PillarWeightInput struct {
+	// A pillar of the kind.
+	Pillar scoring.Pillar `json:"pillar"`
+	// Its weight, 0 or more, relative to the others.
+	Weight float64 `json:"weight"`
 }
 
 // The checks in one step. With none, every figure is null.
@@ -117,6 +229,42 @@ type ScorePoint struct {
 	Pillars []scoring.PillarScore `json:"pillars"`
 }
 
+// The entities that share a tag.
+type Sector struct {
+	// The tag.
+	Tag string `json:"tag"`
+	// How many rated, active entities have it.
+	MemberCount int `json:"memberCount"`
+	// Their mean score, in points.
+	MeanScore float64 `json:"meanScore"`
+	// How many of them also had a score at the start of the span.
+	ComparedCount int `json:"comparedCount"`
+	// The mean change of those same members, in points. Null if there are none.
+	Change *float64 `json:"change,omitempty"`
+	// Its five best-scored members.
+	Leaders []Entity `json:"leaders"`
+}
+
+// What a signal counts for.
+type SignalDefinition struct {
+	// Its name.
+	Name string `json:"name"`
+	// What it measures, with its unit.
+	Meaning string `json:"meaning"`
+	// Its formula outside Momentum: `count`, `inverted` or `binary`. Null if it feeds only Momentum or a flag.
+	Family *string `json:"family,omitempty"`
+	// The value that contributes 50, in its own unit. Null for a formula without one.
+	Anchor *float64 `json:"anchor,omitempty"`
+	// The days after which a reading no longer counts.
+	MaxAgeDays int `json:"maxAgeDays"`
+	// `hourly` or `daily` if it is collected, `pushed` if it arrives by import or through the API.
+	Refresh string `json:"refresh"`
+	// The pillars that it feeds for an application.
+	ApplicationPillars []scoring.Pillar `json:"applicationPillars"`
+	// The pillars that it feeds for a model.
+	ModelPillars []scoring.Pillar `json:"modelPillars"`
+}
+
 // A signal in one step.
 type SignalPoint struct {
 	// When the step begins.
@@ -139,6 +287,16 @@ type SignalReading struct {
 	ObservedAt time.Time `json:"observedAt"`
 	// Whether a flag keeps it out of the score.
 	Excluded bool `json:"excluded"`
+}
+
+// A place in a ranking under other weights.
+type WhatIfPlace struct {
+	// The place, from 1.
+	Rank int `json:"rank"`
+	// The score under those weights, in points from 0 to 100. An unrated pillar adds 0.
+	Value float64 `json:"value"`
+	// The entity, whose `score` is the published one.
+	Entity *Entity `json:"entity"`
 }
 
 // Best first. Entities without the figure come last, and ties go by id.
