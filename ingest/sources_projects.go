@@ -1,5 +1,8 @@
 package ingest
 
-import "assay/ingest/internal/source"
+import (
+	"assay/ingest/internal/projects"
+	"assay/ingest/internal/source"
+)
 
-func projectSources(Env) []source.Source { return nil }
+func projectSources(env Env) []source.Source { return projects.Sources(env) }

@@ -1,0 +1,82 @@
+package projects
+
+import (
+	"context"
+	"encoding/xml"
+	"errors"
+	"fmt"
+	"net/url"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"assay/internal/candidate"
+)
+
+const (
+	arxivPageSize = 100
+	arxivReach    = 30_000
+	arxivMinute   = "200601021504"
+)
+
+var paperID = regexp.MustCompile(`^.*/abs/|v\d+$`)
+
+type arxiv struct{ api }
+
+type paperFeed struct {
+	XMLName xml.Name `xml:"feed"`
+	Total   *int     `xml:"totalResults"`
+	Entries []struct {
+		ID      string `xml:"id"`
+		Title   string `xml:"title"`
+		Summary string `xml:"summary"`
+		Comment string `xml:"comment"`
+	} `xml:"entry"`
+}
+
+func (a arxiv) search(ctx context.Context, query string, start, size int) (paperFeed, error) {
+	answer, err := a.get(ctx, "/api/query", url.Values{
+		"search_query": {query}, "start": {strconv.Itoa(start)}, "max_results": {strconv.Itoa(size)},
+		"sortBy": {"submittedDate"}, "sortOrder": {"ascending"},
+	}, "")
+	if err != nil {
+		return paperFeed{}, err
+	}
+	var feed paperFeed
+	if err := xml.Unmarshal(answer.Body, &feed); err != nil || feed.Total == nil {
+		return paperFeed{}, fmt.Errorf("%w: it is no feed of papers", errUnreadable)
+	}
+	if len(feed.Entries) == 1 && strings.Contains(feed.Entries[0].ID, "/api/errors") {
+		return paperFeed{}, fmt.Errorf("the query was refused: %.200q", feed.Entries[0].Summary)
+	}
+	return feed, nil
+}
+
+func (a arxiv) searchPage(ctx context.Context, phrase string, at *position) ([]candidate.Sighting, error) {
+	query := fmt.Sprintf(`abs:"%s" AND submittedDate:[%s TO %s]`, phrase, at.From.Format(arxivMinute), at.To.Format(arxivMinute))
+	feed, err := a.search(ctx, query, at.Offset, arxivPageSize)
+	if err != nil {
+		return nil, err
+	}
+	if len(feed.Entries) == 0 && at.Offset < *feed.Total {
+		return nil, errors.New("a page came back empty before the last")
+	}
+	var sightings []candidate.Sighting
+	for _, paper := range feed.Entries {
+		for _, repo := range repositoriesIn(paper.Summary + " " + paper.Comment) {
+			sightings = append(sightings, candidate.Sighting{
+				Source: candidate.SourceArxiv, Record: repo, Candidate: repo, Item: paperID.ReplaceAllString(paper.ID, ""),
+				Facts: candidate.Facts{Context: strings.Join(strings.Fields(paper.Title), " ")},
+			})
+		}
+	}
+	at.Offset += len(feed.Entries)
+	at.Done = at.Offset >= min(*feed.Total, arxivReach)
+	return sightings, nil
+}
+
+func (a arxiv) readPapers(ctx context.Context, t target, h *harvest) error {
+	feed, err := a.search(ctx, `all:"`+t.term()+`"`, 0, 1)
+	h.addCount("arxiv_papers", feed.Total)
+	return err
+}

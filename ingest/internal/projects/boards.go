@@ -1,0 +1,160 @@
+package projects
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strconv"
+	"time"
+
+	"assay/ingest/internal/models"
+	"assay/ingest/internal/source"
+	"assay/internal/fact"
+)
+
+const (
+	maxBoardPages = 200
+	arenaPageSize = 100
+	aiderPath     = "/Aider-AI/aider/main/aider/website/_data/polyglot_leaderboard.yml"
+)
+
+func (p *Projects) modelSources() []source.Source {
+	at := func(name, base string, header http.Header, types ...string) api {
+		return p.api(p.env.Config.Source(name).Base(base), source.Upstream{Name: name, Quota: perMinute(30), Header: header, MaxBytes: models.MaxBytes}, types...)
+	}
+	key := p.env.Config.Source(fact.BoardAnalysis).Token("ARTIFICIAL_ANALYSIS_API_KEY")
+	analysis := source.Source{Name: fact.BoardAnalysis, Every: day, Read: p.readAnalysis(at(fact.BoardAnalysis, "https://artificialanalysis.ai", http.Header{"X-Api-Key": {key}}))}
+	if key == "" {
+		analysis.Missing = "set ARTIFICIAL_ANALYSIS_API_KEY"
+	}
+	return []source.Source{
+		{Name: "huggingface", Every: time.Hour, Read: p.readTrending},
+		p.collecting("huggingface-signals", "huggingface", collector{refresh: time.Hour, wants: linkedTo("hf"), read: p.huggingFace("huggingface-signals").readModel}),
+		{Name: "openrouter", Every: day, Read: p.readCatalogue(at("openrouter", "https://openrouter.ai", nil))},
+		{Name: fact.BoardEpoch, Every: day, Read: p.readFile(at(fact.BoardEpoch, "https://epoch.ai", nil, "zip", "octet-stream"), "/data/benchmark_data.zip", models.DecodeEpochZip)},
+		{Name: fact.BoardAider, Every: day, Read: p.readFile(at(fact.BoardAider, "https://raw.githubusercontent.com", nil, "plain", "yaml"), aiderPath, models.DecodeAider)},
+		{Name: fact.BoardArena, Every: day, Read: p.readArena(at(fact.BoardArena, "https://datasets-server.huggingface.co", nil))},
+		analysis,
+	}
+}
+
+func (p *Projects) library() models.Library { return models.Library{Store: p.env.Store} }
+
+func (p *Projects) readCatalogue(a api) func(context.Context, *source.Run) error {
+	return func(ctx context.Context, run *source.Run) error {
+		reply, err := a.get(ctx, "/api/v1/models", url.Values{"output_modalities": {"all"}}, "")
+		if err != nil {
+			return err
+		}
+		now := fact.Moment(p.env.Clock.Now())
+		catalogue, err := models.DecodeCatalogue(reply.Body, now)
+		if err != nil {
+			return err
+		}
+		defer p.targets.expire()
+		run.Count(catalogue.Rows, len(catalogue.Listings), catalogue.Routers+catalogue.Unusable)
+		return p.library().AddCatalogue(ctx, catalogue, now, catalogue.Complete)
+	}
+}
+
+// readFile keeps the ETag only once the board is stored.
+func (p *Projects) readFile(a api, path string, decode func([]byte, time.Time) (*models.Board, error)) func(context.Context, *source.Run) error {
+	return func(ctx context.Context, run *source.Run) error {
+		last, _ := recall[struct{}](ctx, a, a.base+path)
+		reply, err := a.get(ctx, path, nil, last.ETag)
+		if err != nil || reply.Status == http.StatusNotModified {
+			return err
+		}
+		board, err := decode(reply.Body, p.env.Clock.Now())
+		if err != nil {
+			return err
+		}
+		if _, err := p.addBoard(ctx, run, board); err != nil {
+			return err
+		}
+		return keep(ctx, a, a.base+path, kept[struct{}]{ETag: reply.Header.Get("ETag")})
+	}
+}
+
+func (p *Projects) addBoard(ctx context.Context, run *source.Run, board *models.Board) (*models.Matcher, error) {
+	rows, err := p.library().WithoutRepeats(ctx, board)
+	if err != nil {
+		return nil, err
+	}
+	matcher, err := p.library().AddBoard(ctx, rows)
+	if err == nil {
+		unmatched := matcher.Unmatched(rows)
+		run.Count(board.Read, len(rows)-unmatched, board.Unusable+unmatched)
+	}
+	return matcher, err
+}
+
+// readPages reads a board whole before any of it is stored, since a part would bend the percentiles.
+func readPages(ctx context.Context, a api, path string, query func(page int) url.Values, add func([]byte) (more bool, err error)) error {
+	for page := range maxBoardPages {
+		reply, err := a.get(ctx, path, query(page), "")
+		if err != nil {
+			return err
+		}
+		if more, err := add(reply.Body); err != nil || !more {
+			return err
+		}
+	}
+	return fmt.Errorf("the leaderboard has more than %d pages", maxBoardPages)
+}
+
+func (p *Projects) readArena(a api) func(context.Context, *source.Run) error {
+	return func(ctx context.Context, run *source.Run) error {
+		board := models.NewBoard(fact.BoardArena, p.env.Clock.Now())
+		err := readPages(ctx, a, "/rows", func(page int) url.Values {
+			return url.Values{
+				"dataset": {"lmarena-ai/leaderboard-dataset"}, "config": {"text"}, "split": {"latest"},
+				"offset": {strconv.Itoa(page * arenaPageSize)}, "length": {strconv.Itoa(arenaPageSize)},
+			}
+		}, func(reply []byte) (bool, error) {
+			rows, err := board.AddArenaPage(reply)
+			return rows == arenaPageSize, err
+		})
+		if err != nil {
+			return err
+		}
+		if len(board.Rows) == 0 {
+			return errors.New("the leaderboard has no overall rating")
+		}
+		_, err = p.addBoard(ctx, run, board)
+		return err
+	}
+}
+
+func (p *Projects) readAnalysis(a api) func(context.Context, *source.Run) error {
+	return func(ctx context.Context, run *source.Run) error {
+		now := p.env.Clock.Now()
+		board, speeds := models.NewBoard(fact.BoardAnalysis, now), map[string]float64{}
+		err := readPages(ctx, a, "/api/v2/language/models/free",
+			func(page int) url.Values { return url.Values{"page": {strconv.Itoa(page + 1)}} },
+			func(reply []byte) (bool, error) { return board.AddAnalysisPage(reply, speeds) })
+		if err != nil {
+			return err
+		}
+		if len(board.Rows)+len(speeds) == 0 {
+			return errors.New("the list has no model with a result or a speed")
+		}
+		matcher, err := p.addBoard(ctx, run, board)
+		if err != nil {
+			return err
+		}
+		fastest := map[fact.ID]float64{}
+		for name, speed := range speeds {
+			if model, matched := matcher.Match(name); matched {
+				fastest[model] = max(fastest[model], speed)
+			}
+		}
+		var readings []fact.Reading
+		for model, speed := range fastest {
+			readings = append(readings, fact.Reading{Entity: model, At: now, Signal: "output_tokens_per_second", Value: speed})
+		}
+		return p.addReadings(ctx, run, readings)
+	}
+}

@@ -1,0 +1,78 @@
+package projects
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+
+	"assay/ingest/internal/source"
+	"assay/internal/candidate"
+	"assay/internal/fact"
+)
+
+const trendingPlaces = 100
+
+type huggingFace struct{ api }
+
+type hubModel struct {
+	ID        string    `json:"id"`
+	Downloads *int      `json:"downloads"`
+	Likes     *int      `json:"likes"`
+	Tags      []string  `json:"tags"`
+	Pipeline  string    `json:"pipeline_tag"`
+	Modified  time.Time `json:"lastModified"`
+	Disabled  bool      `json:"disabled"`
+}
+
+func (m hubModel) sighting() (candidate.Sighting, bool) {
+	id, err := fact.ParseID("hf:" + m.ID)
+	facts := candidate.Facts{Name: m.ID, URL: "https://huggingface.co/" + m.ID, ActiveAt: m.Modified, Archived: m.Disabled}
+	if m.Downloads != nil {
+		facts.Downloads = *m.Downloads
+	}
+	for _, tag := range append(m.Tags, m.Pipeline) {
+		if license, is := strings.CutPrefix(tag, "license:"); is {
+			facts.License = license
+		} else if tag != "" && !strings.Contains(tag, ":") {
+			facts.Topics = append(facts.Topics, tag)
+		}
+	}
+	return candidate.Sighting{Source: fact.SourceHuggingFace, Record: id, Candidate: id, Facts: facts}, err == nil
+}
+
+func (hub huggingFace) trending(ctx context.Context) (rows[hubModel], error) {
+	return getJSON[rows[hubModel]](ctx, hub.api, "/api/models", url.Values{
+		"sort": {"trendingScore"}, "limit": {strconv.Itoa(trendingPlaces)},
+		"expand": {"downloads", "likes", "tags", "pipeline_tag", "lastModified", "disabled"},
+	})
+}
+
+// trendingRanks gives each entity its model's place. The others get no reading, and none is made an entity.
+func trendingRanks(trending []hubModel, targets []target, at time.Time) []fact.Reading {
+	places := map[string]int{}
+	for i, model := range trending[:min(len(trending), trendingPlaces)] {
+		places["hf:"+strings.ToLower(model.ID)] = i + 1
+	}
+	var ranks []fact.Reading
+	for _, t := range targets {
+		if place, trends := places[string(t.link("hf"))]; trends {
+			ranks = append(ranks, fact.Reading{Entity: t.id, At: at, Signal: "hf_trending_rank", Value: float64(place)})
+		}
+	}
+	return ranks
+}
+
+func (hub huggingFace) readModel(ctx context.Context, t target, h *harvest) error {
+	owner, name, _ := strings.Cut(t.link("hf").Name(), "/")
+	model, err := getCached[hubModel](ctx, hub.api, "/api/models/"+segment(owner)+"/"+segment(name), url.Values{"expand": {"downloads", "likes"}})
+	h.addCount("hf_downloads_30d", model.Downloads)
+	h.addCount("hf_likes", model.Likes)
+	if refusal, refused := errors.AsType[*source.StatusError](err); refused && refusal.Header.Get("X-Error-Code") == "RepoNotFound" {
+		return nil // sent as 401, like a bad token
+	}
+	return unless(err, http.StatusNotFound)
+}

@@ -1,0 +1,120 @@
+package projects
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"assay/internal/candidate"
+	"assay/internal/fact"
+)
+
+const (
+	npmPageSize = 250
+	npmReach    = 5000 // results of one query, best first
+
+	// packagesRead is how many of an entity's packages are asked for downloads. The highest count stands,
+	// because the packages of one project install each other.
+	packagesRead = 3
+)
+
+type npm struct{ search, registry, downloads api }
+
+type npmResult struct {
+	Downloads struct {
+		Monthly int `json:"monthly"`
+	} `json:"downloads"`
+	Package struct {
+		Name        string    `json:"name"`
+		Version     string    `json:"version"`
+		Description string    `json:"description"`
+		Keywords    []string  `json:"keywords"`
+		Date        time.Time `json:"date"`
+		License     string    `json:"license"`
+		Links       struct {
+			Page       string `json:"npm"`
+			Repository string `json:"repository"`
+		} `json:"links"`
+	} `json:"package"`
+}
+
+func (r npmResult) sighting() (candidate.Sighting, bool) {
+	p := r.Package
+	id, err := fact.ParseID("npm:" + p.Name)
+	return candidate.Sighting{Source: fact.SourceNPM, Record: id, Candidate: repositoryOr(id, p.Links.Repository), Facts: candidate.Facts{
+		Name: p.Name, Description: p.Description, URL: p.Links.Page, Version: p.Version, Topics: p.Keywords, License: p.License,
+		Ecosystems: []string{"npm"}, Downloads: r.Downloads.Monthly, ActiveAt: p.Date,
+	}}, err == nil
+}
+
+func (n npm) searchPage(ctx context.Context, query string, at *position) ([]candidate.Sighting, error) {
+	found, err := getJSON[struct {
+		Objects rows[npmResult] `json:"objects"`
+		Total   *int            `json:"total"`
+	}](ctx, n.search, "/-/v1/search", url.Values{"text": {query}, "size": {strconv.Itoa(npmPageSize)}, "from": {strconv.Itoa(at.Offset)}})
+	if err != nil {
+		return nil, err
+	}
+	if found.Total == nil {
+		return nil, errors.New("the reply is no search result")
+	}
+	sightings := sightingsOf(found.Objects, npmResult.sighting)
+	for i := range sightings {
+		if err := n.addDependencies(ctx, &sightings[i]); err != nil {
+			return nil, err
+		}
+	}
+	at.Offset += len(found.Objects)
+	at.Done = len(found.Objects) == 0 || at.Offset >= min(*found.Total, npmReach)
+	return sightings, nil
+}
+
+// addDependencies costs a request, so it asks only where the answer can change the points.
+func (n npm) addDependencies(ctx context.Context, s *candidate.Sighting) error {
+	if candidate.NamesLLM(append([]string{s.Name, s.Description}, s.Topics...)...) {
+		return nil
+	}
+	manifest, err := getCached[struct {
+		Dependencies map[string]string `json:"dependencies"`
+	}](ctx, n.registry, "/"+segment(s.Name)+"/latest", nil)
+	s.Dependencies = slices.Sorted(maps.Keys(manifest.Dependencies))
+	if errors.Is(err, errUnreadable) { // a manifest is its publisher's own work
+		return nil
+	}
+	return unless(err, http.StatusNotFound)
+}
+
+func (n npm) readDownloads(ctx context.Context, t target, h *harvest) error {
+	return h.addHighest("npm_weekly", t.links("npm"), func(name string) (*int, error) {
+		path := segment(name)
+		if scope, rest, scoped := strings.Cut(name, "/"); scoped {
+			path = segment(scope) + "/" + segment(rest)
+		}
+		point, err := getJSON[struct {
+			Downloads *int `json:"downloads"`
+		}](ctx, n.downloads, "/downloads/point/last-week/"+path, nil)
+		return point.Downloads, err
+	})
+}
+
+// addHighest gives no reading unless every package was read: the one that failed might be the highest.
+func (h *harvest) addHighest(signal string, packages []fact.ID, downloads func(name string) (*int, error)) error {
+	var highest *int
+	for _, id := range packages[:min(len(packages), packagesRead)] {
+		count, err := downloads(id.Name())
+		if err = unless(err, http.StatusNotFound); err != nil {
+			return err
+		}
+		if count != nil && (highest == nil || *count > *highest) {
+			highest = count
+		}
+	}
+	h.addCount(signal, highest)
+	return nil
+}
