@@ -1,5 +1,31 @@
 package ingest
 
-import "assay/ingest/internal/source"
+import (
+	"context"
 
-func serviceSources(Env) []source.Source { return nil }
+	"github.com/jonboulle/clockwork"
+
+	"assay/ingest/internal/probe"
+	"assay/ingest/internal/registries"
+	"assay/ingest/internal/schedule"
+	"assay/ingest/internal/source"
+	"assay/internal/config"
+	"assay/internal/service"
+)
+
+func serviceSources(env Env) []source.Source { return registries.Sources(env) }
+
+// RunProber checks this worker's share of the listed services until ctx ends. It returns at once if probing is off.
+func RunProber(ctx context.Context, env Env) {
+	if env.Config.ProbesOn() {
+		schedule.Serve(ctx, env)
+	}
+}
+
+// ProbeResult is the outcome of one check.
+type ProbeResult = probe.Result
+
+// Probe runs one check and stores nothing.
+func Probe(ctx context.Context, c *config.Config, clock clockwork.Clock, check service.Check) ProbeResult {
+	return probe.New(c, clock).Run(ctx, check)
+}

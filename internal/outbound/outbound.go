@@ -33,6 +33,7 @@ const (
 	NotPublic  Refusal = "not-public"
 	OptedOut   Refusal = "opted-out"
 	NoEndpoint Refusal = "no-endpoint"
+	VerbNotSent Refusal = "verb-not-sent"
 )
 
 var refusalTexts = map[Refusal]string{
@@ -42,6 +43,7 @@ var refusalTexts = map[Refusal]string{
 	NotPublic:  "the address is not public",
 	OptedOut:   "the host has opted out of checks",
 	NoEndpoint: "no listing gives an endpoint to check",
+	VerbNotSent: "the route takes an HTTP method that this monitor does not send",
 }
 
 func (r Refusal) Error() string { return cmp.Or(refusalTexts[r], string(r)) }

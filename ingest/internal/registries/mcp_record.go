@@ -1,0 +1,107 @@
+package registries
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"assay/internal/fact"
+	"assay/internal/payment"
+	"assay/internal/store"
+)
+
+const maxLinks = 20
+
+type serverRecord struct {
+	Server struct {
+		Name, Title, Description, Version, WebsiteURL string
+
+		Repository struct{ URL string }
+		Remotes    []remote
+		Packages   []struct{ RegistryType, Identifier string }
+	}
+	Meta struct {
+		Official struct {
+			Status                                  fact.Status
+			IsLatest                                bool
+			PublishedAt, UpdatedAt, StatusChangedAt moment
+		} `json:"io.modelcontextprotocol.registry/official"`
+	} `json:"_meta"`
+}
+
+type remote struct {
+	Type, URL string
+	Headers   []remoteHeader
+}
+
+type remoteHeader struct{ IsRequired, IsSecret bool }
+
+// StoreServers stores records of the MCP Registry. readAt dates any that has no time of its own.
+func StoreServers(ctx context.Context, s *store.Store, records []json.RawMessage, readAt, now time.Time) (Tally, error) {
+	listings, tally := decodeAll(records, func(raw json.RawMessage) (fact.Listing, bool) { return decodeServer(raw, readAt, now) })
+	for _, l := range listings {
+		tally.Dates = append(tally.Dates, l.At)
+	}
+	tally.Stored = len(listings)
+	return tally, storeListings(ctx, s, listings, func(l fact.Listing) string {
+		return mcpRegistryBase + "/v0.1/servers/" + url.PathEscape(l.Entity.Name()) + "/versions/" + url.PathEscape(l.Version)
+	})
+}
+
+func decodeServer(raw json.RawMessage, readAt, now time.Time) (fact.Listing, bool) {
+	var record serverRecord
+	if payment.Decode(raw, &record) != nil {
+		return fact.Listing{}, false
+	}
+	server, official := record.Server, record.Meta.Official
+	id, err := fact.ParseID("mcp:" + server.Name)
+	version := clip(server.Version, fact.MaxLabelLength)
+	if err != nil || version == "" {
+		return fact.Listing{}, false
+	}
+	published := official.PublishedAt.believed(now)
+	at := cmp.Or(slices.MaxFunc([]time.Time{published, official.UpdatedAt.believed(now), official.StatusChangedAt.believed(now)}, time.Time.Compare), readAt)
+	details := &fact.ServerDetails{Latest: official.IsLatest, PublishedAt: cmp.Or(published, at), Repository: webLink(server.Repository.URL)}
+	if i := slices.IndexFunc(server.Remotes, func(r remote) bool { return r.Type == "streamable-http" }); i >= 0 && len(server.Remotes[i].URL) <= fact.MaxURLLength {
+		details.Endpoint = strings.TrimSpace(server.Remotes[i].URL)
+		details.NeedsSecret = slices.ContainsFunc(server.Remotes[i].Headers, func(h remoteHeader) bool { return h.IsRequired || h.IsSecret })
+	}
+	listing := fact.Listing{
+		Entity: id, At: at, Source: fact.SourceMCPRegistry, RecordID: version, Version: version, Status: fact.Active,
+		Name:        clip(cmp.Or(server.Title, server.Name), fact.MaxNameLength),
+		Description: clip(server.Description, fact.MaxDescriptionLength),
+		URL:         cmp.Or(webLink(server.WebsiteURL), details.Repository),
+	}
+	if official.Status == fact.Deprecated || official.Status == fact.Deleted {
+		listing.Status = official.Status
+	}
+	_, ownName, _ := strings.Cut(server.Name, "/") // the namespace is often io.github, which says nothing of the purpose
+	listing.Tags = purposeTags(ownName + " " + listing.Description)
+	listing.Details.Server, listing.Details.Links = details, record.links()
+	return listing, true
+}
+
+var githubRepository = regexp.MustCompile(`(?i)^https?://(?:www\.)?github\.com/([\w.-]+/[\w.-]+?)(?:\.git)?(?:[/#?]|$)`)
+
+func (r serverRecord) links() []fact.ID {
+	var links []fact.ID
+	add := func(text string) {
+		if id, err := fact.ParseID(text); err == nil && len(links) < maxLinks && !slices.Contains(links, id) {
+			links = append(links, id)
+		}
+	}
+	if match := githubRepository.FindStringSubmatch(r.Server.Repository.URL); match != nil {
+		add("github:" + match[1])
+	}
+	for _, p := range r.Server.Packages {
+		if p.RegistryType == "npm" || p.RegistryType == "pypi" {
+			add(p.RegistryType + ":" + p.Identifier)
+		}
+	}
+	return links
+}

@@ -1,0 +1,167 @@
+package schedule
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"assay/internal/fact"
+	"assay/internal/outbound"
+	"assay/internal/service"
+)
+
+const loadBatch = 10_000
+
+// reload reads the listings of the worker's hosts, and the history of the services that are new to it.
+func (w *Worker) reload(ctx context.Context) error {
+	if err := w.flush(); err != nil {
+		return err
+	}
+	now := w.env.Clock.Now()
+	ids, err := w.env.Store.ListedServices(ctx)
+	if err != nil {
+		return err
+	}
+	known := map[fact.ID]*target{}
+	for _, h := range w.hosts {
+		for _, t := range h.targets {
+			if shardOf(h.name)&w.stale == 0 {
+				known[t.id] = t
+			}
+		}
+	}
+	byHost := map[string][]*target{}
+	for chunk := range slices.Chunk(ids, loadBatch) {
+		if err := w.load(ctx, chunk, now, known, byHost); err != nil {
+			return err
+		}
+	}
+	optOuts, err := w.env.Store.OptOutsAt(ctx, now.Add(fact.MaxLead))
+	if err != nil {
+		return err
+	}
+	hosts := make(map[string]*host, len(byHost))
+	for name, targets := range byHost {
+		slices.SortFunc(targets, byUse)
+		h := cmp.Or(w.hosts[name], &host{name: name})
+		h.targets, h.optedOut, hosts[name] = targets, false, h
+	}
+	for _, optOut := range optOuts {
+		if h := hosts[optOut.Host]; h != nil {
+			h.optedOut = true
+		}
+	}
+	w.hosts, w.stale = hosts, 0
+	return w.planAll(w.env.Clock.Now())
+}
+
+func (w *Worker) load(ctx context.Context, ids []fact.ID, now time.Time, known map[fact.ID]*target, byHost map[string][]*target) error {
+	listings, err := w.env.Store.ListingsAt(ctx, ids, now)
+	if err != nil {
+		return err
+	}
+	presences, err := w.env.Store.PresencesAt(ctx, ids, now)
+	if err != nil {
+		return err
+	}
+	unknown := map[fact.ID]*target{}
+	for id, standing := range standingListings(listings) {
+		check := service.CheckOf(id, standing)
+		refusal, hostName := w.prober.Refuses(check), ""
+		if refusal == "" {
+			hostName = outbound.Host(check.URL)
+		}
+		if shardOf(hostName)&w.share.held == 0 {
+			continue
+		}
+		t := known[id]
+		if t == nil {
+			t = &target{id: id}
+			unknown[id] = t
+		}
+		if t.check.URL != check.URL {
+			t.privateAt = time.Time{}
+		}
+		t.check, t.refusal, t.standing = check, refusal, service.StandingOf(standing, presences[id])
+		t.reviewed = standing[0].Source == fact.SourceReviewed
+		t.withdrawn = deletedByOperator(standing)
+		byHost[hostName] = append(byHost[hostName], t)
+	}
+	return w.loadHistories(ctx, unknown, now.Add(fact.MaxLead))
+}
+
+// standingListings gives each service's one listing of each source, in the sources' order.
+func standingListings(newestFirst []fact.Listing) map[fact.ID][]fact.Listing {
+	type key struct {
+		id     fact.ID
+		source fact.Source
+	}
+	records := map[key][]fact.Listing{}
+	for _, l := range newestFirst {
+		records[key{l.Entity, l.Source}] = append(records[key{l.Entity, l.Source}], l)
+	}
+	standing := map[fact.ID][]fact.Listing{}
+	for k, ofSource := range records {
+		standing[k.id] = append(standing[k.id], service.ChooseRecord(ofSource))
+		slices.SortFunc(standing[k.id], func(a, b fact.Listing) int { return a.Source.Precedence() - b.Source.Precedence() })
+	}
+	return standing
+}
+
+func deletedByOperator(listings []fact.Listing) bool {
+	i := slices.IndexFunc(listings, func(l fact.Listing) bool { return l.Source.Reviewed() && l.Status != fact.Unstated })
+	return i >= 0 && listings[i].Status == fact.Deleted
+}
+
+func (w *Worker) loadHistories(ctx context.Context, targets map[fact.ID]*target, until time.Time) error {
+	ids := slices.Collect(maps.Keys(targets))
+	probes, err := w.env.Store.ProbeRecords(ctx, ids, until)
+	if err != nil {
+		return err
+	}
+	schedules, err := w.env.Store.ScheduleHistory(ctx, ids, until, 1)
+	if err != nil {
+		return err
+	}
+	terms, err := w.env.Store.TermsHistory(ctx, ids, until, 1)
+	if err != nil {
+		return err
+	}
+	for id, t := range targets {
+		t.probes = probes[id]
+		if len(schedules[id]) > 0 {
+			t.schedule = schedules[id][0]
+		}
+		if len(terms[id]) > 0 {
+			t.terms = &terms[id][0]
+		}
+		if t.schedule.Rule == string(outbound.NotPublic) && t.refusal == "" {
+			t.privateAt = t.schedule.At
+		}
+	}
+	return nil
+}
+
+func (w *Worker) planAll(now time.Time) error {
+	w.plannedAt = now
+	for _, h := range w.hosts {
+		if err := w.plan(h, now); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (w *Worker) plan(h *host, now time.Time) error {
+	if shardOf(h.name)&w.share.held&^w.stale == 0 {
+		return nil
+	}
+	for _, change := range h.plan(now) {
+		if err := w.schedules.Add(change); err != nil {
+			return err
+		}
+	}
+	return nil
+}

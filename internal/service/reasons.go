@@ -1,0 +1,89 @@
+package service
+
+import (
+	"cmp"
+
+	"assay/internal/outbound"
+	"assay/internal/payment"
+)
+
+// The reason codes of probes, besides payment's flaws. They are stored, so they never change.
+const (
+	ReasonOK            = "ok"
+	ReasonBadHeader     = "ok-bad-header"
+	ReasonReachable     = "reachable"
+	ReasonSignIn        = "sign-in-required"
+	ReasonNoPaywall     = "no-payment-asked"
+	ReasonNoChallenge   = "no-challenge"
+	ReasonOtherProtocol = "other-protocol"
+	ReasonThrottled     = "throttled"
+	ReasonNotFound      = "not-found"
+	ReasonRedirect      = "redirect"
+	ReasonServerError   = "server-error"
+	ReasonStatus        = "unexpected-status"
+	ReasonDNS           = "dns"
+	ReasonTimeout       = "timeout"
+	ReasonUnreachable   = "unreachable"
+	ReasonRefused       = "connection-refused"
+	ReasonClosed        = "connection-closed"
+	ReasonCertificate   = "bad-certificate"
+	ReasonTLS           = "tls"
+	ReasonBadResponse   = "bad-response"
+	ReasonMonitor       = "monitor-fault" // never stored
+)
+
+// The rules of schedule/1. A refusal's code is also a rule, with the interval none.
+const (
+	RuleReviewed     = "reviewed"
+	RuleDead         = "no-pass-14d"
+	RuleUnlisted     = "unlisted-7d"
+	RuleBusy         = "payers-100"
+	RuleUsed         = "payers-5"
+	RuleNew          = "under-3-probes"
+	RuleDefault      = "default"
+	RuleHostCapacity = "host-capacity"
+	RuleWithdrawn    = "withdrawn"
+)
+
+var explanations = map[string]string{
+	ReasonOK:            "the reply was as it should be",
+	ReasonBadHeader:     "the body has a valid offer, but the PAYMENT-REQUIRED header cannot be decoded",
+	ReasonReachable:     "a server answers there, which says nothing about its tools",
+	ReasonSignIn:        "a server answers there and wants a sign-in, so its tools are unverified",
+	ReasonNoPaywall:     "the route answered without asking for payment",
+	ReasonNoChallenge:   "the 402 reply holds no payment challenge",
+	ReasonOtherProtocol: "the 402 reply offers MPP or L402, but not x402",
+	ReasonThrottled:     "the host asked for fewer requests",
+	ReasonNotFound:      "the host has no such route",
+	ReasonRedirect:      "the reply is a redirect, which a check does not follow",
+	ReasonServerError:   "the server reported an error of its own",
+	ReasonStatus:        "the status is not one that passes this check",
+	ReasonDNS:           "the host's name could not be resolved",
+	ReasonTimeout:       "no whole reply came within the time limit",
+	ReasonUnreachable:   "there is no route to the host",
+	ReasonRefused:       "the host refused the connection",
+	ReasonClosed:        "the host closed the connection before it had replied",
+	ReasonCertificate:   "the TLS certificate is not valid for the host",
+	ReasonTLS:           "the TLS handshake failed",
+	ReasonBadResponse:   "the reply is not HTTP, or its headers exceed 128 KiB",
+	ReasonMonitor:       "this machine ran out of sockets or memory",
+
+	string(payment.NoOffer):        "the challenge has no offer",
+	string(payment.NoScheme):       "no offer names a payment scheme",
+	string(payment.UnknownNetwork): "no offer is on a known network",
+	string(payment.TestnetOnly):    "the known networks offered are all test networks",
+	string(payment.BadRecipient):   "no mainnet offer has a recipient in that network's address format",
+
+	RuleReviewed:     "it has a reviewed listing",
+	RuleDead:         "no probe has passed for 14 days",
+	RuleUnlisted:     "no registry has listed it for 7 days",
+	RuleBusy:         "the registry counts at least 100 payers in 30 days",
+	RuleUsed:         "the registry counts 5 to 99 payers in 30 days",
+	RuleNew:          "it has had fewer than 3 probes",
+	RuleDefault:      "it has few payers, or its usage is unknown",
+	RuleHostCapacity: "its host has more services than can be checked politely at their own intervals",
+	RuleWithdrawn:    "the operator has deleted its listing",
+}
+
+// Explain puts a reason code, a refusal or a schedule's rule into words. Any other text comes back as it is.
+func Explain(code string) string { return cmp.Or(explanations[code], outbound.Refusal(code).Error()) }

@@ -1,0 +1,116 @@
+// Package service reads from a service's listings what the scheduler and the API must agree on.
+package service
+
+import (
+	"cmp"
+	"net/http"
+	"slices"
+	"time"
+
+	"assay/internal/fact"
+)
+
+// The checks, as stored with each probe.
+const (
+	Availability = "availability/1"
+	X402         = "x402/1"
+	MCPReach     = "mcp-reach/1"
+)
+
+// listedGrace is how long a service stays listed after it was last seen.
+const listedGrace = 3 * 24 * time.Hour
+
+// Check is how a service is checked.
+type Check struct {
+	Method  string
+	URL     string // empty where there is nothing to check
+	Verb    string // as the listing declares it
+	Healthy []int  // for Availability
+}
+
+// ChooseRecord picks the one of a source's records, newest first, that stands for the entity. Of MCP versions
+// that is the newest published of those marked latest, or else of all, leaving out the deleted ones.
+// When all are deleted it is the last to have been.
+func ChooseRecord(records []fact.Listing) fact.Listing {
+	chosen := records[0]
+	for _, record := range records[1:] {
+		if record.Details.Server != nil && chosen.Details.Server != nil && record.Status != fact.Deleted &&
+			(chosen.Status == fact.Deleted || supersedes(record, chosen)) {
+			chosen = record
+		}
+	}
+	return chosen
+}
+
+func supersedes(a, b fact.Listing) bool {
+	if a.Details.Server.Latest != b.Details.Server.Latest {
+		return a.Details.Server.Latest
+	}
+	return cmp.Or(a.Details.Server.PublishedAt.Compare(b.Details.Server.PublishedAt), cmp.Compare(a.Version, b.Version)) > 0
+}
+
+// CheckOf takes one listing of each source, in the sources' order.
+func CheckOf(id fact.ID, listings []fact.Listing) Check {
+	check := Check{Method: Availability}
+	switch id.Kind() {
+	case fact.MCPServer:
+		check.Method = MCPReach
+	case fact.X402Service:
+		check.Method, check.URL = X402, id.Name()
+	default:
+	}
+	onlyTool := len(listings) > 0
+	for _, l := range listings {
+		onlyTool = onlyTool && l.Details.Paid != nil && l.Details.Paid.Tool
+		switch details := l.Details; {
+		case len(details.Operations) > 0:
+			first := details.Operations[0]
+			return Check{Method: Availability, URL: first.URL, Verb: cmp.Or(first.Method, http.MethodGet), Healthy: first.Healthy}
+		case details.Server != nil:
+			check.URL = details.Server.Endpoint
+		case details.Paid != nil:
+			check.Verb = cmp.Or(check.Verb, details.Paid.Verb)
+		}
+	}
+	if onlyTool {
+		check.Method = MCPReach
+	}
+	return check
+}
+
+// Standing is a service's place in the registries.
+type Standing struct {
+	InRegistry bool      // a registry has ever listed it
+	UnlistedAt time.Time // from when it no longer counts as listed, which may be ahead; zero while a registry has it
+	Usage      *fact.Presence
+}
+
+// Listed tells whether the service counts as listed at t.
+func (s Standing) Listed(t time.Time) bool {
+	return s.InRegistry && (s.UnlistedAt.IsZero() || t.Before(s.UnlistedAt))
+}
+
+// StandingOf takes one listing and one presence of each source.
+func StandingOf(listings []fact.Listing, presences []fact.Presence) Standing {
+	if i := slices.IndexFunc(listings, func(l fact.Listing) bool { return l.Source == fact.SourceMCPRegistry }); i >= 0 {
+		if listings[i].Status == fact.Deleted {
+			return Standing{InRegistry: true, UnlistedAt: listings[i].At}
+		}
+		return Standing{InRegistry: true}
+	}
+	standing, present := Standing{InRegistry: len(presences) > 0}, false
+	for _, p := range presences {
+		if p.LastSeenAt != nil {
+			standing.UnlistedAt = slices.MaxFunc([]time.Time{standing.UnlistedAt, p.At, p.LastSeenAt.Add(listedGrace)}, time.Time.Compare)
+			continue
+		}
+		present = true
+		if (p.Payers != nil || p.Calls != nil) && (standing.Usage == nil || p.Source.Precedence() < standing.Usage.Source.Precedence()) {
+			standing.Usage = &p
+		}
+	}
+	if present {
+		standing.UnlistedAt = time.Time{}
+	}
+	return standing
+}
