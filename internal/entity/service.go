@@ -1,4 +1,64 @@
 package entity
 
-// ServiceTraits is what the registries and a service's own payment terms say.
-type ServiceTraits struct{}
+import (
+	"time"
+
+	"assay/internal/fact"
+)
+
+// TermsPeriod is how far back changes of terms are counted.
+const TermsPeriod = 90 * 24 * time.Hour
+
+// ServiceTraits is what the registries and a service's own payment terms say. Every measured entity has them.
+type ServiceTraits struct {
+	Endpoint    string `json:"endpoint,omitempty"`
+	Method      string `json:"method"`
+	NeedsSecret bool   `json:"needsSecret,omitempty"`
+	Listed      *bool  `json:"listed,omitempty"` // nil if no registry ever had it
+	Usage       *Usage `json:"usage,omitempty"`
+
+	Price        *Price         `json:"price,omitempty"`
+	Networks     []string       `json:"networks,omitempty"`
+	Protocols    fact.Protocols `json:"protocols,omitempty"`
+	TrackedSince *time.Time     `json:"trackedSince,omitempty"`
+	TermsChanges *uint32        `json:"termsChanges,omitempty"` // within TermsPeriod; nil until terms are tracked
+}
+
+// Usage is a registry's own count over 30 days.
+type Usage struct {
+	Source    string    `json:"source"`
+	ChangedAt time.Time `json:"changedAt"`
+	Calls     *uint32   `json:"calls,omitempty"`
+	Payers    *uint32   `json:"payers,omitempty"`
+}
+
+// PriceSource is who says what a service costs.
+type PriceSource string
+
+// The sources, from the most trusted.
+const (
+	PriceFromProbe    PriceSource = "PROBE"
+	PriceFromRegistry PriceSource = "REGISTRY"
+	PriceFromOperator PriceSource = "OPERATOR"
+)
+
+// Price is in its publisher's own unit.
+type Price struct {
+	Amount    string      `json:"amount"`
+	Unit      string      `json:"unit"`
+	Per       string      `json:"per"`
+	USD       *float64    `json:"usd,omitempty"`
+	Source    PriceSource `json:"source"`
+	CheckedAt time.Time   `json:"checkedAt"`
+}
+
+// PerCall is the Per of a price that can be compared with others.
+const PerCall = "call"
+
+// USDPerCall is nil for a price in an unknown asset or by another measure, and for none.
+func (p *Price) USDPerCall() *float64 {
+	if p == nil || p.Per != PerCall {
+		return nil
+	}
+	return p.USD
+}

@@ -27,22 +27,22 @@ type Refusal string
 
 // The refusals.
 const (
-	Template   Refusal = "url-template"
-	NotHTTP    Refusal = "not-http"
-	Malformed  Refusal = "malformed-url"
-	NotPublic  Refusal = "not-public"
-	OptedOut   Refusal = "opted-out"
-	NoEndpoint Refusal = "no-endpoint"
+	Template    Refusal = "url-template"
+	NotHTTP     Refusal = "not-http"
+	Malformed   Refusal = "malformed-url"
+	NotPublic   Refusal = "not-public"
+	OptedOut    Refusal = "opted-out"
+	NoEndpoint  Refusal = "no-endpoint"
 	VerbNotSent Refusal = "verb-not-sent"
 )
 
 var refusalTexts = map[Refusal]string{
-	Template:   "the URL is a template with a part left to fill in",
-	NotHTTP:    "the URL is not HTTP or HTTPS",
-	Malformed:  "the URL is malformed, or holds credentials",
-	NotPublic:  "the address is not public",
-	OptedOut:   "the host has opted out of checks",
-	NoEndpoint: "no listing gives an endpoint to check",
+	Template:    "the URL is a template with a part left to fill in",
+	NotHTTP:     "the URL is not HTTP or HTTPS",
+	Malformed:   "the URL is malformed, or holds credentials",
+	NotPublic:   "the address is not public",
+	OptedOut:    "the host has opted out of checks",
+	NoEndpoint:  "no listing gives an endpoint to check",
 	VerbNotSent: "the route takes an HTTP method that this monitor does not send",
 }
 

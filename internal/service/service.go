@@ -49,6 +49,24 @@ func supersedes(a, b fact.Listing) bool {
 	return cmp.Or(a.Details.Server.PublishedAt.Compare(b.Details.Server.PublishedAt), cmp.Compare(a.Version, b.Version)) > 0
 }
 
+// StandingListings gives each service's one listing of each source, in the sources' order.
+func StandingListings(newestFirst []fact.Listing) map[fact.ID][]fact.Listing {
+	type key struct {
+		id     fact.ID
+		source fact.Source
+	}
+	records := map[key][]fact.Listing{}
+	for _, l := range newestFirst {
+		records[key{l.Entity, l.Source}] = append(records[key{l.Entity, l.Source}], l)
+	}
+	standing := map[fact.ID][]fact.Listing{}
+	for k, ofSource := range records {
+		standing[k.id] = append(standing[k.id], ChooseRecord(ofSource))
+		slices.SortFunc(standing[k.id], func(a, b fact.Listing) int { return a.Source.Precedence() - b.Source.Precedence() })
+	}
+	return standing
+}
+
 // CheckOf takes one listing of each source, in the sources' order.
 func CheckOf(id fact.ID, listings []fact.Listing) Check {
 	check := Check{Method: Availability}

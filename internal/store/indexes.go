@@ -39,7 +39,9 @@ func (s *Store) Rebalances(ctx context.Context, from, to time.Time) ([]Rebalance
 		sql: `SELECT ` + columnNames(rebalanceColumns) + ` FROM index_rebalances FINAL
 			WHERE at BETWEEN {from:DateTime64(3, 'UTC')} AND {to:DateTime64(3, 'UTC')} ORDER BY at, index_id`,
 		args: args{"from": fact.Moment(from), "to": fact.Moment(to)},
-	}, func(r *Rebalance) []any { return []any{&r.Index, &r.At, &r.Members, &r.Scores, &r.Came, &r.Left, &r.Narrative} })
+	}, func(r *Rebalance) []any {
+		return []any{&r.Index, &r.At, &r.Members, &r.Scores, &r.Came, &r.Left, &r.Narrative}
+	})
 }
 
 // LastRebalanceLogged is the moment of the newest logged rebalance, or nil if there is none.

@@ -110,20 +110,29 @@ func (s *Store) TermsHistory(ctx context.Context, ids []fact.ID, t time.Time, pe
 	return history, err
 }
 
-// TermsTally counts a service's recent changes of terms.
-type TermsTally struct {
-	Entity       fact.ID
-	TrackedSince time.Time
-	Changes      uint32
+// TrackedTerms is a service's newest terms, with how long they have been tracked and how often they changed.
+type TrackedTerms struct {
+	At, Since time.Time
+	Offers    []fact.Offer
+	Changes   uint32
 }
 
-// TermsTallies counts the changes in (since, t] of the services that have terms.
-func (s *Store) TermsTallies(ctx context.Context, ids []fact.ID, since, t time.Time) (map[fact.ID][]TermsTally, error) {
-	q := scopedAt(`SELECT any(entity), min(at), toUInt32(countIf(notEmpty(changes) AND at > {since:DateTime64(3, 'UTC')}))
+// TermsAt gives the terms in force at t, and counts the changes after since.
+func (s *Store) TermsAt(ctx context.Context, ids []fact.ID, since, t time.Time) (map[fact.ID]*TrackedTerms, error) {
+	q := scopedAt(`SELECT any(entity), max(at), min(at), argMax(offers, at), toUInt32(countIf(notEmpty(changes) AND at > {since:DateTime64(3, 'UTC')}))
 		FROM terms_facts FINAL WHERE `+inScopeByThen+` GROUP BY entity_hash`, ids, t)
 	q.args["since"] = since
-	rows, err := selectAll(ctx, s, q, func(t *TermsTally) []any { return []any{(*string)(&t.Entity), &t.TrackedSince, &t.Changes} })
-	return byEntity(rows, func(t *TermsTally) fact.ID { return t.Entity }), err
+	tracked := map[fact.ID]*TrackedTerms{}
+	err := s.each(ctx, q, func(rows driver.Rows) error {
+		var id, offers string
+		var terms TrackedTerms
+		if err := rows.Scan(&id, &terms.At, &terms.Since, &offers, &terms.Changes); err != nil {
+			return err
+		}
+		tracked[fact.ID(id)] = &terms
+		return json.Unmarshal([]byte(offers), &terms.Offers)
+	})
+	return tracked, err
 }
 
 // ScheduleHistory lists each service's newest schedules at or before t, newest first.
@@ -135,34 +144,6 @@ func (s *Store) ScheduleHistory(ctx context.Context, ids []fact.ID, t time.Time,
 		return []any{(*string)(&s.Entity), &s.At, (*string)(&s.Interval), &s.Rule}
 	})
 	return byEntity(rows, Schedules.entity), err
-}
-
-// ProbeRecord sums up all probes of a service. Its zero value is that of a service with none.
-type ProbeRecord struct {
-	Count           uint64
-	FirstAt, LastAt time.Time
-	LastPassAt      *time.Time
-	LastPassed      bool
-	LastAnswered    bool
-	Flipped         bool           // the last verdict differs from the one before
-	Protocols       fact.Protocols // of the last 402
-}
-
-// ProbeRecords sums up the probes at or before t.
-func (s *Store) ProbeRecords(ctx context.Context, ids []fact.ID, t time.Time) (map[fact.ID]ProbeRecord, error) {
-	records, byHash := make(map[fact.ID]ProbeRecord, len(ids)), idsByHash(ids)
-	err := s.each(ctx, scopedAt(`
-		WITH groupArraySorted(2)((-toUnixTimestamp64Milli(at), passed)) AS newest
-		SELECT entity_hash, count(), min(at), max(at), maxOrNullIf(at, passed), toBool(newest[1].2), toBool(argMax(status IS NOT NULL, at)),
-			toBool(newest[1].2 != newest[-1].2), argMaxIf(protocols, at, ifNull(status, 0) = 402)
-		FROM probes_in_force WHERE `+inScopeByThen+` GROUP BY entity_hash`, ids, t), func(rows driver.Rows) error {
-		var hash uint64
-		var r ProbeRecord
-		err := rows.Scan(&hash, &r.Count, &r.FirstAt, &r.LastAt, &r.LastPassAt, &r.LastPassed, &r.LastAnswered, &r.Flipped, (*uint8)(&r.Protocols))
-		records[byHash[hash]] = r
-		return err
-	})
-	return records, err
 }
 
 // ListedServices lists the services that have a listing, in the order in which their facts lie on disk.

@@ -352,7 +352,7 @@ func (ec *executionContext) unmarshalInputEntityFilter(ctx context.Context, obj 
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"kinds", "search", "tags", "health", "statuses", "reviewed", "score", "pillars", "flagged"}
+	fieldsInOrder := [...]string{"kinds", "search", "tags", "health", "statuses", "reviewed", "score", "pillars", "flagged", "networks", "protocols", "priceUsd", "providers", "passRate", "payers", "termsChanges90d", "listed", "template", "intervals"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -422,6 +422,76 @@ func (ec *executionContext) unmarshalInputEntityFilter(ctx context.Context, obj 
 				return it, err
 			}
 			it.Flagged = data
+		case "networks":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("networks"))
+			data, err := ec.unmarshalOString2ᚕstringᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Networks = data
+		case "protocols":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("protocols"))
+			data, err := ec.unmarshalOProtocol2ᚕassayᚋgraphᚋinternalᚋmodelᚐProtocolᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Protocols = data
+		case "priceUsd":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("priceUsd"))
+			data, err := ec.unmarshalORange2ᚖassayᚋgraphᚋinternalᚋmodelᚐRange(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.PriceUsd = data
+		case "providers":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("providers"))
+			data, err := ec.unmarshalOString2ᚕstringᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Providers = data
+		case "passRate":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("passRate"))
+			data, err := ec.unmarshalORange2ᚖassayᚋgraphᚋinternalᚋmodelᚐRange(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.PassRate = data
+		case "payers":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("payers"))
+			data, err := ec.unmarshalORange2ᚖassayᚋgraphᚋinternalᚋmodelᚐRange(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Payers = data
+		case "termsChanges90d":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("termsChanges90d"))
+			data, err := ec.unmarshalORange2ᚖassayᚋgraphᚋinternalᚋmodelᚐRange(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.TermsChanges90d = data
+		case "listed":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("listed"))
+			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Listed = data
+		case "template":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("template"))
+			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Template = data
+		case "intervals":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("intervals"))
+			data, err := ec.unmarshalOCheckInterval2ᚕassayᚋgraphᚋinternalᚋmodelᚐCheckIntervalᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Intervals = data
 		}
 	}
 	return it, nil

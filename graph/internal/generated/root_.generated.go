@@ -34,6 +34,7 @@ type ResolverRoot interface {
 	Index() IndexResolver
 	Mutation() MutationResolver
 	Query() QueryResolver
+	Service() ServiceResolver
 }
 
 type DirectiveRoot struct {
@@ -162,11 +163,13 @@ type ComplexityRoot struct {
 		Links        func(childComplexity int) int
 		Model        func(childComplexity int) int
 		Name         func(childComplexity int) int
+		Price        func(childComplexity int) int
 		ProbeSeries  func(childComplexity int, step *model.Step, from *time.Time, to *time.Time) int
 		Provider     func(childComplexity int) int
 		Reviewed     func(childComplexity int) int
 		Score        func(childComplexity int) int
 		ScoreSeries  func(childComplexity int, step *model.Step, from *time.Time, to *time.Time) int
+		Service      func(childComplexity int) int
 		SignalSeries func(childComplexity int, signal string, step *model.Step, from *time.Time, to *time.Time) int
 		Signals      func(childComplexity int) int
 		Sources      func(childComplexity int) int
@@ -188,6 +191,11 @@ type ComplexityRoot struct {
 	EntityEdge struct {
 		Cursor func(childComplexity int) int
 		Node   func(childComplexity int) int
+	}
+
+	Explanation struct {
+		Code func(childComplexity int) int
+		Text func(childComplexity int) int
 	}
 
 	FacetCount struct {
@@ -257,6 +265,14 @@ type ComplexityRoot struct {
 		Size    func(childComplexity int) int
 	}
 
+	KindStats struct {
+		Checked24h func(childComplexity int) int
+		Failed24h  func(childComplexity int) int
+		Kind       func(childComplexity int) int
+		Passed24h  func(childComplexity int) int
+		Services   func(childComplexity int) int
+	}
+
 	Methodology struct {
 		AdmissionAxes    func(childComplexity int) int
 		AdmissionVersion func(childComplexity int) int
@@ -279,6 +295,17 @@ type ComplexityRoot struct {
 		Variants         func(childComplexity int) int
 	}
 
+	MonitorStatus struct {
+		Backlog        func(childComplexity int) int
+		DataAgeSeconds func(childComplexity int) int
+		DataAsOf       func(childComplexity int) int
+		ExpectedChecks func(childComplexity int) int
+		LastCheckedAt  func(childComplexity int) int
+		MissedChecks   func(childComplexity int) int
+		Scheduled      func(childComplexity int) int
+		Sources        func(childComplexity int) int
+	}
+
 	Mover struct {
 		Before func(childComplexity int) int
 		Change func(childComplexity int) int
@@ -287,7 +314,33 @@ type ComplexityRoot struct {
 	}
 
 	Mutation struct {
+		OptOut          func(childComplexity int, host string, reason *string) int
+		ReverseOptOut   func(childComplexity int, host string, reason *string) int
 		ReviewCandidate func(childComplexity int, id string, admit bool, note *string) int
+	}
+
+	Offer struct {
+		Asset        func(childComplexity int) int
+		AtomicAmount func(childComplexity int) int
+		Mainnet      func(childComplexity int) int
+		Network      func(childComplexity int) int
+		PayTo        func(childComplexity int) int
+		Scheme       func(childComplexity int) int
+		Usd          func(childComplexity int) int
+	}
+
+	OptOut struct {
+		At     func(childComplexity int) int
+		Host   func(childComplexity int) int
+		Reason func(childComplexity int) int
+	}
+
+	Outage struct {
+		End          func(childComplexity int) int
+		FailedChecks func(childComplexity int) int
+		ProviderWide func(childComplexity int) int
+		Reason       func(childComplexity int) int
+		Start        func(childComplexity int) int
 	}
 
 	PageInfo struct {
@@ -308,6 +361,27 @@ type ComplexityRoot struct {
 		Kind   func(childComplexity int) int
 		Pillar func(childComplexity int) int
 		Weight func(childComplexity int) int
+	}
+
+	Price struct {
+		Amount    func(childComplexity int) int
+		CheckedAt func(childComplexity int) int
+		Per       func(childComplexity int) int
+		Source    func(childComplexity int) int
+		USD       func(childComplexity int) int
+		Unit      func(childComplexity int) int
+	}
+
+	Probe struct {
+		At        func(childComplexity int) int
+		LatencyMs func(childComplexity int) int
+		Location  func(childComplexity int) int
+		Method    func(childComplexity int) int
+		Passed    func(childComplexity int) int
+		Protocols func(childComplexity int) int
+		Reason    func(childComplexity int) int
+		Status    func(childComplexity int) int
+		Verb      func(childComplexity int) int
 	}
 
 	ProbePoint struct {
@@ -333,8 +407,12 @@ type ComplexityRoot struct {
 		Methodology         func(childComplexity int) int
 		Movers              func(childComplexity int, kind *fact.Kind, over *model.Period, direction *market.Direction, first *int, asOf *time.Time) int
 		NewlyAdmitted       func(childComplexity int, kind *fact.Kind, days *int, first *int, asOf *time.Time) int
+		OptOut              func(childComplexity int, host string) int
+		OptOuts             func(childComplexity int, first *int, after *string, asOf *time.Time) int
 		Search              func(childComplexity int, text string, filter *model.EntityFilter, first *int, after *string, asOf *time.Time) int
 		Sectors             func(childComplexity int, kind *fact.Kind, tagPrefix *string, over *model.Period, first *int, asOf *time.Time) int
+		Stats               func(childComplexity int, asOf *time.Time) int
+		Status              func(childComplexity int) int
 		UnmatchedBenchmarks func(childComplexity int, source *string, first *int, after *string) int
 		WhatIf              func(childComplexity int, kind fact.Kind, weights []model.PillarWeightInput, first *int, asOf *time.Time) int
 	}
@@ -345,6 +423,26 @@ type ComplexityRoot struct {
 		Left      func(childComplexity int) int
 		Members   func(childComplexity int) int
 		Narrative func(childComplexity int) int
+	}
+
+	RegistryListing struct {
+		Offers     func(childComplexity int) int
+		Present    func(childComplexity int) int
+		Repository func(childComplexity int) int
+		Source     func(childComplexity int) int
+		UpdatedAt  func(childComplexity int) int
+		Verb       func(childComplexity int) int
+		Version    func(childComplexity int) int
+	}
+
+	Schedule struct {
+		Interval func(childComplexity int) int
+		Rule     func(childComplexity int) int
+	}
+
+	ScheduleChange struct {
+		At       func(childComplexity int) int
+		Schedule func(childComplexity int) int
 	}
 
 	Score struct {
@@ -374,6 +472,25 @@ type ComplexityRoot struct {
 		MeanScore     func(childComplexity int) int
 		MemberCount   func(childComplexity int) int
 		Tag           func(childComplexity int) int
+	}
+
+	Service struct {
+		Endpoint        func(childComplexity int) int
+		Listed          func(childComplexity int) int
+		Listings        func(childComplexity int) int
+		Method          func(childComplexity int) int
+		Networks        func(childComplexity int) int
+		NotChecked      func(childComplexity int) int
+		Outages         func(childComplexity int, first *int) int
+		Probes          func(childComplexity int, first *int, before *time.Time) int
+		Protocols       func(childComplexity int) int
+		Schedule        func(childComplexity int) int
+		ScheduleHistory func(childComplexity int, first *int) int
+		Template        func(childComplexity int) int
+		TermsChanges    func(childComplexity int) int
+		TermsHistory    func(childComplexity int, first *int) int
+		TrackedSince    func(childComplexity int) int
+		Usage           func(childComplexity int) int
 	}
 
 	SharedBenchmark struct {
@@ -406,6 +523,28 @@ type ComplexityRoot struct {
 		Value      func(childComplexity int) int
 	}
 
+	SourceStatus struct {
+		CompleteAsOf func(childComplexity int) int
+		Name         func(childComplexity int) int
+		NextAt       func(childComplexity int) int
+		Outcome      func(childComplexity int) int
+		Problem      func(childComplexity int) int
+		Read         func(childComplexity int) int
+		SetAside     func(childComplexity int) int
+		StartedAt    func(childComplexity int) int
+		Stored       func(childComplexity int) int
+		UpdatedAt    func(childComplexity int) int
+	}
+
+	Terms struct {
+		At            func(childComplexity int) int
+		Changes       func(childComplexity int) int
+		MethodVersion func(childComplexity int) int
+		Offers        func(childComplexity int) int
+		Price         func(childComplexity int) int
+		Version       func(childComplexity int) int
+	}
+
 	UnmatchedBenchmark struct {
 		At        func(childComplexity int) int
 		Benchmark func(childComplexity int) int
@@ -418,6 +557,13 @@ type ComplexityRoot struct {
 		Nodes      func(childComplexity int) int
 		PageInfo   func(childComplexity int) int
 		TotalCount func(childComplexity int) int
+	}
+
+	Usage struct {
+		Calls     func(childComplexity int) int
+		ChangedAt func(childComplexity int) int
+		Payers    func(childComplexity int) int
+		Source    func(childComplexity int) int
 	}
 
 	WhatIfPlace struct {
@@ -956,6 +1102,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Entity.Name(childComplexity), true
+	case "Entity.price":
+		if e.ComplexityRoot.Entity.Price == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Entity.Price(childComplexity), true
 	case "Entity.probeSeries":
 		if e.ComplexityRoot.Entity.ProbeSeries == nil {
 			break
@@ -996,6 +1148,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Entity.ScoreSeries(childComplexity, args["step"].(*model.Step), args["from"].(*time.Time), args["to"].(*time.Time)), true
+	case "Entity.service":
+		if e.ComplexityRoot.Entity.Service == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Entity.Service(childComplexity), true
 	case "Entity.signalSeries":
 		if e.ComplexityRoot.Entity.SignalSeries == nil {
 			break
@@ -1098,6 +1256,19 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.EntityEdge.Node(childComplexity), true
+
+	case "Explanation.code":
+		if e.ComplexityRoot.Explanation.Code == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Explanation.Code(childComplexity), true
+	case "Explanation.text":
+		if e.ComplexityRoot.Explanation.Text == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Explanation.Text(childComplexity), true
 
 	case "FacetCount.count":
 		if e.ComplexityRoot.FacetCount.Count == nil {
@@ -1363,6 +1534,37 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 
 		return e.ComplexityRoot.IndexRule.Size(childComplexity), true
 
+	case "KindStats.checked24h":
+		if e.ComplexityRoot.KindStats.Checked24h == nil {
+			break
+		}
+
+		return e.ComplexityRoot.KindStats.Checked24h(childComplexity), true
+	case "KindStats.failed24h":
+		if e.ComplexityRoot.KindStats.Failed24h == nil {
+			break
+		}
+
+		return e.ComplexityRoot.KindStats.Failed24h(childComplexity), true
+	case "KindStats.kind":
+		if e.ComplexityRoot.KindStats.Kind == nil {
+			break
+		}
+
+		return e.ComplexityRoot.KindStats.Kind(childComplexity), true
+	case "KindStats.passed24h":
+		if e.ComplexityRoot.KindStats.Passed24h == nil {
+			break
+		}
+
+		return e.ComplexityRoot.KindStats.Passed24h(childComplexity), true
+	case "KindStats.services":
+		if e.ComplexityRoot.KindStats.Services == nil {
+			break
+		}
+
+		return e.ComplexityRoot.KindStats.Services(childComplexity), true
+
 	case "Methodology.admissionAxes":
 		if e.ComplexityRoot.Methodology.AdmissionAxes == nil {
 			break
@@ -1461,6 +1663,55 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 
 		return e.ComplexityRoot.ModelDetails.Variants(childComplexity), true
 
+	case "MonitorStatus.backlog":
+		if e.ComplexityRoot.MonitorStatus.Backlog == nil {
+			break
+		}
+
+		return e.ComplexityRoot.MonitorStatus.Backlog(childComplexity), true
+	case "MonitorStatus.dataAgeSeconds":
+		if e.ComplexityRoot.MonitorStatus.DataAgeSeconds == nil {
+			break
+		}
+
+		return e.ComplexityRoot.MonitorStatus.DataAgeSeconds(childComplexity), true
+	case "MonitorStatus.dataAsOf":
+		if e.ComplexityRoot.MonitorStatus.DataAsOf == nil {
+			break
+		}
+
+		return e.ComplexityRoot.MonitorStatus.DataAsOf(childComplexity), true
+	case "MonitorStatus.expectedChecks":
+		if e.ComplexityRoot.MonitorStatus.ExpectedChecks == nil {
+			break
+		}
+
+		return e.ComplexityRoot.MonitorStatus.ExpectedChecks(childComplexity), true
+	case "MonitorStatus.lastCheckedAt":
+		if e.ComplexityRoot.MonitorStatus.LastCheckedAt == nil {
+			break
+		}
+
+		return e.ComplexityRoot.MonitorStatus.LastCheckedAt(childComplexity), true
+	case "MonitorStatus.missedChecks":
+		if e.ComplexityRoot.MonitorStatus.MissedChecks == nil {
+			break
+		}
+
+		return e.ComplexityRoot.MonitorStatus.MissedChecks(childComplexity), true
+	case "MonitorStatus.scheduled":
+		if e.ComplexityRoot.MonitorStatus.Scheduled == nil {
+			break
+		}
+
+		return e.ComplexityRoot.MonitorStatus.Scheduled(childComplexity), true
+	case "MonitorStatus.sources":
+		if e.ComplexityRoot.MonitorStatus.Sources == nil {
+			break
+		}
+
+		return e.ComplexityRoot.MonitorStatus.Sources(childComplexity), true
+
 	case "Mover.before":
 		if e.ComplexityRoot.Mover.Before == nil {
 			break
@@ -1486,6 +1737,28 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 
 		return e.ComplexityRoot.Mover.Entity(childComplexity), true
 
+	case "Mutation.optOut":
+		if e.ComplexityRoot.Mutation.OptOut == nil {
+			break
+		}
+
+		args, err := ec.field_Mutation_optOut_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Mutation.OptOut(childComplexity, args["host"].(string), args["reason"].(*string)), true
+	case "Mutation.reverseOptOut":
+		if e.ComplexityRoot.Mutation.ReverseOptOut == nil {
+			break
+		}
+
+		args, err := ec.field_Mutation_reverseOptOut_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Mutation.ReverseOptOut(childComplexity, args["host"].(string), args["reason"].(*string)), true
 	case "Mutation.reviewCandidate":
 		if e.ComplexityRoot.Mutation.ReviewCandidate == nil {
 			break
@@ -1497,6 +1770,99 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Mutation.ReviewCandidate(childComplexity, args["id"].(string), args["admit"].(bool), args["note"].(*string)), true
+
+	case "Offer.asset":
+		if e.ComplexityRoot.Offer.Asset == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Offer.Asset(childComplexity), true
+	case "Offer.atomicAmount":
+		if e.ComplexityRoot.Offer.AtomicAmount == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Offer.AtomicAmount(childComplexity), true
+	case "Offer.mainnet":
+		if e.ComplexityRoot.Offer.Mainnet == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Offer.Mainnet(childComplexity), true
+	case "Offer.network":
+		if e.ComplexityRoot.Offer.Network == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Offer.Network(childComplexity), true
+	case "Offer.payTo":
+		if e.ComplexityRoot.Offer.PayTo == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Offer.PayTo(childComplexity), true
+	case "Offer.scheme":
+		if e.ComplexityRoot.Offer.Scheme == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Offer.Scheme(childComplexity), true
+	case "Offer.usd":
+		if e.ComplexityRoot.Offer.Usd == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Offer.Usd(childComplexity), true
+
+	case "OptOut.at":
+		if e.ComplexityRoot.OptOut.At == nil {
+			break
+		}
+
+		return e.ComplexityRoot.OptOut.At(childComplexity), true
+	case "OptOut.host":
+		if e.ComplexityRoot.OptOut.Host == nil {
+			break
+		}
+
+		return e.ComplexityRoot.OptOut.Host(childComplexity), true
+	case "OptOut.reason":
+		if e.ComplexityRoot.OptOut.Reason == nil {
+			break
+		}
+
+		return e.ComplexityRoot.OptOut.Reason(childComplexity), true
+
+	case "Outage.end":
+		if e.ComplexityRoot.Outage.End == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Outage.End(childComplexity), true
+	case "Outage.failedChecks":
+		if e.ComplexityRoot.Outage.FailedChecks == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Outage.FailedChecks(childComplexity), true
+	case "Outage.providerWide":
+		if e.ComplexityRoot.Outage.ProviderWide == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Outage.ProviderWide(childComplexity), true
+	case "Outage.reason":
+		if e.ComplexityRoot.Outage.Reason == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Outage.Reason(childComplexity), true
+	case "Outage.start":
+		if e.ComplexityRoot.Outage.Start == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Outage.Start(childComplexity), true
 
 	case "PageInfo.endCursor":
 		if e.ComplexityRoot.PageInfo.EndCursor == nil {
@@ -1566,6 +1932,98 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.PillarWeight.Weight(childComplexity), true
+
+	case "Price.amount":
+		if e.ComplexityRoot.Price.Amount == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Price.Amount(childComplexity), true
+	case "Price.checkedAt":
+		if e.ComplexityRoot.Price.CheckedAt == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Price.CheckedAt(childComplexity), true
+	case "Price.per":
+		if e.ComplexityRoot.Price.Per == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Price.Per(childComplexity), true
+	case "Price.source":
+		if e.ComplexityRoot.Price.Source == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Price.Source(childComplexity), true
+	case "Price.usd":
+		if e.ComplexityRoot.Price.USD == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Price.USD(childComplexity), true
+	case "Price.unit":
+		if e.ComplexityRoot.Price.Unit == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Price.Unit(childComplexity), true
+
+	case "Probe.at":
+		if e.ComplexityRoot.Probe.At == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Probe.At(childComplexity), true
+	case "Probe.latencyMs":
+		if e.ComplexityRoot.Probe.LatencyMs == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Probe.LatencyMs(childComplexity), true
+	case "Probe.location":
+		if e.ComplexityRoot.Probe.Location == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Probe.Location(childComplexity), true
+	case "Probe.method":
+		if e.ComplexityRoot.Probe.Method == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Probe.Method(childComplexity), true
+	case "Probe.passed":
+		if e.ComplexityRoot.Probe.Passed == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Probe.Passed(childComplexity), true
+	case "Probe.protocols":
+		if e.ComplexityRoot.Probe.Protocols == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Probe.Protocols(childComplexity), true
+	case "Probe.reason":
+		if e.ComplexityRoot.Probe.Reason == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Probe.Reason(childComplexity), true
+	case "Probe.status":
+		if e.ComplexityRoot.Probe.Status == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Probe.Status(childComplexity), true
+	case "Probe.verb":
+		if e.ComplexityRoot.Probe.Verb == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Probe.Verb(childComplexity), true
 
 	case "ProbePoint.failed":
 		if e.ComplexityRoot.ProbePoint.Failed == nil {
@@ -1738,6 +2196,28 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Query.NewlyAdmitted(childComplexity, args["kind"].(*fact.Kind), args["days"].(*int), args["first"].(*int), args["asOf"].(*time.Time)), true
+	case "Query.optOut":
+		if e.ComplexityRoot.Query.OptOut == nil {
+			break
+		}
+
+		args, err := ec.field_Query_optOut_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Query.OptOut(childComplexity, args["host"].(string)), true
+	case "Query.optOuts":
+		if e.ComplexityRoot.Query.OptOuts == nil {
+			break
+		}
+
+		args, err := ec.field_Query_optOuts_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Query.OptOuts(childComplexity, args["first"].(*int), args["after"].(*string), args["asOf"].(*time.Time)), true
 	case "Query.search":
 		if e.ComplexityRoot.Query.Search == nil {
 			break
@@ -1760,6 +2240,23 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Query.Sectors(childComplexity, args["kind"].(*fact.Kind), args["tagPrefix"].(*string), args["over"].(*model.Period), args["first"].(*int), args["asOf"].(*time.Time)), true
+	case "Query.stats":
+		if e.ComplexityRoot.Query.Stats == nil {
+			break
+		}
+
+		args, err := ec.field_Query_stats_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Query.Stats(childComplexity, args["asOf"].(*time.Time)), true
+	case "Query.status":
+		if e.ComplexityRoot.Query.Status == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Query.Status(childComplexity), true
 	case "Query.unmatchedBenchmarks":
 		if e.ComplexityRoot.Query.UnmatchedBenchmarks == nil {
 			break
@@ -1813,6 +2310,75 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Rebalance.Narrative(childComplexity), true
+
+	case "RegistryListing.offers":
+		if e.ComplexityRoot.RegistryListing.Offers == nil {
+			break
+		}
+
+		return e.ComplexityRoot.RegistryListing.Offers(childComplexity), true
+	case "RegistryListing.present":
+		if e.ComplexityRoot.RegistryListing.Present == nil {
+			break
+		}
+
+		return e.ComplexityRoot.RegistryListing.Present(childComplexity), true
+	case "RegistryListing.repository":
+		if e.ComplexityRoot.RegistryListing.Repository == nil {
+			break
+		}
+
+		return e.ComplexityRoot.RegistryListing.Repository(childComplexity), true
+	case "RegistryListing.source":
+		if e.ComplexityRoot.RegistryListing.Source == nil {
+			break
+		}
+
+		return e.ComplexityRoot.RegistryListing.Source(childComplexity), true
+	case "RegistryListing.updatedAt":
+		if e.ComplexityRoot.RegistryListing.UpdatedAt == nil {
+			break
+		}
+
+		return e.ComplexityRoot.RegistryListing.UpdatedAt(childComplexity), true
+	case "RegistryListing.verb":
+		if e.ComplexityRoot.RegistryListing.Verb == nil {
+			break
+		}
+
+		return e.ComplexityRoot.RegistryListing.Verb(childComplexity), true
+	case "RegistryListing.version":
+		if e.ComplexityRoot.RegistryListing.Version == nil {
+			break
+		}
+
+		return e.ComplexityRoot.RegistryListing.Version(childComplexity), true
+
+	case "Schedule.interval":
+		if e.ComplexityRoot.Schedule.Interval == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Schedule.Interval(childComplexity), true
+	case "Schedule.rule":
+		if e.ComplexityRoot.Schedule.Rule == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Schedule.Rule(childComplexity), true
+
+	case "ScheduleChange.at":
+		if e.ComplexityRoot.ScheduleChange.At == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ScheduleChange.At(childComplexity), true
+	case "ScheduleChange.schedule":
+		if e.ComplexityRoot.ScheduleChange.Schedule == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ScheduleChange.Schedule(childComplexity), true
 
 	case "Score.change":
 		if e.ComplexityRoot.Score.Change == nil {
@@ -1952,6 +2518,123 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 
 		return e.ComplexityRoot.Sector.Tag(childComplexity), true
 
+	case "Service.endpoint":
+		if e.ComplexityRoot.Service.Endpoint == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Service.Endpoint(childComplexity), true
+	case "Service.listed":
+		if e.ComplexityRoot.Service.Listed == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Service.Listed(childComplexity), true
+	case "Service.listings":
+		if e.ComplexityRoot.Service.Listings == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Service.Listings(childComplexity), true
+	case "Service.method":
+		if e.ComplexityRoot.Service.Method == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Service.Method(childComplexity), true
+	case "Service.networks":
+		if e.ComplexityRoot.Service.Networks == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Service.Networks(childComplexity), true
+	case "Service.notChecked":
+		if e.ComplexityRoot.Service.NotChecked == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Service.NotChecked(childComplexity), true
+	case "Service.outages":
+		if e.ComplexityRoot.Service.Outages == nil {
+			break
+		}
+
+		args, err := ec.field_Service_outages_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Service.Outages(childComplexity, args["first"].(*int)), true
+	case "Service.probes":
+		if e.ComplexityRoot.Service.Probes == nil {
+			break
+		}
+
+		args, err := ec.field_Service_probes_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Service.Probes(childComplexity, args["first"].(*int), args["before"].(*time.Time)), true
+	case "Service.protocols":
+		if e.ComplexityRoot.Service.Protocols == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Service.Protocols(childComplexity), true
+	case "Service.schedule":
+		if e.ComplexityRoot.Service.Schedule == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Service.Schedule(childComplexity), true
+	case "Service.scheduleHistory":
+		if e.ComplexityRoot.Service.ScheduleHistory == nil {
+			break
+		}
+
+		args, err := ec.field_Service_scheduleHistory_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Service.ScheduleHistory(childComplexity, args["first"].(*int)), true
+	case "Service.template":
+		if e.ComplexityRoot.Service.Template == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Service.Template(childComplexity), true
+	case "Service.termsChanges90d":
+		if e.ComplexityRoot.Service.TermsChanges == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Service.TermsChanges(childComplexity), true
+	case "Service.termsHistory":
+		if e.ComplexityRoot.Service.TermsHistory == nil {
+			break
+		}
+
+		args, err := ec.field_Service_termsHistory_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Service.TermsHistory(childComplexity, args["first"].(*int)), true
+	case "Service.termsTrackedSince":
+		if e.ComplexityRoot.Service.TrackedSince == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Service.TrackedSince(childComplexity), true
+	case "Service.usage":
+		if e.ComplexityRoot.Service.Usage == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Service.Usage(childComplexity), true
+
 	case "SharedBenchmark.name":
 		if e.ComplexityRoot.SharedBenchmark.Name == nil {
 			break
@@ -2064,6 +2747,104 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 
 		return e.ComplexityRoot.SignalReading.Value(childComplexity), true
 
+	case "SourceStatus.completeAsOf":
+		if e.ComplexityRoot.SourceStatus.CompleteAsOf == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SourceStatus.CompleteAsOf(childComplexity), true
+	case "SourceStatus.name":
+		if e.ComplexityRoot.SourceStatus.Name == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SourceStatus.Name(childComplexity), true
+	case "SourceStatus.nextAt":
+		if e.ComplexityRoot.SourceStatus.NextAt == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SourceStatus.NextAt(childComplexity), true
+	case "SourceStatus.outcome":
+		if e.ComplexityRoot.SourceStatus.Outcome == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SourceStatus.Outcome(childComplexity), true
+	case "SourceStatus.problem":
+		if e.ComplexityRoot.SourceStatus.Problem == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SourceStatus.Problem(childComplexity), true
+	case "SourceStatus.read":
+		if e.ComplexityRoot.SourceStatus.Read == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SourceStatus.Read(childComplexity), true
+	case "SourceStatus.setAside":
+		if e.ComplexityRoot.SourceStatus.SetAside == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SourceStatus.SetAside(childComplexity), true
+	case "SourceStatus.startedAt":
+		if e.ComplexityRoot.SourceStatus.StartedAt == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SourceStatus.StartedAt(childComplexity), true
+	case "SourceStatus.stored":
+		if e.ComplexityRoot.SourceStatus.Stored == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SourceStatus.Stored(childComplexity), true
+	case "SourceStatus.updatedAt":
+		if e.ComplexityRoot.SourceStatus.UpdatedAt == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SourceStatus.UpdatedAt(childComplexity), true
+
+	case "Terms.at":
+		if e.ComplexityRoot.Terms.At == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Terms.At(childComplexity), true
+	case "Terms.changes":
+		if e.ComplexityRoot.Terms.Changes == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Terms.Changes(childComplexity), true
+	case "Terms.methodVersion":
+		if e.ComplexityRoot.Terms.MethodVersion == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Terms.MethodVersion(childComplexity), true
+	case "Terms.offers":
+		if e.ComplexityRoot.Terms.Offers == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Terms.Offers(childComplexity), true
+	case "Terms.price":
+		if e.ComplexityRoot.Terms.Price == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Terms.Price(childComplexity), true
+	case "Terms.version":
+		if e.ComplexityRoot.Terms.Version == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Terms.Version(childComplexity), true
+
 	case "UnmatchedBenchmark.observedAt":
 		if e.ComplexityRoot.UnmatchedBenchmark.At == nil {
 			break
@@ -2113,6 +2894,31 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.UnmatchedBenchmarkConnection.TotalCount(childComplexity), true
+
+	case "Usage.calls":
+		if e.ComplexityRoot.Usage.Calls == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Usage.Calls(childComplexity), true
+	case "Usage.changedAt":
+		if e.ComplexityRoot.Usage.ChangedAt == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Usage.ChangedAt(childComplexity), true
+	case "Usage.payers":
+		if e.ComplexityRoot.Usage.Payers == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Usage.Payers(childComplexity), true
+	case "Usage.source":
+		if e.ComplexityRoot.Usage.Source == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Usage.Source(childComplexity), true
 
 	case "WhatIfPlace.entity":
 		if e.ComplexityRoot.WhatIfPlace.Entity == nil {
@@ -3030,6 +3836,117 @@ type Attribution @goModel(model: "assay/internal/fact.Attribution") {
   terms: String!
 }
 `, BuiltIn: false},
+	{Name: "../../../schema/monitor.graphqls", Input: `extend type Query {
+  "How the monitor itself is doing."
+  status: MonitorStatus!
+  "The services and the last 24 hours of checks, by kind."
+  stats("The moment to answer for." asOf: Time): [KindStats!]!
+  "The hosts that have opted out, by name."
+  optOuts(
+    "At most 500."
+    first: Int = 25
+    "The last host of the page before."
+    after: String
+    "The moment to answer for."
+    asOf: Time
+  ): [OptOut!]!
+  "The opt-out in force for a host. Null if it has none."
+  optOut("A host name, or a URL on it." host: String!): OptOut
+}
+
+extend type Mutation {
+  "Stops all checks of a host at once, on every worker. Its subdomains are other hosts."
+  optOut("A host name, or a URL on it." host: String!, "Shown to everyone. At most 500 characters." reason: String): OptOut!
+  "Lets a host be checked again. False if it had not opted out."
+  reverseOptOut("A host name, or a URL on it." host: String!, "Kept on record. At most 500 characters." reason: String): Boolean!
+}
+
+"A host that is not contacted."
+type OptOut {
+  "The host name."
+  host: String!
+  "Since when."
+  at: Time!
+  "The reason given. It is a visitor's text."
+  reason: String
+}
+
+"How the monitor itself is doing."
+type MonitorStatus {
+  "The moment for which the current figures hold."
+  dataAsOf: Time!
+  "Seconds since then."
+  dataAgeSeconds: Int!
+  "The newest check of any service. Null with none."
+  lastCheckedAt: Time
+  "The services that have a check interval."
+  scheduled: Int!
+  "The slots of the last 30 days in which a check was due. Null with no schedule on record."
+  expectedChecks: Int
+  "Those of them without a check: our own gaps. Null with no schedule on record."
+  missedChecks: Int
+  "The scheduled services that have had no check yet, or none in their current slot or the one before."
+  backlog: Int!
+  "Each source that has ever been turned on, by name."
+  sources: [SourceStatus!]!
+}
+
+"A source's last run."
+type SourceStatus {
+  "The source's name."
+  name: String!
+  "How the run ended. RUNNING with an old ` + "`" + `updatedAt` + "`" + ` means that its worker was stopped."
+  outcome: RunOutcome!
+  "What went wrong, or what must be configured."
+  problem: String
+  "When the run began."
+  startedAt: Time!
+  "When it last stored a page, or ended."
+  updatedAt: Time!
+  "When the source is due again. Null while it runs or is not configured."
+  nextAt: Time
+  "The start of its last complete pass. Null with none."
+  completeAsOf: Time
+  "Records that the upstream sent."
+  read: Int!
+  "Facts that were stored."
+  stored: Int!
+  "Records that were of no use."
+  setAside: Int!
+}
+
+"How a run of a source ended."
+enum RunOutcome @goModel(model: "assay/internal/fact.RunOutcome") {
+  "It has not ended."
+  RUNNING
+  "The pass is complete."
+  COMPLETE
+  "It reached its bound, and the next run goes on from there."
+  PARTIAL
+  "The upstream ended early. Nothing was unlisted, and the pass starts again."
+  INCOMPLETE
+  "The upstream's rate limit ended it."
+  THROTTLED
+  "It failed, and the next run goes on from the last stored page."
+  FAILED
+  "It lacks a token or setting."
+  NOT_CONFIGURED
+}
+
+"One kind of service, and its checks in 24 hours."
+type KindStats {
+  "The kind."
+  kind: Kind!
+  "The services that are shown."
+  services: Int!
+  "The services that were checked."
+  checked24h: Int!
+  "The checks that passed."
+  passed24h: Int!
+  "The checks that failed."
+  failed24h: Int!
+}
+`, BuiltIn: false},
 	{Name: "../../../schema/score.graphqls", Input: `extend type Entity {
   "The score of an application or model. Null for the measured kinds."
   score: Score
@@ -3263,6 +4180,280 @@ type CheckSeries {
   services: Int!
   "One point for each step."
   points: [ProbePoint!]!
+}
+`, BuiltIn: false},
+	{Name: "../../../schema/service.graphqls", Input: `extend type Entity {
+  "The price of its cheapest mainnet offer, or else the one that its operator states. Null where none is known."
+  price: Price
+  "How a service is listed, paid and checked. Null for the scored kinds."
+  service: Service
+}
+
+"Who says what a service costs."
+enum PriceSource @goModel(model: "assay/internal/entity.PriceSource") {
+  "The service itself, in a valid payment challenge."
+  PROBE
+  "An x402 list."
+  REGISTRY
+  "Its operator, in a reviewed listing."
+  OPERATOR
+}
+
+"A price in its publisher's own unit."
+type Price @goModel(model: "assay/internal/entity.Price") {
+  "An exact decimal. Under the scheme ` + "`" + `upto` + "`" + ` it is a ceiling."
+  amount: String!
+  "Such as USDC. An unknown asset is given in its smallest unit, since a challenge does not state decimals."
+  unit: String!
+  "What the amount buys, such as ` + "`" + `call` + "`" + `."
+  per: String!
+  "The amount in US dollars. Null for an unknown asset."
+  usd: Float
+  "Who says so."
+  source: PriceSource!
+  "The last probe that saw this price, or the date of the listing that states it."
+  checkedAt: Time!
+}
+
+"A way of asking for payment with a 402 reply."
+enum Protocol {
+  "x402, version 1 or 2."
+  X402
+  "The Machine Payments Protocol."
+  MPP
+  "Lightning's L402, formerly LSAT."
+  L402
+}
+
+"How a service is listed, paid and checked."
+type Service {
+  "The URL that is checked, as listed. It is the publisher's text. Null if no listing gives one."
+  endpoint: String
+  "Whether the endpoint has a part that the caller must fill in. Such a URL is never dialled."
+  template: Boolean!
+  "The check that applies, such as ` + "`" + `x402/1` + "`" + `."
+  method: String!
+  "How often it is checked, and why. Null if it was never scheduled."
+  schedule: Schedule
+  "The changes of its schedule, newest first."
+  scheduleHistory("At most 500." first: Int = 25): [ScheduleChange!]!
+  "Why it is not checked. Null if nothing stands in the way."
+  notChecked: Explanation
+  "Whether a registry has it, or did within 3 days. Null if none ever had."
+  listed: Boolean
+  "What each registry says of it."
+  listings: [RegistryListing!]!
+  "Its use as a registry counts it. Null if none does."
+  usage: Usage
+  "The networks on which it takes payment, as CAIP-2 ids where they are known."
+  networks: [String!]!
+  "The protocols of its last challenge in 30 days, or else of its listing."
+  protocols: [Protocol!]!
+  "The terms of its valid challenges, newest first: the first that were seen, and every change."
+  termsHistory("At most 500." first: Int = 25): [Terms!]!
+  "How often its terms changed in 90 days. Null until a valid challenge was seen."
+  termsChanges90d: Int @goField(name: "TermsChanges")
+  "When its terms were first seen. Changes before that are not known."
+  termsTrackedSince: Time @goField(name: "TrackedSince")
+  "Its checks, newest first."
+  probes("At most 500." first: Int = 25, "Only those before this moment, for paging." before: Time): [Probe!]!
+  "Its runs of failed checks that lasted into the last 30 days, newest first."
+  outages("At most 500." first: Int = 25): [Outage!]!
+}
+
+"A code with its meaning."
+type Explanation {
+  "Stable, for programs."
+  code: String!
+  "In words."
+  text: String!
+}
+
+"The length of the calendar slots in each of which a check is due."
+enum CheckInterval {
+  "Each clock hour."
+  HOURLY
+  "Each UTC day."
+  DAILY
+  "Each week from Monday."
+  WEEKLY
+  "Each calendar month."
+  MONTHLY
+  "It is not checked."
+  NONE
+}
+
+"How often a service is checked."
+type Schedule {
+  "The interval."
+  interval: CheckInterval!
+  "The rule that chose it. Null for an imported schedule that names none."
+  rule: Explanation
+}
+
+"A schedule coming into force."
+type ScheduleChange {
+  "When."
+  at: Time!
+  "The schedule from then on."
+  schedule: Schedule!
+}
+
+"A registry's own count over 30 days."
+type Usage @goModel(model: "assay/internal/entity.Usage") {
+  "The list that counts."
+  source: String!
+  "When these figures were first read."
+  changedAt: Time!
+  "Paid calls."
+  calls: Int
+  "Distinct payers."
+  payers: Int
+}
+
+"One registry's record of a service."
+type RegistryListing {
+  "The registry."
+  source: String!
+  "The date of the record's content."
+  updatedAt: Time!
+  "Whether the registry still has it."
+  present: Boolean!
+  "The version that stands for an MCP server."
+  version: String
+  "An MCP server's repository, as its publisher gives it."
+  repository: String
+  "The HTTP method that an x402 listing declares."
+  verb: String
+  "The offers that an x402 listing states."
+  offers: [Offer!]!
+}
+
+"One way to pay. Its texts are the publisher's."
+type Offer {
+  "Such as ` + "`" + `exact` + "`" + ` or ` + "`" + `upto` + "`" + `."
+  scheme: String!
+  "A CAIP-2 id where the network is known."
+  network: String!
+  "Whether real money moves there. Null for an unknown network."
+  mainnet: Boolean
+  "The token."
+  asset: String!
+  "The amount in the token's smallest unit, exactly. Null if not stated."
+  atomicAmount: String
+  "The amount in US dollars. Null for an unknown asset, and on a test network."
+  usd: Float
+  "The recipient."
+  payTo: String!
+}
+
+"A sort of difference between two sets of terms."
+enum TermsChange @goModel(model: "assay/internal/fact.TermsChange") {
+  "Another amount of the same token."
+  PRICE
+  "A network that was not offered before."
+  NETWORK_ADDED
+  "A network that is no longer offered."
+  NETWORK_REMOVED
+  "Other tokens on the same network."
+  TOKEN
+  "Another recipient on the same network."
+  RECIPIENT
+  "Another scheme on the same network."
+  SCHEME
+  "Another version of x402."
+  VERSION
+}
+
+"What a valid challenge asked for."
+type Terms {
+  "The probe that first saw them."
+  at: Time!
+  "The version of x402. Null if the challenge states none."
+  version: Int
+  "The offers, in a fixed order."
+  offers: [Offer!]!
+  "The price of the cheapest mainnet offer."
+  price: Price
+  "How they differ from those before. Empty for the first."
+  changes: [TermsChange!]!
+  "The rules that classified the changes."
+  methodVersion: String!
+}
+
+"One check."
+type Probe {
+  "When it began."
+  at: Time!
+  "The verdict."
+  passed: Boolean!
+  "Why. Null for an imported check that gives no reason."
+  reason: Explanation
+  "The HTTP status. Null without a response."
+  status: Int
+  "Milliseconds to the response headers. Null without a response."
+  latencyMs: Int
+  "The check and its version."
+  method: String
+  "The HTTP method sent."
+  verb: String
+  "Where it ran."
+  location: String
+  "The protocols that a 402 reply offered."
+  protocols: [Protocol!]!
+}
+
+"An unbroken run of failed checks. The service may have failed earlier and recovered sooner, by up to one interval."
+type Outage {
+  "The first check that failed."
+  start: Time!
+  "The next check that passed. Null while the outage lasts."
+  end: Time
+  "The number of checks that failed."
+  failedChecks: Int!
+  "Why the first failed."
+  reason: Explanation
+  "Whether its provider's other services failed too, with no pass among them until the failures ended. Null if none was checked meanwhile."
+  providerWide: Boolean
+}
+
+extend input EntityFilter {
+  "Paid on one of these networks, by name or CAIP-2 id."
+  networks: [String!]
+  "Offering one of these protocols."
+  protocols: [Protocol!]
+  "With a price in this range of US dollars per call."
+  priceUsd: Range
+  "From one of these providers."
+  providers: [String!]
+  "With a 30-day pass rate in this range, from 0 to 1."
+  passRate: Range
+  "With this many payers in 30 days, as a registry counts them."
+  payers: Range
+  "With this many changes of terms in 90 days. A service whose terms are not tracked is in no range."
+  termsChanges90d: Range
+  "Services that a registry has (true), or no longer has (false)."
+  listed: Boolean
+  "Services whose endpoint is (true) or is not (false) a template."
+  template: Boolean
+  "Services checked at one of these intervals."
+  intervals: [CheckInterval!]
+}
+
+extend enum EntityOrder {
+  "Lowest US dollars per call."
+  PRICE
+  "Most payers in 30 days."
+  PAYERS
+}
+
+extend enum Grouping {
+  "Each network on which a service takes payment."
+  NETWORK
+  "Each protocol that a service offers."
+  PROTOCOL
+  "A service's check interval."
+  INTERVAL
 }
 `, BuiltIn: false},
 }
@@ -3540,6 +4731,10 @@ func (ec *executionContext) childFields_Entity(ctx context.Context, field graphq
 		return ec.fieldContext_Entity_scoreSeries(ctx, field)
 	case "probeSeries":
 		return ec.fieldContext_Entity_probeSeries(ctx, field)
+	case "price":
+		return ec.fieldContext_Entity_price(ctx, field)
+	case "service":
+		return ec.fieldContext_Entity_service(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Entity", field.Name)
 }
@@ -3570,6 +4765,16 @@ func (ec *executionContext) childFields_EntityEdge(ctx context.Context, field gr
 		return ec.fieldContext_EntityEdge_node(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type EntityEdge", field.Name)
+}
+
+func (ec *executionContext) childFields_Explanation(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "code":
+		return ec.fieldContext_Explanation_code(ctx, field)
+	case "text":
+		return ec.fieldContext_Explanation_text(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Explanation", field.Name)
 }
 
 func (ec *executionContext) childFields_FacetCount(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -3706,6 +4911,22 @@ func (ec *executionContext) childFields_IndexRule(ctx context.Context, field gra
 	return nil, fmt.Errorf("no field named %q was found under type IndexRule", field.Name)
 }
 
+func (ec *executionContext) childFields_KindStats(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "kind":
+		return ec.fieldContext_KindStats_kind(ctx, field)
+	case "services":
+		return ec.fieldContext_KindStats_services(ctx, field)
+	case "checked24h":
+		return ec.fieldContext_KindStats_checked24h(ctx, field)
+	case "passed24h":
+		return ec.fieldContext_KindStats_passed24h(ctx, field)
+	case "failed24h":
+		return ec.fieldContext_KindStats_failed24h(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type KindStats", field.Name)
+}
+
 func (ec *executionContext) childFields_Methodology(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "scoreVersion":
@@ -3750,6 +4971,28 @@ func (ec *executionContext) childFields_ModelDetails(ctx context.Context, field 
 	return nil, fmt.Errorf("no field named %q was found under type ModelDetails", field.Name)
 }
 
+func (ec *executionContext) childFields_MonitorStatus(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "dataAsOf":
+		return ec.fieldContext_MonitorStatus_dataAsOf(ctx, field)
+	case "dataAgeSeconds":
+		return ec.fieldContext_MonitorStatus_dataAgeSeconds(ctx, field)
+	case "lastCheckedAt":
+		return ec.fieldContext_MonitorStatus_lastCheckedAt(ctx, field)
+	case "scheduled":
+		return ec.fieldContext_MonitorStatus_scheduled(ctx, field)
+	case "expectedChecks":
+		return ec.fieldContext_MonitorStatus_expectedChecks(ctx, field)
+	case "missedChecks":
+		return ec.fieldContext_MonitorStatus_missedChecks(ctx, field)
+	case "backlog":
+		return ec.fieldContext_MonitorStatus_backlog(ctx, field)
+	case "sources":
+		return ec.fieldContext_MonitorStatus_sources(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type MonitorStatus", field.Name)
+}
+
 func (ec *executionContext) childFields_Mover(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "entity":
@@ -3762,6 +5005,54 @@ func (ec *executionContext) childFields_Mover(ctx context.Context, field graphql
 		return ec.fieldContext_Mover_driver(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Mover", field.Name)
+}
+
+func (ec *executionContext) childFields_Offer(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "scheme":
+		return ec.fieldContext_Offer_scheme(ctx, field)
+	case "network":
+		return ec.fieldContext_Offer_network(ctx, field)
+	case "mainnet":
+		return ec.fieldContext_Offer_mainnet(ctx, field)
+	case "asset":
+		return ec.fieldContext_Offer_asset(ctx, field)
+	case "atomicAmount":
+		return ec.fieldContext_Offer_atomicAmount(ctx, field)
+	case "usd":
+		return ec.fieldContext_Offer_usd(ctx, field)
+	case "payTo":
+		return ec.fieldContext_Offer_payTo(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Offer", field.Name)
+}
+
+func (ec *executionContext) childFields_OptOut(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "host":
+		return ec.fieldContext_OptOut_host(ctx, field)
+	case "at":
+		return ec.fieldContext_OptOut_at(ctx, field)
+	case "reason":
+		return ec.fieldContext_OptOut_reason(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type OptOut", field.Name)
+}
+
+func (ec *executionContext) childFields_Outage(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "start":
+		return ec.fieldContext_Outage_start(ctx, field)
+	case "end":
+		return ec.fieldContext_Outage_end(ctx, field)
+	case "failedChecks":
+		return ec.fieldContext_Outage_failedChecks(ctx, field)
+	case "reason":
+		return ec.fieldContext_Outage_reason(ctx, field)
+	case "providerWide":
+		return ec.fieldContext_Outage_providerWide(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Outage", field.Name)
 }
 
 func (ec *executionContext) childFields_PageInfo(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -3804,6 +5095,48 @@ func (ec *executionContext) childFields_PillarWeight(ctx context.Context, field 
 	return nil, fmt.Errorf("no field named %q was found under type PillarWeight", field.Name)
 }
 
+func (ec *executionContext) childFields_Price(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "amount":
+		return ec.fieldContext_Price_amount(ctx, field)
+	case "unit":
+		return ec.fieldContext_Price_unit(ctx, field)
+	case "per":
+		return ec.fieldContext_Price_per(ctx, field)
+	case "usd":
+		return ec.fieldContext_Price_usd(ctx, field)
+	case "source":
+		return ec.fieldContext_Price_source(ctx, field)
+	case "checkedAt":
+		return ec.fieldContext_Price_checkedAt(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Price", field.Name)
+}
+
+func (ec *executionContext) childFields_Probe(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "at":
+		return ec.fieldContext_Probe_at(ctx, field)
+	case "passed":
+		return ec.fieldContext_Probe_passed(ctx, field)
+	case "reason":
+		return ec.fieldContext_Probe_reason(ctx, field)
+	case "status":
+		return ec.fieldContext_Probe_status(ctx, field)
+	case "latencyMs":
+		return ec.fieldContext_Probe_latencyMs(ctx, field)
+	case "method":
+		return ec.fieldContext_Probe_method(ctx, field)
+	case "verb":
+		return ec.fieldContext_Probe_verb(ctx, field)
+	case "location":
+		return ec.fieldContext_Probe_location(ctx, field)
+	case "protocols":
+		return ec.fieldContext_Probe_protocols(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Probe", field.Name)
+}
+
 func (ec *executionContext) childFields_ProbePoint(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "start":
@@ -3838,6 +5171,46 @@ func (ec *executionContext) childFields_Rebalance(ctx context.Context, field gra
 		return ec.fieldContext_Rebalance_narrative(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Rebalance", field.Name)
+}
+
+func (ec *executionContext) childFields_RegistryListing(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "source":
+		return ec.fieldContext_RegistryListing_source(ctx, field)
+	case "updatedAt":
+		return ec.fieldContext_RegistryListing_updatedAt(ctx, field)
+	case "present":
+		return ec.fieldContext_RegistryListing_present(ctx, field)
+	case "version":
+		return ec.fieldContext_RegistryListing_version(ctx, field)
+	case "repository":
+		return ec.fieldContext_RegistryListing_repository(ctx, field)
+	case "verb":
+		return ec.fieldContext_RegistryListing_verb(ctx, field)
+	case "offers":
+		return ec.fieldContext_RegistryListing_offers(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type RegistryListing", field.Name)
+}
+
+func (ec *executionContext) childFields_Schedule(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "interval":
+		return ec.fieldContext_Schedule_interval(ctx, field)
+	case "rule":
+		return ec.fieldContext_Schedule_rule(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Schedule", field.Name)
+}
+
+func (ec *executionContext) childFields_ScheduleChange(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "at":
+		return ec.fieldContext_ScheduleChange_at(ctx, field)
+	case "schedule":
+		return ec.fieldContext_ScheduleChange_schedule(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ScheduleChange", field.Name)
 }
 
 func (ec *executionContext) childFields_Score(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -3896,6 +5269,44 @@ func (ec *executionContext) childFields_Sector(ctx context.Context, field graphq
 		return ec.fieldContext_Sector_leaders(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Sector", field.Name)
+}
+
+func (ec *executionContext) childFields_Service(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "endpoint":
+		return ec.fieldContext_Service_endpoint(ctx, field)
+	case "template":
+		return ec.fieldContext_Service_template(ctx, field)
+	case "method":
+		return ec.fieldContext_Service_method(ctx, field)
+	case "schedule":
+		return ec.fieldContext_Service_schedule(ctx, field)
+	case "scheduleHistory":
+		return ec.fieldContext_Service_scheduleHistory(ctx, field)
+	case "notChecked":
+		return ec.fieldContext_Service_notChecked(ctx, field)
+	case "listed":
+		return ec.fieldContext_Service_listed(ctx, field)
+	case "listings":
+		return ec.fieldContext_Service_listings(ctx, field)
+	case "usage":
+		return ec.fieldContext_Service_usage(ctx, field)
+	case "networks":
+		return ec.fieldContext_Service_networks(ctx, field)
+	case "protocols":
+		return ec.fieldContext_Service_protocols(ctx, field)
+	case "termsHistory":
+		return ec.fieldContext_Service_termsHistory(ctx, field)
+	case "termsChanges90d":
+		return ec.fieldContext_Service_termsChanges90d(ctx, field)
+	case "termsTrackedSince":
+		return ec.fieldContext_Service_termsTrackedSince(ctx, field)
+	case "probes":
+		return ec.fieldContext_Service_probes(ctx, field)
+	case "outages":
+		return ec.fieldContext_Service_outages(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Service", field.Name)
 }
 
 func (ec *executionContext) childFields_SharedBenchmark(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -3958,6 +5369,50 @@ func (ec *executionContext) childFields_SignalReading(ctx context.Context, field
 	return nil, fmt.Errorf("no field named %q was found under type SignalReading", field.Name)
 }
 
+func (ec *executionContext) childFields_SourceStatus(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "name":
+		return ec.fieldContext_SourceStatus_name(ctx, field)
+	case "outcome":
+		return ec.fieldContext_SourceStatus_outcome(ctx, field)
+	case "problem":
+		return ec.fieldContext_SourceStatus_problem(ctx, field)
+	case "startedAt":
+		return ec.fieldContext_SourceStatus_startedAt(ctx, field)
+	case "updatedAt":
+		return ec.fieldContext_SourceStatus_updatedAt(ctx, field)
+	case "nextAt":
+		return ec.fieldContext_SourceStatus_nextAt(ctx, field)
+	case "completeAsOf":
+		return ec.fieldContext_SourceStatus_completeAsOf(ctx, field)
+	case "read":
+		return ec.fieldContext_SourceStatus_read(ctx, field)
+	case "stored":
+		return ec.fieldContext_SourceStatus_stored(ctx, field)
+	case "setAside":
+		return ec.fieldContext_SourceStatus_setAside(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type SourceStatus", field.Name)
+}
+
+func (ec *executionContext) childFields_Terms(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "at":
+		return ec.fieldContext_Terms_at(ctx, field)
+	case "version":
+		return ec.fieldContext_Terms_version(ctx, field)
+	case "offers":
+		return ec.fieldContext_Terms_offers(ctx, field)
+	case "price":
+		return ec.fieldContext_Terms_price(ctx, field)
+	case "changes":
+		return ec.fieldContext_Terms_changes(ctx, field)
+	case "methodVersion":
+		return ec.fieldContext_Terms_methodVersion(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Terms", field.Name)
+}
+
 func (ec *executionContext) childFields_UnmatchedBenchmark(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "source":
@@ -3984,6 +5439,20 @@ func (ec *executionContext) childFields_UnmatchedBenchmarkConnection(ctx context
 		return ec.fieldContext_UnmatchedBenchmarkConnection_pageInfo(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type UnmatchedBenchmarkConnection", field.Name)
+}
+
+func (ec *executionContext) childFields_Usage(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "source":
+		return ec.fieldContext_Usage_source(ctx, field)
+	case "changedAt":
+		return ec.fieldContext_Usage_changedAt(ctx, field)
+	case "calls":
+		return ec.fieldContext_Usage_calls(ctx, field)
+	case "payers":
+		return ec.fieldContext_Usage_payers(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Usage", field.Name)
 }
 
 func (ec *executionContext) childFields_WhatIfPlace(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {

@@ -91,6 +91,26 @@ type EntityFilter struct {
 	Pillars []PillarRange `json:"pillars,omitempty"`
 	// Scored entities with (true) or without (false) a manipulation flag.
 	Flagged *bool `json:"flagged,omitempty"`
+	// Paid on one of these networks, by name or CAIP-2 id.
+	Networks []string `json:"networks,omitempty"`
+	// Offering one of these protocols.
+	Protocols []Protocol `json:"protocols,omitempty"`
+	// With a price in this range of US dollars per call.
+	PriceUsd *Range `json:"priceUsd,omitempty"`
+	// From one of these providers.
+	Providers []string `json:"providers,omitempty"`
+	// With a 30-day pass rate in this range, from 0 to 1.
+	PassRate *Range `json:"passRate,omitempty"`
+	// With this many payers in 30 days, as a registry counts them.
+	Payers *Range `json:"payers,omitempty"`
+	// With this many changes of terms in 90 days. A service whose terms are not tracked is in no range.
+	TermsChanges90d *Range `json:"termsChanges90d,omitempty"`
+	// Services that a registry has (true), or no longer has (false).
+	Listed *bool `json:"listed,omitempty"`
+	// Services whose endpoint is (true) or is not (false) a template.
+	Template *bool `json:"template,omitempty"`
+	// Services checked at one of these intervals.
+	Intervals []CheckInterval `json:"intervals,omitempty"`
 }
 
 // How many entities share a value.
@@ -127,6 +147,20 @@ type IndexRule struct {
 	AnyTags []string `json:"anyTags"`
 }
 
+// One kind of service, and its checks in 24 hours.
+type KindStats struct {
+	// The kind.
+	Kind fact.Kind `json:"kind"`
+	// The services that are shown.
+	Services int `json:"services"`
+	// The services that were checked.
+	Checked24h int `json:"checked24h"`
+	// The checks that passed.
+	Passed24h int `json:"passed24h"`
+	// The checks that failed.
+	Failed24h int `json:"failed24h"`
+}
+
 // The rules behind scores, indexes and admission.
 type Methodology struct {
 	// The version of the score's rules, such as `score/1`.
@@ -151,6 +185,26 @@ type Methodology struct {
 	Attributions []fact.Attribution `json:"attributions"`
 }
 
+// How the monitor itself is doing.
+type MonitorStatus struct {
+	// The moment for which the current figures hold.
+	DataAsOf time.Time `json:"dataAsOf"`
+	// Seconds since then.
+	DataAgeSeconds int `json:"dataAgeSeconds"`
+	// The newest check of any service. Null with none.
+	LastCheckedAt *time.Time `json:"lastCheckedAt,omitempty"`
+	// The services that have a check interval.
+	Scheduled int `json:"scheduled"`
+	// The slots of the last 30 days in which a check was due. Null with no schedule on record.
+	ExpectedChecks *int `json:"expectedChecks,omitempty"`
+	// Those of them without a check: our own gaps. Null with no schedule on record.
+	MissedChecks *int `json:"missedChecks,omitempty"`
+	// The scheduled services that have had no check yet, or none in their current slot or the one before.
+	Backlog int `json:"backlog"`
+	// Each source that has ever been turned on, by name.
+	Sources []SourceStatus `json:"sources"`
+}
+
 // An entity whose score changed.
 type Mover struct {
 	// The entity.
@@ -161,6 +215,30 @@ type Mover struct {
 	Change float64 `json:"change"`
 	// The signal that pushed it furthest that way.
 	Driver *scoring.Driver `json:"driver"`
+}
+
+// A host that is not contacted.
+type OptOut struct {
+	// The host name.
+	Host string `json:"host"`
+	// Since when.
+	At time.Time `json:"at"`
+	// The reason given. It is a visitor's text.
+	Reason *string `json:"reason,omitempty"`
+}
+
+// An unbroken run of failed checks. The service may have failed earlier and recovered sooner, by up to one interval.
+type Outage struct {
+	// The first check that failed.
+	Start time.Time `json:"start"`
+	// The next check that passed. Null while the outage lasts.
+	End *time.Time `json:"end,omitempty"`
+	// The number of checks that failed.
+	FailedChecks int `json:"failedChecks"`
+	// Why the first failed.
+	Reason *Explanation `json:"reason,omitempty"`
+	// Whether its provider's other services failed too, with no pass among them until the failures ended. Null if none was checked meanwhile.
+	ProviderWide *bool `json:"providerWide,omitempty"`
 }
 
 // A range for one pillar. An unrated pillar is in no range.
@@ -191,6 +269,28 @@ type PillarWeightInput struct {
 	Weight float64 `json:"weight"`
 }
 
+// One check.
+type Probe struct {
+	// When it began.
+	At time.Time `json:"at"`
+	// The verdict.
+	Passed bool `json:"passed"`
+	// Why. Null for an imported check that gives no reason.
+	Reason *Explanation `json:"reason,omitempty"`
+	// The HTTP status. Null without a response.
+	Status *int `json:"status,omitempty"`
+	// Milliseconds to the response headers. Null without a response.
+	LatencyMs *int `json:"latencyMs,omitempty"`
+	// The check and its version.
+	Method *string `json:"method,omitempty"`
+	// The HTTP method sent.
+	Verb *string `json:"verb,omitempty"`
+	// Where it ran.
+	Location *string `json:"location,omitempty"`
+	// The protocols that a 402 reply offered.
+	Protocols []Protocol `json:"protocols"`
+}
+
 // The checks in one step. With none, every figure is null.
 type ProbePoint struct {
 	// When the step begins.
@@ -215,6 +315,32 @@ type Range struct {
 	Min *float64 `json:"min,omitempty"`
 	// The greatest value, in the unit of what is filtered.
 	Max *float64 `json:"max,omitempty"`
+}
+
+// One registry's record of a service.
+type RegistryListing struct {
+	// The registry.
+	Source string `json:"source"`
+	// The date of the record's content.
+	UpdatedAt time.Time `json:"updatedAt"`
+	// Whether the registry still has it.
+	Present bool `json:"present"`
+	// The version that stands for an MCP server.
+	Version *string `json:"version,omitempty"`
+	// An MCP server's repository, as its publisher gives it.
+	Repository *string `json:"repository,omitempty"`
+	// The HTTP method that an x402 listing declares.
+	Verb *string `json:"verb,omitempty"`
+	// The offers that an x402 listing states.
+	Offers []Offer `json:"offers"`
+}
+
+// A schedule coming into force.
+type ScheduleChange struct {
+	// When.
+	At time.Time `json:"at"`
+	// The schedule from then on.
+	Schedule *Schedule `json:"schedule"`
 }
 
 // A score at the end of one step.
@@ -289,6 +415,46 @@ type SignalReading struct {
 	Excluded bool `json:"excluded"`
 }
 
+// A source's last run.
+type SourceStatus struct {
+	// The source's name.
+	Name string `json:"name"`
+	// How the run ended. RUNNING with an old `updatedAt` means that its worker was stopped.
+	Outcome fact.RunOutcome `json:"outcome"`
+	// What went wrong, or what must be configured.
+	Problem *string `json:"problem,omitempty"`
+	// When the run began.
+	StartedAt time.Time `json:"startedAt"`
+	// When it last stored a page, or ended.
+	UpdatedAt time.Time `json:"updatedAt"`
+	// When the source is due again. Null while it runs or is not configured.
+	NextAt *time.Time `json:"nextAt,omitempty"`
+	// The start of its last complete pass. Null with none.
+	CompleteAsOf *time.Time `json:"completeAsOf,omitempty"`
+	// Records that the upstream sent.
+	Read int `json:"read"`
+	// Facts that were stored.
+	Stored int `json:"stored"`
+	// Records that were of no use.
+	SetAside int `json:"setAside"`
+}
+
+// What a valid challenge asked for.
+type Terms struct {
+	// The probe that first saw them.
+	At time.Time `json:"at"`
+	// The version of x402. Null if the challenge states none.
+	Version *int `json:"version,omitempty"`
+	// The offers, in a fixed order.
+	Offers []Offer `json:"offers"`
+	// The price of the cheapest mainnet offer.
+	Price *entity.Price `json:"price,omitempty"`
+	// How they differ from those before. Empty for the first.
+	Changes []fact.TermsChange `json:"changes"`
+	// The rules that classified the changes.
+	MethodVersion string `json:"methodVersion"`
+}
+
 // A place in a ranking under other weights.
 type WhatIfPlace struct {
 	// The place, from 1.
@@ -329,6 +495,10 @@ const (
 	EntityOrderNewest EntityOrder = "NEWEST"
 	// Best match of the name to `filter.search`: the whole name, its start, whole words, part of it, the id, the rest.
 	EntityOrderRelevance EntityOrder = "RELEVANCE"
+	// Lowest US dollars per call.
+	EntityOrderPrice EntityOrder = "PRICE"
+	// Most payers in 30 days.
+	EntityOrderPayers EntityOrder = "PAYERS"
 )
 
 var AllEntityOrder = []EntityOrder{
@@ -345,11 +515,13 @@ var AllEntityOrder = []EntityOrder{
 	EntityOrderLatencyP95,
 	EntityOrderNewest,
 	EntityOrderRelevance,
+	EntityOrderPrice,
+	EntityOrderPayers,
 }
 
 func (e EntityOrder) IsValid() bool {
 	switch e {
-	case EntityOrderID, EntityOrderScore, EntityOrderAdoption, EntityOrderQuality, EntityOrderMomentum, EntityOrderCommunity, EntityOrderEfficiency, EntityOrderScoreChange24h, EntityOrderScoreChange7d, EntityOrderPassRateLowerBound, EntityOrderLatencyP95, EntityOrderNewest, EntityOrderRelevance:
+	case EntityOrderID, EntityOrderScore, EntityOrderAdoption, EntityOrderQuality, EntityOrderMomentum, EntityOrderCommunity, EntityOrderEfficiency, EntityOrderScoreChange24h, EntityOrderScoreChange7d, EntityOrderPassRateLowerBound, EntityOrderLatencyP95, EntityOrderNewest, EntityOrderRelevance, EntityOrderPrice, EntityOrderPayers:
 		return true
 	}
 	return false
@@ -406,6 +578,12 @@ const (
 	GroupingStatus Grouping = "STATUS"
 	// Each source that lists it.
 	GroupingSource Grouping = "SOURCE"
+	// Each network on which a service takes payment.
+	GroupingNetwork Grouping = "NETWORK"
+	// Each protocol that a service offers.
+	GroupingProtocol Grouping = "PROTOCOL"
+	// A service's check interval.
+	GroupingInterval Grouping = "INTERVAL"
 )
 
 var AllGrouping = []Grouping{
@@ -415,11 +593,14 @@ var AllGrouping = []Grouping{
 	GroupingHealth,
 	GroupingStatus,
 	GroupingSource,
+	GroupingNetwork,
+	GroupingProtocol,
+	GroupingInterval,
 }
 
 func (e Grouping) IsValid() bool {
 	switch e {
-	case GroupingKind, GroupingProvider, GroupingTag, GroupingHealth, GroupingStatus, GroupingSource:
+	case GroupingKind, GroupingProvider, GroupingTag, GroupingHealth, GroupingStatus, GroupingSource, GroupingNetwork, GroupingProtocol, GroupingInterval:
 		return true
 	}
 	return false

@@ -22,6 +22,8 @@ var kinds = []Kind{
 	epoch,
 	aider,
 	modelAliases,
+	mcpRegistry,
+	x402List,
 }
 
 // Kind is one sort of file: a table, made by tabular, or an upstream's own format.

@@ -32,11 +32,11 @@ type Result struct {
 
 // Prober runs checks. It is safe for concurrent use.
 type Prober struct {
-	policy   outbound.Policy
+	policy    outbound.Policy
 	transport http.RoundTripper
-	settings config.Probes
-	location string
-	clock    clockwork.Clock
+	settings  config.Probes
+	location  string
+	clock     clockwork.Clock
 }
 
 // New makes a Prober. The clock dates the checks; latency is always real time.

@@ -21,8 +21,10 @@ type resourceRecord struct {
 	Tags                                []string
 	Accepts                             []payment.Accept
 	LastUpdated                         moment
-	Extensions                          struct{ Bazaar struct{ Info payment.Invocation } }
-	Quality                             struct{ L30DaysTotalCalls, L30DaysUniquePayers count }
+	Extensions                          struct {
+		Bazaar struct{ Info payment.Invocation }
+	}
+	Quality struct{ L30DaysTotalCalls, L30DaysUniquePayers count }
 }
 
 // resourceURL is a string in the lists, and an object in a challenge or a search result.

@@ -67,7 +67,7 @@ func (w *Worker) load(ctx context.Context, ids []fact.ID, now time.Time, known m
 		return err
 	}
 	unknown := map[fact.ID]*target{}
-	for id, standing := range standingListings(listings) {
+	for id, standing := range service.StandingListings(listings) {
 		check := service.CheckOf(id, standing)
 		refusal, hostName := w.prober.Refuses(check), ""
 		if refusal == "" {
@@ -90,24 +90,6 @@ func (w *Worker) load(ctx context.Context, ids []fact.ID, now time.Time, known m
 		byHost[hostName] = append(byHost[hostName], t)
 	}
 	return w.loadHistories(ctx, unknown, now.Add(fact.MaxLead))
-}
-
-// standingListings gives each service's one listing of each source, in the sources' order.
-func standingListings(newestFirst []fact.Listing) map[fact.ID][]fact.Listing {
-	type key struct {
-		id     fact.ID
-		source fact.Source
-	}
-	records := map[key][]fact.Listing{}
-	for _, l := range newestFirst {
-		records[key{l.Entity, l.Source}] = append(records[key{l.Entity, l.Source}], l)
-	}
-	standing := map[fact.ID][]fact.Listing{}
-	for k, ofSource := range records {
-		standing[k.id] = append(standing[k.id], service.ChooseRecord(ofSource))
-		slices.SortFunc(standing[k.id], func(a, b fact.Listing) int { return a.Source.Precedence() - b.Source.Precedence() })
-	}
-	return standing
 }
 
 func deletedByOperator(listings []fact.Listing) bool {

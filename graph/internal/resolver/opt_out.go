@@ -1,0 +1,87 @@
+package resolver
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"assay/graph/internal/apierror"
+	"assay/graph/internal/model"
+	"assay/internal/fact"
+	"assay/internal/gate"
+	"assay/internal/outbound"
+	"assay/internal/snapshot"
+)
+
+const maxOptOutReason = 500
+
+// momentOf is now for the current snapshot, since an opt-out shows at once and not with the next generation.
+func (r *Resolver) momentOf(snap *snapshot.Snapshot) time.Time {
+	if snap.Past {
+		return snap.At
+	}
+	return r.Clock.Now()
+}
+
+func byHost(o fact.OptOut, host string) int { return strings.Compare(o.Host, host) }
+
+func shownOptOut(o fact.OptOut) model.OptOut {
+	return model.OptOut{Host: o.Host, At: o.At, Reason: model.OrNull(o.Reason)}
+}
+
+func findOptOut(sorted []fact.OptOut, hostOrURL string) *model.OptOut {
+	if i, found := slices.BinarySearchFunc(sorted, outbound.Host(strings.TrimSpace(hostOrURL)), byHost); found {
+		return new(shownOptOut(sorted[i]))
+	}
+	return nil
+}
+
+func (r queryResolver) OptOuts(ctx context.Context, first *int, after *string, asOf *time.Time) ([]model.OptOut, error) {
+	t := valueOr(asOf, r.Clock.Now())
+	size, err := pageSize(first, maxPage)
+	if err == nil {
+		err = checkMoment("asOf", t)
+	}
+	if err != nil {
+		return nil, err
+	}
+	all, err := r.Store.OptOutsAt(ctx, t)
+	rest := slices.DeleteFunc(all, func(o fact.OptOut) bool { return o.Host <= valueOr(after, "") })
+	return convertAll(rest[:min(size, len(rest))], shownOptOut), err
+}
+
+func (r queryResolver) OptOut(ctx context.Context, host string) (*model.OptOut, error) {
+	all, err := r.Store.OptOutsAt(ctx, r.Clock.Now())
+	return findOptOut(all, host), err
+}
+
+func (r mutationResolver) OptOut(ctx context.Context, host string, reason *string) (*model.OptOut, error) {
+	event, err := r.recordOptOut(ctx, host, reason, false)
+	return new(shownOptOut(event)), err
+}
+
+func (r mutationResolver) ReverseOptOut(ctx context.Context, host string, reason *string) (bool, error) {
+	inForce, err := queryResolver(r).OptOut(ctx, host)
+	if err != nil {
+		return false, err
+	}
+	// Recorded even so, which mends a reversal that reached the store and not the workers.
+	_, err = r.recordOptOut(ctx, host, reason, true)
+	return inForce != nil, err
+}
+
+func (r mutationResolver) recordOptOut(ctx context.Context, host string, reason *string, reversed bool) (fact.OptOut, error) {
+	text := strings.TrimSpace(valueOr(reason, ""))
+	if err := atMost("the length of the reason", utf8.RuneCountInString(text), maxOptOutReason); err != nil {
+		return fact.OptOut{}, err
+	}
+	hosts := gate.Gate{Redis: r.Redis, Store: r.Store, Clock: r.Clock}
+	event, err := hosts.Record(ctx, strings.TrimSpace(host), text, reversed)
+	if errors.Is(err, gate.ErrNoHost) {
+		err = apierror.New(apierror.BadInput, "%v", err)
+	}
+	return event, err
+}

@@ -1,0 +1,78 @@
+package registries
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"assay/ingest/internal/source/sourcetest"
+	"assay/internal/fact"
+)
+
+func TestResourcesAsListsReallySendThem(t *testing.T) {
+	now := sourcetest.Start
+	decode := func(text string) (resource, bool) {
+		return decodeResource(json.RawMessage(text), fact.SourceX402PayAI, now, now)
+	}
+	for _, unusable := range []string{`null`, `7`, `[]`, `{}`, `{"resource":"no url"}`, `{"resource":5}`} {
+		_, usable := decode(unusable)
+		require.False(t, usable, unusable)
+	}
+	for _, text := range []string{
+		`{"resource":"https://A.test:443/x","lastUpdated":"2026-01-01T00:00:00Z"}`,
+		`{"url":"https://a.test/x","lastUpdated":1767225600,"accepts":"none","tags":{"a":1},"quality":{"l30DaysUniquePayers":"many"}}`,
+		`{"resource":{"url":"https://a.test/x"},"lastUpdated":1767225600000,"quality":{"l30DaysUniquePayers":-1}}`,
+	} {
+		r, usable := decode(text)
+		require.True(t, usable, text)
+		require.EqualValues(t, "x402:https://a.test/x", r.listing.Entity)
+		require.Equal(t, time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC), r.listing.At)
+		require.Nil(t, r.presence.Payers, "unknown is not zero")
+	}
+	r, _ := decode(`{"resource":"https://a.test/","description":"Local weather","lastUpdated":"soon","extensions":{"bazaar":{"info":{"input":{"method":"post"}}}}}`)
+	require.Equal(t, fact.Listing{
+		Entity: "x402:https://a.test/", At: now, Source: fact.SourceX402PayAI, SearchText: "Local weather", Tags: []string{"purpose:weather"},
+		Details: fact.ListingDetails{ServiceDetails: fact.ServiceDetails{Paid: &fact.PaidDetails{Verb: "POST"}}},
+	}, r.listing)
+}
+
+func TestAServersLinksAndEndpoint(t *testing.T) {
+	l, usable := decodeServer(json.RawMessage(`{"server":{"name":"io.github.A/b","version":"1","websiteUrl":"javascript:x",
+		"repository":{"url":"https://github.com/A/b.js.git"},"packages":[{"registryType":"npm","identifier":"@a/b"},{"registryType":"oci","identifier":"a"}],
+		"remotes":[{"type":"sse","url":"https://a.test/sse"},{"type":"streamable-http","url":"https://a.test:{PORT}/mcp","headers":[{"isSecret":true}]}]}}`),
+		sourcetest.Start, sourcetest.Start)
+	require.True(t, usable)
+	require.Equal(t, []fact.ID{"github:a/b.js", "npm:@a/b"}, l.Details.Links)
+	require.Equal(t, "https://github.com/A/b.js.git", l.URL)
+	require.Equal(t, "https://a.test:{PORT}/mcp", l.Details.Server.Endpoint)
+	require.True(t, l.Details.Server.NeedsSecret)
+	require.Empty(t, l.Tags)
+}
+
+func TestSavedReplies(t *testing.T) {
+	for text, want := range map[string]struct {
+		records int
+		problem string
+	}{
+		`{"metadata":{"count":2},"servers":[1,{}]}`:      {2, ""},
+		"\uFEFF{\"servers\":[1]}\r\n{\"servers\":[2]}\n": {2, ""},
+		`[1,2,3]`:             {3, ""},
+		`{"servers":[]}`:      {0, ""},
+		`{"servers":[1,{"a":`: {1, "the JSON breaks off: save the reply again"},
+		`{"items":[1]}`:       {0, `there is no list "servers" in it: give the reply as it was saved`},
+		``:                    {0, `there is no list "servers" in it: give the reply as it was saved`},
+		`<html>`:              {0, "it is not JSON: invalid character '<' looking for beginning of value"},
+	} {
+		records, problem := 0, ""
+		for batch, err := range Saved(strings.NewReader(text), "servers") {
+			if records += len(batch); err != nil {
+				problem = err.Error()
+			}
+		}
+		require.Equal(t, want.records, records, text)
+		require.Equal(t, want.problem, problem, text)
+	}
+}

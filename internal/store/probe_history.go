@@ -1,0 +1,130 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
+
+	"assay/internal/fact"
+)
+
+// ProbeRecord sums up all probes of a service. Its zero value is that of a service with none.
+type ProbeRecord struct {
+	Count           uint64
+	FirstAt, LastAt time.Time
+	LastPassAt      *time.Time
+	LastPassed      bool
+	LastAnswered    bool
+	Flipped         bool // the last verdict differs from the one before
+}
+
+// ProbeRecords sums up the probes at or before t.
+func (s *Store) ProbeRecords(ctx context.Context, ids []fact.ID, t time.Time) (map[fact.ID]ProbeRecord, error) {
+	records, byHash := make(map[fact.ID]ProbeRecord, len(ids)), idsByHash(ids)
+	err := s.each(ctx, scopedAt(`
+		WITH groupArraySorted(2)((-toUnixTimestamp64Milli(at), passed)) AS newest
+		SELECT entity_hash, count(), min(at), max(at), maxOrNullIf(at, passed), toBool(newest[1].2), toBool(argMax(status IS NOT NULL, at)),
+			toBool(newest[1].2 != newest[-1].2)
+		FROM probes_in_force WHERE `+inScopeByThen+` GROUP BY entity_hash`, ids, t), func(rows driver.Rows) error {
+		var hash uint64
+		var r ProbeRecord
+		err := rows.Scan(&hash, &r.Count, &r.FirstAt, &r.LastAt, &r.LastPassAt, &r.LastPassed, &r.LastAnswered, &r.Flipped)
+		records[byHash[hash]] = r
+		return err
+	})
+	return records, err
+}
+
+// inScopeWithin is SQL for the facts of the scope that are dated in (since, t].
+const inScopeWithin = inScopeByThen + ` AND at > {since:DateTime64(3, 'UTC')}`
+
+func scopedWithin(sql string, ids []fact.ID, since, t time.Time) query {
+	q := scopedAt(sql, ids, t)
+	q.args["since"] = since
+	return q
+}
+
+// LastChallenge is what a service's newest payment challenges showed.
+type LastChallenge struct {
+	Protocols fact.Protocols
+	ValidAt   *time.Time // of the last that passed
+}
+
+// LastChallenges looks at the probes in (since, t].
+func (s *Store) LastChallenges(ctx context.Context, ids []fact.ID, since, t time.Time) (map[fact.ID]LastChallenge, error) {
+	challenges, byHash := map[fact.ID]LastChallenge{}, idsByHash(ids)
+	err := s.each(ctx, scopedWithin(`SELECT entity_hash, argMax(protocols, at), maxOrNullIf(at, passed) FROM probes_in_force
+		WHERE `+inScopeWithin+` AND protocols != 0 GROUP BY entity_hash`, ids, since, t), func(rows driver.Rows) error {
+		var hash uint64
+		var last LastChallenge
+		err := rows.Scan(&hash, (*uint8)(&last.Protocols), &last.ValidAt)
+		challenges[byHash[hash]] = last
+		return err
+	})
+	return challenges, err
+}
+
+// ProbeHistory lists each service's newest probes at or before t, newest first.
+func (s *Store) ProbeHistory(ctx context.Context, ids []fact.ID, t time.Time, perEntity int) (map[fact.ID][]fact.Probe, error) {
+	q := scopedAt(`SELECT `+columnNames(Probes.columns())+` FROM probes_in_force
+		WHERE `+inScopeByThen+` ORDER BY at DESC, location LIMIT {limit:UInt32} BY entity_hash`, ids, t)
+	q.args["limit"] = perEntity
+	rows, err := selectAll(ctx, s, q, func(p *fact.Probe) []any {
+		return []any{(*string)(&p.Entity), &p.At, &p.Location, &p.Passed, &p.Status, &p.LatencyMs, &p.Method, &p.Verb, &p.Reason, (*uint8)(&p.Protocols)}
+	})
+	return byEntity(rows, Probes.entity), err
+}
+
+// Outage is an unbroken run of failed probes.
+type Outage struct {
+	Entity fact.ID
+	Start  time.Time  // the first failure
+	End    *time.Time // the next pass; nil while it lasts
+	Failed uint32
+	Reason string // of the first failure
+}
+
+// Outages lists each service's newest outages that lasted beyond since, newest first, as they stood at t.
+func (s *Store) Outages(ctx context.Context, ids []fact.ID, since, t time.Time, perEntity int) (map[fact.ID][]Outage, error) {
+	q := scopedWithin(`
+		SELECT id, run[1].1 AS began, if(run[-1].2, run[-1].1, NULL) AS ended, toUInt32(length(run) - run[-1].2), run[1].3
+		FROM (
+			SELECT any(entity) AS id, arraySort(groupArray((at, passed, CAST(reason, 'String')))) AS checks
+			FROM probes_in_force WHERE `+inScopeByThen+` GROUP BY entity_hash
+		)
+		ARRAY JOIN arrayReverseSplit(c -> c.2, checks) AS run
+		WHERE NOT run[1].2 AND (ended IS NULL OR ended > {since:DateTime64(3, 'UTC')})
+		ORDER BY began DESC LIMIT {limit:UInt32} BY id`, ids, since, t)
+	q.args["limit"] = perEntity
+	rows, err := selectAll(ctx, s, q, func(o *Outage) []any { return []any{(*string)(&o.Entity), &o.Start, &o.End, &o.Failed, &o.Reason} })
+	return byEntity(rows, func(o *Outage) fact.ID { return o.Entity }), err
+}
+
+// EachVerdict streams the probes in (since, t], in no order.
+func (s *Store) EachVerdict(ctx context.Context, ids []fact.ID, since, t time.Time, visit func(id fact.ID, at time.Time, passed bool)) error {
+	byHash := idsByHash(ids)
+	return s.each(ctx, scopedWithin(`SELECT entity_hash, at, passed FROM probes_in_force WHERE `+inScopeWithin, ids, since, t), func(rows driver.Rows) error {
+		var hash uint64
+		var at time.Time
+		var passed bool
+		err := rows.Scan(&hash, &at, &passed)
+		visit(byHash[hash], at, passed)
+		return err
+	})
+}
+
+// CheckCount is the probes of the ids with one prefix.
+type CheckCount struct {
+	Prefix                   string
+	Services, Passed, Failed uint32
+}
+
+// CheckCounts counts the probes in (since, t].
+func (s *Store) CheckCounts(ctx context.Context, since, t time.Time) ([]CheckCount, error) {
+	return selectAll(ctx, s, query{
+		sql: `SELECT substringIndex(entity, ':', 1) AS prefix, toUInt32(uniqExact(entity_hash)), toUInt32(countIf(passed)), toUInt32(countIf(NOT passed))
+			FROM probes_in_force WHERE at > {since:DateTime64(3, 'UTC')} AND at <= {t:DateTime64(3, 'UTC')} GROUP BY prefix`,
+		args: args{"since": since, "t": t},
+	}, func(c *CheckCount) []any { return []any{&c.Prefix, &c.Services, &c.Passed, &c.Failed} })
+}
