@@ -33,10 +33,12 @@ type Dependencies = resolver.Resolver
 
 // NewHandler serves the API over GET and POST.
 func NewHandler(deps Dependencies) http.Handler {
-	server := handler.New(generated.NewExecutableSchema(generated.Config{Resolvers: &deps}))
+	schema := generated.NewExecutableSchema(generated.Config{Resolvers: &deps})
+	server := handler.New(schema)
 	server.AddTransport(transport.GET{})
 	server.AddTransport(transport.POST{})
 	server.Use(extension.Introspection{})
+	server.Use(exactEnums{schema.Schema()})
 	server.SetQueryCache(lru.New[*ast.QueryDocument](parsedQueries))
 	server.SetParserTokenLimit(maxTokens)
 	server.SetErrorPresenter(apierror.Present)

@@ -110,6 +110,17 @@ func (r *Refresher) RecordHistory(ctx context.Context) (more bool, err error) {
 	return true, nil
 }
 
+// CompleteHistory writes all of the score history that is missing, and stores that it has.
+func (r *Refresher) CompleteHistory(ctx context.Context) error {
+	for more := true; more; {
+		var err error
+		if more, err = r.RecordHistory(ctx); err != nil {
+			return err
+		}
+	}
+	return r.Refresh(ctx)
+}
+
 // nextHistoryMoment is the first moment at or after t that is kept.
 func nextHistoryMoment(t, now time.Time) time.Time {
 	every := fact.Hourly

@@ -77,7 +77,7 @@ func (r *Refresher) refresh(ctx context.Context) error {
 		err = r.writeBase(ctx, next)
 	case len(next.arrivals)+len(due) > 0:
 		err = r.amend(ctx, next, due, reach)
-	case next.At.Sub(r.last.At) < Heartbeat:
+	case next.At.Sub(r.last.At) < Heartbeat && r.history.until().Equal(r.last.HistoryUntil):
 		return nil
 	}
 	if err != nil {

@@ -10,6 +10,7 @@ import (
 
 	"assay/graph/internal/apierror"
 	"assay/graph/internal/generated"
+	"assay/internal/config"
 	"assay/internal/derive"
 	"assay/internal/fact"
 	"assay/internal/snapshot"
@@ -19,7 +20,7 @@ import (
 // maxPage is the most items that one list field gives.
 const maxPage = 500
 
-// ClickHouse's dates end in 2106, and a window reaches two months back from 1970 no better.
+// Within these, ClickHouse's dates can hold a moment and the months that it looks back on.
 var earliestMoment, latestMoment = time.Date(1971, 1, 1, 0, 0, 0, 0, time.UTC), time.Date(2100, 1, 1, 0, 0, 0, 0, time.UTC)
 
 // Resolver is the root of all resolvers, and holds what they use.
@@ -29,6 +30,8 @@ type Resolver struct {
 	Deriver   derive.Deriver
 	Snapshots *snapshot.Source
 	Clock     clockwork.Clock
+	Config    *config.Config
+	Demo      bool
 }
 
 type (
@@ -38,6 +41,8 @@ type (
 
 func (r *Resolver) Query() generated.QueryResolver   { return queryResolver{r} }
 func (r *Resolver) Entity() generated.EntityResolver { return entityResolver{r} }
+
+func (r queryResolver) Simulated(context.Context) (bool, error) { return r.Demo, nil }
 
 // snapshotAt is the current snapshot for a nil asOf.
 func (r *Resolver) snapshotAt(ctx context.Context, asOf *time.Time) (*snapshot.Snapshot, error) {

@@ -1,0 +1,122 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/redis/go-redis/v9"
+	"github.com/redis/go-redis/v9/logging"
+	"github.com/spf13/cobra"
+
+	"assay/ingest"
+	"assay/internal/config"
+	"assay/internal/derive"
+	"assay/internal/embedded"
+	"assay/internal/snapshot"
+	"assay/internal/store"
+	"assay/migrations"
+)
+
+// installation is the opened data, with what a command needs to work on it.
+type installation struct {
+	*globals
+	config  *config.Config
+	servers *embedded.Servers // its fields are empty for an outside server
+	store   *store.Store
+	redis   *redis.Client
+
+	snapshots *snapshot.Source // set by serve before it starts the workers, and by currentSnapshots
+}
+
+// with opens and migrates the data that the flags name, for as long as use runs.
+func (g *globals) with(command *cobra.Command, use func(*installation) error) error {
+	ctx, in := command.Context(), &installation{globals: g, servers: &embedded.Servers{}}
+	defer in.close()
+	err := in.open(ctx)
+	if err == nil {
+		err = use(in)
+	}
+	if err != nil && ctx.Err() != nil {
+		return errors.New("interrupted")
+	}
+	return err
+}
+
+func (in *installation) open(ctx context.Context) (err error) {
+	if in.config, err = config.Load(in.configFile); err != nil {
+		return err
+	}
+	if err := ingest.CheckSources(ingest.Env{Config: in.config}); err != nil {
+		return fmt.Errorf("%s: %w", in.configFile, err)
+	}
+	dsn, redisURL := in.clickHouse, in.redisURL
+	if in.demo && dsn+redisURL != "" {
+		return errors.New("the demo keeps its simulated data apart from yours: leave out --clickhouse and --redis")
+	}
+	if dsn == "" || redisURL == "" {
+		if err := in.attach(ctx); err != nil {
+			return err
+		}
+	}
+	if in.store, err = store.Open(ctx, dsn+in.servers.ClickHouseDSN); err != nil {
+		return err
+	}
+	options, err := redis.ParseURL(redisURL + in.servers.RedisURL)
+	if err != nil {
+		return errors.New("--redis is not of the form redis://:PASSWORD@HOST:6379/0")
+	}
+	logging.Disable() // its callers report what fails
+	in.redis = redis.NewClient(options)
+	if err := in.redis.Ping(ctx).Err(); err != nil {
+		return fmt.Errorf("cannot reach Redis at %s (check --redis): %w", options.Addr, err)
+	}
+	return nil
+}
+
+func (in *installation) attach(ctx context.Context) error {
+	dir, err := in.dataDir()
+	if err != nil {
+		return err
+	}
+	servers, err := embedded.Attach(ctx, embedded.Options{
+		Dir: dir, ClickHouse: in.clickHouse == "", Redis: in.redisURL == "",
+		TCPPort: int(in.tcpPort), HTTPPort: int(in.httpPort), AnalystViews: migrations.AnalystViews(), Log: in.log,
+	})
+	if err == nil {
+		in.servers = servers
+	}
+	return err
+}
+
+func (in *installation) close() {
+	if in.redis != nil {
+		_ = in.redis.Close()
+	}
+	if in.store != nil {
+		_ = in.store.Close()
+	}
+	in.servers.Close()
+}
+
+func (in *installation) ingestEnv() ingest.Env {
+	return ingest.Env{Store: in.store, Redis: in.redis, Clock: in.clock, Log: in.log, Config: in.config}
+}
+
+func (in *installation) keeper() (derive.Keeper, error) {
+	rules, err := evidenceRules(in.config)
+	return derive.Keeper{Deriver: derive.Deriver{Store: in.store, EvidenceRules: rules}, Redis: in.redis, Clock: in.clock, Log: in.log}, err
+}
+
+// currentSnapshots is for a command other than serve that needs the figures.
+func (in *installation) currentSnapshots(ctx context.Context) (*snapshot.Source, error) {
+	keeper, err := in.keeper()
+	if err != nil {
+		return nil, err
+	}
+	if err := keeper.CatchUp(ctx, false); err != nil {
+		return nil, err
+	}
+	in.snapshots = snapshot.NewSource(keeper.Deriver, in.clock)
+	return in.snapshots, in.snapshots.Load(ctx)
+}
