@@ -38,6 +38,7 @@ type EntityResolver interface {
 type QueryResolver interface {
 	Entity(ctx context.Context, id string, asOf *time.Time) (*model.Entity, error)
 	EntitiesByID(ctx context.Context, ids []string, asOf *time.Time) ([]*model.Entity, error)
+	Simulated(ctx context.Context) (bool, error)
 	Candidates(ctx context.Context, verdict *candidate.Verdict, first *int, after *string, asOf *time.Time) (*model.CandidateConnection, error)
 	Candidate(ctx context.Context, id string, asOf *time.Time) (*candidate.Judgement, error)
 	NewlyAdmitted(ctx context.Context, kind *fact.Kind, days *int, first *int, asOf *time.Time) ([]model.Admission, error)
@@ -1824,6 +1825,29 @@ func (ec *executionContext) fieldContext_Query_entitiesById(ctx context.Context,
 	return fc, nil
 }
 
+func (ec *executionContext) _Query_simulated(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_simulated(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Query().Simulated(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Query_simulated(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Query", field, true, true, "Boolean")
+}
+
 func (ec *executionContext) _Query_candidates(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -2945,6 +2969,12 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 				true, true,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Query_entitiesById(ctx, field)
+				})
+		case "simulated":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Query_simulated(ctx, field)
 				})
 		case "candidates":
 			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,

@@ -411,6 +411,7 @@ type ComplexityRoot struct {
 		OptOuts             func(childComplexity int, first *int, after *string, asOf *time.Time) int
 		Search              func(childComplexity int, text string, filter *model.EntityFilter, first *int, after *string, asOf *time.Time) int
 		Sectors             func(childComplexity int, kind *fact.Kind, tagPrefix *string, over *model.Period, first *int, asOf *time.Time) int
+		Simulated           func(childComplexity int) int
 		Stats               func(childComplexity int, asOf *time.Time) int
 		Status              func(childComplexity int) int
 		UnmatchedBenchmarks func(childComplexity int, source *string, first *int, after *string) int
@@ -2240,6 +2241,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Query.Sectors(childComplexity, args["kind"].(*fact.Kind), args["tagPrefix"].(*string), args["over"].(*model.Period), args["first"].(*int), args["asOf"].(*time.Time)), true
+	case "Query.simulated":
+		if e.ComplexityRoot.Query.Simulated == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Query.Simulated(childComplexity), true
 	case "Query.stats":
 		if e.ComplexityRoot.Query.Stats == nil {
 			break
@@ -3281,6 +3288,8 @@ type Query {
   entity("Such as ` + "`" + `github:owner/repo` + "`" + ` or ` + "`" + `x402:https://host/path` + "`" + `. It is normalised first." id: ID!, "The moment to answer for." asOf: Time): Entity
   "Several entities in the order asked, with null for each that is unknown or deleted."
   entitiesById("At most 500." ids: [ID!]!, "The moment to answer for." asOf: Time): [Entity]!
+  "True in the demo, where every entity and fact is made up."
+  simulated: Boolean!
 }
 
 "What an entity is. Applications and models get a score; the others are measured by checks."
