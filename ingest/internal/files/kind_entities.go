@@ -12,19 +12,21 @@ var statuses = []fact.Status{fact.Active, fact.Deprecated, fact.Deleted}
 
 var entities = tabular("entities", "names, descriptions, tags and statuses", store.Listings,
 	[]Column{entityColumn, {Name: "name"}, {Name: "description"}, {Name: "url"}, {Name: "version"}, {Name: "tags"}, {Name: "status"}, atColumn},
-	func(r *Row) fact.Listing {
-		return fact.Listing{
-			Entity:      r.Entity(),
-			At:          r.At(),
-			Source:      fact.SourceImport,
-			Name:        r.Text("name", fact.MaxNameLength),
-			Description: r.Prose("description", fact.MaxDescriptionLength),
-			URL:         r.Text("url", fact.MaxURLLength),
-			Version:     r.Label("version"),
-			Tags:        tagSet(r.List("tags")),
-			Status:      keyword(r, "status", statuses),
-		}
-	})
+	readListing)
+
+func readListing(r *Row) fact.Listing {
+	return fact.Listing{
+		Entity:      r.Entity(),
+		At:          r.At(),
+		Source:      fact.SourceImport,
+		Name:        r.Text("name", fact.MaxNameLength),
+		Description: r.Prose("description", fact.MaxDescriptionLength),
+		URL:         r.Text("url", fact.MaxURLLength),
+		Version:     r.Label("version"),
+		Tags:        tagSet(r.List("tags")),
+		Status:      keyword(r, "status", statuses),
+	}
+}
 
 // tagSet makes the same tags, in another order or letter case, the same fact.
 func tagSet(tags []string) []string {

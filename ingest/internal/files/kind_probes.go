@@ -19,12 +19,14 @@ var probes = tabular("probes", "checks of services", store.Probes,
 		{Name: "status", Synonyms: []string{"status_code", "http_status"}}, {Name: "latency_ms"},
 		{Name: "method"}, {Name: "location", Key: true}, {Name: "reason"},
 	},
-	func(r *Row) fact.Probe {
-		return fact.Probe{
-			Entity: r.checkedEntity(), At: r.At(), Passed: r.Bool("passed"), Status: httpStatus(r), LatencyMs: latency(r),
-			Method: r.Label("method"), Location: r.Label("location"), Reason: r.Label("reason"),
-		}
-	})
+	readProbe)
+
+func readProbe(r *Row) fact.Probe {
+	return fact.Probe{
+		Entity: r.checkedEntity(), At: r.At(), Passed: r.Bool("passed"), Status: httpStatus(r), LatencyMs: latency(r),
+		Method: r.Label("method"), Location: r.Label("location"), Reason: r.Label("reason"),
+	}
+}
 
 var schedules = tabular("schedules", "how often a service is checked from a time on", store.Schedules,
 	[]Column{entityColumn, requiredAtColumn, {Name: "interval", Required: true}, {Name: "rule"}},

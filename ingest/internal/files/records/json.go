@@ -186,7 +186,7 @@ func (v *values) failure(err error) error {
 	case errors.As(err, &syntax):
 		err = fmt.Errorf("not valid JSON: %w", err)
 	}
-	return &Error{Line: v.lineOf(bytes.TrimLeft(v.unread(), ", \t\r\n")), Err: err}
+	return &Error{Line: v.lineOf(bytes.TrimLeft(v.unread(), " \t\r\n")), Err: err}
 }
 
 // meter counts lines for a decoder, and keeps it from buffering more than one row.

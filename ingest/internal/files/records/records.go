@@ -114,15 +114,27 @@ var (
 // Open starts reading text in UTF-8, or in UTF-16 with a byte order mark.
 func Open(content io.Reader, format Format, columns []Column) (Reader, error) {
 	text := bufio.NewReaderSize(&stickyReader{from: transform.NewReader(content, textunicode.BOMOverride(transform.Nop))}, bufferBytes)
-	head, _ := text.Peek(bufferBytes) // an error comes again when these bytes have been read
+	head := peekHead(text)
 	if bytes.HasPrefix(head, []byte("PK\x03\x04")) || bytes.HasPrefix(head, []byte("\xd0\xcf\x11\xe0")) {
 		return nil, &Error{Err: errWorkbook}
 	}
-	head = bytes.TrimSpace(head)
 	if format == JSON || format == JSONLines || format == "" && startsJSON(head) {
 		return openJSON(text, head, columns)
 	}
 	return openDelimited(newLines(text), format, columns)
+}
+
+// peekHead gives the first bytes after any blank ones, and waits for no more of a pipe than tell the format.
+// An error comes again when they have been read.
+func peekHead(text *bufio.Reader) []byte {
+	const enough = 4
+	for {
+		_, err := text.Peek(text.Buffered() + 1)
+		head, _ := text.Peek(text.Buffered())
+		if head = bytes.TrimSpace(head); len(head) >= enough || err != nil {
+			return head
+		}
+	}
 }
 
 // startsJSON tells JSON from a title in brackets.

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 	"testing/iotest"
+	"testing/synctest"
 	"unicode/utf8"
 
 	"github.com/stretchr/testify/require"
@@ -74,6 +75,7 @@ var samples = map[string]sample{
 	"indented objects":  {"{\n \"id\": 1\n}\n{\n \"id\": 2\n}\n", []string{"1 1/", "4 2/"}},
 	"broken JSON array": {"[{\"id\":1},\n{\"id\":2,},\n{\"id\":3}]", []string{"1 1/", "2 stop not valid JSON"}},
 	"unclosed array":    {"[{\"id\":1}", []string{"1 1/", "1 stop the file ends in the middle"}},
+	"doubled comma":     {"[{\"id\":1},\n,\n]", []string{"1 1/", "2 stop not valid JSON"}},
 	"text after array":  {"[{\"id\":1}]\n{\"id\":2}", []string{"1 1/", "2 stop text follows the end"}},
 }
 
@@ -184,4 +186,18 @@ func FuzzWrittenCells(f *testing.F) {
 		require.Equal(t, want, readAll(strings.NewReader("\n"+string(object)), JSONLines))
 		require.Equal(t, want, readAll(strings.NewReader("[\n"+string(object)+"]"), JSON))
 	})
+}
+
+func TestARowArrivesWhileItsPipeStaysOpen(t *testing.T) {
+	for _, text := range []string{"id,long_name\n1,a\n", "{\"id\":1}\n"} {
+		synctest.Test(t, func(t *testing.T) {
+			from, to := io.Pipe()
+			go func() { _, _ = io.WriteString(to, text) }()
+			reader, err := Open(from, "", wanted)
+			require.NoError(t, err)
+			record, err := reader.Next()
+			require.NoError(t, err)
+			require.Equal(t, "1", record.Cells[0].Text)
+		})
+	}
 }
