@@ -173,6 +173,9 @@ func (r *Row) addNotes() {
 		}
 		summary.Note("columns ignored: %s", strings.Join(names, ", "))
 	}
+	if example, ok := r.numbers.Unconfirmed(); ok {
+		summary.Note("the point in %s was read as a decimal point; if it groups thousands, import again with --decimal comma --correct REASON", example)
+	}
 	if r.undated.count > 0 && r.job.at.IsZero() {
 		summary.Note("rows without a time: %d; they were dated by the file, so to repeat or correct them pass --at %s",
 			r.undated.count, r.job.At.Format(time.RFC3339Nano))

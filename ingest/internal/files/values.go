@@ -39,12 +39,13 @@ func (r *Row) Prose(column string, limit int) string {
 }
 
 func (r *Row) line(column, text string, limit int) string {
+	// Labels are parts of keys, so another sort of space must not make another one.
+	text = strings.ReplaceAll(strings.ReplaceAll(text, "\u00a0", " "), "\t", " ")
 	if strings.ContainsFunc(text, unicode.IsControl) {
 		r.Refuse(column, "%s holds a line break or another control character", cell.Quote(text))
 		return ""
 	}
-	// Labels are parts of keys, so a no-break space must not make another one.
-	return r.keep(column, strings.ReplaceAll(text, "\u00a0", " "), limit)
+	return r.keep(column, text, limit)
 }
 
 // keep checks text and copies it, since a cell shares the memory of its whole line.

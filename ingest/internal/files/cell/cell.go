@@ -40,6 +40,9 @@ func Bool(text string) (bool, error) {
 
 // NoValue tells the words that databases and statistics programs write for a missing number.
 func NoValue(text string) bool {
+	if allDigits(text) {
+		return false
+	}
 	switch strings.ToLower(text) {
 	case "", "-", "na", "n/a", "#n/a", "null", "none", `\n`:
 		return true

@@ -43,6 +43,21 @@ func TestNumbersFollowTheirFile(t *testing.T) {
 	}
 }
 
+func TestAClearNumberSettlesLaterOnes(t *testing.T) {
+	for _, c := range []struct {
+		separator    byte
+		clear, later string
+		want         float64
+	}{{';', "0.5", "2.125", 2.125}, {';', "0,5", "2.125", 2125}, {'\t', "0,5", "2,125", 2.125}, {'\t', "1,234.5", "2,125", 2125}} {
+		numbers := Numbers{Separator: c.separator}
+		_, err := numbers.Parse(c.clear)
+		require.NoError(t, err)
+		got, err := numbers.Parse(c.later)
+		require.NoError(t, err)
+		require.InDelta(t, c.want, got, 0, "%+v", c)
+	}
+}
+
 func TestAFileThatContradictsItselfIsNotGuessedAt(t *testing.T) {
 	for _, pair := range [][2]string{{"12,5", "1,234"}, {"1,234", "12,5"}, {"12,5", "1.234"}, {"1.234", "12,5"}} {
 		numbers := Numbers{Separator: ','}

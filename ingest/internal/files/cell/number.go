@@ -24,8 +24,9 @@ type Numbers struct {
 	Declared  DecimalMark
 	Separator byte // between the file's cells; 0 if it has none
 
-	sawComma     bool // some number could only have a decimal comma
-	assumedPoint bool // some number was read on the assumption of a decimal point
+	shown   DecimalMark // by the latest number that could be read only one way
+	assumed DecimalMark // for some number that could be read both ways
+	example string      // of those
 }
 
 var (
@@ -43,32 +44,42 @@ var (
 
 // Parse reads a finite number.
 func (n *Numbers) Parse(text string) (float64, error) {
-	plain := strings.Trim(text, "0123456789")
-	if plain == "" {
+	if allDigits(text) {
 		return Float(text)
 	}
-	mark, err := n.markOf(text)
-	if err != nil {
-		return 0, err
-	}
-	if plain == "." && mark == Point {
-		return Float(text)
-	}
-	spaced := groupSpaces.Replace(text)
-	if !grouped[mark].MatchString(spaced) {
-		return 0, n.notANumber(text)
-	}
-	value, err := Float(ungroup[mark].Replace(spaced))
-	if err != nil {
-		return 0, n.notANumber(text)
-	}
-	if mark == Comma && n.Declared == "" && strings.Contains(text, ",") {
-		if n.assumedPoint {
-			return 0, fmt.Errorf("%s has a decimal comma, but earlier numbers were read with a decimal point: pass --decimal comma or mend it", Quote(text))
+	mark, shown := n.Declared, false
+	if mark == "" {
+		var err error
+		if mark, shown, err = n.markOf(text); err != nil {
+			return 0, err
 		}
-		n.sawComma = true
+	}
+	value, ok := parseWith(mark, text)
+	switch {
+	case !ok:
+		return 0, n.notANumber(text)
+	case shown && n.assumed != "" && n.assumed != mark:
+		return 0, fmt.Errorf("%s has a decimal %s, but %s was read with a decimal %s: mend one, or pass --decimal", Quote(text), mark, n.example, n.assumed)
+	case shown:
+		n.shown = mark
 	}
 	return value, nil
+}
+
+// Unconfirmed gives a number that was read with a decimal point where neither the separator nor any other number vouches for that.
+func (n *Numbers) Unconfirmed() (quoted string, ok bool) {
+	return n.example, n.assumed != "" && n.shown == "" && n.Separator != ',' && n.Separator != ';'
+}
+
+func parseWith(mark DecimalMark, text string) (float64, bool) {
+	if whole, fraction, _ := strings.Cut(text, "."); mark != Point || !allDigits(whole) || !allDigits(fraction) {
+		if text = groupSpaces.Replace(text); !grouped[mark].MatchString(text) {
+			return 0, false
+		}
+		text = ungroup[mark].Replace(text)
+	}
+	value, err := Float(text)
+	return value, err == nil
 }
 
 func (n *Numbers) notANumber(text string) error {
@@ -78,33 +89,43 @@ func (n *Numbers) notANumber(text string) error {
 	return fmt.Errorf("%s is not a finite number", Quote(text))
 }
 
-// markOf tells which of the two marks is the decimal one in text.
-func (n *Numbers) markOf(text string) (DecimalMark, error) {
+// markOf tells which of the two marks is the decimal one in text, and whether text itself shows that.
+func (n *Numbers) markOf(text string) (mark DecimalMark, shown bool, err error) {
 	last := strings.LastIndexAny(text, ".,")
-	switch {
-	case n.Declared != "":
-		return n.Declared, nil
-	case last < 0:
-		return Point, nil
+	if last < 0 {
+		return Point, false, nil
 	}
 	written, other := Point, Comma
 	if text[last] == ',' {
 		written, other = Comma, Point
 	}
-	if strings.IndexByte(text, text[last]) < last {
-		return other, nil // a repeated mark groups thousands
-	}
-	if !couldBeThousands(text[:last], text[last+1:]) {
-		return written, nil
-	}
 	switch {
-	case n.Separator == ';' && written == Comma:
-		return Comma, nil
-	case n.Separator != ';' && !n.sawComma && (written == Point || n.Separator == ','):
-		n.assumedPoint = true
-		return Point, nil
+	case strings.IndexByte(text, text[last]) < last:
+		return other, true, nil // a repeated mark groups thousands
+	case !couldBeThousands(text[:last], text[last+1:]):
+		return written, true, nil
 	}
-	return "", fmt.Errorf("the %s in %s could mark decimals or thousands: pass --decimal point or --decimal comma", written, Quote(text))
+	mark = n.usualMark(written)
+	if mark == "" || n.shown != "" && mark != n.shown || n.assumed != "" && mark != n.assumed {
+		return "", false, fmt.Errorf("the %s in %s could mark decimals or thousands: pass --decimal point or --decimal comma", written, Quote(text))
+	}
+	if n.assumed == "" {
+		n.assumed, n.example = mark, Quote(text)
+	}
+	return mark, false, nil
+}
+
+// usualMark is the decimal mark to assume for 1,234 or 1.234, or "" where there is no ground for one.
+func (n *Numbers) usualMark(written DecimalMark) DecimalMark {
+	switch {
+	case n.Separator == ',':
+		return Point
+	case n.Separator == ';' && written == Comma:
+		return Comma
+	case n.shown == "" && n.Separator != ';' && written == Point:
+		return Point
+	}
+	return n.shown
 }
 
 func couldBeThousands(before, after string) bool {

@@ -125,7 +125,7 @@ func (j *jsonLines) next() (string, int, error) {
 		if errors.Is(err, io.EOF) && !j.started {
 			err = &Error{Err: errEmpty}
 		}
-		if text = cell.Trim(text); text != "" || err != nil {
+		if text = cell.Trim(strings.TrimSuffix(cell.Trim(text), ",")); text != "" || err != nil {
 			j.started = true
 			return text, j.lines.number, err
 		}

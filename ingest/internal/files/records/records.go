@@ -108,6 +108,7 @@ func (e *Error) Unwrap() error { return e.Err }
 var (
 	errEmpty    = errors.New("the file is empty")
 	errTooLong  = fmt.Errorf("the row is longer than %d MiB", MaxRowBytes>>20)
+	errNotJSON  = errors.New("the file does not start with [ or {, as JSON rows do: remove what comes before, or pass --format")
 	errWorkbook = errors.New("this is a workbook or a zip archive: save the sheet as CSV")
 )
 
@@ -117,6 +118,9 @@ func Open(content io.Reader, format Format, columns []Column) (Reader, error) {
 	head := peekHead(text)
 	if bytes.HasPrefix(head, []byte("PK\x03\x04")) || bytes.HasPrefix(head, []byte("\xd0\xcf\x11\xe0")) {
 		return nil, &Error{Err: errWorkbook}
+	}
+	if format == JSON && len(head) > 0 && head[0] != '[' && head[0] != '{' {
+		return nil, &Error{Err: errNotJSON}
 	}
 	if format == JSON || format == JSONLines || format == "" && startsJSON(head) {
 		return openJSON(text, head, columns)

@@ -68,7 +68,7 @@ var samples = map[string]sample{
 	"repeated column":   {"id,long_name,ID\n1,a,2", []string{`1 stop "id" and "ID" both stand for the column id`}},
 	"workbook":          {"PK\x03\x04", []string{"0 stop this is a workbook"}},
 
-	"JSON lines":        {"{\"id\":1,\"Long Name\":\" \\u00e9\"}\r\n\n{\"title\":\"x\",\"long_name\":true,\"id\":null,\"other\":{\"id\":9}}", []string{"1 1/é", "3 /true"}},
+	"JSON lines":        {"{\"id\":1,\"Long Name\":\" \\u00e9\"},\r\n\n{\"title\":\"x\",\"long_name\":true,\"id\":null,\"other\":{\"id\":9}}", []string{"1 1/é", "3 /true"}},
 	"broken JSON line":  {"{\"id\":1\n{\"id\":2}\n7\n{\"id\":1,\"ID\":2}", []string{"1 ! not valid JSON", "2 2/", `3 ! "7" is not a JSON object`, "4 ! two keys stand for the column id"}},
 	"JSON array":        {"\n[\n {\n  \"id\": 1\n },\n {\"id\": 2}, 3\n]\n[{\"id\":4}]\n", []string{"3 1/", "6 2/", "6 ! \"3\"", "8 4/"}},
 	"empty JSON array":  {"[]", nil},
@@ -137,6 +137,10 @@ func TestAQuoteThatIsNeverClosedCostsOneRow(t *testing.T) {
 	require.Contains(t, rows[count], fmt.Sprint(count+2, " 2/"))
 }
 
+func TestTextBeforeJSONIsOneFaultAndNotOneALine(t *testing.T) {
+	requireRows(t, []string{"0 stop the file does not start with [ or {"}, readAll(strings.NewReader("// rows\n[\n{}\n]"), JSON))
+}
+
 func TestFormatOf(t *testing.T) {
 	for file, want := range map[string]Format{"a.CSV": CSV, "a.tsv.GZ": TSV, "a.ndjson": JSONLines, "a.json.gz": JSON, "a.txt": "", "-": ""} {
 		require.Equal(t, want, FormatOf(file), file)
@@ -149,7 +153,7 @@ func FuzzAnyBytes(f *testing.F) {
 		f.Add(s.text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		for _, format := range []Format{CSV, JSON} {
+		for _, format := range []Format{CSV, JSONLines} {
 			rows := readAll(strings.NewReader(text), format)
 			require.Equal(t, rows, readAll(iotest.OneByteReader(strings.NewReader(text)), format))
 			previous := 0
