@@ -1,8 +1,194 @@
 package derive
 
-import "context"
+import (
+	"cmp"
+	"context"
+	"reflect"
+	"slices"
+	"time"
 
-// EvidenceRules is what deriving tasks and evidence takes from the configuration.
+	"assay/internal/entity"
+	"assay/internal/fact"
+	"assay/internal/reviewed"
+	"assay/internal/store"
+	"assay/internal/task"
+)
+
+// EvidenceRules is empty: the operator's task rules are facts.
 type EvidenceRules struct{}
 
-func (d Deriver) addEvidenceTraits(context.Context, *batch) error { return nil }
+// ledger is what is on record of one entity.
+type ledger struct {
+	listings   []fact.Listing
+	tallies    []store.EvidenceTally
+	records    []fact.Evidence // those that bear on tasks, newest first
+	connection *fact.ConnectionCheck
+	statements reviewed.History
+	changes    []fact.DocumentCheck
+}
+
+func (d Deriver) addEvidenceTraits(ctx context.Context, b *batch) error {
+	editorial, err := d.Store.EditorialAt(ctx, b.at)
+	if err != nil {
+		return err
+	}
+	rules, err := task.NewRules(editorial.TaskRules)
+	if err != nil {
+		return err
+	}
+	ledgers := make(map[fact.ID]*ledger, len(b.entities))
+	for _, e := range b.entities {
+		ledgers[e.ID] = &ledger{listings: b.listings[e.ID]}
+	}
+	if err := cmp.Or(d.loadEvidence(ctx, b, ledgers), d.loadChecks(ctx, b, ledgers)); err != nil {
+		return err
+	}
+	for _, e := range b.entities {
+		l := ledgers[e.ID]
+		// The endpoints come first, since staleness depends on them.
+		t := &entity.EvidenceTraits{Endpoints: endpointsOf(l.listings), Listing: l.reviewedListing()}
+		e.Evidence = t
+		t.Types, t.SignIn, t.Findings = l.types(e), l.signIn(e), rules.Find(l.texts(e))
+		t.Owned = slices.ContainsFunc(e.StoredIDs(), func(id fact.ID) bool { return slices.Contains(editorial.Owned, id) })
+		if reflect.ValueOf(*t).IsZero() {
+			e.Evidence = nil
+		}
+	}
+	return nil
+}
+
+func (d Deriver) loadEvidence(ctx context.Context, b *batch, ledgers map[fact.ID]*ledger) error {
+	ids := []fact.ID{}
+	for _, e := range b.entities {
+		ids = append(ids, e.StoredIDs()...)
+	}
+	tallies, err := d.Store.EvidenceTallies(ctx, ids, b.at)
+	if err != nil || len(tallies) == 0 {
+		return err
+	}
+	for _, tally := range tallies {
+		l := ledgers[b.aliases.resolve(tally.Entity)]
+		l.tallies = append(l.tallies, tally)
+	}
+	records, err := d.Store.TaskEvidence(ctx, ids, b.at)
+	for _, record := range records {
+		l := ledgers[b.aliases.resolve(record.Entity)]
+		l.records = append(l.records, record.Evidence)
+	}
+	return err
+}
+
+func (d Deriver) loadChecks(ctx context.Context, b *batch, ledgers map[fact.ID]*ledger) error {
+	ofKind := func(kind fact.Kind) []fact.ID {
+		return append([]fact.ID{}, b.ids(func(e *entity.Entity) bool { return e.Kind == kind })...)
+	}
+	checks, err := d.Store.LastConnectionChecks(ctx, ofKind(fact.MCPServer), b.at)
+	if err != nil {
+		return err
+	}
+	for i, check := range checks {
+		ledgers[check.Entity].connection = &checks[i]
+	}
+	services := ofKind(fact.APIService)
+	histories, err := reviewed.Histories(ctx, d.Store, services, b.at)
+	if err != nil {
+		return err
+	}
+	for id, history := range histories {
+		ledgers[id].statements = history
+	}
+	changes, err := d.Store.DocumentChanges(ctx, services, fact.Earliest.Add(-time.Millisecond), b.at)
+	for _, change := range changes {
+		ledgers[change.Entity].changes = append(ledgers[change.Entity].changes, change)
+	}
+	return err
+}
+
+func endpointsOf(listings []fact.Listing) []string {
+	var endpoints []string
+	for _, l := range listings {
+		for _, op := range l.Details.Operations {
+			endpoints = append(endpoints, op.URL)
+		}
+		if server := l.Details.Server; server != nil {
+			endpoints = slices.DeleteFunc(append(endpoints, server.Endpoint), func(url string) bool { return url == "" })
+		}
+	}
+	return endpoints
+}
+
+func (l *ledger) reviewedListing() *entity.ReviewedListing {
+	i := slices.IndexFunc(l.listings, func(listing fact.Listing) bool { return listing.Source == fact.SourceReviewed })
+	if i < 0 {
+		return nil
+	}
+	return &entity.ReviewedListing{
+		ReviewedDetails: l.listings[i].Details.ReviewedDetails, At: l.listings[i].At,
+		UnderReview: l.statements.UnderReview() || slices.ContainsFunc(l.changes, func(c fact.DocumentCheck) bool {
+			return c.Change.Label.NeedsReview() && c.Change.LabelledBy != fact.LabelledByReview
+		}),
+	}
+}
+
+func (l *ledger) types(e *entity.Entity) []fact.EvidenceType {
+	var types []fact.EvidenceType
+	for _, t := range fact.EvidenceTypes {
+		if slices.ContainsFunc(l.tallies, func(n store.EvidenceTally) bool { return n.Type == t && !e.Outgrew(n.Version, n.Endpoint) }) {
+			types = append(types, t)
+		}
+	}
+	return types
+}
+
+// signIn prefers what a check saw to what an operator or publisher says.
+func (l *ledger) signIn(e *entity.Entity) *bool {
+	if c := l.connection; c != nil && c.Outcome != fact.ConnectionFailed && !e.Outgrew(c.Version, c.Endpoint) {
+		return new(c.Outcome == fact.SignInRequired)
+	}
+	if s := l.statements.Current(fact.TopicIdentity); s != nil && s.State != fact.Withdrawn && s.State != fact.UnderReview {
+		return new(!slices.Contains(s.Values, "none") && !slices.Contains(s.Values, "wallet"))
+	}
+	for _, record := range l.records {
+		if d := record.Details.Documentation; d != nil && d.SignIn != nil {
+			return d.SignIn
+		}
+	}
+	if slices.ContainsFunc(l.listings, func(l fact.Listing) bool { return l.Details.Server != nil && l.Details.Server.NeedsSecret }) {
+		return new(true)
+	}
+	return nil
+}
+
+// texts lists what may match a task. A project's description tells what it is, not what a caller can have it do, and is left out.
+func (l *ledger) texts(e *entity.Entity) []task.Text {
+	var texts []task.Text
+	action := func(source task.Source, name, description string) {
+		source.Action = name
+		texts = append(texts, task.Text{Source: source, Text: task.Spaced(name) + ". " + description})
+	}
+	for _, listing := range l.listings {
+		if e.Kind.Scored() || listing.Status == fact.Deleted {
+			continue
+		}
+		source := task.Source{From: listing.Source, URL: cmp.Or(listing.URL, e.URL), At: listing.At}
+		texts = append(texts, task.Text{Source: source, Text: listing.Description}, task.Text{Source: source, Text: listing.SearchText, Private: true})
+		for _, op := range listing.Details.Operations {
+			action(source, op.Name, op.Description)
+		}
+	}
+	for _, record := range l.records {
+		if e.Outgrew(record.Version, record.Endpoint) {
+			continue
+		}
+		source := task.Source{From: record.Source, URL: record.SourceURL, At: record.At}
+		if d := record.Details.Documentation; d != nil {
+			for _, a := range d.Actions {
+				action(source, a.Name, a.Description)
+			}
+		}
+		if record.Task != "" {
+			texts = append(texts, task.Text{Source: source, Task: record.Task, Observed: record.Type != fact.PublisherDocumented})
+		}
+	}
+	return texts
+}

@@ -43,10 +43,18 @@ func IsLink(text string) bool {
 
 type need struct{ field, value string }
 
-// Check gives the first fault of a record, or nil if it has all that its type needs.
-func Check(e fact.Evidence) *Fault {
+// CheckOrigin gives a fault if a record of that type cannot have come about in that way.
+func CheckOrigin(e fact.Evidence) *Fault {
 	if !slices.Contains(origins[e.Type], e.Origin) {
 		return &Fault{"origin", fmt.Sprintf("%s cannot come from %s: its origins are %v", e.Type, e.Origin, origins[e.Type])}
+	}
+	return nil
+}
+
+// Check gives the first fault of a record, or nil if it has all that its type needs.
+func Check(e fact.Evidence) *Fault {
+	if fault := CheckOrigin(e); fault != nil {
+		return fault
 	}
 	for _, n := range needs(e) {
 		if n.value == "" {

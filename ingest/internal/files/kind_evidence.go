@@ -34,13 +34,18 @@ var evidenceRecords = tabular("evidence", "claims, connection checks, task runs 
 			return e
 		}
 		e.Type, e.Origin = keyword(r, "type", fact.EvidenceTypes), keyword(r, "origin", fact.Origins)
+		refuseFault(r, evidence.CheckOrigin(e)) // first, since no other cell can mend it
 		e.SourceURL, e.Endpoint = r.Text("source_url", fact.MaxURLLength), r.Text("endpoint", fact.MaxURLLength)
 		e.Version, e.Task, e.Details = r.Label("version"), strings.ToLower(r.Label("task")), evidenceDetails(r, e.Type)
-		if fault := evidence.Check(e); fault != nil {
-			r.Refuse(fault.Field, "%s", fault.Cause)
-		}
+		refuseFault(r, evidence.Check(e))
 		return e
 	})
+
+func refuseFault(r *Row, fault *evidence.Fault) {
+	if fault != nil {
+		r.Refuse(fault.Field, "%s", fault.Cause)
+	}
+}
 
 // defaultRecordID keeps apart the records that a file has for one entity and day, such as two benchmarks.
 // It is made of what a record is about and not of its outcome, so that a corrected row finds its original.

@@ -1,0 +1,151 @@
+package connections
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"slices"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"assay/ingest/internal/source"
+	"assay/internal/derive"
+	"assay/internal/entity"
+	"assay/internal/fact"
+	"assay/internal/gate"
+	"assay/internal/outbound"
+	"assay/internal/store"
+)
+
+const (
+	checkEvery     = 7 * 24 * time.Hour
+	retryAfter     = 24 * time.Hour // when the failure may have been a passing one
+	checksAtOnce   = 16
+	checksPerBatch = 200
+)
+
+// server is an entity that is due, with its last check.
+type server struct {
+	id                fact.ID
+	version, endpoint string
+	last              fact.ConnectionCheck
+}
+
+// Pass checks the servers that are due, those longest unchecked first. It takes one turn of each host at most,
+// which leaves the rest of the per-host limit to the probes.
+func Pass(ctx context.Context, env source.Env, run *source.Run) error {
+	due, err := dueServers(ctx, env)
+	if err != nil {
+		return err
+	}
+	slices.SortStableFunc(due, func(a, b server) int { return a.last.At.Compare(b.last.At) })
+	taken := map[string]bool{}
+	due = slices.DeleteFunc(due, func(s server) bool {
+		host := outbound.Host(s.endpoint)
+		repeated := taken[host]
+		taken[host] = true
+		return repeated
+	})
+	for batch := range slices.Chunk(due, checksPerBatch) {
+		stored, err := checkAll(ctx, env, batch)
+		if err != nil {
+			return err
+		}
+		run.Count(len(batch), stored, len(batch)-stored)
+	}
+	return nil
+}
+
+func dueServers(ctx context.Context, env source.Env) ([]server, error) {
+	now, policy := env.Clock.Now(), env.Config.Monitor.Policy()
+	ids, err := env.Store.ListedBy(ctx, fact.SourceMCPRegistry, now)
+	if err != nil {
+		return nil, err
+	}
+	checks, err := env.Store.LastConnectionChecks(ctx, nil, now)
+	if err != nil {
+		return nil, err
+	}
+	last := make(map[fact.ID]fact.ConnectionCheck, len(checks))
+	for _, check := range checks {
+		last[check.Entity] = check
+	}
+	var due []server
+	err = derive.Deriver{Store: env.Store}.Some(ctx, ids, now, func(entities []*entity.Entity) error {
+		for _, e := range entities {
+			endpoints := e.Known().Endpoints
+			i := slices.IndexFunc(endpoints, func(url string) bool { return policy.Refuses(url) == "" })
+			if c := last[e.ID]; e.Shown() && i >= 0 && (e.Outgrew(c.Version, c.Endpoint) || !now.Before(nextAfter(c))) {
+				due = append(due, server{e.ID, e.Version, endpoints[i], c})
+			}
+		}
+		return nil
+	})
+	return due, err
+}
+
+func nextAfter(c fact.ConnectionCheck) time.Time {
+	if slices.Contains([]string{"no-response", "timeout", "throttled", "server-error"}, c.Reason) {
+		return c.At.Add(retryAfter)
+	}
+	return c.At.Add(checkEvery)
+}
+
+func checkAll(ctx context.Context, env source.Env, servers []server) (stored int, err error) {
+	var (
+		mu      sync.Mutex
+		checks  []fact.ConnectionCheck
+		records []fact.Evidence
+		group   errgroup.Group
+	)
+	group.SetLimit(checksAtOnce)
+	for _, s := range servers {
+		group.Go(func() error {
+			check, err := checkInTurn(ctx, env, s)
+			if check == nil {
+				return err
+			}
+			mu.Lock()
+			defer mu.Unlock()
+			checks = append(checks, *check)
+			if check.Outcome == fact.Connected && !sameFinding(*check, s.last) {
+				records = append(records, check.Evidence())
+			}
+			return err
+		})
+	}
+	failure := group.Wait()
+	// The checks go last: until they are stored, the next pass makes them again.
+	if err := store.Evidence.Insert(ctx, env.Store, records); err != nil {
+		return 0, err
+	}
+	return len(checks), errors.Join(failure, store.ConnectionChecks.Insert(ctx, env.Store, checks))
+}
+
+// sameFinding keeps a weekly repeat out of the ledger.
+func sameFinding(a, b fact.ConnectionCheck) bool {
+	return a.Outcome == b.Outcome && a.Version == b.Version && a.Endpoint == b.Endpoint && a.Protocol == b.Protocol && slices.Equal(a.Tools, b.Tools)
+}
+
+// checkInTurn gives nil for a server that may not be dialled now.
+func checkInTurn(ctx context.Context, env source.Env, s server) (*fact.ConnectionCheck, error) {
+	host := outbound.Host(s.endpoint)
+	err := env.Gate().Admit(ctx, host)
+	if _, busy := errors.AsType[*gate.Busy](err); busy || errors.Is(err, outbound.OptedOut) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	at := env.Clock.Now()
+	result := Check(ctx, env.Config.Monitor.Policy().Transport(), s.endpoint)
+	if ctx.Err() != nil || errors.Is(result.Err, outbound.NotPublic) {
+		return nil, ctx.Err()
+	}
+	result.Entity, result.At, result.Version = s.id, at, s.version
+	if wait := outbound.RetryAfter(http.Header{"Retry-After": {result.RetryAfter}}, at); wait > 0 {
+		err = env.Gate().Hold(ctx, host, wait)
+	}
+	return &result.ConnectionCheck, err
+}

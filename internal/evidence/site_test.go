@@ -1,0 +1,165 @@
+package evidence_test
+
+import (
+	"bytes"
+	"encoding/json"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/jonboulle/clockwork"
+	"github.com/rs/zerolog"
+	"github.com/stretchr/testify/require"
+
+	"assay/graph"
+	"assay/ingest"
+	"assay/internal/config"
+	"assay/internal/derive"
+	"assay/internal/fact"
+	"assay/internal/snapshot"
+	"assay/internal/store"
+	"assay/internal/store/storetest"
+	"assay/internal/testenv"
+)
+
+func TestMain(m *testing.M) { testenv.Main(m) }
+
+const day = 24 * time.Hour
+
+// site is a whole installation on a fake clock, with a web server that stands for the outside.
+type site struct {
+	*testing.T
+	ingest.Env
+	clock     *clockwork.FakeClock
+	refresher *derive.Refresher
+	snapshots *snapshot.Source
+	api       http.Handler
+	dir       string
+	web       string // the outside's base URL
+	pages     sync.Map
+}
+
+func newSite(t *testing.T) *site {
+	t.Parallel()
+	s := &site{T: t, clock: clockwork.NewFakeClockAt(time.Date(2026, 3, 10, 9, 10, 0, 0, time.UTC)), dir: t.TempDir()}
+	st, redis := storetest.New(t), testenv.Redis(t)
+	s.Env = ingest.Env{Store: st, Redis: redis, Clock: s.clock, Log: zerolog.New(zerolog.NewTestWriter(t))}
+	deriver := derive.Deriver{Store: st}
+	s.refresher, s.snapshots = derive.NewRefresher(deriver, s.clock), snapshot.NewSource(deriver, s.clock)
+	s.api = graph.NewHandler(graph.Dependencies{
+		Store: st, Redis: redis, Deriver: deriver, Snapshots: s.snapshots, Clock: s.clock,
+	})
+	s.web = s.serve(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if body, found := s.pages.Load(r.URL.Path); found {
+			_, _ = io.WriteString(w, body.(string))
+		} else {
+			http.NotFound(w, r)
+		}
+	}))
+	s.configure("")
+	return s
+}
+
+func (s *site) serve(handler http.Handler) string {
+	server := httptest.NewServer(handler)
+	s.Cleanup(server.Close)
+	return server.URL
+}
+
+// write saves a file in which WEB stands for the outside's base URL.
+func (s *site) write(name, text string) string {
+	path := filepath.Join(s.dir, name)
+	require.NoError(s, os.WriteFile(path, []byte(strings.ReplaceAll(text, "WEB", s.web)), 0o600))
+	return path
+}
+
+func (s *site) configure(text string) {
+	s.Helper()
+	var err error
+	s.Config, err = config.Load(s.write("config.yaml", "monitor: {allow_loopback: true}\n"+text))
+	require.NoError(s, err)
+}
+
+func (s *site) trySync(name string) error {
+	return ingest.Sync(s.Log.WithContext(s.Context()), s.Env, name, func(fact.SourceRun) {})
+}
+
+func (s *site) sync(name string) {
+	s.Helper()
+	require.NoError(s, s.trySync(name))
+}
+
+func (s *site) load(kind, text string, amendment *fact.Amendment) ingest.ImportSummary {
+	s.Helper()
+	summary, err := ingest.Import(s.Context(), s.Store, kind, ingest.ImportInput{Name: "in.csv", Content: strings.NewReader(text)},
+		ingest.ImportOptions{Now: s.clock.Now(), Amendment: amendment})
+	require.NoError(s, err)
+	return summary
+}
+
+// register stores a version of an MCP server as the registry's sync does.
+func (s *site) register(name, version, description, endpoint string) {
+	s.Helper()
+	s.clock.Advance(time.Second)
+	l := fact.Listing{
+		Entity: fact.ID("mcp:" + name), At: s.clock.Now(), Source: fact.SourceMCPRegistry, RecordID: version, Version: version, Description: description, Status: fact.Active,
+	}
+	l.Details.Server = &fact.ServerDetails{Latest: true, PublishedAt: l.At, Endpoint: endpoint}
+	storetest.Insert(s.T, s.Store, store.Listings, l)
+	storetest.Insert(s.T, s.Store, store.Evidence, l.Documented("https://publisher.example/"))
+}
+
+func (s *site) watermark() (now, mark time.Time) {
+	now, mark, err := s.Store.Watermark(s.Context())
+	require.NoError(s, err)
+	return now, mark
+}
+
+// ask answers from the facts stored so far, with the data or else the first error's message.
+func (s *site) ask(query string) string {
+	s.Helper()
+	s.clock.Advance(time.Second)
+	for stored, mark := s.watermark(); mark.Before(stored); _, mark = s.watermark() {
+		time.Sleep(10 * time.Millisecond)
+	}
+	require.NoError(s, s.refresher.Refresh(s.Context()))
+	require.NoError(s, s.snapshots.Load(s.Context()))
+	body, err := json.Marshal(map[string]string{"query": strings.ReplaceAll(query, "WEB", s.web)})
+	require.NoError(s, err)
+	request := httptest.NewRequestWithContext(s.Log.WithContext(s.Context()), http.MethodPost, "/graphql", bytes.NewReader(body))
+	request.Header.Set("Content-Type", "application/json")
+	response := httptest.NewRecorder()
+	s.api.ServeHTTP(response, request)
+	var reply struct {
+		Data   json.RawMessage
+		Errors []struct{ Message string }
+	}
+	require.NoError(s, json.Unmarshal(response.Body.Bytes(), &reply))
+	if len(reply.Errors) > 0 {
+		return "error: " + reply.Errors[0].Message
+	}
+	return strings.ReplaceAll(string(reply.Data), s.web, "WEB")
+}
+
+// expect compares an answer with JSON from which quotes and white space are left out.
+func (s *site) expect(query, want string) {
+	s.Helper()
+	bare := strings.NewReplacer(`\"`, "'", `"`, "", " ", "", "\n", "", "\t", "")
+	require.Equal(s, bare.Replace(want), bare.Replace(s.ask(query)))
+}
+
+// field is the first text under a name in an answer.
+func (s *site) field(query, name string) string {
+	s.Helper()
+	answer := s.ask(query)
+	_, rest, found := strings.Cut(answer, `"`+name+`":"`)
+	require.True(s, found, answer)
+	value, _, _ := strings.Cut(rest, `"`)
+	return value
+}

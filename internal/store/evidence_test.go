@@ -1,0 +1,43 @@
+package store_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/ClickHouse/clickhouse-go/v2"
+	"github.com/stretchr/testify/require"
+
+	"assay/internal/fact"
+	"assay/internal/store"
+	"assay/internal/testenv"
+)
+
+func TestClickHouseLimitsDiscoveryToPublishersWords(t *testing.T) {
+	dsn := testenv.ClickHouseDSN(t)
+	st, err := store.Open(t.Context(), dsn)
+	require.NoError(t, err)
+	t.Cleanup(func() { _ = st.Close() })
+	options, err := clickhouse.ParseDSN(dsn)
+	require.NoError(t, err)
+	direct, err := clickhouse.Open(options)
+	require.NoError(t, err)
+	t.Cleanup(func() { _ = direct.Close() })
+	insert := func(evidenceType fact.EvidenceType, origin string) error {
+		return direct.Exec(t.Context(), `INSERT INTO evidence_facts (entity, at, type, origin) SELECT 'mcp:a/b', '2026-03-01', ?, ?`, string(evidenceType), origin)
+	}
+
+	require.NoError(t, insert(fact.PublisherDocumented, "discovery"))
+	for _, evidenceType := range fact.EvidenceTypes[1:] {
+		require.ErrorContains(t, insert(evidenceType, "discovery"), "discovery_only_documents")
+	}
+	require.ErrorContains(t, insert(fact.TaskPassed, "Discovery"), "known_origin")
+
+	at := time.Date(2026, 3, 1, 0, 0, 0, 0, time.UTC)
+	upgraded := fact.Evidence{Entity: "mcp:a/b", At: at, Type: fact.TaskPassed, Origin: fact.OriginDiscovery}
+	_, err = store.Evidence.Correct(t.Context(), st, []fact.Evidence{upgraded}, fact.Amendment{Reason: "upgrade"})
+	require.ErrorContains(t, err, "discovery_only_documents")
+
+	records, err := st.EvidenceTallies(t.Context(), nil, at)
+	require.NoError(t, err)
+	require.Equal(t, []store.EvidenceTally{{Entity: "mcp:a/b", Type: fact.PublisherDocumented, Records: 1}}, records)
+}
