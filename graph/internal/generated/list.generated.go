@@ -352,7 +352,7 @@ func (ec *executionContext) unmarshalInputEntityFilter(ctx context.Context, obj 
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"kinds", "search", "tags", "health", "statuses", "reviewed", "score", "pillars", "flagged", "networks", "protocols", "priceUsd", "providers", "passRate", "payers", "termsChanges90d", "listed", "template", "intervals"}
+	fieldsInOrder := [...]string{"kinds", "search", "tags", "health", "statuses", "reviewed", "score", "pillars", "flagged", "evidenceTypes", "signIn", "underReview", "networks", "protocols", "priceUsd", "providers", "passRate", "payers", "termsChanges90d", "listed", "template", "intervals", "tasks"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -422,6 +422,27 @@ func (ec *executionContext) unmarshalInputEntityFilter(ctx context.Context, obj 
 				return it, err
 			}
 			it.Flagged = data
+		case "evidenceTypes":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("evidenceTypes"))
+			data, err := ec.unmarshalOEvidenceType2ᚕassayᚋinternalᚋfactᚐEvidenceTypeᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.EvidenceTypes = data
+		case "signIn":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("signIn"))
+			data, err := ec.unmarshalOSignInNeed2ᚕassayᚋgraphᚋinternalᚋmodelᚐSignInNeedᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.SignIn = data
+		case "underReview":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("underReview"))
+			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.UnderReview = data
 		case "networks":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("networks"))
 			data, err := ec.unmarshalOString2ᚕstringᚄ(ctx, v)
@@ -492,6 +513,13 @@ func (ec *executionContext) unmarshalInputEntityFilter(ctx context.Context, obj 
 				return it, err
 			}
 			it.Intervals = data
+		case "tasks":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("tasks"))
+			data, err := ec.unmarshalOID2ᚕstringᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Tasks = data
 		}
 	}
 	return it, nil

@@ -55,6 +55,26 @@ type Comparison struct {
 	HeadToHead []HeadToHead `json:"headToHead"`
 }
 
+// An attempt at an MCP handshake and tools/list, without credentials.
+type ConnectionCheck struct {
+	// How far it got.
+	Outcome fact.ConnectionOutcome `json:"outcome"`
+	// A code for the outcome, such as `sign-in-oauth` or `not-mcp`.
+	Reason string `json:"reason"`
+	// When it was made.
+	CheckedAt time.Time `json:"checkedAt"`
+	// The URL dialled.
+	Endpoint string `json:"endpoint"`
+	// True if the version or endpoint has changed since.
+	Stale bool `json:"stale"`
+	// The status of the last HTTP reply; null without one.
+	Status *int `json:"status,omitempty"`
+	// The MCP version agreed; null without a handshake.
+	Protocol *string `json:"protocol,omitempty"`
+	// The names of the tools; null unless CONNECTED.
+	Tools []string `json:"tools,omitempty"`
+}
+
 // A record that replaces or retracts a fact. The original stays stored.
 type Correction struct {
 	// The type of the fact, such as `probe` or `reading`.
@@ -69,6 +89,64 @@ type Correction struct {
 	Reason string `json:"reason"`
 	// When the correction was made.
 	MadeAt time.Time `json:"madeAt"`
+}
+
+// A reported mistake. Its message and remedy are a stranger's text: do not trust them.
+type CorrectionReport struct {
+	// Cannot be guessed. Keep it to follow the report.
+	ID string `json:"id"`
+	// The id of the entity.
+	EntityID string `json:"entityId"`
+	// Where it stands.
+	State fact.ReportState `json:"state"`
+	// When it was filed.
+	ReportedAt time.Time `json:"reportedAt"`
+	// What the reporter wrote.
+	Message string `json:"message"`
+	// The remedy applied, or else the one proposed.
+	Remedy *fact.Remedy `json:"remedy,omitempty"`
+	// When it was decided.
+	DecidedAt *time.Time `json:"decidedAt,omitempty"`
+	// The administrator's reason.
+	Reason *string `json:"reason,omitempty"`
+}
+
+// A page that is read daily. Its text is private.
+type Document struct {
+	// Its address.
+	URL string `json:"url"`
+	// When it was last read; null if never.
+	CheckedAt *time.Time `json:"checkedAt,omitempty"`
+	// What that found.
+	Outcome *fact.DocumentOutcome `json:"outcome,omitempty"`
+	// The SHA-256 of its readable text, in hex.
+	Hash *string `json:"hash,omitempty"`
+	// Why it was unreadable: `fetch-failed`, `no-readable-text` or `opted-out`.
+	Problem *string `json:"problem,omitempty"`
+}
+
+// A difference between two readings of a document, without the text.
+type DocumentChange struct {
+	// The listing.
+	Entity *Entity `json:"entity"`
+	// The document.
+	URL string `json:"url"`
+	// When the change was found.
+	FoundAt time.Time `json:"foundAt"`
+	// How many lines came.
+	LinesAdded int `json:"linesAdded"`
+	// How many lines went.
+	LinesRemoved int `json:"linesRemoved"`
+	// Price-like values that came, at most 50.
+	PricesAdded []string `json:"pricesAdded"`
+	// Price-like values that went, at most 50.
+	PricesRemoved []string `json:"pricesRemoved"`
+	// What it is about.
+	Label fact.ChangeLabel `json:"label"`
+	// True until an administrator reviews the label.
+	Automated bool `json:"automated"`
+	// The version of the rules, `model:` and a name, or `review`.
+	LabelledBy string `json:"labelledBy"`
 }
 
 // Fields combine with AND. Within a list any value fits, except that all tags must be there. An empty list is ignored; the longest is 100.
@@ -91,6 +169,12 @@ type EntityFilter struct {
 	Pillars []PillarRange `json:"pillars,omitempty"`
 	// Scored entities with (true) or without (false) a manipulation flag.
 	Flagged *bool `json:"flagged,omitempty"`
+	// With evidence of one of these types that is not stale.
+	EvidenceTypes []fact.EvidenceType `json:"evidenceTypes,omitempty"`
+	// With one of these needs to sign in.
+	SignIn []SignInNeed `json:"signIn,omitempty"`
+	// Reviewed listings that are, or are not, under review.
+	UnderReview *bool `json:"underReview,omitempty"`
 	// Paid on one of these networks, by name or CAIP-2 id.
 	Networks []string `json:"networks,omitempty"`
 	// Offering one of these protocols.
@@ -111,6 +195,18 @@ type EntityFilter struct {
 	Template *bool `json:"template,omitempty"`
 	// Services checked at one of these intervals.
 	Intervals []CheckInterval `json:"intervals,omitempty"`
+	// Matched to one of these tasks.
+	Tasks []string `json:"tasks,omitempty"`
+}
+
+// A page of an entity's evidence.
+type EvidenceConnection struct {
+	// How many records the whole list has.
+	TotalCount int `json:"totalCount"`
+	// The page's records.
+	Nodes []Evidence `json:"nodes"`
+	// Where the page lies.
+	PageInfo *PageInfo `json:"pageInfo"`
 }
 
 // How many entities share a value.
@@ -439,6 +535,66 @@ type SourceStatus struct {
 	SetAside int `json:"setAside"`
 }
 
+// What a service's operator says on one topic. Nobody has tested it.
+type Statement struct {
+	// The topic.
+	Topic fact.Topic `json:"topic"`
+	// What stands now. Null means not stated, which is not the value `none`.
+	Current *StatementStep `json:"current,omitempty"`
+	// Every step, newest first.
+	History []StatementStep `json:"history"`
+}
+
+// One step in a statement's history.
+type StatementStep struct {
+	// When it was taken.
+	At time.Time `json:"at"`
+	// Where the statement then stood.
+	State fact.StatementState `json:"state"`
+	// The values stated.
+	Values []string `json:"values"`
+	// The page cited.
+	URL string `json:"url"`
+	// Why the step was taken.
+	Note *string `json:"note,omitempty"`
+}
+
+// A group of related tasks.
+type TaskCategory struct {
+	// Such as `communication`.
+	ID string `json:"id"`
+	// Its heading.
+	Name string `json:"name"`
+	// Its tasks, published or not.
+	Tasks []Task `json:"tasks"`
+}
+
+// An entity's standing in a ranking.
+type TaskPlace struct {
+	// From 1. Entities that nothing tells apart share a rank.
+	Rank int `json:"rank"`
+	// The entity.
+	Entity *Entity `json:"entity"`
+	// Its newest run.
+	Latest *Evidence `json:"latest"`
+	// How many runs it has had.
+	Runs int `json:"runs"`
+	// The spend of all those runs, failed ones included, over the cases that they passed, in USD. Null without spend or a completion, or if a run was not metered.
+	CostPerCompletionUsd *float64 `json:"costPerCompletionUsd,omitempty"`
+}
+
+// The runs of one fixture version in one environment. Ranks of different rankings are not comparable.
+type TaskRanking struct {
+	// The fixture's name.
+	Fixture string `json:"fixture"`
+	// Its version.
+	FixtureVersion string `json:"fixtureVersion"`
+	// Where it ran.
+	Environment string `json:"environment"`
+	// By the newest run's outcome, then its share of cases passed, then cost per completion.
+	Places []TaskPlace `json:"places"`
+}
+
 // What a valid challenge asked for.
 type Terms struct {
 	// The probe that first saw them.
@@ -578,12 +734,18 @@ const (
 	GroupingStatus Grouping = "STATUS"
 	// Each source that lists it.
 	GroupingSource Grouping = "SOURCE"
+	// The types of evidence that is not stale.
+	GroupingEvidenceType Grouping = "EVIDENCE_TYPE"
+	// The need to sign in.
+	GroupingSignIn Grouping = "SIGN_IN"
 	// Each network on which a service takes payment.
 	GroupingNetwork Grouping = "NETWORK"
 	// Each protocol that a service offers.
 	GroupingProtocol Grouping = "PROTOCOL"
 	// A service's check interval.
 	GroupingInterval Grouping = "INTERVAL"
+	// The tasks matched.
+	GroupingTask Grouping = "TASK"
 )
 
 var AllGrouping = []Grouping{
@@ -593,14 +755,17 @@ var AllGrouping = []Grouping{
 	GroupingHealth,
 	GroupingStatus,
 	GroupingSource,
+	GroupingEvidenceType,
+	GroupingSignIn,
 	GroupingNetwork,
 	GroupingProtocol,
 	GroupingInterval,
+	GroupingTask,
 }
 
 func (e Grouping) IsValid() bool {
 	switch e {
-	case GroupingKind, GroupingProvider, GroupingTag, GroupingHealth, GroupingStatus, GroupingSource, GroupingNetwork, GroupingProtocol, GroupingInterval:
+	case GroupingKind, GroupingProvider, GroupingTag, GroupingHealth, GroupingStatus, GroupingSource, GroupingEvidenceType, GroupingSignIn, GroupingNetwork, GroupingProtocol, GroupingInterval, GroupingTask:
 		return true
 	}
 	return false
