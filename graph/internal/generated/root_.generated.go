@@ -34,7 +34,10 @@ type ResolverRoot interface {
 	Index() IndexResolver
 	Mutation() MutationResolver
 	Query() QueryResolver
+	ReviewedListing() ReviewedListingResolver
 	Service() ServiceResolver
+	Task() TaskResolver
+	TaskGroup() TaskGroupResolver
 }
 
 type DirectiveRoot struct {
@@ -112,16 +115,39 @@ type ComplexityRoot struct {
 		TotalCount func(childComplexity int) int
 	}
 
+	Cell struct {
+		Column func(childComplexity int) int
+		Value  func(childComplexity int) int
+	}
+
 	CheckSeries struct {
 		Group    func(childComplexity int) int
 		Points   func(childComplexity int) int
 		Services func(childComplexity int) int
 	}
 
+	CheckedConnection struct {
+		Capability func(childComplexity int) int
+		Client     func(childComplexity int) int
+		Protocol   func(childComplexity int) int
+		Tools      func(childComplexity int) int
+	}
+
 	Comparison struct {
 		Benchmarks func(childComplexity int) int
 		Entities   func(childComplexity int) int
 		HeadToHead func(childComplexity int) int
+	}
+
+	ConnectionCheck struct {
+		CheckedAt func(childComplexity int) int
+		Endpoint  func(childComplexity int) int
+		Outcome   func(childComplexity int) int
+		Protocol  func(childComplexity int) int
+		Reason    func(childComplexity int) int
+		Stale     func(childComplexity int) int
+		Status    func(childComplexity int) int
+		Tools     func(childComplexity int) int
 	}
 
 	Contribution struct {
@@ -141,6 +167,50 @@ type ComplexityRoot struct {
 		Retracted func(childComplexity int) int
 	}
 
+	CorrectionReport struct {
+		DecidedAt  func(childComplexity int) int
+		EntityID   func(childComplexity int) int
+		ID         func(childComplexity int) int
+		Message    func(childComplexity int) int
+		Reason     func(childComplexity int) int
+		Remedy     func(childComplexity int) int
+		ReportedAt func(childComplexity int) int
+		State      func(childComplexity int) int
+	}
+
+	Document struct {
+		CheckedAt func(childComplexity int) int
+		Hash      func(childComplexity int) int
+		Outcome   func(childComplexity int) int
+		Problem   func(childComplexity int) int
+		URL       func(childComplexity int) int
+	}
+
+	DocumentChange struct {
+		Automated     func(childComplexity int) int
+		Entity        func(childComplexity int) int
+		FoundAt       func(childComplexity int) int
+		Label         func(childComplexity int) int
+		LabelledBy    func(childComplexity int) int
+		LinesAdded    func(childComplexity int) int
+		LinesRemoved  func(childComplexity int) int
+		PricesAdded   func(childComplexity int) int
+		PricesRemoved func(childComplexity int) int
+		URL           func(childComplexity int) int
+	}
+
+	Documentation struct {
+		Actions func(childComplexity int) int
+		Format  func(childComplexity int) int
+		Title   func(childComplexity int) int
+		Version func(childComplexity int) int
+	}
+
+	DocumentedAction struct {
+		Description func(childComplexity int) int
+		Name        func(childComplexity int) int
+	}
+
 	Driver struct {
 		After  func(childComplexity int) int
 		Before func(childComplexity int) int
@@ -149,34 +219,41 @@ type ComplexityRoot struct {
 	}
 
 	Entity struct {
-		Aliases      func(childComplexity int) int
-		AsOf         func(childComplexity int) int
-		Availability func(childComplexity int) int
-		Benchmarks   func(childComplexity int) int
-		Corrected    func(childComplexity int) int
-		Corrections  func(childComplexity int, first *int) int
-		Description  func(childComplexity int) int
-		FirstSeenAt  func(childComplexity int) int
-		FlagHistory  func(childComplexity int, first *int) int
-		ID           func(childComplexity int) int
-		Kind         func(childComplexity int) int
-		Links        func(childComplexity int) int
-		Model        func(childComplexity int) int
-		Name         func(childComplexity int) int
-		Price        func(childComplexity int) int
-		ProbeSeries  func(childComplexity int, step *model.Step, from *time.Time, to *time.Time) int
-		Provider     func(childComplexity int) int
-		Reviewed     func(childComplexity int) int
-		Score        func(childComplexity int) int
-		ScoreSeries  func(childComplexity int, step *model.Step, from *time.Time, to *time.Time) int
-		Service      func(childComplexity int) int
-		SignalSeries func(childComplexity int, signal string, step *model.Step, from *time.Time, to *time.Time) int
-		Signals      func(childComplexity int) int
-		Sources      func(childComplexity int) int
-		Status       func(childComplexity int) int
-		Tags         func(childComplexity int) int
-		URL          func(childComplexity int) int
-		Version      func(childComplexity int) int
+		Aliases         func(childComplexity int) int
+		AsOf            func(childComplexity int) int
+		Availability    func(childComplexity int) int
+		Benchmarks      func(childComplexity int) int
+		Connection      func(childComplexity int) int
+		Corrected       func(childComplexity int) int
+		Corrections     func(childComplexity int, first *int) int
+		Description     func(childComplexity int) int
+		Disclosure      func(childComplexity int) int
+		Evidence        func(childComplexity int, first *int, after *string, types []fact.EvidenceType) int
+		EvidenceTypes   func(childComplexity int) int
+		FirstSeenAt     func(childComplexity int) int
+		FlagHistory     func(childComplexity int, first *int) int
+		ID              func(childComplexity int) int
+		Kind            func(childComplexity int) int
+		Links           func(childComplexity int) int
+		Model           func(childComplexity int) int
+		Name            func(childComplexity int) int
+		Price           func(childComplexity int) int
+		ProbeSeries     func(childComplexity int, step *model.Step, from *time.Time, to *time.Time) int
+		Provider        func(childComplexity int) int
+		Reviewed        func(childComplexity int) int
+		ReviewedListing func(childComplexity int) int
+		Score           func(childComplexity int) int
+		ScoreSeries     func(childComplexity int, step *model.Step, from *time.Time, to *time.Time) int
+		Service         func(childComplexity int) int
+		SignIn          func(childComplexity int) int
+		SignalSeries    func(childComplexity int, signal string, step *model.Step, from *time.Time, to *time.Time) int
+		Signals         func(childComplexity int) int
+		Sources         func(childComplexity int) int
+		Status          func(childComplexity int) int
+		Tags            func(childComplexity int) int
+		Tasks           func(childComplexity int) int
+		URL             func(childComplexity int) int
+		Version         func(childComplexity int) int
 	}
 
 	EntityConnection struct {
@@ -191,6 +268,33 @@ type ComplexityRoot struct {
 	EntityEdge struct {
 		Cursor func(childComplexity int) int
 		Node   func(childComplexity int) int
+	}
+
+	Evidence struct {
+		Benchmark     func(childComplexity int) int
+		Claim         func(childComplexity int) int
+		Connection    func(childComplexity int) int
+		Corrected     func(childComplexity int) int
+		Documentation func(childComplexity int) int
+		Endpoint      func(childComplexity int) int
+		Entity        func(childComplexity int) int
+		ObservedAt    func(childComplexity int) int
+		Origin        func(childComplexity int) int
+		RecordID      func(childComplexity int) int
+		RecordedAt    func(childComplexity int) int
+		Run           func(childComplexity int) int
+		Source        func(childComplexity int) int
+		SourceURL     func(childComplexity int) int
+		Stale         func(childComplexity int) int
+		Task          func(childComplexity int) int
+		Type          func(childComplexity int) int
+		Version       func(childComplexity int) int
+	}
+
+	EvidenceConnection struct {
+		Nodes      func(childComplexity int) int
+		PageInfo   func(childComplexity int) int
+		TotalCount func(childComplexity int) int
 	}
 
 	Explanation struct {
@@ -314,9 +418,14 @@ type ComplexityRoot struct {
 	}
 
 	Mutation struct {
-		OptOut          func(childComplexity int, host string, reason *string) int
-		ReverseOptOut   func(childComplexity int, host string, reason *string) int
-		ReviewCandidate func(childComplexity int, id string, admit bool, note *string) int
+		AcceptCorrection     func(childComplexity int, id string, reason string, remedy *fact.Remedy) int
+		DeclineCorrection    func(childComplexity int, id string, reason string) int
+		OptOut               func(childComplexity int, host string, reason *string) int
+		ReportCorrection     func(childComplexity int, entity string, message string, remedy *fact.Remedy) int
+		ReverseOptOut        func(childComplexity int, host string, reason *string) int
+		ReviewCandidate      func(childComplexity int, id string, admit bool, note *string) int
+		ReviewDocumentChange func(childComplexity int, entity string, url string, foundAt time.Time, label fact.ChangeLabel) int
+		ReviewStatement      func(childComplexity int, entity string, topic fact.Topic, outcome fact.StatementState, quote *string, values []string) int
 	}
 
 	Offer struct {
@@ -327,6 +436,14 @@ type ComplexityRoot struct {
 		PayTo        func(childComplexity int) int
 		Scheme       func(childComplexity int) int
 		Usd          func(childComplexity int) int
+	}
+
+	Operation struct {
+		Description func(childComplexity int) int
+		Healthy     func(childComplexity int) int
+		Method      func(childComplexity int) int
+		Name        func(childComplexity int) int
+		URL         func(childComplexity int) int
 	}
 
 	OptOut struct {
@@ -341,6 +458,15 @@ type ComplexityRoot struct {
 		ProviderWide func(childComplexity int) int
 		Reason       func(childComplexity int) int
 		Start        func(childComplexity int) int
+	}
+
+	OutsideResult struct {
+		Benchmark   func(childComplexity int) int
+		OutOf       func(childComplexity int) int
+		PublishedAt func(childComplexity int) int
+		Publisher   func(childComplexity int) int
+		Result      func(childComplexity int) int
+		Setup       func(childComplexity int) int
 	}
 
 	PageInfo struct {
@@ -399,6 +525,9 @@ type ComplexityRoot struct {
 		Candidates          func(childComplexity int, verdict *candidate.Verdict, first *int, after *string, asOf *time.Time) int
 		CheckSeries         func(childComplexity int, groupBy *model.Grouping, filter *model.EntityFilter, first *int, step *model.Step, from *time.Time, to *time.Time, asOf *time.Time) int
 		Compare             func(childComplexity int, ids []string, asOf *time.Time) int
+		CorrectionReport    func(childComplexity int, id string) int
+		CorrectionReports   func(childComplexity int, state *fact.ReportState, first *int, offset *int) int
+		DocumentChanges     func(childComplexity int, labels []fact.ChangeLabel, automated *bool, since *time.Time, first *int, asOf *time.Time) int
 		Entities            func(childComplexity int, filter *model.EntityFilter, orderBy *model.EntityOrder, reverse *bool, first *int, after *string, asOf *time.Time) int
 		EntitiesByID        func(childComplexity int, ids []string, asOf *time.Time) int
 		Entity              func(childComplexity int, id string, asOf *time.Time) int
@@ -409,11 +538,15 @@ type ComplexityRoot struct {
 		NewlyAdmitted       func(childComplexity int, kind *fact.Kind, days *int, first *int, asOf *time.Time) int
 		OptOut              func(childComplexity int, host string) int
 		OptOuts             func(childComplexity int, first *int, after *string, asOf *time.Time) int
+		RecentEvidence      func(childComplexity int, types []fact.EvidenceType, since *time.Time, first *int, asOf *time.Time) int
 		Search              func(childComplexity int, text string, filter *model.EntityFilter, first *int, after *string, asOf *time.Time) int
 		Sectors             func(childComplexity int, kind *fact.Kind, tagPrefix *string, over *model.Period, first *int, asOf *time.Time) int
 		Simulated           func(childComplexity int) int
 		Stats               func(childComplexity int, asOf *time.Time) int
 		Status              func(childComplexity int) int
+		Task                func(childComplexity int, id string, asOf *time.Time) int
+		TaskCategories      func(childComplexity int, asOf *time.Time) int
+		Tasks               func(childComplexity int, status *model.TaskStatus, proposed *bool, first *int, asOf *time.Time) int
 		UnmatchedBenchmarks func(childComplexity int, source *string, first *int, after *string) int
 		WhatIf              func(childComplexity int, kind fact.Kind, weights []model.PillarWeightInput, first *int, asOf *time.Time) int
 	}
@@ -434,6 +567,22 @@ type ComplexityRoot struct {
 		UpdatedAt  func(childComplexity int) int
 		Verb       func(childComplexity int) int
 		Version    func(childComplexity int) int
+	}
+
+	Remedy struct {
+		Action func(childComplexity int) int
+		Cells  func(childComplexity int) int
+		Kind   func(childComplexity int) int
+	}
+
+	ReviewedListing struct {
+		Changes     func(childComplexity int, first *int) int
+		Documents   func(childComplexity int) int
+		Operations  func(childComplexity int) int
+		StatedPrice func(childComplexity int) int
+		Statements  func(childComplexity int) int
+		UnderReview func(childComplexity int) int
+		UpdatedAt   func(childComplexity int) int
 	}
 
 	Schedule struct {
@@ -537,6 +686,93 @@ type ComplexityRoot struct {
 		UpdatedAt    func(childComplexity int) int
 	}
 
+	StatedPrice struct {
+		Amount   func(childComplexity int) int
+		Currency func(childComplexity int) int
+		Per      func(childComplexity int) int
+		URL      func(childComplexity int) int
+	}
+
+	Statement struct {
+		Current func(childComplexity int) int
+		History func(childComplexity int) int
+		Topic   func(childComplexity int) int
+	}
+
+	StatementStep struct {
+		At     func(childComplexity int) int
+		Note   func(childComplexity int) int
+		State  func(childComplexity int) int
+		URL    func(childComplexity int) int
+		Values func(childComplexity int) int
+	}
+
+	Task struct {
+		Category        func(childComplexity int) int
+		Covers          func(childComplexity int) int
+		EntityCount     func(childComplexity int) int
+		Groups          func(childComplexity int) int
+		ID              func(childComplexity int) int
+		Matches         func(childComplexity int, first *int, offset *int) int
+		Name            func(childComplexity int) int
+		OutsideEvidence func(childComplexity int, first *int) int
+		Patterns        func(childComplexity int) int
+		Proposed        func(childComplexity int) int
+		PublisherCount  func(childComplexity int) int
+		Rankings        func(childComplexity int) int
+		Status          func(childComplexity int) int
+	}
+
+	TaskCategory struct {
+		ID    func(childComplexity int) int
+		Name  func(childComplexity int) int
+		Tasks func(childComplexity int) int
+	}
+
+	TaskGroup struct {
+		Label      func(childComplexity int) int
+		Matches    func(childComplexity int, first *int, offset *int) int
+		TotalCount func(childComplexity int) int
+	}
+
+	TaskMatch struct {
+		Action       func(childComplexity int) int
+		DocumentedAt func(childComplexity int) int
+		Entity       func(childComplexity int) int
+		Publisher    func(childComplexity int) int
+		Reason       func(childComplexity int) int
+		Source       func(childComplexity int) int
+		SourceURL    func(childComplexity int) int
+		Task         func(childComplexity int) int
+	}
+
+	TaskPlace struct {
+		CostPerCompletionUsd func(childComplexity int) int
+		Entity               func(childComplexity int) int
+		Latest               func(childComplexity int) int
+		Rank                 func(childComplexity int) int
+		Runs                 func(childComplexity int) int
+	}
+
+	TaskRanking struct {
+		Environment    func(childComplexity int) int
+		Fixture        func(childComplexity int) int
+		FixtureVersion func(childComplexity int) int
+		Places         func(childComplexity int) int
+	}
+
+	TaskRun struct {
+		Approval       func(childComplexity int) int
+		AuthorRun      func(childComplexity int) int
+		CasesPassed    func(childComplexity int) int
+		CasesRun       func(childComplexity int) int
+		Environment    func(childComplexity int) int
+		Fixture        func(childComplexity int) int
+		FixtureVersion func(childComplexity int) int
+		SpendUSD       func(childComplexity int) int
+		Verifier       func(childComplexity int) int
+	}
+
 	Terms struct {
 		At            func(childComplexity int) int
 		Changes       func(childComplexity int) int
@@ -565,6 +801,11 @@ type ComplexityRoot struct {
 		ChangedAt func(childComplexity int) int
 		Payers    func(childComplexity int) int
 		Source    func(childComplexity int) int
+	}
+
+	VendorReport struct {
+		Claim  func(childComplexity int) int
+		Sample func(childComplexity int) int
 	}
 
 	WhatIfPlace struct {
@@ -878,6 +1119,19 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 
 		return e.ComplexityRoot.CandidateConnection.TotalCount(childComplexity), true
 
+	case "Cell.column":
+		if e.ComplexityRoot.Cell.Column == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Cell.Column(childComplexity), true
+	case "Cell.value":
+		if e.ComplexityRoot.Cell.Value == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Cell.Value(childComplexity), true
+
 	case "CheckSeries.group":
 		if e.ComplexityRoot.CheckSeries.Group == nil {
 			break
@@ -897,6 +1151,31 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 
 		return e.ComplexityRoot.CheckSeries.Services(childComplexity), true
 
+	case "CheckedConnection.capability":
+		if e.ComplexityRoot.CheckedConnection.Capability == nil {
+			break
+		}
+
+		return e.ComplexityRoot.CheckedConnection.Capability(childComplexity), true
+	case "CheckedConnection.client":
+		if e.ComplexityRoot.CheckedConnection.Client == nil {
+			break
+		}
+
+		return e.ComplexityRoot.CheckedConnection.Client(childComplexity), true
+	case "CheckedConnection.protocol":
+		if e.ComplexityRoot.CheckedConnection.Protocol == nil {
+			break
+		}
+
+		return e.ComplexityRoot.CheckedConnection.Protocol(childComplexity), true
+	case "CheckedConnection.tools":
+		if e.ComplexityRoot.CheckedConnection.Tools == nil {
+			break
+		}
+
+		return e.ComplexityRoot.CheckedConnection.Tools(childComplexity), true
+
 	case "Comparison.benchmarks":
 		if e.ComplexityRoot.Comparison.Benchmarks == nil {
 			break
@@ -915,6 +1194,55 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Comparison.HeadToHead(childComplexity), true
+
+	case "ConnectionCheck.checkedAt":
+		if e.ComplexityRoot.ConnectionCheck.CheckedAt == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ConnectionCheck.CheckedAt(childComplexity), true
+	case "ConnectionCheck.endpoint":
+		if e.ComplexityRoot.ConnectionCheck.Endpoint == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ConnectionCheck.Endpoint(childComplexity), true
+	case "ConnectionCheck.outcome":
+		if e.ComplexityRoot.ConnectionCheck.Outcome == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ConnectionCheck.Outcome(childComplexity), true
+	case "ConnectionCheck.protocol":
+		if e.ComplexityRoot.ConnectionCheck.Protocol == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ConnectionCheck.Protocol(childComplexity), true
+	case "ConnectionCheck.reason":
+		if e.ComplexityRoot.ConnectionCheck.Reason == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ConnectionCheck.Reason(childComplexity), true
+	case "ConnectionCheck.stale":
+		if e.ComplexityRoot.ConnectionCheck.Stale == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ConnectionCheck.Stale(childComplexity), true
+	case "ConnectionCheck.status":
+		if e.ComplexityRoot.ConnectionCheck.Status == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ConnectionCheck.Status(childComplexity), true
+	case "ConnectionCheck.tools":
+		if e.ComplexityRoot.ConnectionCheck.Tools == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ConnectionCheck.Tools(childComplexity), true
 
 	case "Contribution.observedAt":
 		if e.ComplexityRoot.Contribution.At == nil {
@@ -984,6 +1312,185 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 
 		return e.ComplexityRoot.Correction.Retracted(childComplexity), true
 
+	case "CorrectionReport.decidedAt":
+		if e.ComplexityRoot.CorrectionReport.DecidedAt == nil {
+			break
+		}
+
+		return e.ComplexityRoot.CorrectionReport.DecidedAt(childComplexity), true
+	case "CorrectionReport.entityId":
+		if e.ComplexityRoot.CorrectionReport.EntityID == nil {
+			break
+		}
+
+		return e.ComplexityRoot.CorrectionReport.EntityID(childComplexity), true
+	case "CorrectionReport.id":
+		if e.ComplexityRoot.CorrectionReport.ID == nil {
+			break
+		}
+
+		return e.ComplexityRoot.CorrectionReport.ID(childComplexity), true
+	case "CorrectionReport.message":
+		if e.ComplexityRoot.CorrectionReport.Message == nil {
+			break
+		}
+
+		return e.ComplexityRoot.CorrectionReport.Message(childComplexity), true
+	case "CorrectionReport.reason":
+		if e.ComplexityRoot.CorrectionReport.Reason == nil {
+			break
+		}
+
+		return e.ComplexityRoot.CorrectionReport.Reason(childComplexity), true
+	case "CorrectionReport.remedy":
+		if e.ComplexityRoot.CorrectionReport.Remedy == nil {
+			break
+		}
+
+		return e.ComplexityRoot.CorrectionReport.Remedy(childComplexity), true
+	case "CorrectionReport.reportedAt":
+		if e.ComplexityRoot.CorrectionReport.ReportedAt == nil {
+			break
+		}
+
+		return e.ComplexityRoot.CorrectionReport.ReportedAt(childComplexity), true
+	case "CorrectionReport.state":
+		if e.ComplexityRoot.CorrectionReport.State == nil {
+			break
+		}
+
+		return e.ComplexityRoot.CorrectionReport.State(childComplexity), true
+
+	case "Document.checkedAt":
+		if e.ComplexityRoot.Document.CheckedAt == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Document.CheckedAt(childComplexity), true
+	case "Document.hash":
+		if e.ComplexityRoot.Document.Hash == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Document.Hash(childComplexity), true
+	case "Document.outcome":
+		if e.ComplexityRoot.Document.Outcome == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Document.Outcome(childComplexity), true
+	case "Document.problem":
+		if e.ComplexityRoot.Document.Problem == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Document.Problem(childComplexity), true
+	case "Document.url":
+		if e.ComplexityRoot.Document.URL == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Document.URL(childComplexity), true
+
+	case "DocumentChange.automated":
+		if e.ComplexityRoot.DocumentChange.Automated == nil {
+			break
+		}
+
+		return e.ComplexityRoot.DocumentChange.Automated(childComplexity), true
+	case "DocumentChange.entity":
+		if e.ComplexityRoot.DocumentChange.Entity == nil {
+			break
+		}
+
+		return e.ComplexityRoot.DocumentChange.Entity(childComplexity), true
+	case "DocumentChange.foundAt":
+		if e.ComplexityRoot.DocumentChange.FoundAt == nil {
+			break
+		}
+
+		return e.ComplexityRoot.DocumentChange.FoundAt(childComplexity), true
+	case "DocumentChange.label":
+		if e.ComplexityRoot.DocumentChange.Label == nil {
+			break
+		}
+
+		return e.ComplexityRoot.DocumentChange.Label(childComplexity), true
+	case "DocumentChange.labelledBy":
+		if e.ComplexityRoot.DocumentChange.LabelledBy == nil {
+			break
+		}
+
+		return e.ComplexityRoot.DocumentChange.LabelledBy(childComplexity), true
+	case "DocumentChange.linesAdded":
+		if e.ComplexityRoot.DocumentChange.LinesAdded == nil {
+			break
+		}
+
+		return e.ComplexityRoot.DocumentChange.LinesAdded(childComplexity), true
+	case "DocumentChange.linesRemoved":
+		if e.ComplexityRoot.DocumentChange.LinesRemoved == nil {
+			break
+		}
+
+		return e.ComplexityRoot.DocumentChange.LinesRemoved(childComplexity), true
+	case "DocumentChange.pricesAdded":
+		if e.ComplexityRoot.DocumentChange.PricesAdded == nil {
+			break
+		}
+
+		return e.ComplexityRoot.DocumentChange.PricesAdded(childComplexity), true
+	case "DocumentChange.pricesRemoved":
+		if e.ComplexityRoot.DocumentChange.PricesRemoved == nil {
+			break
+		}
+
+		return e.ComplexityRoot.DocumentChange.PricesRemoved(childComplexity), true
+	case "DocumentChange.url":
+		if e.ComplexityRoot.DocumentChange.URL == nil {
+			break
+		}
+
+		return e.ComplexityRoot.DocumentChange.URL(childComplexity), true
+
+	case "Documentation.actions":
+		if e.ComplexityRoot.Documentation.Actions == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Documentation.Actions(childComplexity), true
+	case "Documentation.format":
+		if e.ComplexityRoot.Documentation.Format == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Documentation.Format(childComplexity), true
+	case "Documentation.title":
+		if e.ComplexityRoot.Documentation.Title == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Documentation.Title(childComplexity), true
+	case "Documentation.version":
+		if e.ComplexityRoot.Documentation.Version == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Documentation.Version(childComplexity), true
+
+	case "DocumentedAction.description":
+		if e.ComplexityRoot.DocumentedAction.Description == nil {
+			break
+		}
+
+		return e.ComplexityRoot.DocumentedAction.Description(childComplexity), true
+	case "DocumentedAction.name":
+		if e.ComplexityRoot.DocumentedAction.Name == nil {
+			break
+		}
+
+		return e.ComplexityRoot.DocumentedAction.Name(childComplexity), true
+
 	case "Driver.after":
 		if e.ComplexityRoot.Driver.After == nil {
 			break
@@ -1033,6 +1540,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Entity.Benchmarks(childComplexity), true
+	case "Entity.connection":
+		if e.ComplexityRoot.Entity.Connection == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Entity.Connection(childComplexity), true
 	case "Entity.corrected":
 		if e.ComplexityRoot.Entity.Corrected == nil {
 			break
@@ -1056,6 +1569,29 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Entity.Description(childComplexity), true
+	case "Entity.disclosure":
+		if e.ComplexityRoot.Entity.Disclosure == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Entity.Disclosure(childComplexity), true
+	case "Entity.evidence":
+		if e.ComplexityRoot.Entity.Evidence == nil {
+			break
+		}
+
+		args, err := ec.field_Entity_evidence_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Entity.Evidence(childComplexity, args["first"].(*int), args["after"].(*string), args["types"].([]fact.EvidenceType)), true
+	case "Entity.evidenceTypes":
+		if e.ComplexityRoot.Entity.EvidenceTypes == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Entity.EvidenceTypes(childComplexity), true
 	case "Entity.firstSeenAt":
 		if e.ComplexityRoot.Entity.FirstSeenAt == nil {
 			break
@@ -1132,6 +1668,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Entity.Reviewed(childComplexity), true
+	case "Entity.reviewedListing":
+		if e.ComplexityRoot.Entity.ReviewedListing == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Entity.ReviewedListing(childComplexity), true
 	case "Entity.score":
 		if e.ComplexityRoot.Entity.Score == nil {
 			break
@@ -1155,6 +1697,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Entity.Service(childComplexity), true
+	case "Entity.signIn":
+		if e.ComplexityRoot.Entity.SignIn == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Entity.SignIn(childComplexity), true
 	case "Entity.signalSeries":
 		if e.ComplexityRoot.Entity.SignalSeries == nil {
 			break
@@ -1190,6 +1738,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Entity.Tags(childComplexity), true
+	case "Entity.tasks":
+		if e.ComplexityRoot.Entity.Tasks == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Entity.Tasks(childComplexity), true
 	case "Entity.url":
 		if e.ComplexityRoot.Entity.URL == nil {
 			break
@@ -1257,6 +1811,134 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.EntityEdge.Node(childComplexity), true
+
+	case "Evidence.benchmark":
+		if e.ComplexityRoot.Evidence.Benchmark == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Evidence.Benchmark(childComplexity), true
+	case "Evidence.claim":
+		if e.ComplexityRoot.Evidence.Claim == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Evidence.Claim(childComplexity), true
+	case "Evidence.connection":
+		if e.ComplexityRoot.Evidence.Connection == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Evidence.Connection(childComplexity), true
+	case "Evidence.corrected":
+		if e.ComplexityRoot.Evidence.Corrected == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Evidence.Corrected(childComplexity), true
+	case "Evidence.documentation":
+		if e.ComplexityRoot.Evidence.Documentation == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Evidence.Documentation(childComplexity), true
+	case "Evidence.endpoint":
+		if e.ComplexityRoot.Evidence.Endpoint == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Evidence.Endpoint(childComplexity), true
+	case "Evidence.entity":
+		if e.ComplexityRoot.Evidence.Entity == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Evidence.Entity(childComplexity), true
+	case "Evidence.observedAt":
+		if e.ComplexityRoot.Evidence.ObservedAt == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Evidence.ObservedAt(childComplexity), true
+	case "Evidence.origin":
+		if e.ComplexityRoot.Evidence.Origin == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Evidence.Origin(childComplexity), true
+	case "Evidence.recordId":
+		if e.ComplexityRoot.Evidence.RecordID == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Evidence.RecordID(childComplexity), true
+	case "Evidence.recordedAt":
+		if e.ComplexityRoot.Evidence.RecordedAt == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Evidence.RecordedAt(childComplexity), true
+	case "Evidence.run":
+		if e.ComplexityRoot.Evidence.Run == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Evidence.Run(childComplexity), true
+	case "Evidence.source":
+		if e.ComplexityRoot.Evidence.Source == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Evidence.Source(childComplexity), true
+	case "Evidence.sourceUrl":
+		if e.ComplexityRoot.Evidence.SourceURL == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Evidence.SourceURL(childComplexity), true
+	case "Evidence.stale":
+		if e.ComplexityRoot.Evidence.Stale == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Evidence.Stale(childComplexity), true
+	case "Evidence.task":
+		if e.ComplexityRoot.Evidence.Task == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Evidence.Task(childComplexity), true
+	case "Evidence.type":
+		if e.ComplexityRoot.Evidence.Type == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Evidence.Type(childComplexity), true
+	case "Evidence.version":
+		if e.ComplexityRoot.Evidence.Version == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Evidence.Version(childComplexity), true
+
+	case "EvidenceConnection.nodes":
+		if e.ComplexityRoot.EvidenceConnection.Nodes == nil {
+			break
+		}
+
+		return e.ComplexityRoot.EvidenceConnection.Nodes(childComplexity), true
+	case "EvidenceConnection.pageInfo":
+		if e.ComplexityRoot.EvidenceConnection.PageInfo == nil {
+			break
+		}
+
+		return e.ComplexityRoot.EvidenceConnection.PageInfo(childComplexity), true
+	case "EvidenceConnection.totalCount":
+		if e.ComplexityRoot.EvidenceConnection.TotalCount == nil {
+			break
+		}
+
+		return e.ComplexityRoot.EvidenceConnection.TotalCount(childComplexity), true
 
 	case "Explanation.code":
 		if e.ComplexityRoot.Explanation.Code == nil {
@@ -1738,6 +2420,28 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 
 		return e.ComplexityRoot.Mover.Entity(childComplexity), true
 
+	case "Mutation.acceptCorrection":
+		if e.ComplexityRoot.Mutation.AcceptCorrection == nil {
+			break
+		}
+
+		args, err := ec.field_Mutation_acceptCorrection_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Mutation.AcceptCorrection(childComplexity, args["id"].(string), args["reason"].(string), args["remedy"].(*fact.Remedy)), true
+	case "Mutation.declineCorrection":
+		if e.ComplexityRoot.Mutation.DeclineCorrection == nil {
+			break
+		}
+
+		args, err := ec.field_Mutation_declineCorrection_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Mutation.DeclineCorrection(childComplexity, args["id"].(string), args["reason"].(string)), true
 	case "Mutation.optOut":
 		if e.ComplexityRoot.Mutation.OptOut == nil {
 			break
@@ -1749,6 +2453,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Mutation.OptOut(childComplexity, args["host"].(string), args["reason"].(*string)), true
+	case "Mutation.reportCorrection":
+		if e.ComplexityRoot.Mutation.ReportCorrection == nil {
+			break
+		}
+
+		args, err := ec.field_Mutation_reportCorrection_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Mutation.ReportCorrection(childComplexity, args["entity"].(string), args["message"].(string), args["remedy"].(*fact.Remedy)), true
 	case "Mutation.reverseOptOut":
 		if e.ComplexityRoot.Mutation.ReverseOptOut == nil {
 			break
@@ -1771,6 +2486,28 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Mutation.ReviewCandidate(childComplexity, args["id"].(string), args["admit"].(bool), args["note"].(*string)), true
+	case "Mutation.reviewDocumentChange":
+		if e.ComplexityRoot.Mutation.ReviewDocumentChange == nil {
+			break
+		}
+
+		args, err := ec.field_Mutation_reviewDocumentChange_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Mutation.ReviewDocumentChange(childComplexity, args["entity"].(string), args["url"].(string), args["foundAt"].(time.Time), args["label"].(fact.ChangeLabel)), true
+	case "Mutation.reviewStatement":
+		if e.ComplexityRoot.Mutation.ReviewStatement == nil {
+			break
+		}
+
+		args, err := ec.field_Mutation_reviewStatement_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Mutation.ReviewStatement(childComplexity, args["entity"].(string), args["topic"].(fact.Topic), args["outcome"].(fact.StatementState), args["quote"].(*string), args["values"].([]string)), true
 
 	case "Offer.asset":
 		if e.ComplexityRoot.Offer.Asset == nil {
@@ -1814,6 +2551,37 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Offer.Usd(childComplexity), true
+
+	case "Operation.description":
+		if e.ComplexityRoot.Operation.Description == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Operation.Description(childComplexity), true
+	case "Operation.healthy":
+		if e.ComplexityRoot.Operation.Healthy == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Operation.Healthy(childComplexity), true
+	case "Operation.method":
+		if e.ComplexityRoot.Operation.Method == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Operation.Method(childComplexity), true
+	case "Operation.name":
+		if e.ComplexityRoot.Operation.Name == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Operation.Name(childComplexity), true
+	case "Operation.url":
+		if e.ComplexityRoot.Operation.URL == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Operation.URL(childComplexity), true
 
 	case "OptOut.at":
 		if e.ComplexityRoot.OptOut.At == nil {
@@ -1864,6 +2632,43 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Outage.Start(childComplexity), true
+
+	case "OutsideResult.benchmark":
+		if e.ComplexityRoot.OutsideResult.Benchmark == nil {
+			break
+		}
+
+		return e.ComplexityRoot.OutsideResult.Benchmark(childComplexity), true
+	case "OutsideResult.outOf":
+		if e.ComplexityRoot.OutsideResult.OutOf == nil {
+			break
+		}
+
+		return e.ComplexityRoot.OutsideResult.OutOf(childComplexity), true
+	case "OutsideResult.publishedAt":
+		if e.ComplexityRoot.OutsideResult.PublishedAt == nil {
+			break
+		}
+
+		return e.ComplexityRoot.OutsideResult.PublishedAt(childComplexity), true
+	case "OutsideResult.publisher":
+		if e.ComplexityRoot.OutsideResult.Publisher == nil {
+			break
+		}
+
+		return e.ComplexityRoot.OutsideResult.Publisher(childComplexity), true
+	case "OutsideResult.result":
+		if e.ComplexityRoot.OutsideResult.Result == nil {
+			break
+		}
+
+		return e.ComplexityRoot.OutsideResult.Result(childComplexity), true
+	case "OutsideResult.setup":
+		if e.ComplexityRoot.OutsideResult.Setup == nil {
+			break
+		}
+
+		return e.ComplexityRoot.OutsideResult.Setup(childComplexity), true
 
 	case "PageInfo.endCursor":
 		if e.ComplexityRoot.PageInfo.EndCursor == nil {
@@ -2113,6 +2918,39 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Query.Compare(childComplexity, args["ids"].([]string), args["asOf"].(*time.Time)), true
+	case "Query.correctionReport":
+		if e.ComplexityRoot.Query.CorrectionReport == nil {
+			break
+		}
+
+		args, err := ec.field_Query_correctionReport_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Query.CorrectionReport(childComplexity, args["id"].(string)), true
+	case "Query.correctionReports":
+		if e.ComplexityRoot.Query.CorrectionReports == nil {
+			break
+		}
+
+		args, err := ec.field_Query_correctionReports_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Query.CorrectionReports(childComplexity, args["state"].(*fact.ReportState), args["first"].(*int), args["offset"].(*int)), true
+	case "Query.documentChanges":
+		if e.ComplexityRoot.Query.DocumentChanges == nil {
+			break
+		}
+
+		args, err := ec.field_Query_documentChanges_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Query.DocumentChanges(childComplexity, args["labels"].([]fact.ChangeLabel), args["automated"].(*bool), args["since"].(*time.Time), args["first"].(*int), args["asOf"].(*time.Time)), true
 	case "Query.entities":
 		if e.ComplexityRoot.Query.Entities == nil {
 			break
@@ -2219,6 +3057,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Query.OptOuts(childComplexity, args["first"].(*int), args["after"].(*string), args["asOf"].(*time.Time)), true
+	case "Query.recentEvidence":
+		if e.ComplexityRoot.Query.RecentEvidence == nil {
+			break
+		}
+
+		args, err := ec.field_Query_recentEvidence_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Query.RecentEvidence(childComplexity, args["types"].([]fact.EvidenceType), args["since"].(*time.Time), args["first"].(*int), args["asOf"].(*time.Time)), true
 	case "Query.search":
 		if e.ComplexityRoot.Query.Search == nil {
 			break
@@ -2264,6 +3113,39 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Query.Status(childComplexity), true
+	case "Query.task":
+		if e.ComplexityRoot.Query.Task == nil {
+			break
+		}
+
+		args, err := ec.field_Query_task_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Query.Task(childComplexity, args["id"].(string), args["asOf"].(*time.Time)), true
+	case "Query.taskCategories":
+		if e.ComplexityRoot.Query.TaskCategories == nil {
+			break
+		}
+
+		args, err := ec.field_Query_taskCategories_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Query.TaskCategories(childComplexity, args["asOf"].(*time.Time)), true
+	case "Query.tasks":
+		if e.ComplexityRoot.Query.Tasks == nil {
+			break
+		}
+
+		args, err := ec.field_Query_tasks_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Query.Tasks(childComplexity, args["status"].(*model.TaskStatus), args["proposed"].(*bool), args["first"].(*int), args["asOf"].(*time.Time)), true
 	case "Query.unmatchedBenchmarks":
 		if e.ComplexityRoot.Query.UnmatchedBenchmarks == nil {
 			break
@@ -2360,6 +3242,73 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.RegistryListing.Version(childComplexity), true
+
+	case "Remedy.action":
+		if e.ComplexityRoot.Remedy.Action == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Remedy.Action(childComplexity), true
+	case "Remedy.cells":
+		if e.ComplexityRoot.Remedy.Cells == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Remedy.Cells(childComplexity), true
+	case "Remedy.kind":
+		if e.ComplexityRoot.Remedy.Kind == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Remedy.Kind(childComplexity), true
+
+	case "ReviewedListing.changes":
+		if e.ComplexityRoot.ReviewedListing.Changes == nil {
+			break
+		}
+
+		args, err := ec.field_ReviewedListing_changes_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.ReviewedListing.Changes(childComplexity, args["first"].(*int)), true
+	case "ReviewedListing.documents":
+		if e.ComplexityRoot.ReviewedListing.Documents == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ReviewedListing.Documents(childComplexity), true
+	case "ReviewedListing.operations":
+		if e.ComplexityRoot.ReviewedListing.Operations == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ReviewedListing.Operations(childComplexity), true
+	case "ReviewedListing.statedPrice":
+		if e.ComplexityRoot.ReviewedListing.StatedPrice == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ReviewedListing.StatedPrice(childComplexity), true
+	case "ReviewedListing.statements":
+		if e.ComplexityRoot.ReviewedListing.Statements == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ReviewedListing.Statements(childComplexity), true
+	case "ReviewedListing.underReview":
+		if e.ComplexityRoot.ReviewedListing.UnderReview == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ReviewedListing.UnderReview(childComplexity), true
+	case "ReviewedListing.updatedAt":
+		if e.ComplexityRoot.ReviewedListing.UpdatedAt == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ReviewedListing.UpdatedAt(childComplexity), true
 
 	case "Schedule.interval":
 		if e.ComplexityRoot.Schedule.Interval == nil {
@@ -2815,6 +3764,373 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 
 		return e.ComplexityRoot.SourceStatus.UpdatedAt(childComplexity), true
 
+	case "StatedPrice.amount":
+		if e.ComplexityRoot.StatedPrice.Amount == nil {
+			break
+		}
+
+		return e.ComplexityRoot.StatedPrice.Amount(childComplexity), true
+	case "StatedPrice.currency":
+		if e.ComplexityRoot.StatedPrice.Currency == nil {
+			break
+		}
+
+		return e.ComplexityRoot.StatedPrice.Currency(childComplexity), true
+	case "StatedPrice.per":
+		if e.ComplexityRoot.StatedPrice.Per == nil {
+			break
+		}
+
+		return e.ComplexityRoot.StatedPrice.Per(childComplexity), true
+	case "StatedPrice.url":
+		if e.ComplexityRoot.StatedPrice.URL == nil {
+			break
+		}
+
+		return e.ComplexityRoot.StatedPrice.URL(childComplexity), true
+
+	case "Statement.current":
+		if e.ComplexityRoot.Statement.Current == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Statement.Current(childComplexity), true
+	case "Statement.history":
+		if e.ComplexityRoot.Statement.History == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Statement.History(childComplexity), true
+	case "Statement.topic":
+		if e.ComplexityRoot.Statement.Topic == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Statement.Topic(childComplexity), true
+
+	case "StatementStep.at":
+		if e.ComplexityRoot.StatementStep.At == nil {
+			break
+		}
+
+		return e.ComplexityRoot.StatementStep.At(childComplexity), true
+	case "StatementStep.note":
+		if e.ComplexityRoot.StatementStep.Note == nil {
+			break
+		}
+
+		return e.ComplexityRoot.StatementStep.Note(childComplexity), true
+	case "StatementStep.state":
+		if e.ComplexityRoot.StatementStep.State == nil {
+			break
+		}
+
+		return e.ComplexityRoot.StatementStep.State(childComplexity), true
+	case "StatementStep.url":
+		if e.ComplexityRoot.StatementStep.URL == nil {
+			break
+		}
+
+		return e.ComplexityRoot.StatementStep.URL(childComplexity), true
+	case "StatementStep.values":
+		if e.ComplexityRoot.StatementStep.Values == nil {
+			break
+		}
+
+		return e.ComplexityRoot.StatementStep.Values(childComplexity), true
+
+	case "Task.category":
+		if e.ComplexityRoot.Task.Category == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Task.Category(childComplexity), true
+	case "Task.covers":
+		if e.ComplexityRoot.Task.Covers == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Task.Covers(childComplexity), true
+	case "Task.entityCount":
+		if e.ComplexityRoot.Task.EntityCount == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Task.EntityCount(childComplexity), true
+	case "Task.groups":
+		if e.ComplexityRoot.Task.Groups == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Task.Groups(childComplexity), true
+	case "Task.id":
+		if e.ComplexityRoot.Task.ID == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Task.ID(childComplexity), true
+	case "Task.matches":
+		if e.ComplexityRoot.Task.Matches == nil {
+			break
+		}
+
+		args, err := ec.field_Task_matches_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Task.Matches(childComplexity, args["first"].(*int), args["offset"].(*int)), true
+	case "Task.name":
+		if e.ComplexityRoot.Task.Name == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Task.Name(childComplexity), true
+	case "Task.outsideEvidence":
+		if e.ComplexityRoot.Task.OutsideEvidence == nil {
+			break
+		}
+
+		args, err := ec.field_Task_outsideEvidence_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Task.OutsideEvidence(childComplexity, args["first"].(*int)), true
+	case "Task.patterns":
+		if e.ComplexityRoot.Task.Patterns == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Task.Patterns(childComplexity), true
+	case "Task.proposed":
+		if e.ComplexityRoot.Task.Proposed == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Task.Proposed(childComplexity), true
+	case "Task.publisherCount":
+		if e.ComplexityRoot.Task.PublisherCount == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Task.PublisherCount(childComplexity), true
+	case "Task.rankings":
+		if e.ComplexityRoot.Task.Rankings == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Task.Rankings(childComplexity), true
+	case "Task.status":
+		if e.ComplexityRoot.Task.Status == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Task.Status(childComplexity), true
+
+	case "TaskCategory.id":
+		if e.ComplexityRoot.TaskCategory.ID == nil {
+			break
+		}
+
+		return e.ComplexityRoot.TaskCategory.ID(childComplexity), true
+	case "TaskCategory.name":
+		if e.ComplexityRoot.TaskCategory.Name == nil {
+			break
+		}
+
+		return e.ComplexityRoot.TaskCategory.Name(childComplexity), true
+	case "TaskCategory.tasks":
+		if e.ComplexityRoot.TaskCategory.Tasks == nil {
+			break
+		}
+
+		return e.ComplexityRoot.TaskCategory.Tasks(childComplexity), true
+
+	case "TaskGroup.label":
+		if e.ComplexityRoot.TaskGroup.Label == nil {
+			break
+		}
+
+		return e.ComplexityRoot.TaskGroup.Label(childComplexity), true
+	case "TaskGroup.matches":
+		if e.ComplexityRoot.TaskGroup.Matches == nil {
+			break
+		}
+
+		args, err := ec.field_TaskGroup_matches_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.TaskGroup.Matches(childComplexity, args["first"].(*int), args["offset"].(*int)), true
+	case "TaskGroup.totalCount":
+		if e.ComplexityRoot.TaskGroup.TotalCount == nil {
+			break
+		}
+
+		return e.ComplexityRoot.TaskGroup.TotalCount(childComplexity), true
+
+	case "TaskMatch.action":
+		if e.ComplexityRoot.TaskMatch.Action == nil {
+			break
+		}
+
+		return e.ComplexityRoot.TaskMatch.Action(childComplexity), true
+	case "TaskMatch.documentedAt":
+		if e.ComplexityRoot.TaskMatch.DocumentedAt == nil {
+			break
+		}
+
+		return e.ComplexityRoot.TaskMatch.DocumentedAt(childComplexity), true
+	case "TaskMatch.entity":
+		if e.ComplexityRoot.TaskMatch.Entity == nil {
+			break
+		}
+
+		return e.ComplexityRoot.TaskMatch.Entity(childComplexity), true
+	case "TaskMatch.publisher":
+		if e.ComplexityRoot.TaskMatch.Publisher == nil {
+			break
+		}
+
+		return e.ComplexityRoot.TaskMatch.Publisher(childComplexity), true
+	case "TaskMatch.reason":
+		if e.ComplexityRoot.TaskMatch.Reason == nil {
+			break
+		}
+
+		return e.ComplexityRoot.TaskMatch.Reason(childComplexity), true
+	case "TaskMatch.source":
+		if e.ComplexityRoot.TaskMatch.Source == nil {
+			break
+		}
+
+		return e.ComplexityRoot.TaskMatch.Source(childComplexity), true
+	case "TaskMatch.sourceUrl":
+		if e.ComplexityRoot.TaskMatch.SourceURL == nil {
+			break
+		}
+
+		return e.ComplexityRoot.TaskMatch.SourceURL(childComplexity), true
+	case "TaskMatch.task":
+		if e.ComplexityRoot.TaskMatch.Task == nil {
+			break
+		}
+
+		return e.ComplexityRoot.TaskMatch.Task(childComplexity), true
+
+	case "TaskPlace.costPerCompletionUsd":
+		if e.ComplexityRoot.TaskPlace.CostPerCompletionUsd == nil {
+			break
+		}
+
+		return e.ComplexityRoot.TaskPlace.CostPerCompletionUsd(childComplexity), true
+	case "TaskPlace.entity":
+		if e.ComplexityRoot.TaskPlace.Entity == nil {
+			break
+		}
+
+		return e.ComplexityRoot.TaskPlace.Entity(childComplexity), true
+	case "TaskPlace.latest":
+		if e.ComplexityRoot.TaskPlace.Latest == nil {
+			break
+		}
+
+		return e.ComplexityRoot.TaskPlace.Latest(childComplexity), true
+	case "TaskPlace.rank":
+		if e.ComplexityRoot.TaskPlace.Rank == nil {
+			break
+		}
+
+		return e.ComplexityRoot.TaskPlace.Rank(childComplexity), true
+	case "TaskPlace.runs":
+		if e.ComplexityRoot.TaskPlace.Runs == nil {
+			break
+		}
+
+		return e.ComplexityRoot.TaskPlace.Runs(childComplexity), true
+
+	case "TaskRanking.environment":
+		if e.ComplexityRoot.TaskRanking.Environment == nil {
+			break
+		}
+
+		return e.ComplexityRoot.TaskRanking.Environment(childComplexity), true
+	case "TaskRanking.fixture":
+		if e.ComplexityRoot.TaskRanking.Fixture == nil {
+			break
+		}
+
+		return e.ComplexityRoot.TaskRanking.Fixture(childComplexity), true
+	case "TaskRanking.fixtureVersion":
+		if e.ComplexityRoot.TaskRanking.FixtureVersion == nil {
+			break
+		}
+
+		return e.ComplexityRoot.TaskRanking.FixtureVersion(childComplexity), true
+	case "TaskRanking.places":
+		if e.ComplexityRoot.TaskRanking.Places == nil {
+			break
+		}
+
+		return e.ComplexityRoot.TaskRanking.Places(childComplexity), true
+
+	case "TaskRun.approval":
+		if e.ComplexityRoot.TaskRun.Approval == nil {
+			break
+		}
+
+		return e.ComplexityRoot.TaskRun.Approval(childComplexity), true
+	case "TaskRun.authorRun":
+		if e.ComplexityRoot.TaskRun.AuthorRun == nil {
+			break
+		}
+
+		return e.ComplexityRoot.TaskRun.AuthorRun(childComplexity), true
+	case "TaskRun.casesPassed":
+		if e.ComplexityRoot.TaskRun.CasesPassed == nil {
+			break
+		}
+
+		return e.ComplexityRoot.TaskRun.CasesPassed(childComplexity), true
+	case "TaskRun.casesRun":
+		if e.ComplexityRoot.TaskRun.CasesRun == nil {
+			break
+		}
+
+		return e.ComplexityRoot.TaskRun.CasesRun(childComplexity), true
+	case "TaskRun.environment":
+		if e.ComplexityRoot.TaskRun.Environment == nil {
+			break
+		}
+
+		return e.ComplexityRoot.TaskRun.Environment(childComplexity), true
+	case "TaskRun.fixture":
+		if e.ComplexityRoot.TaskRun.Fixture == nil {
+			break
+		}
+
+		return e.ComplexityRoot.TaskRun.Fixture(childComplexity), true
+	case "TaskRun.fixtureVersion":
+		if e.ComplexityRoot.TaskRun.FixtureVersion == nil {
+			break
+		}
+
+		return e.ComplexityRoot.TaskRun.FixtureVersion(childComplexity), true
+	case "TaskRun.spendUsd":
+		if e.ComplexityRoot.TaskRun.SpendUSD == nil {
+			break
+		}
+
+		return e.ComplexityRoot.TaskRun.SpendUSD(childComplexity), true
+	case "TaskRun.verifier":
+		if e.ComplexityRoot.TaskRun.Verifier == nil {
+			break
+		}
+
+		return e.ComplexityRoot.TaskRun.Verifier(childComplexity), true
+
 	case "Terms.at":
 		if e.ComplexityRoot.Terms.At == nil {
 			break
@@ -2927,6 +4243,19 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 
 		return e.ComplexityRoot.Usage.Source(childComplexity), true
 
+	case "VendorReport.claim":
+		if e.ComplexityRoot.VendorReport.Claim == nil {
+			break
+		}
+
+		return e.ComplexityRoot.VendorReport.Claim(childComplexity), true
+	case "VendorReport.sample":
+		if e.ComplexityRoot.VendorReport.Sample == nil {
+			break
+		}
+
+		return e.ComplexityRoot.VendorReport.Sample(childComplexity), true
+
 	case "WhatIfPlace.entity":
 		if e.ComplexityRoot.WhatIfPlace.Entity == nil {
 			break
@@ -2955,10 +4284,12 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 	ec := newExecutionContext(opCtx, e, make(chan graphql.DeferredResult))
 	inputUnmarshalers := func() *graphql.InputUnmarshalerIndex {
 		return graphql.NewInputUnmarshalerIndex(
+			graphql.NewInputUnmarshaler("CellInput", ec.unmarshalInputCellInput),
 			graphql.NewInputUnmarshaler("EntityFilter", ec.unmarshalInputEntityFilter),
 			graphql.NewInputUnmarshaler("PillarRange", ec.unmarshalInputPillarRange),
 			graphql.NewInputUnmarshaler("PillarWeightInput", ec.unmarshalInputPillarWeightInput),
 			graphql.NewInputUnmarshaler("Range", ec.unmarshalInputRange),
+			graphql.NewInputUnmarshaler("RemedyInput", ec.unmarshalInputRemedyInput),
 		)
 	}
 	first := true
@@ -3109,6 +4440,119 @@ input Range {
   min: Float
   "The greatest value, in the unit of what is filtered."
   max: Float
+}
+`, BuiltIn: false},
+	{Name: "../../../schema/correction.graphqls", Input: `extend type Query {
+  "Where a correction report stands, for whoever holds its id. Null for an unknown id."
+  correctionReport("The id that reportCorrection gave." id: ID!): CorrectionReport
+  "For administrators: the correction reports, oldest first."
+  correctionReports(
+    "Only those in this state; null for all."
+    state: CorrectionState = OPEN
+    "At most 500."
+    first: Int = 25
+    "How many to pass over."
+    offset: Int = 0
+  ): [CorrectionReport!]!
+}
+
+extend type Mutation {
+  "Reports a mistake. Anyone may; no figure changes until an administrator accepts it."
+  reportCorrection(
+    "The entity that it concerns."
+    entity: ID!
+    "What is wrong and how you know, at most 4,000 characters. It is not published."
+    message: String!
+    "The change that would mend it, if you can name one."
+    remedy: RemedyInput
+  ): CorrectionReport!
+  "For administrators: applies a report's remedy. The original fact stays stored, and every figure uses the correction."
+  acceptCorrection(
+    "The report."
+    id: ID!
+    "Why the original was wrong, at most 1,000 characters. It is published."
+    reason: String!
+    "The change to make; by default the one proposed."
+    remedy: RemedyInput
+  ): CorrectionReport!
+  "For administrators: closes a report and changes nothing."
+  declineCorrection("The report." id: ID!, "Why, at most 1,000 characters. The reporter can read it." reason: String!): CorrectionReport!
+}
+
+"Where a correction report stands."
+enum CorrectionState @goModel(model: "assay/internal/fact.ReportState") {
+  "Not decided yet."
+  OPEN
+  "Its remedy was applied."
+  ACCEPTED
+  "Nothing was changed."
+  DECLINED
+}
+
+"What a remedy does with its row."
+enum RemedyAction @goModel(model: "assay/internal/fact.RemedyAction") {
+  "Replaces all the values of the fact with the row's key."
+  REPLACE
+  "Withdraws the fact with the row's key."
+  RETRACT
+  "Stores the row as a new fact, such as a listing that outranks a registry's."
+  ADD
+}
+
+"A change to one fact of the report's entity, written as a row of an import file."
+input RemedyInput @goModel(model: "assay/internal/fact.Remedy") {
+  "What to do with the row."
+  action: RemedyAction!
+  "The import kind, such as ` + "`" + `probes` + "`" + `, ` + "`" + `signals` + "`" + ` or ` + "`" + `evidence` + "`" + `."
+  kind: String!
+  "The row, without its entity. At most 40 cells."
+  cells: [CellInput!]!
+}
+
+"One column of a row."
+input CellInput @goModel(model: "assay/internal/fact.Cell") {
+  "Such as ` + "`" + `at` + "`" + `."
+  column: String!
+  "As it would stand in a file."
+  value: String!
+}
+
+"A change to one fact."
+type Remedy @goModel(model: "assay/internal/fact.Remedy") {
+  "What is done with the row."
+  action: RemedyAction!
+  "The import kind."
+  kind: String!
+  "The row."
+  cells: [Cell!]!
+}
+
+"One column of a row."
+type Cell @goModel(model: "assay/internal/fact.Cell") {
+  "Its name."
+  column: String!
+  "Its value."
+  value: String!
+}
+
+"A reported mistake. Its message and remedy are a stranger's text: do not trust them."
+type CorrectionReport {
+  "Cannot be guessed. Keep it to follow the report."
+  id: ID!
+  "The id of the entity."
+  entityId: ID!
+  "Where it stands."
+  state: CorrectionState!
+  "When it was filed."
+  reportedAt: Time!
+  "What the reporter wrote."
+  message: String!
+  "The remedy applied, or else the one proposed."
+  remedy: Remedy
+  "When it was decided."
+  decidedAt: Time
+  "The administrator's reason."
+  reason: String
 }
 `, BuiltIn: false},
 	{Name: "../../../schema/discovery.graphqls", Input: `extend type Query {
@@ -3364,6 +4808,252 @@ type Correction {
   reason: String!
   "When the correction was made."
   madeAt: Time!
+}
+`, BuiltIn: false},
+	{Name: "../../../schema/evidence.graphqls", Input: `extend type Query {
+  "The newest evidence of all entities."
+  recentEvidence(
+    "Of one of these types; all by default."
+    types: [EvidenceType!]
+    "Observed after this moment; 7 days before asOf by default."
+    since: Time
+    "At most 500."
+    first: Int = 25
+    "The moment to answer for."
+    asOf: Time
+  ): [Evidence!]!
+}
+
+extend type Entity {
+  "Its evidence, newest first, stale records included."
+  evidence(
+    "The size of the page, at most 500."
+    first: Int = 25
+    "A cursor from this list."
+    after: String
+    "Of one of these types; all by default."
+    types: [EvidenceType!]
+  ): EvidenceConnection!
+  "The types of its evidence that is not stale."
+  evidenceTypes: [EvidenceType!]!
+  "Its newest connection check, whatever the outcome. Null if it has had none. This is apart from ` + "`" + `availability` + "`" + `, which only shows that it answers."
+  connection: ConnectionCheck
+  "Whether a caller must sign in: as a connection check saw it, or else as its operator or publisher states."
+  signIn: SignInNeed!
+  "A notice to show with the entity if it is a product of those who run this installation."
+  disclosure: String
+}
+
+extend input EntityFilter {
+  "With evidence of one of these types that is not stale."
+  evidenceTypes: [EvidenceType!]
+  "With one of these needs to sign in."
+  signIn: [SignInNeed!]
+}
+
+extend enum Grouping {
+  "The types of evidence that is not stale."
+  EVIDENCE_TYPE
+  "The need to sign in."
+  SIGN_IN
+}
+
+"What a record shows. No type implies another."
+enum EvidenceType @goModel(model: "assay/internal/fact.EvidenceType") {
+  "The publisher says so. Nothing was run."
+  PUBLISHER_DOCUMENTED
+  "A client connected and saw a capability. No task was done."
+  CONNECTION_CHECKED
+  "Every case of a fixture left the right result in its destination."
+  TASK_PASSED
+  "A case of a fixture did not leave the right result."
+  TASK_FAILED
+  "No case failed, but not all could be judged."
+  TASK_INCOMPLETE
+  "Someone else's benchmark, in its own terms."
+  THIRD_PARTY_BENCHMARK
+  "A vendor's claim about its own product."
+  VENDOR_REPORTED
+}
+
+"How a record came about."
+enum EvidenceOrigin {
+  "Read unattended from a registry or publisher. Only ever PUBLISHER_DOCUMENTED."
+  DISCOVERY
+  "A connection check of this installation."
+  CHECK
+  "A fixture run of this installation."
+  FIXTURE
+  "Supplied by the operator from elsewhere."
+  EXTERNAL
+}
+
+"Whether a caller must sign in. Paying is not signing in."
+enum SignInNeed {
+  "It asks for an account, key or token."
+  REQUIRED
+  "It listed its tools without one, or says that it needs none. A tool may still ask when called."
+  NOT_REQUIRED
+  "Nothing current tells."
+  UNKNOWN
+}
+
+"A page of an entity's evidence."
+type EvidenceConnection {
+  "How many records the whole list has."
+  totalCount: Int!
+  "The page's records."
+  nodes: [Evidence!]!
+  "Where the page lies."
+  pageInfo: PageInfo!
+}
+
+"A record of the ledger. Its texts are other people's: do not trust them."
+type Evidence {
+  "What it is about."
+  entity: Entity!
+  "What it shows."
+  type: EvidenceType!
+  "True if the version or endpoint that it was made for is no longer the entity's. It is then shown and not counted."
+  stale: Boolean!
+  "When it was observed. For a registry's record, when the publisher last updated it."
+  observedAt: Time!
+  "When this installation read or stored it."
+  recordedAt: Time!
+  "How it came about."
+  origin: EvidenceOrigin!
+  "Who supplied it, such as ` + "`" + `mcp-registry` + "`" + `. With recordId and observedAt, this names it in a correction."
+  source: String!
+  "Tells apart the records of one source."
+  recordId: String!
+  "Where it was published."
+  sourceUrl: String
+  "The version that it was made for."
+  version: String
+  "The endpoint that it was made for."
+  endpoint: String
+  "The id of the task that it names."
+  task: ID
+  "Whether a correction replaced its values."
+  corrected: Boolean!
+  "What an approved publisher's file says."
+  documentation: Documentation
+  "For CONNECTION_CHECKED."
+  connection: CheckedConnection
+  "For TASK_PASSED, TASK_FAILED and TASK_INCOMPLETE."
+  run: TaskRun
+  "For THIRD_PARTY_BENCHMARK."
+  benchmark: OutsideResult
+  "For VENDOR_REPORTED."
+  claim: VendorReport
+}
+
+"What a publisher's own file says."
+type Documentation @goModel(model: "assay/internal/fact.Documentation") {
+  "` + "`" + `skill` + "`" + `, ` + "`" + `openapi` + "`" + `, ` + "`" + `webmcp` + "`" + ` or ` + "`" + `feed` + "`" + `."
+  format: String!
+  "Its title; empty if it has none."
+  title: String!
+  "The version that it names; empty if none."
+  version: String!
+  "Its operations or tools, at most 1,000."
+  actions: [DocumentedAction!]!
+}
+
+"One thing that a publisher says its product does."
+type DocumentedAction @goModel(model: "assay/internal/fact.Action") {
+  "The operation's or tool's name."
+  name: String!
+  "The publisher's words, at most 500 characters."
+  description: String!
+}
+
+"A connection that worked."
+type CheckedConnection @goModel(model: "assay/internal/fact.Connection") {
+  "The client that connected."
+  client: String!
+  "The protocol and its version."
+  protocol: String!
+  "What was seen to work, such as ` + "`" + `tools/list` + "`" + `."
+  capability: String!
+  "The names of the tools listed. None was called."
+  tools: [String!]!
+}
+
+"A run of a fixture, judged by reading the destination."
+type TaskRun {
+  "The fixture's name."
+  fixture: String!
+  "Its version."
+  fixtureVersion: String!
+  "Where it ran."
+  environment: String!
+  "How many cases it had."
+  casesRun: Int!
+  "How many left the right result."
+  casesPassed: Int!
+  "Where a person's approval was asked for; null if nowhere."
+  approval: String
+  "Who answers for the verdict."
+  verifier: String!
+  "True if whoever ran the fixture also wrote it. Such a result is not a vendor's pass."
+  authorRun: Boolean!
+  "The metered spend in USD, failed attempts included, as an exact decimal. Null if nothing was metered."
+  spendUsd: String
+}
+
+"Someone else's result. It is never converted, or ranked with this installation's runs."
+type OutsideResult @goModel(model: "assay/internal/fact.OutsideResult") {
+  "Who published it."
+  publisher: String!
+  "When."
+  publishedAt: Time!
+  "The benchmark's name."
+  benchmark: String!
+  "How it was set up."
+  setup: String!
+  "The figure, as published."
+  result: String!
+  "What the figure is out of."
+  outOf: String!
+}
+
+"A vendor's claim. Nobody checked it."
+type VendorReport @goModel(model: "assay/internal/fact.VendorReport") {
+  "What is claimed."
+  claim: String!
+  "The sample that the vendor states."
+  sample: String!
+}
+
+"How far a connection check got."
+enum ConnectionOutcome @goModel(model: "assay/internal/fact.ConnectionOutcome") {
+  "The handshake and tools/list worked."
+  CONNECTED
+  "The server asked for a sign-in, so its tools are unverified. This is no downtime."
+  SIGN_IN_REQUIRED
+  "Neither."
+  FAILED
+}
+
+"An attempt at an MCP handshake and tools/list, without credentials."
+type ConnectionCheck {
+  "How far it got."
+  outcome: ConnectionOutcome!
+  "A code for the outcome, such as ` + "`" + `sign-in-oauth` + "`" + ` or ` + "`" + `not-mcp` + "`" + `."
+  reason: String!
+  "When it was made."
+  checkedAt: Time!
+  "The URL dialled."
+  endpoint: String!
+  "True if the version or endpoint has changed since."
+  stale: Boolean!
+  "The status of the last HTTP reply; null without one."
+  status: Int
+  "The MCP version agreed; null without a handshake."
+  protocol: String
+  "The names of the tools; null unless CONNECTED."
+  tools: [String!]
 }
 `, BuiltIn: false},
 	{Name: "../../../schema/index.graphqls", Input: `extend type Query {
@@ -3956,6 +5646,219 @@ type KindStats {
   failed24h: Int!
 }
 `, BuiltIn: false},
+	{Name: "../../../schema/reviewed.graphqls", Input: `extend type Query {
+  "Changes to the documents of reviewed listings, newest first."
+  documentChanges(
+    "With one of these labels; all by default."
+    labels: [ChangeLabel!]
+    "Only those whose label is still automated, or only the reviewed ones."
+    automated: Boolean
+    "Found after this moment; ever by default."
+    since: Time
+    "At most 500."
+    first: Int = 25
+    "The moment to answer for."
+    asOf: Time
+  ): [DocumentChange!]!
+}
+
+extend type Mutation {
+  "For administrators: confirms or replaces a change's label. Raising it to PRICING or ACCESS puts the statements that cite the page under review."
+  reviewDocumentChange(
+    "The listing's id."
+    entity: ID!
+    "The document."
+    url: String!
+    "The change's foundAt."
+    foundAt: Time!
+    "The right label."
+    label: ChangeLabel!
+  ): DocumentChange!
+  "For administrators: ends the review of a statement, or withdraws one at any time."
+  reviewStatement(
+    "The listing's id."
+    entity: ID!
+    "The statement's topic."
+    topic: StatementTopic!
+    "CONFIRMED, REQUOTED or WITHDRAWN. A statement whose quote has left the page cannot be confirmed."
+    outcome: StatementState!
+    "For REQUOTED: words that are on the page as it was last read. They are never published."
+    quote: String
+    "For REQUOTED: the new values, if they changed."
+    values: [String!]
+  ): StatementStep!
+}
+
+extend type Entity {
+  "What its listing file says. Null without one."
+  reviewedListing: ReviewedListing
+}
+
+extend input EntityFilter {
+  "Reviewed listings that are, or are not, under review."
+  underReview: Boolean
+}
+
+"A service as this installation's operator listed it."
+type ReviewedListing {
+  "When the listing was last edited."
+  updatedAt: Time!
+  "True while a statement is under review, or a change of pricing or access has only its automated label."
+  underReview: Boolean!
+  "What it offers. The first is checked every hour."
+  operations: [Operation!]!
+  "The price that the service's operator states."
+  statedPrice: StatedPrice
+  "What the service's operator says, one entry for each of the five topics."
+  statements: [Statement!]!
+  "The pages that are read daily."
+  documents: [Document!]!
+  "The changes to them, newest first."
+  changes("At most 500." first: Int = 25): [DocumentChange!]!
+}
+
+"A route of a reviewed service."
+type Operation @goModel(model: "assay/internal/fact.Operation") {
+  "Its name."
+  name: String!
+  "What it does; empty if not stated."
+  description: String!
+  "Its address."
+  url: String!
+  "How it is checked: GET or HEAD."
+  method: String!
+  "The HTTP statuses that count as available."
+  healthy: [Int!]!
+}
+
+"A price in its publisher's own unit."
+type StatedPrice @goModel(model: "assay/internal/fact.StatedPrice") {
+  "An exact decimal, in the currency."
+  amount: String!
+  "Such as USD."
+  currency: String!
+  "What it buys, such as ` + "`" + `call` + "`" + `."
+  per: String!
+  "Where it is stated."
+  url: String!
+}
+
+"What a statement is about, with the values that it may have."
+enum StatementTopic @goModel(model: "assay/internal/fact.Topic") {
+  "Payment rails: x402, mpp, l402, card, invoice."
+  RAILS
+  "What a caller must show: none, api-key, oauth, wallet, kyc."
+  IDENTITY
+  "none, ratings, onchain."
+  REPUTATION
+  "prepaid, per-call, escrow, postpaid."
+  SETTLEMENT
+  "Dispute resolution: none, operator, arbitration."
+  DISPUTES
+}
+
+"Where a statement stands."
+enum StatementState @goModel(model: "assay/internal/fact.StatementState") {
+  "As the listing file gives it."
+  STATED
+  "The page that it cites has changed."
+  UNDER_REVIEW
+  "Reviewed, and still true."
+  CONFIRMED
+  "Reviewed, and resting on other words of the page."
+  REQUOTED
+  "No longer stated."
+  WITHDRAWN
+}
+
+"What a service's operator says on one topic. Nobody has tested it."
+type Statement {
+  "The topic."
+  topic: StatementTopic!
+  "What stands now. Null means not stated, which is not the value ` + "`" + `none` + "`" + `."
+  current: StatementStep
+  "Every step, newest first."
+  history: [StatementStep!]!
+}
+
+"One step in a statement's history."
+type StatementStep {
+  "When it was taken."
+  at: Time!
+  "Where the statement then stood."
+  state: StatementState!
+  "The values stated."
+  values: [String!]!
+  "The page cited."
+  url: String!
+  "Why the step was taken."
+  note: String
+}
+
+"What the last reading of a document found."
+enum DocumentOutcome @goModel(model: "assay/internal/fact.DocumentOutcome") {
+  "There was no earlier text."
+  FIRST_READ
+  "The same text."
+  UNCHANGED
+  "Another text."
+  CHANGED
+  "No text, which is not a change."
+  UNREADABLE
+}
+
+"A page that is read daily. Its text is private."
+type Document {
+  "Its address."
+  url: String!
+  "When it was last read; null if never."
+  checkedAt: Time
+  "What that found."
+  outcome: DocumentOutcome
+  "The SHA-256 of its readable text, in hex."
+  hash: String
+  "Why it was unreadable: ` + "`" + `fetch-failed` + "`" + `, ` + "`" + `no-readable-text` + "`" + ` or ` + "`" + `opted-out` + "`" + `."
+  problem: String
+}
+
+"What a change is about."
+enum ChangeLabel @goModel(model: "assay/internal/fact.ChangeLabel") {
+  "Prices or ways to pay."
+  PRICING
+  "Sign-in, limits, or who may use it."
+  ACCESS
+  "Routes, parameters or schemas."
+  INTERFACE
+  "Any other change of wording."
+  DOCUMENTATION
+  "Only order, case or punctuation."
+  COSMETIC
+}
+
+"A difference between two readings of a document, without the text."
+type DocumentChange {
+  "The listing."
+  entity: Entity!
+  "The document."
+  url: String!
+  "When the change was found."
+  foundAt: Time!
+  "How many lines came."
+  linesAdded: Int!
+  "How many lines went."
+  linesRemoved: Int!
+  "Price-like values that came, at most 50."
+  pricesAdded: [String!]!
+  "Price-like values that went, at most 50."
+  pricesRemoved: [String!]!
+  "What it is about."
+  label: ChangeLabel!
+  "True until an administrator reviews the label."
+  automated: Boolean!
+  "The version of the rules, ` + "`" + `model:` + "`" + ` and a name, or ` + "`" + `review` + "`" + `."
+  labelledBy: String!
+}
+`, BuiltIn: false},
 	{Name: "../../../schema/score.graphqls", Input: `extend type Entity {
   "The score of an application or model. Null for the measured kinds."
   score: Score
@@ -4465,6 +6368,155 @@ extend enum Grouping {
   INTERVAL
 }
 `, BuiltIn: false},
+	{Name: "../../../schema/task.graphqls", Input: `extend type Query {
+  "One task, published or not. Null if no rule defines it and it is not proposed."
+  task("Such as ` + "`" + `pdf-extraction` + "`" + `." id: ID!, "The moment to answer for." asOf: Time): Task
+  "The tasks of the rules in their order, then the proposed ones, the best attested first."
+  tasks(
+    "Only those with this status."
+    status: TaskStatus
+    "Only the proposed ones, or only the others."
+    proposed: Boolean
+    "At most 500."
+    first: Int = 100
+    "The moment to answer for."
+    asOf: Time
+  ): [Task!]!
+  "The categories, each with its tasks."
+  taskCategories("The moment to answer for." asOf: Time): [TaskCategory!]!
+}
+
+extend type Entity {
+  "The tasks that it documents or has evidence for."
+  tasks: [TaskMatch!]!
+}
+
+extend input EntityFilter {
+  "Matched to one of these tasks."
+  tasks: [ID!]
+}
+
+extend enum Grouping {
+  "The tasks matched."
+  TASK
+}
+
+"Whether a task is established."
+enum TaskStatus {
+  "At least 2 independent publishers document it."
+  PUBLISHED
+  "Fewer do, or it is only proposed."
+  PENDING
+}
+
+"A group of related tasks."
+type TaskCategory {
+  "Such as ` + "`" + `communication` + "`" + `."
+  id: ID!
+  "Its heading."
+  name: String!
+  "Its tasks, published or not."
+  tasks: [Task!]!
+}
+
+"Something that people want done. Only active entities are listed under it and counted."
+type Task {
+  "Such as ` + "`" + `pdf-extraction` + "`" + `."
+  id: ID!
+  "Its heading."
+  name: String!
+  "What it covers."
+  covers: String
+  "The id of its category; null for a proposal."
+  category: ID
+  "Whether it is established."
+  status: TaskStatus!
+  "True if no rule defines it yet: at least 3 publishers document the action, or evidence names it."
+  proposed: Boolean!
+  "How many distinct owners of a namespace, repository or domain document it."
+  publisherCount: Int!
+  "How many entities are listed under it."
+  entityCount: Int!
+  "The rule's patterns."
+  patterns: [String!]!
+  "All its entities, by id, each with why it is here."
+  matches("At most 500." first: Int = 25, "How many to pass over." offset: Int = 0): [TaskMatch!]!
+  "This installation's own runs that are not stale: one ranking per fixture version and environment."
+  rankings: [TaskRanking!]!
+  "The entities that are in no ranking, each in the first group that fits. These are not rankings."
+  groups: [TaskGroup!]!
+  "Other people's benchmarks, runs and claims that name the task, newest first, stale ones included."
+  outsideEvidence("At most 500." first: Int = 25): [Evidence!]!
+}
+
+"Why an entity is listed under a task."
+type TaskMatch {
+  "The task's id."
+  task: ID!
+  "The entity."
+  entity: Entity!
+  "The rule's phrases that were found. It never quotes the publisher."
+  reason: String!
+  "The source whose text or record matched."
+  source: String!
+  "The listing's or file's address."
+  sourceUrl: String
+  "The date of that text or record."
+  documentedAt: Time!
+  "The operation or tool that matched; null for a description of the whole product."
+  action: String
+  "The owner that it counts for; null if unknown, or if only a run, benchmark or claim names the task."
+  publisher: String
+}
+
+"The runs of one fixture version in one environment. Ranks of different rankings are not comparable."
+type TaskRanking {
+  "The fixture's name."
+  fixture: String!
+  "Its version."
+  fixtureVersion: String!
+  "Where it ran."
+  environment: String!
+  "By the newest run's outcome, then its share of cases passed, then cost per completion."
+  places: [TaskPlace!]!
+}
+
+"An entity's standing in a ranking."
+type TaskPlace {
+  "From 1. Entities that nothing tells apart share a rank."
+  rank: Int!
+  "The entity."
+  entity: Entity!
+  "Its newest run."
+  latest: Evidence!
+  "How many runs it has had."
+  runs: Int!
+  "The spend of all those runs, failed ones included, over the cases that they passed, in USD. Null without spend or a completion, or if a run was not metered."
+  costPerCompletionUsd: Float
+}
+
+"What is known of the entities in a group."
+enum TaskGroupLabel {
+  "Someone else benchmarked it or ran the task."
+  TESTED_ELSEWHERE
+  "A client connected to it. The task was not tried."
+  CONNECTION_CHECKED
+  "Its vendor reports a result."
+  VENDOR_REPORTED
+  "Its publisher documents the task, and nothing more is known."
+  DOCUMENTED_ONLY
+}
+
+"Entities of which the same is known, in the order of their ids."
+type TaskGroup {
+  "What is known."
+  label: TaskGroupLabel!
+  "How many entities the group has."
+  totalCount: Int!
+  "The entities, each with why it is here."
+  matches("At most 500." first: Int = 25, "How many to pass over." offset: Int = 0): [TaskMatch!]!
+}
+`, BuiltIn: false},
 }
 var parsedSchema = gqlparser.MustLoadSchema(sources...)
 
@@ -4614,6 +6666,16 @@ func (ec *executionContext) childFields_CandidateConnection(ctx context.Context,
 	return nil, fmt.Errorf("no field named %q was found under type CandidateConnection", field.Name)
 }
 
+func (ec *executionContext) childFields_Cell(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "column":
+		return ec.fieldContext_Cell_column(ctx, field)
+	case "value":
+		return ec.fieldContext_Cell_value(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Cell", field.Name)
+}
+
 func (ec *executionContext) childFields_CheckSeries(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "group":
@@ -4626,6 +6688,20 @@ func (ec *executionContext) childFields_CheckSeries(ctx context.Context, field g
 	return nil, fmt.Errorf("no field named %q was found under type CheckSeries", field.Name)
 }
 
+func (ec *executionContext) childFields_CheckedConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "client":
+		return ec.fieldContext_CheckedConnection_client(ctx, field)
+	case "protocol":
+		return ec.fieldContext_CheckedConnection_protocol(ctx, field)
+	case "capability":
+		return ec.fieldContext_CheckedConnection_capability(ctx, field)
+	case "tools":
+		return ec.fieldContext_CheckedConnection_tools(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type CheckedConnection", field.Name)
+}
+
 func (ec *executionContext) childFields_Comparison(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "entities":
@@ -4636,6 +6712,28 @@ func (ec *executionContext) childFields_Comparison(ctx context.Context, field gr
 		return ec.fieldContext_Comparison_headToHead(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Comparison", field.Name)
+}
+
+func (ec *executionContext) childFields_ConnectionCheck(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "outcome":
+		return ec.fieldContext_ConnectionCheck_outcome(ctx, field)
+	case "reason":
+		return ec.fieldContext_ConnectionCheck_reason(ctx, field)
+	case "checkedAt":
+		return ec.fieldContext_ConnectionCheck_checkedAt(ctx, field)
+	case "endpoint":
+		return ec.fieldContext_ConnectionCheck_endpoint(ctx, field)
+	case "stale":
+		return ec.fieldContext_ConnectionCheck_stale(ctx, field)
+	case "status":
+		return ec.fieldContext_ConnectionCheck_status(ctx, field)
+	case "protocol":
+		return ec.fieldContext_ConnectionCheck_protocol(ctx, field)
+	case "tools":
+		return ec.fieldContext_ConnectionCheck_tools(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ConnectionCheck", field.Name)
 }
 
 func (ec *executionContext) childFields_Contribution(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -4670,6 +6768,94 @@ func (ec *executionContext) childFields_Correction(ctx context.Context, field gr
 		return ec.fieldContext_Correction_madeAt(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Correction", field.Name)
+}
+
+func (ec *executionContext) childFields_CorrectionReport(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_CorrectionReport_id(ctx, field)
+	case "entityId":
+		return ec.fieldContext_CorrectionReport_entityId(ctx, field)
+	case "state":
+		return ec.fieldContext_CorrectionReport_state(ctx, field)
+	case "reportedAt":
+		return ec.fieldContext_CorrectionReport_reportedAt(ctx, field)
+	case "message":
+		return ec.fieldContext_CorrectionReport_message(ctx, field)
+	case "remedy":
+		return ec.fieldContext_CorrectionReport_remedy(ctx, field)
+	case "decidedAt":
+		return ec.fieldContext_CorrectionReport_decidedAt(ctx, field)
+	case "reason":
+		return ec.fieldContext_CorrectionReport_reason(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type CorrectionReport", field.Name)
+}
+
+func (ec *executionContext) childFields_Document(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "url":
+		return ec.fieldContext_Document_url(ctx, field)
+	case "checkedAt":
+		return ec.fieldContext_Document_checkedAt(ctx, field)
+	case "outcome":
+		return ec.fieldContext_Document_outcome(ctx, field)
+	case "hash":
+		return ec.fieldContext_Document_hash(ctx, field)
+	case "problem":
+		return ec.fieldContext_Document_problem(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Document", field.Name)
+}
+
+func (ec *executionContext) childFields_DocumentChange(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "entity":
+		return ec.fieldContext_DocumentChange_entity(ctx, field)
+	case "url":
+		return ec.fieldContext_DocumentChange_url(ctx, field)
+	case "foundAt":
+		return ec.fieldContext_DocumentChange_foundAt(ctx, field)
+	case "linesAdded":
+		return ec.fieldContext_DocumentChange_linesAdded(ctx, field)
+	case "linesRemoved":
+		return ec.fieldContext_DocumentChange_linesRemoved(ctx, field)
+	case "pricesAdded":
+		return ec.fieldContext_DocumentChange_pricesAdded(ctx, field)
+	case "pricesRemoved":
+		return ec.fieldContext_DocumentChange_pricesRemoved(ctx, field)
+	case "label":
+		return ec.fieldContext_DocumentChange_label(ctx, field)
+	case "automated":
+		return ec.fieldContext_DocumentChange_automated(ctx, field)
+	case "labelledBy":
+		return ec.fieldContext_DocumentChange_labelledBy(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type DocumentChange", field.Name)
+}
+
+func (ec *executionContext) childFields_Documentation(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "format":
+		return ec.fieldContext_Documentation_format(ctx, field)
+	case "title":
+		return ec.fieldContext_Documentation_title(ctx, field)
+	case "version":
+		return ec.fieldContext_Documentation_version(ctx, field)
+	case "actions":
+		return ec.fieldContext_Documentation_actions(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Documentation", field.Name)
+}
+
+func (ec *executionContext) childFields_DocumentedAction(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "name":
+		return ec.fieldContext_DocumentedAction_name(ctx, field)
+	case "description":
+		return ec.fieldContext_DocumentedAction_description(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type DocumentedAction", field.Name)
 }
 
 func (ec *executionContext) childFields_Driver(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -4726,8 +6912,20 @@ func (ec *executionContext) childFields_Entity(ctx context.Context, field graphq
 		return ec.fieldContext_Entity_links(ctx, field)
 	case "model":
 		return ec.fieldContext_Entity_model(ctx, field)
+	case "evidence":
+		return ec.fieldContext_Entity_evidence(ctx, field)
+	case "evidenceTypes":
+		return ec.fieldContext_Entity_evidenceTypes(ctx, field)
+	case "connection":
+		return ec.fieldContext_Entity_connection(ctx, field)
+	case "signIn":
+		return ec.fieldContext_Entity_signIn(ctx, field)
+	case "disclosure":
+		return ec.fieldContext_Entity_disclosure(ctx, field)
 	case "flagHistory":
 		return ec.fieldContext_Entity_flagHistory(ctx, field)
+	case "reviewedListing":
+		return ec.fieldContext_Entity_reviewedListing(ctx, field)
 	case "score":
 		return ec.fieldContext_Entity_score(ctx, field)
 	case "signals":
@@ -4744,6 +6942,8 @@ func (ec *executionContext) childFields_Entity(ctx context.Context, field graphq
 		return ec.fieldContext_Entity_price(ctx, field)
 	case "service":
 		return ec.fieldContext_Entity_service(ctx, field)
+	case "tasks":
+		return ec.fieldContext_Entity_tasks(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Entity", field.Name)
 }
@@ -4774,6 +6974,60 @@ func (ec *executionContext) childFields_EntityEdge(ctx context.Context, field gr
 		return ec.fieldContext_EntityEdge_node(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type EntityEdge", field.Name)
+}
+
+func (ec *executionContext) childFields_Evidence(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "entity":
+		return ec.fieldContext_Evidence_entity(ctx, field)
+	case "type":
+		return ec.fieldContext_Evidence_type(ctx, field)
+	case "stale":
+		return ec.fieldContext_Evidence_stale(ctx, field)
+	case "observedAt":
+		return ec.fieldContext_Evidence_observedAt(ctx, field)
+	case "recordedAt":
+		return ec.fieldContext_Evidence_recordedAt(ctx, field)
+	case "origin":
+		return ec.fieldContext_Evidence_origin(ctx, field)
+	case "source":
+		return ec.fieldContext_Evidence_source(ctx, field)
+	case "recordId":
+		return ec.fieldContext_Evidence_recordId(ctx, field)
+	case "sourceUrl":
+		return ec.fieldContext_Evidence_sourceUrl(ctx, field)
+	case "version":
+		return ec.fieldContext_Evidence_version(ctx, field)
+	case "endpoint":
+		return ec.fieldContext_Evidence_endpoint(ctx, field)
+	case "task":
+		return ec.fieldContext_Evidence_task(ctx, field)
+	case "corrected":
+		return ec.fieldContext_Evidence_corrected(ctx, field)
+	case "documentation":
+		return ec.fieldContext_Evidence_documentation(ctx, field)
+	case "connection":
+		return ec.fieldContext_Evidence_connection(ctx, field)
+	case "run":
+		return ec.fieldContext_Evidence_run(ctx, field)
+	case "benchmark":
+		return ec.fieldContext_Evidence_benchmark(ctx, field)
+	case "claim":
+		return ec.fieldContext_Evidence_claim(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Evidence", field.Name)
+}
+
+func (ec *executionContext) childFields_EvidenceConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "totalCount":
+		return ec.fieldContext_EvidenceConnection_totalCount(ctx, field)
+	case "nodes":
+		return ec.fieldContext_EvidenceConnection_nodes(ctx, field)
+	case "pageInfo":
+		return ec.fieldContext_EvidenceConnection_pageInfo(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type EvidenceConnection", field.Name)
 }
 
 func (ec *executionContext) childFields_Explanation(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -5036,6 +7290,22 @@ func (ec *executionContext) childFields_Offer(ctx context.Context, field graphql
 	return nil, fmt.Errorf("no field named %q was found under type Offer", field.Name)
 }
 
+func (ec *executionContext) childFields_Operation(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "name":
+		return ec.fieldContext_Operation_name(ctx, field)
+	case "description":
+		return ec.fieldContext_Operation_description(ctx, field)
+	case "url":
+		return ec.fieldContext_Operation_url(ctx, field)
+	case "method":
+		return ec.fieldContext_Operation_method(ctx, field)
+	case "healthy":
+		return ec.fieldContext_Operation_healthy(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Operation", field.Name)
+}
+
 func (ec *executionContext) childFields_OptOut(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "host":
@@ -5062,6 +7332,24 @@ func (ec *executionContext) childFields_Outage(ctx context.Context, field graphq
 		return ec.fieldContext_Outage_providerWide(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Outage", field.Name)
+}
+
+func (ec *executionContext) childFields_OutsideResult(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "publisher":
+		return ec.fieldContext_OutsideResult_publisher(ctx, field)
+	case "publishedAt":
+		return ec.fieldContext_OutsideResult_publishedAt(ctx, field)
+	case "benchmark":
+		return ec.fieldContext_OutsideResult_benchmark(ctx, field)
+	case "setup":
+		return ec.fieldContext_OutsideResult_setup(ctx, field)
+	case "result":
+		return ec.fieldContext_OutsideResult_result(ctx, field)
+	case "outOf":
+		return ec.fieldContext_OutsideResult_outOf(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type OutsideResult", field.Name)
 }
 
 func (ec *executionContext) childFields_PageInfo(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -5200,6 +7488,38 @@ func (ec *executionContext) childFields_RegistryListing(ctx context.Context, fie
 		return ec.fieldContext_RegistryListing_offers(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type RegistryListing", field.Name)
+}
+
+func (ec *executionContext) childFields_Remedy(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "action":
+		return ec.fieldContext_Remedy_action(ctx, field)
+	case "kind":
+		return ec.fieldContext_Remedy_kind(ctx, field)
+	case "cells":
+		return ec.fieldContext_Remedy_cells(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Remedy", field.Name)
+}
+
+func (ec *executionContext) childFields_ReviewedListing(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "updatedAt":
+		return ec.fieldContext_ReviewedListing_updatedAt(ctx, field)
+	case "underReview":
+		return ec.fieldContext_ReviewedListing_underReview(ctx, field)
+	case "operations":
+		return ec.fieldContext_ReviewedListing_operations(ctx, field)
+	case "statedPrice":
+		return ec.fieldContext_ReviewedListing_statedPrice(ctx, field)
+	case "statements":
+		return ec.fieldContext_ReviewedListing_statements(ctx, field)
+	case "documents":
+		return ec.fieldContext_ReviewedListing_documents(ctx, field)
+	case "changes":
+		return ec.fieldContext_ReviewedListing_changes(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ReviewedListing", field.Name)
 }
 
 func (ec *executionContext) childFields_Schedule(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -5404,6 +7724,180 @@ func (ec *executionContext) childFields_SourceStatus(ctx context.Context, field 
 	return nil, fmt.Errorf("no field named %q was found under type SourceStatus", field.Name)
 }
 
+func (ec *executionContext) childFields_StatedPrice(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "amount":
+		return ec.fieldContext_StatedPrice_amount(ctx, field)
+	case "currency":
+		return ec.fieldContext_StatedPrice_currency(ctx, field)
+	case "per":
+		return ec.fieldContext_StatedPrice_per(ctx, field)
+	case "url":
+		return ec.fieldContext_StatedPrice_url(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type StatedPrice", field.Name)
+}
+
+func (ec *executionContext) childFields_Statement(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "topic":
+		return ec.fieldContext_Statement_topic(ctx, field)
+	case "current":
+		return ec.fieldContext_Statement_current(ctx, field)
+	case "history":
+		return ec.fieldContext_Statement_history(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Statement", field.Name)
+}
+
+func (ec *executionContext) childFields_StatementStep(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "at":
+		return ec.fieldContext_StatementStep_at(ctx, field)
+	case "state":
+		return ec.fieldContext_StatementStep_state(ctx, field)
+	case "values":
+		return ec.fieldContext_StatementStep_values(ctx, field)
+	case "url":
+		return ec.fieldContext_StatementStep_url(ctx, field)
+	case "note":
+		return ec.fieldContext_StatementStep_note(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type StatementStep", field.Name)
+}
+
+func (ec *executionContext) childFields_Task(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_Task_id(ctx, field)
+	case "name":
+		return ec.fieldContext_Task_name(ctx, field)
+	case "covers":
+		return ec.fieldContext_Task_covers(ctx, field)
+	case "category":
+		return ec.fieldContext_Task_category(ctx, field)
+	case "status":
+		return ec.fieldContext_Task_status(ctx, field)
+	case "proposed":
+		return ec.fieldContext_Task_proposed(ctx, field)
+	case "publisherCount":
+		return ec.fieldContext_Task_publisherCount(ctx, field)
+	case "entityCount":
+		return ec.fieldContext_Task_entityCount(ctx, field)
+	case "patterns":
+		return ec.fieldContext_Task_patterns(ctx, field)
+	case "matches":
+		return ec.fieldContext_Task_matches(ctx, field)
+	case "rankings":
+		return ec.fieldContext_Task_rankings(ctx, field)
+	case "groups":
+		return ec.fieldContext_Task_groups(ctx, field)
+	case "outsideEvidence":
+		return ec.fieldContext_Task_outsideEvidence(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Task", field.Name)
+}
+
+func (ec *executionContext) childFields_TaskCategory(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_TaskCategory_id(ctx, field)
+	case "name":
+		return ec.fieldContext_TaskCategory_name(ctx, field)
+	case "tasks":
+		return ec.fieldContext_TaskCategory_tasks(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type TaskCategory", field.Name)
+}
+
+func (ec *executionContext) childFields_TaskGroup(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "label":
+		return ec.fieldContext_TaskGroup_label(ctx, field)
+	case "totalCount":
+		return ec.fieldContext_TaskGroup_totalCount(ctx, field)
+	case "matches":
+		return ec.fieldContext_TaskGroup_matches(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type TaskGroup", field.Name)
+}
+
+func (ec *executionContext) childFields_TaskMatch(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "task":
+		return ec.fieldContext_TaskMatch_task(ctx, field)
+	case "entity":
+		return ec.fieldContext_TaskMatch_entity(ctx, field)
+	case "reason":
+		return ec.fieldContext_TaskMatch_reason(ctx, field)
+	case "source":
+		return ec.fieldContext_TaskMatch_source(ctx, field)
+	case "sourceUrl":
+		return ec.fieldContext_TaskMatch_sourceUrl(ctx, field)
+	case "documentedAt":
+		return ec.fieldContext_TaskMatch_documentedAt(ctx, field)
+	case "action":
+		return ec.fieldContext_TaskMatch_action(ctx, field)
+	case "publisher":
+		return ec.fieldContext_TaskMatch_publisher(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type TaskMatch", field.Name)
+}
+
+func (ec *executionContext) childFields_TaskPlace(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "rank":
+		return ec.fieldContext_TaskPlace_rank(ctx, field)
+	case "entity":
+		return ec.fieldContext_TaskPlace_entity(ctx, field)
+	case "latest":
+		return ec.fieldContext_TaskPlace_latest(ctx, field)
+	case "runs":
+		return ec.fieldContext_TaskPlace_runs(ctx, field)
+	case "costPerCompletionUsd":
+		return ec.fieldContext_TaskPlace_costPerCompletionUsd(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type TaskPlace", field.Name)
+}
+
+func (ec *executionContext) childFields_TaskRanking(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "fixture":
+		return ec.fieldContext_TaskRanking_fixture(ctx, field)
+	case "fixtureVersion":
+		return ec.fieldContext_TaskRanking_fixtureVersion(ctx, field)
+	case "environment":
+		return ec.fieldContext_TaskRanking_environment(ctx, field)
+	case "places":
+		return ec.fieldContext_TaskRanking_places(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type TaskRanking", field.Name)
+}
+
+func (ec *executionContext) childFields_TaskRun(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "fixture":
+		return ec.fieldContext_TaskRun_fixture(ctx, field)
+	case "fixtureVersion":
+		return ec.fieldContext_TaskRun_fixtureVersion(ctx, field)
+	case "environment":
+		return ec.fieldContext_TaskRun_environment(ctx, field)
+	case "casesRun":
+		return ec.fieldContext_TaskRun_casesRun(ctx, field)
+	case "casesPassed":
+		return ec.fieldContext_TaskRun_casesPassed(ctx, field)
+	case "approval":
+		return ec.fieldContext_TaskRun_approval(ctx, field)
+	case "verifier":
+		return ec.fieldContext_TaskRun_verifier(ctx, field)
+	case "authorRun":
+		return ec.fieldContext_TaskRun_authorRun(ctx, field)
+	case "spendUsd":
+		return ec.fieldContext_TaskRun_spendUsd(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type TaskRun", field.Name)
+}
+
 func (ec *executionContext) childFields_Terms(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "at":
@@ -5462,6 +7956,16 @@ func (ec *executionContext) childFields_Usage(ctx context.Context, field graphql
 		return ec.fieldContext_Usage_payers(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Usage", field.Name)
+}
+
+func (ec *executionContext) childFields_VendorReport(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "claim":
+		return ec.fieldContext_VendorReport_claim(ctx, field)
+	case "sample":
+		return ec.fieldContext_VendorReport_sample(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type VendorReport", field.Name)
 }
 
 func (ec *executionContext) childFields_WhatIfPlace(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
