@@ -103,20 +103,17 @@ func (in *installation) ingestEnv() ingest.Env {
 	return ingest.Env{Store: in.store, Redis: in.redis, Clock: in.clock, Log: in.log, Config: in.config}
 }
 
-func (in *installation) keeper() (derive.Keeper, error) {
-	rules, err := evidenceRules(in.config)
-	return derive.Keeper{Deriver: derive.Deriver{Store: in.store, EvidenceRules: rules}, Redis: in.redis, Clock: in.clock, Log: in.log}, err
+func (in *installation) deriver() derive.Deriver { return derive.Deriver{Store: in.store} }
+
+func (in *installation) keeper() derive.Keeper {
+	return derive.Keeper{Deriver: in.deriver(), Redis: in.redis, Clock: in.clock, Log: in.log}
 }
 
 // currentSnapshots is for a command other than serve that needs the figures.
 func (in *installation) currentSnapshots(ctx context.Context) (*snapshot.Source, error) {
-	keeper, err := in.keeper()
-	if err != nil {
+	if err := in.keeper().CatchUp(ctx, false); err != nil {
 		return nil, err
 	}
-	if err := keeper.CatchUp(ctx, false); err != nil {
-		return nil, err
-	}
-	in.snapshots = snapshot.NewSource(keeper.Deriver, in.clock)
+	in.snapshots = snapshot.NewSource(in.deriver(), in.clock)
 	return in.snapshots, in.snapshots.Load(ctx)
 }

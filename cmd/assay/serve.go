@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"assay/graph"
+	"assay/ingest"
 	"assay/internal/derive"
 	"assay/internal/httpapi"
 	"assay/internal/snapshot"
@@ -53,10 +54,7 @@ func (s *server) run(stop context.Context, in *installation, listener net.Listen
 			return err
 		}
 	}
-	keeper, err := in.keeper()
-	if err != nil {
-		return err
-	}
+	keeper := in.keeper()
 	in.snapshots = snapshot.NewSource(keeper.Deriver, in.clock)
 	for _, t := range topics {
 		if t.workers != nil {
@@ -69,7 +67,7 @@ func (s *server) run(stop context.Context, in *installation, listener net.Listen
 	}
 
 	group, ctx := errgroup.WithContext(stop)
-	group.Go(func() error { return httpapi.Serve(ctx, listener, in.routes(keeper.Deriver).Handler(), in.log) })
+	group.Go(func() error { return httpapi.Serve(ctx, listener, in.routes().Handler(), in.log) })
 	group.Go(func() error {
 		keeper.Run(ctx)
 		return nil
@@ -103,15 +101,16 @@ func (in *installation) loadFirstSnapshot(ctx context.Context, keeper derive.Kee
 	}
 }
 
-func (in *installation) graphDependencies(deriver derive.Deriver) graph.Dependencies {
+func (in *installation) graphDependencies() graph.Dependencies {
 	return graph.Dependencies{
-		Store: in.store, Redis: in.redis, Deriver: deriver, Snapshots: in.snapshots, Clock: in.clock, Config: in.config, Demo: in.demo,
+		Store: in.store, Redis: in.redis, Deriver: in.deriver(), Snapshots: in.snapshots, Clock: in.clock, Config: in.config, Demo: in.demo,
+		ImportRow: ingest.RowImporter(in.store, in.clock),
 	}
 }
 
-func (in *installation) routes(deriver derive.Deriver) httpapi.Routes {
+func (in *installation) routes() httpapi.Routes {
 	return httpapi.Routes{
-		GraphQL: graph.NewHandler(in.graphDependencies(deriver)),
+		GraphQL: graph.NewHandler(in.graphDependencies()),
 		Ready: func() error {
 			_, err := in.snapshots.Current()
 			return err

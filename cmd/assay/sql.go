@@ -30,12 +30,8 @@ func newSQLCommand(g *globals) *cobra.Command {
 				format = "PrettyCompact"
 			}
 			return g.with(command, func(in *installation) error {
-				keeper, err := in.keeper()
-				if err != nil {
-					return err
-				}
 				// Writing the history can take a while, so only a query that names it waits for that.
-				if err := keeper.CatchUp(ctx, strings.Contains(args[0], "score_history")); err != nil {
+				if err := in.keeper().CatchUp(ctx, strings.Contains(args[0], "score_history")); err != nil {
 					return err
 				}
 				login, err := in.analystLogin()

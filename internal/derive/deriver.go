@@ -17,7 +17,6 @@ const batchSize = 20_000
 // Deriver is the one computation behind both the present and `asOf`.
 type Deriver struct {
 	Store *store.Store
-	EvidenceRules
 }
 
 // batch is some entities that exist at one moment, while they are being filled in.

@@ -11,6 +11,7 @@ import (
 	"assay/graph/internal/apierror"
 	"assay/graph/internal/generated"
 	"assay/internal/config"
+	"assay/internal/correction"
 	"assay/internal/derive"
 	"assay/internal/fact"
 	"assay/internal/snapshot"
@@ -32,6 +33,7 @@ type Resolver struct {
 	Clock     clockwork.Clock
 	Config    *config.Config
 	Demo      bool
+	ImportRow correction.Importer
 }
 
 type (
