@@ -20,6 +20,8 @@ import (
 	"assay/internal/testenv"
 )
 
+func TestMain(m *testing.M) { testenv.Main(m) }
+
 var (
 	importTime = time.Date(2026, time.June, 17, 12, 0, 0, 0, time.UTC)
 	savedTime  = importTime.Add(-time.Hour)
