@@ -6,6 +6,7 @@ import (
 	"io"
 
 	"assay/ingest/internal/models"
+	"assay/internal/store"
 )
 
 const maxAliasBytes = 1 << 20
@@ -20,7 +21,11 @@ var openRouter = Kind{Name: "openrouter", About: "OpenRouter's list of models, a
 	job.Summary.Note("%d models, %d of them with a price; %d variants and aliases folded in, %d routers left out",
 		len(catalogue.Listings), len(catalogue.Prices), catalogue.Folded, catalogue.Routers)
 	// A saved list may be a filtered one, so it deprecates nothing by leaving it out.
-	return models.Library{Store: job.Store}.AddCatalogue(ctx, catalogue, job.At, false)
+	if err := (models.Library{Store: job.Store}).AddCatalogue(ctx, catalogue, job.At, false); err != nil {
+		return err
+	}
+	job.Summary.Differing, err = store.Readings.Differing(ctx, job.Store, catalogue.Prices)
+	return err
 }}
 
 var epoch = boardKind("epoch", "Epoch AI's benchmark export, as its zip or a folder", true, func(job *Job) (*models.Board, error) {
@@ -56,11 +61,13 @@ func boardKind(name, about string, folders bool, decode func(*Job) (*models.Boar
 		if err != nil {
 			return err
 		}
-		unmatched := matcher.Unmatched(board.Rows)
+		results := matcher.Results(board.Rows)
+		unmatched := len(board.Rows) - len(results)
 		job.Summary.Read, job.Summary.SetAside = board.Read, board.Unusable+unmatched
 		job.Summary.Cover(job.At)
-		job.Summary.Note("%d results matched a model; %d match none so far and are kept (`assay unmatched` lists them)", len(board.Rows)-unmatched, unmatched)
-		return nil
+		job.Summary.Note("%d results matched a model; %d match none so far and are kept (`assay unmatched` lists them)", len(results), unmatched)
+		job.Summary.Differing, err = store.BenchmarkResults.Differing(ctx, job.Store, results)
+		return err
 	}}
 }
 

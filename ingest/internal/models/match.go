@@ -98,15 +98,13 @@ func (m *Matcher) Match(boardName string) (fact.ID, bool) {
 	return model, true
 }
 
-// Unmatched counts the rows that belong to no model.
-func (m *Matcher) Unmatched(rows []fact.BoardRow) int {
-	count := 0
+// Results gives a result for each of the rows that belongs to a model.
+func (m *Matcher) Results(rows []fact.BoardRow) []fact.BenchmarkResult {
+	models := map[string]fact.ID{}
 	for _, row := range rows {
-		if _, matched := m.Match(row.Model); !matched {
-			count++
-		}
+		models[row.Model], _ = m.Match(row.Model)
 	}
-	return count
+	return resultsOf(rows, models)
 }
 
 // find lets a dated name stand for the undated one only if the model came out then: vendors reuse undated names.

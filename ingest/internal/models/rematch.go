@@ -25,10 +25,9 @@ func (l Library) rematch(ctx context.Context, fresh []fact.BoardRow) (*Matcher, 
 		return nil, err
 	}
 	var changed []store.BoardMatch
-	all, from, to := map[string]fact.ID{}, map[string]fact.ID{}, map[string]fact.ID{}
+	from, to := map[string]fact.ID{}, map[string]fact.ID{}
 	for _, last := range matches {
-		model, _ := matcher.Match(last.Name)
-		if all[last.Name] = model; model != last.Entity {
+		if model, _ := matcher.Match(last.Name); model != last.Entity {
 			from[last.Name], to[last.Name] = last.Entity, model
 			changed = append(changed, store.BoardMatch{Name: last.Name, Entity: model})
 		}
@@ -40,7 +39,7 @@ func (l Library) rematch(ctx context.Context, fresh []fact.BoardRow) (*Matcher, 
 	if _, err := store.BenchmarkResults.Correct(ctx, l.Store, resultsOf(moved, from), noLongerMatched); err != nil {
 		return nil, err
 	}
-	if err := l.addResults(ctx, slices.Concat(resultsOf(moved, to), resultsOf(fresh, all))); err != nil {
+	if err := l.addResults(ctx, slices.Concat(resultsOf(moved, to), matcher.Results(fresh))); err != nil {
 		return nil, err
 	}
 	// Last, so that work which was cut short is done again.

@@ -85,8 +85,8 @@ func (p *Projects) addBoard(ctx context.Context, run *source.Run, board *models.
 	}
 	matcher, err := p.library().AddBoard(ctx, rows)
 	if err == nil {
-		unmatched := matcher.Unmatched(rows)
-		run.Count(board.Read, len(rows)-unmatched, board.Unusable+unmatched)
+		matched := len(matcher.Results(rows))
+		run.Count(board.Read, matched, board.Unusable+len(rows)-matched)
 	}
 	return matcher, err
 }
