@@ -17,6 +17,8 @@ type Discovery struct {
 	// MinStars is where GitHub's searches stop. A repository with fewer is still found through other sources.
 	MinStars              *int   `yaml:"min_stars"`
 	HackerNewsAccountsURL string `yaml:"hacker_news_accounts_url"`
+	// SkipTags keeps the collectors from the entities that have one, so that their names are sent nowhere.
+	SkipTags []string `yaml:"skip_tags"`
 	// UnpacedLoopback lifts the quotas of the sources whose URL is on this machine.
 	UnpacedLoopback bool `yaml:"unpaced_loopback"`
 }

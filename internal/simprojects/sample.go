@@ -21,14 +21,14 @@ var (
 	licenses = []string{"MIT", "Apache-2.0", "AGPL-3.0", "BUSL-1.1", "BSD-3-Clause"}
 )
 
-// sample builds the demo's content at one moment. Its stories are timed from the origin.
+// sample builds the demo's content at one moment.
 type sample struct {
 	Content
 	origin, now time.Time
 }
 
-// Sample is a made-up world as it is at now. Projects grow, two appear and one is renamed in the days
-// before the origin, and one gets a burst of stars just then. Every name starts with "sim".
+// Sample is a made-up world as it is at now. Counts drift, and two projects appear in the minutes after
+// the origin. Every name starts with "sim".
 func Sample(origin, now time.Time) Content {
 	s := &sample{origin: origin, now: now, Content: Content{Accounts: map[string]time.Time{}}}
 	for i := range 32 {
@@ -43,16 +43,14 @@ func Sample(origin, now time.Time) Content {
 	return s.Content
 }
 
-// level is a count that grows, and swells and ebbs at a pace of its own.
+// level is a count that swells and ebbs at a pace of its own.
 func (s *sample) level(base float64, seed int) int {
-	days := s.now.Sub(s.origin).Hours() / 24
-	return int(base * (1 + math.Tanh(days*float64(seed%5)/200)) * (1 + 0.1*math.Sin(days/float64(2+seed%4)+float64(seed))))
+	days := float64(s.now.Unix()) / day.Seconds()
+	return int(base * (1 + 0.1*math.Sin(days/float64(2+seed%4)+float64(seed))))
 }
 
-func (s *sample) since(before time.Duration) bool { return !s.now.Before(s.origin.Add(-before)) }
-
 func (s *sample) addProject(i int) {
-	if i >= 30 && !s.since(time.Duration(i-29)*day+time.Hour) {
+	if s.now.Before(s.origin.Add(time.Duration(i-29) * time.Minute)) {
 		return
 	}
 	trade := trades[(i+i/len(birds))%len(trades)]
@@ -71,7 +69,8 @@ func (s *sample) addProject(i int) {
 		}
 		repo.Issues = append(repo.Issues, issue)
 	}
-	if i == 5 && s.since(2*day) {
+	linked := repo.Name
+	if i == 5 {
 		repo.Name, repo.FormerNames = repo.Name+"-next", []string{repo.Name}
 	}
 	s.Repositories = append(s.Repositories, repo)
@@ -82,7 +81,7 @@ func (s *sample) addProject(i int) {
 	case 1:
 		s.PyPI = append(s.PyPI, published)
 	}
-	s.addTalk(i, "Show HN: "+name+", an LLM agent", "https://github.com/"+repo.Name, int(math.Log10(size)))
+	s.addTalk(i, "Show HN: "+name+", an LLM agent", "https://github.com/"+linked, int(math.Log10(size)))
 }
 
 func (s *sample) addTalk(seed int, title, link string, posts int) {
@@ -98,17 +97,12 @@ func (s *sample) addTalk(seed int, title, link string, posts int) {
 }
 
 func (s *sample) addOddities() {
-	burst := 100
-	if s.since(12 * time.Hour) {
-		burst = 1500
-	}
 	repo := func(id int64, name, description string, stars int) Repository {
 		return Repository{ID: id, Name: "sim-solo/" + name, Description: description + " (simulated).", Topics: []string{"ai-agents"}, Stars: stars, Contributors: 1}
 	}
 	archived := repo(104, "sim-retired-agent", "An LLM agent that is no longer kept up", 900)
 	archived.Archived = true
 	s.Repositories = append(s.Repositories, archived,
-		repo(101, "sim-overnight-agent", "An LLM agent that was starred very suddenly", burst),
 		repo(102, "sim-booking-desk", "Forms for travel agents", 80),
 		repo(103, "sim-weekend-notes", "Notes on a weekend's reading", 12))
 	s.NPM = append(s.NPM, Package{

@@ -1,6 +1,7 @@
 package projects
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,19 +16,20 @@ import (
 )
 
 const (
-	maxBoardPages = 200
-	arenaPageSize = 100
-	aiderPath     = "/Aider-AI/aider/main/aider/website/_data/polyglot_leaderboard.yml"
+	maxBoardPages  = 200
+	arenaPageSize  = 100
+	analysisKeyEnv = "ARTIFICIAL_ANALYSIS_API_KEY"
+	aiderPath      = "/Aider-AI/aider/main/aider/website/_data/polyglot_leaderboard.yml"
 )
 
 func (p *Projects) modelSources() []source.Source {
 	at := func(name, base string, header http.Header, types ...string) api {
 		return p.api(p.env.Config.Source(name).Base(base), source.Upstream{Name: name, Quota: perMinute(30), Header: header, MaxBytes: models.MaxBytes}, types...)
 	}
-	key := p.env.Config.Source(fact.BoardAnalysis).Token("ARTIFICIAL_ANALYSIS_API_KEY")
+	key := p.env.Config.Source(fact.BoardAnalysis).Token(analysisKeyEnv)
 	analysis := source.Source{Name: fact.BoardAnalysis, Every: day, Read: p.readAnalysis(at(fact.BoardAnalysis, "https://artificialanalysis.ai", http.Header{"X-Api-Key": {key}}))}
 	if key == "" {
-		analysis.Missing = "set ARTIFICIAL_ANALYSIS_API_KEY"
+		analysis.Missing = "set " + cmp.Or(p.env.Config.Source(fact.BoardAnalysis).TokenEnv, analysisKeyEnv)
 	}
 	return []source.Source{
 		{Name: "huggingface", Every: time.Hour, Read: p.readTrending},

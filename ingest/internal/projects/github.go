@@ -92,13 +92,12 @@ func repositoryPath(id fact.ID) string { return "/repos/" + id.Name() }
 
 // describe reads a repository. One that is gone, or has another name by now, is a sighting too.
 func (g github) describe(ctx context.Context, id fact.ID) (repository, []candidate.Sighting, error) {
-	gone := []candidate.Sighting{{Source: fact.SourceGitHub, Record: id, Candidate: id, Facts: candidate.Facts{Gone: true}}}
 	if !repositoryName.MatchString(id.Name()) {
-		return repository{}, gone, nil
+		return repository{}, nil, nil
 	}
 	repo, err := getCached[repository](ctx, g.api, repositoryPath(id), nil)
 	if hasStatus(err, http.StatusNotFound, http.StatusUnavailableForLegalReasons) {
-		return repository{}, gone, nil
+		return repository{}, []candidate.Sighting{{Source: fact.SourceGitHub, Record: id, Candidate: id, Facts: candidate.Facts{Gone: true}}}, nil
 	} else if err != nil {
 		return repository{}, nil, err
 	}

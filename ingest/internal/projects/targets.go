@@ -72,7 +72,7 @@ func (p *Projects) entities(ctx context.Context) ([]target, error) {
 	}
 	var targets []target
 	for _, e := range entities {
-		if e.Shown() {
+		if e.Shown() && !slices.ContainsFunc(p.env.Config.Discovery.SkipTags, func(tag string) bool { return e.HasTag(strings.ToLower(tag)) }) {
 			targets = append(targets, targetOf(e))
 		}
 	}
