@@ -16,7 +16,7 @@ import (
 
 const (
 	defaultConcurrency, maxConcurrency = 256, 4096
-	defaultTimeout, maxTimeout         = 10 * time.Second, time.Minute
+	defaultTimeout, maxTimeout         = "10s", time.Minute
 	shortestCadence                    = time.Minute
 )
 
@@ -37,18 +37,38 @@ type Monitor struct {
 
 // Source overrides one source's defaults.
 type Source struct {
-	Enabled  *bool         `yaml:"enabled"`
-	URL      string        `yaml:"url"`
-	Every    time.Duration `yaml:"every"`
-	TokenEnv string        `yaml:"token_env"` // the name of the variable, so that the file holds no secret
+	Enabled  *bool    `yaml:"enabled"`
+	URL      string   `yaml:"url"`
+	Every    Duration `yaml:"every"`
+	TokenEnv string   `yaml:"token_env"` // the name of the variable, so that the file holds no secret
 }
 
 // Probes is how services are checked.
 type Probes struct {
-	Enabled     *bool         `yaml:"enabled"`
-	Post        *bool         `yaml:"post"`
-	Timeout     time.Duration `yaml:"timeout"`
-	Concurrency int           `yaml:"concurrency"`
+	Enabled     *bool    `yaml:"enabled"`
+	Post        *bool    `yaml:"post"`
+	Timeout     Duration `yaml:"timeout"`
+	Concurrency int      `yaml:"concurrency"`
+	// OnlyHosts, if not nil, leaves all other hosts' services unscheduled. The demo sets it.
+	OnlyHosts []string `yaml:"-"`
+}
+
+// Duration is a length of time as the file spells it, such as 15m. Empty is not stated.
+type Duration string
+
+// Value is zero if not stated.
+func (d Duration) Value() time.Duration {
+	value, _ := time.ParseDuration(string(d)) // checked on loading
+	return value
+}
+
+// duration notes a malformed length of time, and tells whether there is a good one.
+func (c *checker) duration(key string, d Duration) bool {
+	_, err := time.ParseDuration(string(d))
+	if d != "" && err != nil {
+		c.fail(key, "%q is not a length of time such as 30s, 15m or 24h", d)
+	}
+	return err == nil
 }
 
 // Policy is what outgoing requests keep to.
@@ -97,15 +117,15 @@ func (w Watch) check(c *checker) {
 	for _, name := range slices.Sorted(maps.Keys(w.Sources)) {
 		source, key := w.Source(name), "sources."+name
 		c.webURL(key+".url", source.URL)
-		if source.Every != 0 && source.Every < shortestCadence {
+		if c.duration(key+".every", source.Every) && source.Every.Value() < shortestCadence {
 			c.fail(key+".every", "%s is too often: use 1m or more", source.Every)
 		}
 		if !variableName.MatchString(source.TokenEnv) {
 			c.fail(key+".token_env", "give the name of an environment variable, such as GITHUB_TOKEN, not the token")
 		}
 	}
-	if timeout := w.Probes.Timeout; timeout < 0 || timeout > maxTimeout {
-		c.fail("probes.timeout", "%s is out of range: use up to 1m", timeout)
+	if timeout := w.Probes.Timeout; c.duration("probes.timeout", timeout) && (timeout.Value() < time.Millisecond || timeout.Value() > maxTimeout) {
+		c.fail("probes.timeout", "%s is out of range: use 1ms to 1m", timeout)
 	}
 	if n := w.Probes.Concurrency; n < 0 || n > maxConcurrency {
 		c.fail("probes.concurrency", "%d is out of range: use 1 to %d", n, maxConcurrency)

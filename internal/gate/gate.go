@@ -30,7 +30,7 @@ const (
 
 // Gate is shared through Redis. Its fields are all it has, so any number may be made.
 type Gate struct {
-	Redis redis.UniversalClient
+	Redis *redis.Client
 	Store *store.Store
 	Clock clockwork.Clock
 }
@@ -96,6 +96,14 @@ func (g *Gate) Restore(ctx context.Context) error {
 		return nil
 	})
 	return err
+}
+
+// OpenNow spares a new Redis the wait. It is for the demo, whose earlier checks are made up.
+func (g *Gate) OpenNow(ctx context.Context) error {
+	if err := g.Restore(ctx); err != nil {
+		return err
+	}
+	return g.Redis.Set(ctx, opensKey, 0, 0).Err()
 }
 
 // ErrNoHost is the error for text that names no host.

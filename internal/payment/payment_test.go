@@ -23,7 +23,9 @@ func with(change func(*fact.Offer)) fact.Offer {
 	return offer
 }
 
-func fromBody(text string) Challenge { return ReadChallenge(nil, func() []byte { return []byte(text) }) }
+func fromBody(text string) Challenge {
+	return ReadChallenge(nil, func() []byte { return []byte(text) })
+}
 
 func TestSpellingAndOrderMakeNoDifference(t *testing.T) {
 	first := fromBody(`{"x402Version":1,"accepts":[{"scheme":"upto","network":"solana"},

@@ -6,11 +6,14 @@ import (
 	"net/http"
 )
 
+const (
+	scheme, network = "exact", "eip155:8453"
+	asset           = "0x833589fCD6eDb6E08f4c7C32D4f71b54bdA02913"
+	recipient       = "0x000000000000000000000000000000000000dEaD"
+)
+
 func offerOf(amount string) object {
-	return object{
-		"scheme": "exact", "network": "eip155:8453", "amount": amount, "maxTimeoutSeconds": 60,
-		"asset": "0x833589fCD6eDb6E08f4c7C32D4f71b54bdA02913", "payTo": "0x000000000000000000000000000000000000dEaD",
-	}
+	return object{"scheme": scheme, "network": network, "amount": amount, "maxTimeoutSeconds": 60, "asset": asset, "payTo": recipient}
 }
 
 // Challenge answers with a valid version 2 challenge for an amount of USDC's smallest unit, on Base.

@@ -74,7 +74,7 @@ func (p *Prober) Run(ctx context.Context, check service.Check) Result {
 	if refusal := p.Refuses(check); refusal != "" {
 		return result.refused(refusal)
 	}
-	ctx, stop := context.WithTimeout(ctx, p.settings.Timeout)
+	ctx, stop := context.WithTimeout(ctx, p.settings.Timeout.Value())
 	defer stop()
 	request, err := newRequest(ctx, result.Verb, check)
 	if err != nil {

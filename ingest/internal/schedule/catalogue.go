@@ -73,7 +73,7 @@ func (w *Worker) load(ctx context.Context, ids []fact.ID, now time.Time, known m
 		if refusal == "" {
 			hostName = outbound.Host(check.URL)
 		}
-		if shardOf(hostName)&w.share.held == 0 {
+		if only := w.env.Config.Probes.OnlyHosts; shardOf(hostName)&w.share.held == 0 || (only != nil && !slices.Contains(only, hostName)) {
 			continue
 		}
 		t := known[id]

@@ -204,7 +204,7 @@ func TestAnEmptiedRedisLetsNoThirdCheckThrough(t *testing.T) {
 
 func TestSilenceEverywhereIsTheMonitorsAndNotTheServices(t *testing.T) {
 	r := newRig(t, 0)
-	r.env.Config.Probes.Timeout = 300 * time.Millisecond
+	r.env.Config.Probes.Timeout = "1s"
 	r.addWorker()
 	var silent atomic.Int32
 	var urls []string

@@ -9,11 +9,11 @@ import (
 	"sync"
 	"time"
 
-	"github.com/bsm/redislock"
 	"github.com/redis/go-redis/v9"
 
 	"assay/internal/fact"
 	"assay/internal/gate"
+	"assay/internal/lease"
 )
 
 const (
@@ -24,16 +24,13 @@ const (
 	savePatience = 10 * time.Second
 )
 
-// ErrLeased says that another worker is running the source.
-var ErrLeased = errors.New("another worker is running this source")
-
 // Serve runs each source whenever it is due, until ctx ends. One that fails or hangs holds up no other.
 func (e Env) Serve(ctx context.Context, sources []Source) {
 	var running sync.WaitGroup
 	for _, s := range sources {
 		running.Go(func() {
 			for {
-				if _, err := e.RunIfDue(ctx, s); err != nil && ctx.Err() == nil && !errors.Is(err, ErrLeased) {
+				if _, err := e.RunIfDue(ctx, s); err != nil && ctx.Err() == nil && !errors.Is(err, lease.ErrHeld) {
 					e.Log.Warn().Err(err).Str("source", s.Name).Msg("the source's run did not complete")
 				}
 				if e.Sleep(ctx, min(pollEvery, e.cadence(s))) != nil {
@@ -54,7 +51,7 @@ func (e Env) RunIfDue(ctx context.Context, s Source) (fact.SourceRun, error) {
 	if err != nil || !due(last) {
 		return last, err
 	}
-	run, err := e.leased(ctx, s, redislock.NoRetry(), due)
+	run, err := e.leased(ctx, s, due)
 	if errors.Is(err, ErrMore) || run.Outcome == fact.RunNotConfigured {
 		err = nil
 	}
@@ -64,54 +61,25 @@ func (e Env) RunIfDue(ctx context.Context, s Source) (fact.SourceRun, error) {
 // Run runs the source once, due or not. The error is nil only if the pass completed.
 // It waits out the lease of a worker that has died.
 func (e Env) Run(ctx context.Context, s Source) (fact.SourceRun, error) {
-	const pause = 200 * time.Millisecond
-	patience := redislock.LimitRetry(redislock.LinearBackoff(pause), int(leaseLength/pause)+5)
-	return e.leased(ctx, s, patience, func(fact.SourceRun) bool { return true })
-}
-
-func (e Env) leased(ctx context.Context, s Source, patience redislock.RetryStrategy, due func(fact.SourceRun) bool) (fact.SourceRun, error) {
-	ctx, release, err := e.Lease(ctx, "source:"+s.Name, patience)
-	if err != nil {
-		return fact.SourceRun{}, err
-	}
-	defer release()
-	last, err := e.lastRun(ctx, s.Name)
-	if err != nil || !due(last) {
-		return last, err
-	}
-	return e.run(ctx, s, last)
-}
-
-// Lease takes a name for this worker alone and keeps it until release. The context ends if the lease is lost.
-func (e Env) Lease(ctx context.Context, name string, patience redislock.RetryStrategy) (_ context.Context, release func(), _ error) {
-	waiting, stopWaiting := context.WithTimeout(ctx, 2*leaseLength)
-	defer stopWaiting()
-	lock, err := redislock.Obtain(waiting, e.Redis, "assay:lease:"+name, leaseLength, &redislock.Options{RetryStrategy: patience})
-	if errors.Is(err, redislock.ErrNotObtained) {
-		err = ErrLeased
-	}
-	if err != nil {
-		return nil, nil, err
-	}
-	held, lose := context.WithCancelCause(ctx)
-	var renewing sync.WaitGroup
-	renewing.Go(func() {
-		for renewals := time.Tick(leaseLength / 4); ; {
-			select {
-			case <-held.Done():
-				return
-			case <-renewals:
-				if err := lock.Refresh(held, leaseLength, nil); err != nil {
-					lose(fmt.Errorf("the lease was lost: %w", err))
-				}
-			}
+	for began := time.Now(); ; time.Sleep(leaseLength / 50) {
+		run, err := e.leased(ctx, s, func(fact.SourceRun) bool { return true })
+		if !errors.Is(err, lease.ErrHeld) {
+			return run, err
 		}
+		if time.Since(began) > leaseLength+time.Second {
+			return run, fmt.Errorf("another process is reading %s: let it finish, or stop it", s.Name)
+		}
+	}
+}
+
+func (e Env) leased(ctx context.Context, s Source, due func(fact.SourceRun) bool) (run fact.SourceRun, err error) {
+	err = lease.Hold(ctx, e.Redis, "source:"+s.Name, leaseLength, func(ctx context.Context) (err error) {
+		if run, err = e.lastRun(ctx, s.Name); err == nil && due(run) {
+			run, err = e.run(ctx, s, run)
+		}
+		return err
 	})
-	return held, func() {
-		lose(nil)
-		renewing.Wait()
-		_ = lock.Release(context.WithoutCancel(ctx)) // it lapses by itself otherwise
-	}, nil
+	return run, err
 }
 
 func (e Env) run(ctx context.Context, s Source, last fact.SourceRun) (fact.SourceRun, error) {
@@ -168,7 +136,9 @@ func (r *Run) conclude(err error, every time.Duration) {
 	}
 }
 
-func (e Env) cadence(s Source) time.Duration { return cmp.Or(e.Config.Source(s.Name).Every, s.Every) }
+func (e Env) cadence(s Source) time.Duration {
+	return cmp.Or(e.Config.Source(s.Name).Every.Value(), s.Every)
+}
 
 func progressKey(name string) string { return "assay:source:" + name }
 

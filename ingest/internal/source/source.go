@@ -19,7 +19,7 @@ import (
 // Env is all that sources and workers depend on.
 type Env struct {
 	Store  *store.Store
-	Redis  redis.UniversalClient
+	Redis  *redis.Client
 	Clock  clockwork.Clock
 	Log    zerolog.Logger
 	Config *config.Config

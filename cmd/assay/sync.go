@@ -1,0 +1,40 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"assay/ingest"
+	"assay/internal/config"
+	"assay/internal/fact"
+)
+
+func newSyncCommand(g *globals) *cobra.Command {
+	var base string
+	var allowLoopback bool
+	names := ingest.SourceNames(ingest.Env{Config: &config.Config{}})
+	command := &cobra.Command{
+		Use:       "sync SOURCE",
+		Short:     "Read one source once, or finish its unfinished pass",
+		Long:      "Read one source once, or finish its unfinished pass. It exits with 0 only if the pass completed.\n\nSources:\n  " + strings.Join(names, "\n  "),
+		Args:      cobra.ExactArgs(1),
+		ValidArgs: names,
+		RunE: func(command *cobra.Command, args []string) error {
+			name := strings.ToLower(args[0])
+			return g.with(command, func(in *installation) error {
+				overrideSource(in.config, name, func(s *config.Source) { s.URL = cmp.Or(base, s.URL) })
+				in.config.Monitor.AllowLoopback = in.config.Monitor.AllowLoopback || allowLoopback
+				return ingest.Sync(command.Context(), in.ingestEnv(), name, func(run fact.SourceRun) {
+					_, _ = fmt.Fprintf(command.OutOrStdout(), "%s: %s: %d read, %d stored, %d set aside\n",
+						run.Source, strings.ToLower(string(run.Outcome)), run.Read, run.Stored, run.SetAside)
+				})
+			})
+		},
+	}
+	command.Flags().StringVar(&base, "url", "", "read from this `BASE` instead of the source's own")
+	command.Flags().BoolVar(&allowLoopback, "allow-loopback", false, "let it reach loopback addresses, over plain HTTP too")
+	return command
+}
