@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"assay/internal/config"
 	"assay/internal/demo"
 	"assay/internal/httpapi"
 	"assay/internal/simprojects"
@@ -21,11 +22,11 @@ var projectTopic = topic{
 }
 
 // demoCadences let a visitor watch a project being found, admitted and scored.
-var demoCadences = map[string]time.Duration{
-	"github": time.Minute, "huggingface": time.Minute, "mcp-links": time.Minute, "admission": 10 * time.Second,
-	"github-lookup": 15 * time.Second, "github-signals": 15 * time.Second, "github-upkeep": 15 * time.Second,
-	"github-model-use": 15 * time.Second, "huggingface-signals": 15 * time.Second, "npm-downloads": 15 * time.Second,
-	"pypi-downloads": 15 * time.Second, "arxiv-papers": 15 * time.Second, "hacker-news-signals": 15 * time.Second,
+var demoCadences = map[string]config.Duration{
+	"github": "1m", "huggingface": "1m", "mcp-links": "1m", "admission": "10s",
+	"github-lookup": "15s", "github-signals": "15s", "github-upkeep": "15s",
+	"github-model-use": "15s", "huggingface-signals": "15s", "npm-downloads": "15s",
+	"pypi-downloads": "15s", "arxiv-papers": "15s", "hacker-news-signals": "15s",
 }
 
 // simulateProjects serves stand-ins for GitHub and the others, and points the real sources at them.
@@ -40,8 +41,7 @@ func simulateProjects(ctx context.Context, in *installation) ([]worker, error) {
 	simprojects.Configure(in.config, "http://"+listener.Addr().String())
 	in.config.Discovery.UnpacedLoopback, in.config.Discovery.SkipTags = true, []string{demo.Tag}
 	for name, every := range demoCadences {
-		source := in.config.Source(name)
-		source.Every, in.config.Sources[name] = every, &source
+		overrideSource(in.config, name, func(s *config.Source) { s.Every = every })
 	}
 	origin := in.clock.Now()
 	world := simprojects.New(in.clock, simprojects.Sample(origin, origin))
