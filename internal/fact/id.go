@@ -12,6 +12,8 @@ import (
 // MaxIDBytes is the longest id accepted. Listed URLs are the long ones.
 const MaxIDBytes = 2048
 
+var errLongID = fmt.Errorf("the id is longer than %d bytes", MaxIDBytes)
+
 // ID names an entity in its normal form. Get one from ParseID.
 type ID string
 
@@ -55,7 +57,7 @@ var idSchemes = map[string]idScheme{
 func ParseID(text string) (ID, error) {
 	text = strings.TrimSpace(text)
 	if len(text) > MaxIDBytes {
-		return "", fmt.Errorf("the id is longer than %d bytes", MaxIDBytes)
+		return "", errLongID
 	}
 	if !utf8.ValidString(text) || strings.ContainsFunc(text, unicode.IsControl) {
 		return "", errors.New("the id holds a control character or is not UTF-8")
@@ -70,7 +72,10 @@ func ParseID(text string) (ID, error) {
 	if !ok {
 		return "", fmt.Errorf("%q is not of the form %s:%s", text, prefix, scheme.form)
 	}
-	return ID(prefix + ":" + name), nil
+	if id := ID(prefix + ":" + name); len(id) <= MaxIDBytes {
+		return id, nil
+	}
+	return "", errLongID // the normal form can be the longer
 }
 
 // Prefix is the part before the first colon, such as "github".

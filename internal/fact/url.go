@@ -18,7 +18,7 @@ var defaultPorts = map[string]string{"http": "80", "https": "443"}
 func cutURL(text string) (urlParts, bool) {
 	var u urlParts
 	text, _, _ = strings.Cut(text, "#")
-	scheme, authority, found := strings.Cut(text, "://")
+	scheme, authority, found := strings.Cut(strings.TrimSpace(text), "://")
 	if end := strings.IndexAny(authority, "/?"); end >= 0 {
 		authority, u.rest = authority[:end], authority[end:]
 	}
@@ -28,7 +28,8 @@ func cutURL(text string) (urlParts, bool) {
 		authority, u.port = authority[:colon], authority[colon+1:]
 	}
 	u.scheme, u.host = strings.ToLower(scheme), strings.ToLower(authority)
-	return u, found && u.scheme != "" && u.host != ""
+	return u, found && u.scheme != "" && u.host != "" && (u.host[0] == '[') == (u.host[len(u.host)-1] == ']') &&
+		(u.host[0] == '[' || !strings.Contains(u.host, ":"))
 }
 
 func normalURL(text string) (string, bool) {

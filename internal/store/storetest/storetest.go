@@ -4,6 +4,7 @@ package storetest
 
 import (
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -24,4 +25,15 @@ func New(t testing.TB) *store.Store {
 func Insert[T any](t testing.TB, s *store.Store, table store.Table[T], rows ...T) {
 	t.Helper()
 	require.NoError(t, table.Insert(t.Context(), s, rows))
+}
+
+// Settle waits until the watermark has passed all that is stored, so that the next refresh takes it in.
+func Settle(t testing.TB, s *store.Store) {
+	t.Helper()
+	called, mark, err := s.Watermark(t.Context())
+	for deadline := time.Now().Add(time.Minute); err == nil && !mark.After(called.Add(time.Millisecond)) && time.Now().Before(deadline); {
+		time.Sleep(10 * time.Millisecond)
+		_, mark, err = s.Watermark(t.Context())
+	}
+	require.NoError(t, err)
 }

@@ -1,0 +1,128 @@
+package derive_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"math/rand/v2"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"assay/internal/derive"
+	"assay/internal/fact"
+	"assay/internal/store"
+	"assay/internal/store/storetest"
+)
+
+// mischief stores facts dated so that they enter or leave some window within the next minutes, and amends earlier ones.
+type mischief struct {
+	*world
+	r        *rand.Rand
+	probes   []fact.Probe
+	readings []fact.Reading
+}
+
+func (m *mischief) when() time.Time {
+	age := pick(m.r, 0, 0, day, 2*day, 7*day, 8*day, 14*day, 30*day, 31*day, 37*day)
+	return m.clock.Now().Add(-age + time.Duration(m.r.IntN(20)-5)*time.Minute)
+}
+
+func (m *mischief) service() fact.ID { return fact.ID(fmt.Sprint("mcp:example.h/", m.r.IntN(40))) }
+func (m *mischief) model() fact.ID   { return fact.ID(fmt.Sprint("model:v/", m.r.IntN(30))) }
+
+func several[T any](m *mischief, table store.Table[T], n int, one func() T) []T {
+	rows := make([]T, n)
+	for i := range rows {
+		rows[i] = one()
+	}
+	storetest.Insert(m.t, m.deriver.Store, table, rows...)
+	return rows
+}
+
+func amend[T any](m *mischief, table store.Table[T], rows []T, retract bool) {
+	unmatched, err := table.Correct(m.t.Context(), m.deriver.Store, rows, fact.Amendment{Retract: retract, Reason: "test"})
+	require.NoError(m.t, err)
+	require.Empty(m.t, unmatched)
+}
+
+func (m *mischief) act(turn int) {
+	switch r := m.r; turn % 8 {
+	case 0:
+		m.probes = several(m, store.Probes, 40, func() fact.Probe {
+			return fact.Probe{Entity: m.service(), At: m.when(), Passed: r.IntN(3) > 0, LatencyMs: new(r.Uint32N(500))}
+		})
+		m.readings = several(m, store.Readings, 60, func() fact.Reading {
+			signal := pick(r, "github_stars", "github_contributors", "hf_downloads_30d", "hf_trending_rank")
+			return fact.Reading{Entity: m.model(), At: m.when(), Signal: signal, Value: pick(r, 1.0, 20, 3000)}
+		})
+	case 2:
+		several(m, store.Schedules, 10, func() fact.Schedule {
+			return fact.Schedule{Entity: m.service(), At: m.when(), Interval: pick(r, fact.Intervals...)}
+		})
+		several(m, store.Listings, 15, func() fact.Listing {
+			return fact.Listing{Entity: m.model(), At: m.when(), Source: fact.SourceImport, Status: pick(r, fact.Active, fact.Deprecated, fact.Deleted)}
+		})
+	case 3:
+		amend(m, store.Probes, m.probes[:20], true)
+		amend(m, store.Readings, m.readings[:20], true)
+		m.probes[20].Passed, m.readings[20].Value = !m.probes[20].Passed, 77
+		amend(m, store.Probes, m.probes[20:21], false)
+		amend(m, store.Readings, m.readings[20:21], false)
+	case 5:
+		several(m, store.BenchmarkResults, 6, func() fact.BenchmarkResult {
+			return fact.BenchmarkResult{Entity: pick[fact.ID](r, "model:v/1", "model:v/2"), At: m.when(), Benchmark: pick(r, "a", "b", "c"), Score: r.Float64()}
+		})
+	case 6:
+		several(m, store.Aliases, 2, func() fact.Alias { return fact.Alias{Entity: m.model(), At: m.when(), Target: m.model()} })
+	}
+}
+
+func TestRefreshingBitByBitGivesWhatComputingAfreshDoes(t *testing.T) {
+	t.Parallel()
+	m := &mischief{world: newWorld(t, storetest.New(t)), r: rand.New(rand.NewPCG(2, 2))}
+	for turn := range 18 {
+		m.act(turn)
+		m.clock.Advance(4 * time.Minute)
+		if turn == 16 { // another process takes over
+			m.refresher = derive.NewRefresher(m.deriver, m.clock)
+		}
+		current := m.refresh()
+		require.Equal(t, m.clock.Now(), current.At)
+		afresh := deriveAll(t, m.deriver, current.At)
+		for id, want := range afresh {
+			wantJSON, _ := json.Marshal(want)
+			gotJSON, _ := json.Marshal(current.Stored(id))
+			require.JSONEq(t, string(wantJSON), string(gotJSON), "turn %d", turn)
+		}
+		for e := range current.All() {
+			require.Contains(t, afresh, e.ID, "turn %d", turn)
+		}
+	}
+}
+
+func TestNothingIsPublishedWhileNothingChanges(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, storetest.New(t))
+	first := w.refresh()
+	w.clock.Advance(derive.Heartbeat - time.Second)
+	require.Same(t, first, w.refresh())
+	w.clock.Advance(time.Second)
+	require.Equal(t, w.clock.Now(), w.refresh().At)
+}
+
+func TestOnlyTheLastTwoBasesAreKept(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, storetest.New(t))
+	storetest.Insert(t, w.deriver.Store, store.Probes, fact.Probe{Entity: "mcp:a", At: noon})
+	var bases []uint64
+	for range 3 {
+		bases = append(bases, w.refresh().Generation)
+		w.clock.Advance(time.Hour)
+	}
+	for i, base := range bases {
+		rows, err := w.deriver.Store.LoadEntities(t.Context(), store.Generation{Number: base, Base: base}, 0)
+		require.NoError(t, err)
+		require.Len(t, rows, min(i, 1))
+	}
+}
