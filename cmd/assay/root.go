@@ -47,7 +47,7 @@ func newRootCommand(clock clockwork.Clock) *cobra.Command {
 		return fmt.Errorf("%w (see `%s --help`)", err, command.CommandPath())
 	})
 	g.declare(root.PersistentFlags())
-	root.AddCommand(newServeCommand(g), newDemoCommand(g), newSQLCommand(g))
+	root.AddCommand(newServeCommand(g), newDemoCommand(g), newImportCommand(g), newSQLCommand(g))
 	for _, t := range topics {
 		if t.commands != nil {
 			root.AddCommand(t.commands(g)...)
