@@ -4,11 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 
 	"github.com/redis/go-redis/v9"
 	"github.com/redis/go-redis/v9/logging"
 	"github.com/spf13/cobra"
 
+	"assay/graph"
 	"assay/ingest"
 	"assay/internal/config"
 	"assay/internal/derive"
@@ -27,6 +29,8 @@ type installation struct {
 	redis   *redis.Client
 
 	snapshots *snapshot.Source // set by serve before it starts the workers, and by currentSnapshots
+	api       *graph.API       // set by serve before it calls the topics' workers functions
+	routes    map[string]http.Handler
 }
 
 // with opens and migrates the data that the flags name, for as long as use runs.

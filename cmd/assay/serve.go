@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net"
+	"net/http"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -56,6 +57,7 @@ func (s *server) run(stop context.Context, in *installation, listener net.Listen
 	}
 	keeper := in.keeper()
 	in.snapshots = snapshot.NewSource(keeper.Deriver, in.clock)
+	in.api, in.routes = graph.New(in.graphDependencies()), map[string]http.Handler{}
 	for _, t := range topics {
 		if t.workers != nil {
 			more, err := t.workers(in)
@@ -67,7 +69,7 @@ func (s *server) run(stop context.Context, in *installation, listener net.Listen
 	}
 
 	group, ctx := errgroup.WithContext(stop)
-	group.Go(func() error { return httpapi.Serve(ctx, listener, in.routes().Handler(), in.log) })
+	group.Go(func() error { return httpapi.Serve(ctx, listener, in.handler(), in.log) })
 	group.Go(func() error {
 		keeper.Run(ctx)
 		return nil
@@ -108,12 +110,16 @@ func (in *installation) graphDependencies() graph.Dependencies {
 	}
 }
 
-func (in *installation) routes() httpapi.Routes {
+// handle adds a route, behind the keys and rate limits. A topic calls it from its workers function.
+func (in *installation) handle(pattern string, handler http.Handler) { in.routes[pattern] = handler }
+
+func (in *installation) handler() http.Handler {
 	return httpapi.Routes{
-		GraphQL: graph.NewHandler(in.graphDependencies()),
+		GraphQL: in.api,
+		More:    in.routes,
 		Ready: func() error {
 			_, err := in.snapshots.Current()
 			return err
 		},
-	}
+	}.Handler()
 }

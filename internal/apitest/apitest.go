@@ -31,6 +31,7 @@ type Variables map[string]any
 type API struct {
 	graph.Dependencies
 	Client
+	Graph     *graph.API
 	FakeClock *clockwork.FakeClock
 	Refresher *derive.Refresher
 }
@@ -59,7 +60,8 @@ func (a *API) Twin(t testing.TB) *API {
 
 func (a *API) serve(t testing.TB) {
 	a.Snapshots = snapshot.NewSource(a.Deriver, a.Clock)
-	handler, log := graph.NewHandler(a.Dependencies), zerolog.New(zerolog.NewTestWriter(t))
+	a.Graph = graph.New(a.Dependencies)
+	handler, log := a.Graph, zerolog.New(zerolog.NewTestWriter(t))
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		handler.ServeHTTP(w, r.WithContext(log.WithContext(r.Context())))
 	}))

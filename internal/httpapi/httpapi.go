@@ -13,7 +13,10 @@ import (
 	"github.com/rs/zerolog"
 )
 
-const shutdownGrace = 10 * time.Second
+const (
+	shutdownGrace = 10 * time.Second
+	home          = "GET /{$}"
+)
 
 //go:embed console
 var console embed.FS
@@ -21,7 +24,8 @@ var console embed.FS
 // Routes are the parts that the server is made of.
 type Routes struct {
 	GraphQL http.Handler
-	Ready   func() error // nil once queries can be answered
+	More    map[string]http.Handler // by ServeMux pattern
+	Ready   func() error            // nil once queries can be answered
 }
 
 // Handler puts each part at its path.
@@ -29,7 +33,12 @@ func (r Routes) Handler() http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("/graphql", r.GraphQL)
 	mux.Handle("GET /console/", withOwnContentOnly(http.FileServerFS(console)))
-	mux.Handle("GET /{$}", http.RedirectHandler("console/", http.StatusFound))
+	for pattern, handler := range r.More {
+		mux.Handle(pattern, handler)
+	}
+	if r.More[home] == nil {
+		mux.Handle(home, http.RedirectHandler("console/", http.StatusFound))
+	}
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprintln(w, "ok") })
 	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, _ *http.Request) {
 		if err := r.Ready(); err != nil {
