@@ -14,9 +14,6 @@ import (
 	"assay/internal/task"
 )
 
-// EvidenceRules is empty: the operator's task rules are facts.
-type EvidenceRules struct{}
-
 // ledger is what is on record of one entity.
 type ledger struct {
 	listings   []fact.Listing

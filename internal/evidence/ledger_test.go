@@ -117,6 +117,7 @@ func TestOnlyCurrentRunsAreRanked(t *testing.T) {
 func TestAnAcceptedCorrectionIsUsedByTheFigures(t *testing.T) {
 	s := newSite(t)
 	s.load("probes", "entity,at,passed\nservice:a,2026-03-10 07:00,no\nservice:a,2026-03-10 08:00,no\n", nil)
+	s.api.Refresh(t)
 	const figures = `{entity(id: "service:a") {availability {passed failed} corrections {reason retracted}}}`
 	report := func(remedy string) string {
 		return s.field(`mutation {reportCorrection(entity: "service:a", message: "It was up" `+remedy+`) {id}}`, "id")

@@ -1,8 +1,6 @@
 package evidence_test
 
 import (
-	"bytes"
-	"encoding/json"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -19,10 +17,9 @@ import (
 
 	"assay/graph"
 	"assay/ingest"
+	"assay/internal/apitest"
 	"assay/internal/config"
-	"assay/internal/derive"
 	"assay/internal/fact"
-	"assay/internal/snapshot"
 	"assay/internal/store"
 	"assay/internal/store/storetest"
 	"assay/internal/testenv"
@@ -36,25 +33,18 @@ const day = 24 * time.Hour
 type site struct {
 	*testing.T
 	ingest.Env
-	clock     *clockwork.FakeClock
-	refresher *derive.Refresher
-	snapshots *snapshot.Source
-	api       http.Handler
-	dir       string
-	web       string // the outside's base URL
-	pages     sync.Map
+	clock *clockwork.FakeClock
+	api   *apitest.API
+	dir   string
+	web   string // the outside's base URL
+	pages sync.Map
 }
 
 func newSite(t *testing.T) *site {
 	t.Parallel()
-	s := &site{T: t, clock: clockwork.NewFakeClockAt(time.Date(2026, 3, 10, 9, 10, 0, 0, time.UTC)), dir: t.TempDir()}
-	st, redis := storetest.New(t), testenv.Redis(t)
-	s.Env = ingest.Env{Store: st, Redis: redis, Clock: s.clock, Log: zerolog.New(zerolog.NewTestWriter(t))}
-	deriver := derive.Deriver{Store: st}
-	s.refresher, s.snapshots = derive.NewRefresher(deriver, s.clock), snapshot.NewSource(deriver, s.clock)
-	s.api = graph.NewHandler(graph.Dependencies{
-		Store: st, Redis: redis, Deriver: deriver, Snapshots: s.snapshots, Clock: s.clock,
-	})
+	api := apitest.New(t, time.Date(2026, 3, 10, 9, 10, 0, 0, time.UTC), func(d *graph.Dependencies) { d.ImportRow = ingest.RowImporter(d.Store, d.Clock) })
+	s := &site{T: t, api: api, clock: api.FakeClock, dir: t.TempDir()}
+	s.Env = ingest.Env{Store: api.Store, Redis: api.Redis, Clock: s.clock, Log: zerolog.New(zerolog.NewTestWriter(t))}
 	s.web = s.serve(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if body, found := s.pages.Load(r.URL.Path); found {
 			_, _ = io.WriteString(w, body.(string))
@@ -115,32 +105,14 @@ func (s *site) register(name, version, description, endpoint string) {
 	storetest.Insert(s.T, s.Store, store.Evidence, l.Documented("https://publisher.example/"))
 }
 
-func (s *site) watermark() (now, mark time.Time) {
-	now, mark, err := s.Store.Watermark(s.Context())
-	require.NoError(s, err)
-	return now, mark
-}
-
 // ask answers from the facts stored so far, with the data or else the first error's message.
 func (s *site) ask(query string) string {
 	s.Helper()
 	s.clock.Advance(time.Second)
-	for stored, mark := s.watermark(); mark.Before(stored); _, mark = s.watermark() {
-		time.Sleep(10 * time.Millisecond)
+	if !strings.HasPrefix(query, "mutation") {
+		s.api.Refresh(s.T)
 	}
-	require.NoError(s, s.refresher.Refresh(s.Context()))
-	require.NoError(s, s.snapshots.Load(s.Context()))
-	body, err := json.Marshal(map[string]string{"query": strings.ReplaceAll(query, "WEB", s.web)})
-	require.NoError(s, err)
-	request := httptest.NewRequestWithContext(s.Log.WithContext(s.Context()), http.MethodPost, "/graphql", bytes.NewReader(body))
-	request.Header.Set("Content-Type", "application/json")
-	response := httptest.NewRecorder()
-	s.api.ServeHTTP(response, request)
-	var reply struct {
-		Data   json.RawMessage
-		Errors []struct{ Message string }
-	}
-	require.NoError(s, json.Unmarshal(response.Body.Bytes(), &reply))
+	reply := s.api.Ask(s.T, strings.ReplaceAll(query, "WEB", s.web), nil)
 	if len(reply.Errors) > 0 {
 		return "error: " + reply.Errors[0].Message
 	}

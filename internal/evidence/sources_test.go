@@ -11,7 +11,12 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/stretchr/testify/require"
 
+	"assay/ingest"
+	"assay/internal/fact"
 	"assay/internal/outbound"
+	"assay/internal/service"
+	"assay/internal/store"
+	"assay/internal/store/storetest"
 )
 
 // postOnly is a working MCP server that answers GET with 404.
@@ -43,13 +48,18 @@ func TestReachableAndConnectedAreShownApart(t *testing.T) {
 	}
 	for name, endpoint := range endpoints {
 		s.register(name, "1", "", endpoint)
-		// REACH
+		reach := ingest.Probe(t.Context(), s.Config, s.clock, service.Check{Method: service.MCPReach, URL: endpoint}).Probe
+		reach.Entity = fact.ID("mcp:" + name)
+		storetest.Insert(t, s.Store, store.Probes, reach)
 	}
+	s.clock.Advance(15 * time.Minute)
 	s.sync("connections")
 	s.expect(`{entities {nodes {connection {outcome tools} signIn evidenceTypes}}}`, `{entities:{nodes:[
 		{connection:{outcome:FAILED, tools:null}, signIn:UNKNOWN, evidenceTypes:[PUBLISHER_DOCUMENTED]},
 		{connection:{outcome:CONNECTED, tools:[look]}, signIn:NOT_REQUIRED, evidenceTypes:[PUBLISHER_DOCUMENTED, CONNECTION_CHECKED]},
 		{connection:{outcome:SIGN_IN_REQUIRED, tools:null}, signIn:REQUIRED, evidenceTypes:[PUBLISHER_DOCUMENTED]}]}}`)
+	s.expect(`{entities {nodes {availability {health failed}}}}`,
+		`{entities:{nodes:[{availability:{health:PASSING, failed:0}}, {availability:{health:FAILING, failed:1}}, {availability:{health:PASSING, failed:0}}]}}`)
 	s.expect(`{entities(filter: {signIn: [REQUIRED]}) {nodes {id}}}`, `{entities:{nodes:[{id:mcp:x/3-sign-in}]}}`)
 
 	const ledger = `{entity(id: "mcp:x/2-post-only") {connection {stale} signIn evidence(types: [CONNECTION_CHECKED]) {nodes {stale}}}}`
@@ -71,18 +81,18 @@ func TestConnectionChecksKeepToTheHostsLimitAndWishes(t *testing.T) {
 		w.Header().Set("Retry-After", "3600")
 		w.WriteHeader(int(status.Load()))
 	}))
-	for _, name := range []string{"a", "b", "c", "d", "e"} {
+	for _, name := range []string{"a", "b", "c", "d"} {
 		s.register("x/"+name, "1", "", host+"/"+name)
 	}
 	s.register("x/template", "1", "", host+"/{tenant}")
 	passes := func(after time.Duration, want int32) {
 		t.Helper()
 		s.clock.Advance(after)
-		for range 3 {
-			s.sync("connections")
-		}
+		s.sync("connections")
 		require.Equal(t, want, requests.Load())
 	}
+	passes(0, 1)
+	passes(0, 2)
 	passes(0, 2)
 	status.Store(http.StatusTooManyRequests)
 	passes(6*time.Minute, 3)
@@ -91,9 +101,9 @@ func TestConnectionChecksKeepToTheHostsLimitAndWishes(t *testing.T) {
 	for _, reversed := range []bool{false, true} {
 		_, err := s.Gate().Record(t.Context(), outbound.Host(host), "test", reversed)
 		require.NoError(t, err)
-		passes(time.Hour, map[bool]int32{false: 3, true: 5}[reversed])
+		passes(time.Hour, map[bool]int32{false: 3, true: 4}[reversed])
 	}
-	passes(time.Hour, 5)
+	passes(time.Hour, 4)
 }
 
 func TestPublishersFilesBecomeListingsEvidenceAndTasks(t *testing.T) {

@@ -5,14 +5,13 @@ import (
 	"context"
 
 	"assay/graph/internal/model"
-	"assay/ingest"
 	"assay/internal/correction"
 	"assay/internal/fact"
 	"assay/internal/store"
 )
 
 func (r *Resolver) desk() correction.Desk {
-	return correction.Desk{Store: r.Store, Clock: r.Clock, Import: ingest.RowImporter(r.Store, r.Clock)}
+	return correction.Desk{Store: r.Store, Clock: r.Clock, Import: r.ImportRow}
 }
 
 func correctionReport(report fact.CorrectionReport) model.CorrectionReport {

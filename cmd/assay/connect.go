@@ -1,0 +1,53 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"assay/ingest"
+	"assay/internal/config"
+	"assay/internal/fact"
+	"assay/internal/outbound"
+)
+
+func newConnectCommand(g *globals) *cobra.Command {
+	var allowLoopback bool
+	command := &cobra.Command{
+		Use:   "connect URL",
+		Short: "Shake hands with an MCP server and list its tools, calling none and storing nothing",
+		Args:  cobra.ExactArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			settings, err := config.Load(g.configFile)
+			if err != nil {
+				return err
+			}
+			settings.Monitor.AllowLoopback = settings.Monitor.AllowLoopback || allowLoopback
+			result, err := ingest.Connect(command.Context(), settings.Monitor.Policy(), args[0])
+			if errors.Is(err, outbound.NotPublic) {
+				return fmt.Errorf("%w: for a server on this machine, pass --allow-loopback", err)
+			}
+			if err == nil {
+				printConnection(command.OutOrStdout(), result)
+			}
+			return err
+		},
+	}
+	command.Flags().BoolVar(&allowLoopback, "allow-loopback", false, "allow loopback addresses")
+	return command
+}
+
+// printConnection quotes what the server sent, which may hold a terminal's control codes.
+func printConnection(out io.Writer, result ingest.ConnectResult) {
+	_, _ = fmt.Fprintf(out, "%s (%s)\n", result.Outcome, result.Reason)
+	if result.Outcome != fact.Connected {
+		_, _ = fmt.Fprintf(out, "cause: %.300q\n", result.Err)
+		return
+	}
+	_, _ = fmt.Fprintf(out, "protocol: %s\ntools, none of them called: %d\n", result.Protocol, len(result.Tools))
+	for _, name := range result.Tools {
+		_, _ = fmt.Fprintf(out, "  %q\n", name)
+	}
+}
