@@ -4,6 +4,7 @@ package market
 import (
 	"context"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/jonboulle/clockwork"
@@ -41,11 +42,17 @@ func (m Market) Rebalances(ctx context.Context, t time.Time, weeks int) ([]store
 	on := func(monday time.Time) []store.Rebalance {
 		return slices.DeleteFunc(slices.Clone(logged), func(r store.Rebalance) bool { return !r.At.Equal(monday) })
 	}
+	began := sync.OnceValues(func() (*time.Time, error) { return m.Deriver.Store.ScoresBegin(ctx) })
 	var all []store.Rebalance
 	before := on(first.Add(-scoring.RebalanceEvery))
 	for monday := first; !monday.After(last); monday = monday.Add(scoring.RebalanceEvery) {
 		week := on(monday)
 		if len(week) == 0 {
+			if since, err := began(); err != nil {
+				return nil, err
+			} else if since == nil || since.After(monday) {
+				continue
+			}
 			if week, err = m.rebalance(ctx, monday, before); err != nil {
 				return nil, err
 			}

@@ -50,3 +50,11 @@ func (s *Store) LastRebalanceLogged(ctx context.Context) (*time.Time, error) {
 	err := s.scanOne(ctx, query{sql: `SELECT maxOrNull(at) FROM index_rebalances`}, &last)
 	return last, err
 }
+
+// ScoresBegin is the date of the first reading or benchmark result, or nil if there is none.
+func (s *Store) ScoresBegin(ctx context.Context) (*time.Time, error) {
+	var first *time.Time
+	err := s.scanOne(ctx, query{sql: `SELECT min(first) FROM (
+		SELECT if(count() = 0, NULL, min(at)) AS first FROM reading_facts UNION ALL SELECT minOrNull(at) FROM benchmark_facts)`}, &first)
+	return first, err
+}

@@ -66,6 +66,9 @@ func boardKind(name, about string, folders bool, decode func(*Job) (*models.Boar
 		job.Summary.Read, job.Summary.SetAside = board.Read, board.Unusable+unmatched
 		job.Summary.Cover(job.At)
 		job.Summary.Note("%d results matched a model; %d match none so far and are kept (`assay unmatched` lists them)", len(results), unmatched)
+		for _, cause := range board.Skipped {
+			job.Summary.Note("left out %v", cause)
+		}
 		job.Summary.Differing, err = store.BenchmarkResults.Differing(ctx, job.Store, results)
 		return err
 	}}

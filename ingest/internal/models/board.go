@@ -18,6 +18,7 @@ type Board struct {
 	Rows     []fact.BoardRow
 	Read     int
 	Unusable int
+	Skipped  []error // why files were left out, when others could be read
 
 	source string
 	at     time.Time

@@ -14,12 +14,12 @@ var readAt = time.Date(2026, time.May, 18, 0, 0, 0, 0, time.UTC)
 
 const sampleCatalogue = `{"data": [
 	{"id": "vendor/vendor-large-2512:free", "name": "Large (free)", "pricing": {"prompt": "0", "completion": "0"}},
-	{"id": "vendor/vendor-large-2512", "name": "Large", "context_length": 8192, "architecture": {"input_modalities": ["text", "image"]},
+	{"id": "vendor/vendor-large-2512", "name": "Large", "context_length": "8192", "architecture": {"input_modalities": ["text", "image"]},
 	 "pricing": {"prompt": "0.000001", "completion": "0.000004", "discount": 0.5, "overrides": []}},
 	{"id": "vendor/vendor-large-flash", "hugging_face_id": "Vendor-AI/Flash-7B-Instruct", "pricing": {"prompt": "-1", "completion": "-1"}},
 	{"id": "vendor/tiny:free", "name": "Tiny (free)", "pricing": {"prompt": "0", "completion": "0"}},
 	{"id": "vendor/song", "pricing": {"prompt": "0", "completion": "0"}, "expiration_date": "2026-05-18"},
-	{"id": "acme/owl-4.1", "canonical_slug": "acme/owl-4.1-2025-04-14", "created": 1744588800, "pricing": {"prompt": "1e999999999", "completion": "1"}},
+	{"id": "acme/owl-4.1", "canonical_slug": "acme/owl-4.1-2025-04-14", "created": 1744588800.0, "pricing": {"prompt": "1e999999999", "completion": "1"}},
 	{"id": "acme/owl-4.1-high"}, {"id": "acme/twin"}, {"id": "other/twin"},
 	{"id": "~vendor/large-latest", "alias_target": {"slug": "vendor/vendor-large-2512"}}, {"id": "~acme/owl-latest"},
 	{"id": "openrouter/auto", "pricing": {"prompt": "-1", "completion": "-1"}},
@@ -96,6 +96,7 @@ func TestEpochFindsEachFilesScore(t *testing.T) {
 		"data/gso_external.csv":        {Data: []byte("\ufeffModel version,Scaffold,Score,Release date\r\na,Hands,0.4,\r\na,Feet,0.5,\r\n,Hands,0.9,\r\nb,Hands,,\r\n")},
 		"swe_bench_bash.csv":           {Data: []byte("Title\n,,\nMODEL VERSION,% Resolved,Release date,Training compute\n a ,0.7,,1e25\n")},
 		"epoch_capabilities_index.csv": {Data: []byte("Model version,ECI Score\na,150\n")},
+		"new.csv":                      {Data: []byte("Model version,Verdict,Release date\na,good,\n")},
 		"notes.csv":                    {Data: []byte("about,something else\n")},
 	}, readAt)
 	require.NoError(t, err)
@@ -104,6 +105,7 @@ func TestEpochFindsEachFilesScore(t *testing.T) {
 		{Source: "epoch", Benchmark: "swe_bench_verified", Model: "a", At: readAt, Score: 0.7},
 	}, board.Rows)
 	require.Equal(t, 2, board.Unusable)
+	require.ErrorContains(t, board.Skipped[0], "new.csv: no column of numbers")
 
 	for text, message := range map[string]string{
 		"Model version,Score,Release date,Training compute\na,n/a,,1e25\n": "x.csv: no column of numbers",

@@ -48,16 +48,19 @@ func DecodeEpoch(export fs.FS, at time.Time) (*Board, error) {
 			return err
 		}
 		text, err := readWithin(export, file, &room)
-		if err == nil {
-			err = board.addEpochFile(benchmark, text)
-		}
 		if err != nil {
 			return fmt.Errorf("%s: %w", file, err)
+		}
+		if err := board.addEpochFile(benchmark, text); err != nil {
+			board.Skipped = append(board.Skipped, fmt.Errorf("%s: %w", file, err))
 		}
 		return nil
 	})
 	if err == nil && len(board.Rows) == 0 {
 		err = errors.New(`not Epoch AI's export: no CSV file in it has a "Model version" column and scores`)
+		if len(board.Skipped) > 0 {
+			err = board.Skipped[0]
+		}
 	}
 	return board, err
 }

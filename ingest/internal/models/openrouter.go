@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -30,14 +31,14 @@ type Catalogue struct {
 }
 
 type catalogueRow struct {
-	ID            string `json:"id"`
-	Slug          string `json:"canonical_slug"`
-	Name          string `json:"name"`
-	Description   string `json:"description"`
-	Created       int64  `json:"created"`
-	ContextLength *int   `json:"context_length"`
-	HuggingFaceID string `json:"hugging_face_id"`
-	Expires       string `json:"expiration_date"`
+	ID            string      `json:"id"`
+	Slug          string      `json:"canonical_slug"`
+	Name          string      `json:"name"`
+	Description   string      `json:"description"`
+	Created       json.Number `json:"created"`
+	ContextLength json.Number `json:"context_length"`
+	HuggingFaceID string      `json:"hugging_face_id"`
+	Expires       string      `json:"expiration_date"`
 	Architecture  struct {
 		Input  []string `json:"input_modalities"`
 		Output []string `json:"output_modalities"`
@@ -109,11 +110,14 @@ func (c *Catalogue) fold(data []json.RawMessage) (rows map[fact.ID]catalogueRow,
 
 func (row catalogueRow) listing(id fact.ID, at time.Time) fact.Listing {
 	model := &fact.ModelDetails{
-		Slug: fact.Clip(row.Slug, fact.MaxLabelLength), ContextLength: row.ContextLength,
+		Slug:            fact.Clip(row.Slug, fact.MaxLabelLength),
 		InputModalities: row.Architecture.Input, OutputModalities: row.Architecture.Output,
 	}
-	if released := time.Unix(row.Created, 0).UTC(); fact.CheckTime(released, at.AddDate(100, 0, 0)) == nil {
-		model.ReleasedAt = released
+	if tokens, err := row.ContextLength.Float64(); err == nil && tokens > 0 && tokens <= math.MaxInt32 {
+		model.ContextLength = new(int(tokens))
+	}
+	if seconds, err := row.Created.Float64(); err == nil && seconds > 0 && seconds <= math.MaxUint32 {
+		model.ReleasedAt = time.Unix(int64(seconds), 0).UTC()
 	}
 	name := row.Name
 	if _, variant, is := strings.Cut(row.ID, ":"); is {

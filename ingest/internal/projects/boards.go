@@ -76,6 +76,9 @@ func (p *Projects) readFile(a api, path string, decode func([]byte, time.Time) (
 		if _, err := p.addBoard(ctx, run, board); err != nil {
 			return err
 		}
+		if len(board.Skipped) > 0 {
+			run.Problem = fmt.Sprintf("files left out: %d; the first is %v", len(board.Skipped), board.Skipped[0])
+		}
 		return keep(ctx, a, a.base+path, kept[struct{}]{ETag: reply.Header.Get("ETag")})
 	}
 }
