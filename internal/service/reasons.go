@@ -82,7 +82,7 @@ var explanations = map[string]string{
 	RuleNew:          "it has had fewer than 3 probes",
 	RuleDefault:      "it has few payers, or its usage is unknown",
 	RuleHostCapacity: "its host has more services than can be checked politely at their own intervals",
-	RuleWithdrawn:    "the operator has deleted its listing",
+	RuleWithdrawn:    "the operator has deleted or retracted its listing",
 }
 
 // Explain puts a reason code, a refusal or a schedule's rule into words. Any other text comes back as it is.

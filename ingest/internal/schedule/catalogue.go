@@ -27,7 +27,7 @@ func (w *Worker) reload(ctx context.Context) error {
 	known := map[fact.ID]*target{}
 	for _, h := range w.hosts {
 		for _, t := range h.targets {
-			if shardOf(h.name)&w.stale == 0 {
+			if shardOf(h.name)&w.stale == 0 || t.inFlight {
 				known[t.id] = t
 			}
 		}
@@ -66,8 +66,9 @@ func (w *Worker) load(ctx context.Context, ids []fact.ID, now time.Time, known m
 	if err != nil {
 		return err
 	}
-	unknown := map[fact.ID]*target{}
-	for id, standing := range service.StandingListings(listings) {
+	unknown, byService := map[fact.ID]*target{}, service.StandingListings(listings)
+	for _, id := range ids {
+		standing := byService[id] // none if its listings were retracted, or are dated ahead
 		check := service.CheckOf(id, standing)
 		refusal, hostName := w.prober.Refuses(check), ""
 		if refusal == "" {
@@ -85,8 +86,8 @@ func (w *Worker) load(ctx context.Context, ids []fact.ID, now time.Time, known m
 			t.privateAt = time.Time{}
 		}
 		t.check, t.refusal, t.standing = check, refusal, service.StandingOf(standing, presences[id])
-		t.reviewed = standing[0].Source == fact.SourceReviewed
-		t.withdrawn = deletedByOperator(standing)
+		t.reviewed = len(standing) > 0 && standing[0].Source == fact.SourceReviewed
+		t.withdrawn = len(standing) == 0 || deletedByOperator(standing)
 		byHost[hostName] = append(byHost[hostName], t)
 	}
 	return w.loadHistories(ctx, unknown, now.Add(fact.MaxLead))

@@ -73,11 +73,17 @@ func (w *Worker) finish(o outcome) error {
 	case o.result.Reason == service.ReasonMonitor:
 		w.env.Log.Warn().Str("cause", o.result.Detail).Msg("a check could not be sent: lower probes.concurrency")
 	default:
-		o.host.slow, o.host.notBefore = o.took >= slowCheck, now.Add(o.result.RetryAfter)
+		o.host.noteCheck(o, now)
 		return w.weigh(o, now)
 	}
 	o.free()
 	return nil
+}
+
+// noteCheck spares the gate a question whose answer is known: the next turn is a span after the check before this one.
+func (h *host) noteCheck(o outcome, now time.Time) {
+	h.notBefore = slices.MaxFunc([]time.Time{now.Add(o.result.RetryAfter), h.checkedAt.Add(gate.HostSpan)}, time.Time.Compare)
+	h.slow, h.checkedAt = o.took >= slowCheck, o.result.At
 }
 
 func (o outcome) free() { o.host.busy, o.host.wake, o.target.inFlight = false, time.Time{}, false }

@@ -92,7 +92,7 @@ type turn struct {
 
 func (t *target) nextTurn(now time.Time) (turn, bool) {
 	interval, last := t.schedule.Interval, t.probes.LastAt
-	if interval == fact.Never {
+	if interval == fact.Never || interval == "" {
 		// A name that was private is looked up again daily.
 		return turn{t, t.privateAt.Add(day), now.Add(day)}, t.schedule.Rule == string(outbound.NotPublic) && !t.privateAt.IsZero()
 	}
@@ -119,7 +119,8 @@ type host struct {
 
 	busy      bool      // a check is under way, or its result is not yet settled
 	slow      bool      // its last check took long
-	notBefore time.Time // what the gate last said
+	checkedAt time.Time // the start of its last check
+	notBefore time.Time // the gate has no turn for it until then
 	wake      time.Time // nothing is due before this; zero to look again
 }
 
@@ -156,7 +157,7 @@ func (h *host) plan(now time.Time) []fact.Schedule {
 			interval, rule = fact.Intervals[slices.Index(fact.Intervals, interval)+1], service.RuleHostCapacity
 		}
 		budget -= checksPerFourWeeks[interval]
-		if interval != t.schedule.Interval || rule != t.schedule.Rule {
+		if (interval != t.schedule.Interval || rule != t.schedule.Rule) && (!t.withdrawn || t.schedule.Interval != "") {
 			at := fact.Moment(now)
 			if !at.After(t.schedule.At) {
 				at = t.schedule.At.Add(time.Millisecond) // the time is the key

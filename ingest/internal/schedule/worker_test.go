@@ -26,16 +26,9 @@ func routes(base string, n int) []string {
 	return urls
 }
 
+// Two workers run for 20 days and stop. After 29 hours, one goes on alone.
 func TestThirtyFiveDays(t *testing.T) {
-	for _, workers := range []int{1, 2} {
-		t.Run(fmt.Sprint(workers, " workers"), func(t *testing.T) {
-			t.Parallel()
-			thirtyFiveDays(newRig(t, workers))
-		})
-	}
-}
-
-func thirtyFiveDays(r *rig) {
+	r := newRig(t, 2)
 	shared := r.host(paywall)
 	busy, used, quiet := r.list(100, shared+"/busy")[0], r.list(5, shared+"/used")[0], r.list(4, shared+"/quiet")[0]
 	dropped, fading := r.list(50, shared+"/dropped")[0], r.list(500, r.host(paywall)+"/")[0]
@@ -57,12 +50,9 @@ func thirtyFiveDays(r *rig) {
 		require.Zero(r, *window.Missed, id)
 	}
 
-	workers := len(r.workers)
 	r.stopAll()
 	r.clock.Advance(29 * time.Hour)
-	for range workers {
-		r.addWorker()
-	}
+	r.addWorker()
 	r.runUntil(35 * day)
 
 	missed := map[fact.ID]uint32{busy: 29, reviewed.Entity: 29, used: 1, fading: 1}
@@ -191,12 +181,27 @@ func TestAnOptOutActsAtOnceAndOutlastsRedis(t *testing.T) {
 	require.Zero(t, *r.windows(id)[id].Missed)
 }
 
+func TestARetractedListingEndsItsSchedule(t *testing.T) {
+	r := newRig(t, 1)
+	id := r.list(100, r.host(paywall)+"/")[0]
+	r.runUntil(time.Hour)
+	listing := fact.Listing{Entity: id, At: start, Source: fact.SourceX402Coinbase}
+	_, err := store.Listings.Correct(t.Context(), r.env.Store, []fact.Listing{listing}, fact.Amendment{Retract: true, Reason: "a mistake"})
+	require.NoError(t, err)
+	r.reload()
+	r.runUntil(3 * time.Hour)
+	require.Len(t, r.probes(id), 1)
+	require.Equal(t, []change{{0, fact.Hourly, "payers-100"}, {0, fact.Never, "withdrawn"}}, r.changes(id))
+}
+
 func TestAnEmptiedRedisLetsNoThirdCheckThrough(t *testing.T) {
 	r := newRig(t, 1)
 	base := r.host(paywall)
 	r.list(100, routes(base, 6)...)
 	r.runUntil(step)
+	r.stopAll() // so that no worker remembers the turns either
 	require.NoError(t, r.env.Redis.FlushDB(t.Context()).Err())
+	r.addWorker()
 	r.runUntil(time.Hour)
 	require.Len(t, r.requestsTo(base), 6)
 	r.requirePoliteness()
