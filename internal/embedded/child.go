@@ -14,11 +14,15 @@ const (
 	childDirVariable  = "ASSAY_EMBEDDED_DIR"
 )
 
+// canRunChild is false in a program that, started as a server, would run its own main again, without end.
+var canRunChild bool
+
 // RunChild must be the first call of main and of TestMain. In a process that was started as
 // an embedded server it runs that server and exits; in any other it does nothing.
 func RunChild() {
 	name := os.Getenv(childNameVariable)
 	if name == "" {
+		canRunChild = true
 		return
 	}
 	if err := runChild(name, os.Getenv(childDirVariable)); err != nil {

@@ -66,6 +66,9 @@ func writeConfig(options Options, a access) error {
 		UsersFile, BackupDir, Database, User, Analyst string
 		AnalystViews                                  []string
 	}{a, filepath.Join(run, "users.xml"), backupDir(options.Dir), database, applicationUser, analystUser, options.AnalystViews}
+	if err := shadowFileFunction(options.Dir); err != nil {
+		return err
+	}
 	for name, source := range map[string]string{"config.xml": configTemplate, "users.xml": usersTemplate} {
 		var text bytes.Buffer
 		if err := template.Must(template.New(name).Parse(source)).Execute(&text, values); err != nil {
@@ -76,6 +79,17 @@ func writeConfig(options Options, a access) error {
 		}
 	}
 	return os.MkdirAll(values.BackupDir, 0o700)
+}
+
+// shadowFileFunction hides the scalar file(), with which `clickhouse local` lets any login read any file,
+// whatever its grants. CREATE FUNCTION refuses a built-in's name, but a stored function is looked up first.
+func shadowFileFunction(dir string) error {
+	stored := filepath.Join(dir, "clickhouse", "user_defined")
+	if err := os.MkdirAll(stored, 0o700); err != nil {
+		return err
+	}
+	const definition = "CREATE FUNCTION file AS path -> throwIf(1, 'file() is turned off')\n"
+	return os.WriteFile(filepath.Join(stored, "function_file.sql"), []byte(definition), 0o600)
 }
 
 // runClickHouse runs `clickhouse local` from the library. Its one query listens, and then reads

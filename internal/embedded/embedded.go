@@ -4,6 +4,7 @@ package embedded
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/url"
 	"os"
@@ -43,6 +44,9 @@ type Servers struct {
 // Attach joins the directory's servers, starting those that are not running, and restarts them
 // whenever they die until Close is called.
 func Attach(ctx context.Context, options Options) (*Servers, error) {
+	if !canRunChild {
+		return nil, errors.New("embedded.RunChild must be the first call of main or TestMain")
+	}
 	dir, err := filepath.Abs(options.Dir)
 	if err == nil {
 		err = os.MkdirAll(filepath.Join(dir, "run"), 0o700)

@@ -2,14 +2,9 @@ package embedded
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"regexp"
-	"strings"
-	"syscall"
 	"time"
 
 	"github.com/rs/zerolog"
@@ -65,7 +60,7 @@ func (a *attachment) watch(ctx context.Context, log zerolog.Logger) {
 		if held(runningLock(a.dir, a.name)) {
 			continue
 		}
-		log.Warn().Msgf("the embedded %s has stopped; starting it again", a.name)
+		log.Warn().Msgf("the embedded %s has stopped (see %s); starting it again", a.name, a.outputFile())
 		if err := a.ensure(ctx); err != nil && ctx.Err() == nil {
 			log.Error().Err(err).Send()
 			_ = pause(ctx, retryAfter)
@@ -97,7 +92,7 @@ func (a *attachment) awaitShutdown() {
 
 // ensure returns once the server answers, whoever started it.
 func (s server) ensure(ctx context.Context) error {
-	var exited <-chan struct{}
+	var exited <-chan string
 	for deadline := time.Now().Add(bootLimit); ; {
 		if exited == nil {
 			var err error
@@ -116,52 +111,11 @@ func (s server) ensure(ctx context.Context) error {
 			return fmt.Errorf("the embedded %s does not answer (see %s): %w", s.name, s.outputFile(), err)
 		}
 		select {
-		case <-exited: // a failed boot exits with 0, so any exit is a failure
-			return fmt.Errorf("the embedded %s did not start (see %s): %s", s.name, s.outputFile(), s.lastWords())
+		case lastWords := <-exited: // a failed boot exits with 0, so any exit is a failure
+			return fmt.Errorf("the embedded %s did not start (see %s): %s", s.name, s.outputFile(), lastWords)
 		case <-ctx.Done():
 			return context.Cause(ctx)
 		case <-time.After(2 * pollEvery):
 		}
 	}
-}
-
-// startIfStopped gives nil if a child is already there, and otherwise a channel that closes when the new one exits.
-func (s server) startIfStopped(ctx context.Context) (<-chan struct{}, error) {
-	running, err := tryLock(runningLock(s.dir, s.name), exclusive)
-	if running == nil {
-		return nil, err
-	}
-	defer release(running)
-	env, err := s.prepare(ctx)
-	self, selfErr := os.Executable()
-	output, outputErr := os.OpenFile(s.outputFile(), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
-	defer release(output)
-	if err := errors.Join(err, selfErr, outputErr); err != nil {
-		return nil, err
-	}
-	child := exec.CommandContext(context.WithoutCancel(ctx), self, "embedded-"+s.name)
-	child.Env = append(append(os.Environ(), env...), "TZ=UTC", childNameVariable+"="+s.name, childDirVariable+"="+s.dir)
-	child.Dir, child.Stdout, child.Stderr, child.ExtraFiles = filepath.Join(s.dir, "run"), output, output, []*os.File{running}
-	// A session of its own keeps Ctrl-C from it: a signal would end ClickHouse with no shutdown.
-	child.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	if err := child.Start(); err != nil {
-		return nil, err
-	}
-	exited := make(chan struct{})
-	go func() {
-		_ = child.Wait()
-		close(exited)
-	}()
-	return exited, nil
-}
-
-var clickHouseError = regexp.MustCompile(`Code: \d+[^\r\n]*`)
-
-func (s server) lastWords() string {
-	output, _ := os.ReadFile(s.outputFile())
-	if line := clickHouseError.Find(output); line != nil {
-		return string(line)
-	}
-	text := strings.TrimSpace(string(output))
-	return text[strings.LastIndexByte(text, '\n')+1:]
 }

@@ -11,10 +11,12 @@
       <allow_ddl>0</allow_ddl>
       <max_execution_time>60</max_execution_time>
       <max_memory_usage>4000000000</max_memory_usage>
+      <max_memory_usage_for_user>4000000000</max_memory_usage_for_user>
       <max_concurrent_queries_for_user>8</max_concurrent_queries_for_user>
       <constraints>
         <max_execution_time><min>0.001</min><max>60</max></max_execution_time>
         <max_memory_usage><min>1</min><max>4000000000</max></max_memory_usage>
+        <max_memory_usage_for_user><readonly/></max_memory_usage_for_user>
         <max_concurrent_queries_for_user><readonly/></max_concurrent_queries_for_user>
         <timeout_overflow_mode><readonly/></timeout_overflow_mode>
       </constraints>
