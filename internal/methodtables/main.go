@@ -28,7 +28,7 @@ func main() {
 type page struct{ strings.Builder }
 
 func (p *page) table(title, intro string, columns ...string) {
-	fmt.Fprintf(p, "\n## %s\n\n%s\n\n", title, intro)
+	p.WriteString("\n## " + title + "\n\n" + intro + "\n\n")
 	p.row(columns...)
 	p.WriteString(strings.Repeat("|---", len(columns)) + "|\n")
 }

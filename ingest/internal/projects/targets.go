@@ -112,7 +112,7 @@ func lendRepositories(targets []target) {
 	}
 	for i, t := range targets {
 		if repo := repositories[t.link("hf")]; repo != "" && t.id.Kind() == fact.FoundationModel {
-			targets[i].linked = append(t.linked, repo)
+			targets[i].linked = append(targets[i].linked, repo)
 		}
 	}
 }
