@@ -47,7 +47,7 @@ func StoreServers(ctx context.Context, s *store.Store, records []json.RawMessage
 	for _, l := range listings {
 		tally.Dates = append(tally.Dates, l.At)
 	}
-	tally.Stored = len(listings)
+	tally.Stored = listings
 	return tally, storeListings(ctx, s, listings, func(l fact.Listing) string {
 		return mcpRegistryBase + "/v0.1/servers/" + url.PathEscape(l.Entity.Name()) + "/versions/" + url.PathEscape(l.Version)
 	})

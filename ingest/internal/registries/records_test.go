@@ -23,6 +23,7 @@ func TestResourcesAsListsReallySendThem(t *testing.T) {
 	}
 	for _, text := range []string{
 		`{"resource":"https://A.test:443/x","lastUpdated":"2026-01-01T00:00:00Z"}`,
+		`{"resource":"https://a.test/x","lastUpdated":"2026-01-01 01:00:00+0100"}`,
 		`{"url":"https://a.test/x","lastUpdated":1767225600,"accepts":"none","tags":{"a":1},"quality":{"l30DaysUniquePayers":"many"}}`,
 		`{"resource":{"url":"https://a.test/x"},"lastUpdated":1767225600000,"quality":{"l30DaysUniquePayers":-1}}`,
 	} {

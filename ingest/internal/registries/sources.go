@@ -105,7 +105,7 @@ func (u upstream) readServers(ctx context.Context, run *source.Run) error {
 		if err != nil {
 			return err
 		}
-		run.Count(tally.Read, tally.Stored, tally.SetAside)
+		run.Count(tally.Read, len(tally.Stored), tally.SetAside)
 		switch next := p.Metadata.NextCursor; {
 		case next == "":
 			return nil
@@ -135,7 +135,7 @@ func (u upstream) readList(ctx context.Context, run *source.Run, list x402List) 
 		if err != nil {
 			return err
 		}
-		run.Count(tally.Read, tally.Stored, tally.SetAside)
+		run.Count(tally.Read, len(tally.Stored), tally.SetAside)
 		next, done, err := p.advance(offset)
 		if err != nil {
 			return fmt.Errorf("%w: %w", source.ErrIncomplete, err)

@@ -11,14 +11,16 @@ import (
 	"time"
 	"unicode"
 
+	"assay/ingest/internal/files/cell"
 	"assay/internal/fact"
 	"assay/internal/store"
 )
 
 // Tally is what became of some records.
 type Tally struct {
-	Read, Stored, SetAside int
-	Dates                  []time.Time // of the usable records
+	Read, SetAside int
+	Stored         []fact.Listing
+	Dates          []time.Time // of the usable records
 }
 
 // clip makes a publisher's text one line of at most limit characters.
@@ -40,7 +42,7 @@ func webLink(text string) string {
 	return text
 }
 
-// moment is a time as RFC 3339 or as Unix seconds or milliseconds. Anything else is the zero time.
+// moment is a time in any unambiguous spelling, or as Unix seconds or milliseconds. Anything else is the zero time.
 type moment struct{ time.Time }
 
 func (m *moment) UnmarshalJSON(raw []byte) error {
@@ -52,7 +54,7 @@ func (m *moment) UnmarshalJSON(raw []byte) error {
 		}
 		m.Time = time.UnixMilli(int64(number))
 	} else {
-		m.Time, _ = time.Parse(time.RFC3339, text)
+		m.Time, _ = cell.Time(text, "")
 	}
 	return nil
 }
