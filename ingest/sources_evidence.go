@@ -32,7 +32,7 @@ func evidenceSources(env Env) []source.Source {
 				if m := settings.LabelModel; m != nil {
 					checker.Model = &documents.Model{BaseURL: m.URL, Name: m.Name, Key: os.Getenv(m.TokenEnv)}
 				}
-				read, err := checker.Pass(ctx)
+				read, err := checker.Pass(env.Log.WithContext(ctx))
 				run.Count(read, read, 0)
 				return err
 			},

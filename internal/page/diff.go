@@ -26,7 +26,7 @@ type Diff struct {
 func Compare(before, after string) Diff {
 	old, now := strings.Split(before, "\n"), strings.Split(after, "\n")
 	d := Diff{Added: without(now, old), Removed: without(old, now)}
-	if len(pricesIn(d.Added))+len(pricesIn(d.Removed)) == 0 {
+	if !slices.ContainsFunc(d.Added, price.MatchString) && !slices.ContainsFunc(d.Removed, price.MatchString) {
 		old, now = withPrices(old), withPrices(now)
 		for i := range min(len(old), len(now)) {
 			if old[i] != now[i] {

@@ -87,3 +87,17 @@ func TestUnreadableDocumentsAreRefused(t *testing.T) {
 		require.Error(t, err)
 	}
 }
+
+func BenchmarkCompareTwoLargestPages(b *testing.B) {
+	var before strings.Builder
+	for i := 0; before.Len() < page.MaxBytes; i++ {
+		fmt.Fprintf(&before, "<p>Route %d returns up to 50 results for a query, and costs $0.%02d a call.</p>", i, i%100)
+	}
+	for b.Loop() {
+		old, err := page.Text([]byte(before.String()), "text/html")
+		require.NoError(b, err)
+		now, err := page.Text([]byte(strings.ReplaceAll(before.String(), "$0.", "$1.")), "text/html")
+		require.NoError(b, err)
+		require.Equal(b, fact.LabelPricing, page.Compare(old, now).Summary().Label)
+	}
+}

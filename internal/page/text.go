@@ -12,6 +12,7 @@ import (
 	"io"
 	"mime"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -78,23 +79,25 @@ func Quotes(text, words string) bool {
 }
 
 const (
-	month     = `(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?`
-	date      = `(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}|` + month + ` \d\d?(?:st|nd|rd|th)?,? \d{4}|\d\d?(?:st|nd|rd|th)? ` + month + `,? \d{4})`
-	clockTime = `\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]m\b)?(?:z\b| ?(?:utc|gmt|[a-z]{1,2}[sde]t)\b)?(?: ?[+-]\d\d:?\d\d)?`
-	moment    = date + `(?:(?:t|,? |,? at )` + clockTime + `)`
-	stampWord = `(?:updated|modified|generated|rendered|retrieved|refreshed|checked|built|as of|timestamp|server time|current time)(?:_?(?:at|on))?["':]* (?:on |at )?"?`
+	month      = `(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?`
+	date       = `(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}|` + month + ` \d\d?(?:st|nd|rd|th)?,? \d{4}|\d\d?(?:st|nd|rd|th)? ` + month + `,? \d{4})`
+	clockTime  = `\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]m\b)?(?:z\b| ?(?:utc|gmt|[a-z]{1,2}[sde]t)\b)?(?: ?[+-]\d\d:?\d\d)?`
+	moment     = date + `(?:(?:t|,? |,? at )` + clockTime + `)`
+	stampWords = `updated|modified|generated|rendered|retrieved|refreshed|checked|built|as of|timestamp|server time|current time`
+	stampWord  = `(?:` + stampWords + `)(?:_?(?:at|on))?["':]* (?:on |at )?"?`
 )
 
 // volatile lists what a server writes afresh on every request. A bare date stays: "free until 1 March" is a term.
 var volatile = []struct {
+	hints   []string // one is in any line that the pattern fits, and is far quicker to look for
 	pattern *regexp.Regexp
 	with    string
 }{
-	{regexp.MustCompile(`(?i)(` + stampWord + `)(?:` + moment + `|` + date + `|` + clockTime + `|\d{10,13}\b)`), "${1}[time]"},
-	{regexp.MustCompile(`(?i)` + moment), "[time]"},
-	{regexp.MustCompile(`(?i)\b\d+ (?:second|minute|hour|day|week|month|year)s? ago\b`), "[time]"},
-	{regexp.MustCompile(`(?i)((?:©|\(c\)|copyright) ?)\d{4}(?: ?[-–] ?\d{4})?`), "${1}[year]"},
-	{regexp.MustCompile(`(?i)((?:nonce|csrf[-_ ]?token|(?:request|trace|ray)[-_ ]?id)["']?[:=] ?["']?)[\w+/=-]{8,}`), "${1}[id]"},
+	{strings.Split(stampWords, "|"), regexp.MustCompile(`(?i)(` + stampWord + `)(?:` + moment + `|` + date + `|` + clockTime + `|\d{10,13}\b)`), "${1}[time]"},
+	{[]string{":0", ":1", ":2", ":3", ":4", ":5"}, regexp.MustCompile(`(?i)` + moment), "[time]"},
+	{[]string{" ago"}, regexp.MustCompile(`(?i)\b\d+ (?:second|minute|hour|day|week|month|year)s? ago\b`), "[time]"},
+	{[]string{"©", "(c)", "copyright"}, regexp.MustCompile(`(?i)((?:©|\(c\)|copyright) ?)\d{4}(?: ?[-–] ?\d{4})?`), "${1}[year]"},
+	{[]string{"nonce", "csrf", "request", "trace", "ray"}, regexp.MustCompile(`(?i)((?:nonce|csrf[-_ ]?token|(?:request|trace|ray)[-_ ]?id)["']?[:=] ?["']?)[\w+/=-]{8,}`), "${1}[id]"},
 }
 
 // Normalise puts a line into the form in which texts are kept and compared.
@@ -106,11 +109,11 @@ func Normalise(line string) string {
 		return r
 	}, norm.NFKC.String(line))
 	line = strings.Join(strings.Fields(line), " ")
-	if !strings.ContainsAny(line, "0123456789:=") {
-		return line
-	}
+	lower := strings.ToLower(line)
 	for _, v := range volatile {
-		line = v.pattern.ReplaceAllString(line, v.with)
+		if slices.ContainsFunc(v.hints, func(hint string) bool { return strings.Contains(lower, hint) }) {
+			line = v.pattern.ReplaceAllString(line, v.with)
+		}
 	}
 	return line
 }
@@ -118,6 +121,9 @@ func Normalise(line string) string {
 func writeVisible(w *strings.Builder, n *html.Node) {
 	if n.Type == html.TextNode {
 		w.WriteString(strings.ReplaceAll(n.Data, "\n", lineBreakIn(n)))
+		return
+	}
+	if n.Type == html.CommentNode {
 		return
 	}
 	edge := "\n"
@@ -129,9 +135,6 @@ func writeVisible(w *strings.Builder, n *html.Node) {
 	case atom.A, atom.Abbr, atom.B, atom.Code, atom.Del, atom.Em, atom.I, atom.Ins, atom.Mark, atom.S, atom.Small,
 		atom.Span, atom.Strong, atom.Sub, atom.Sup, atom.Time, atom.U:
 		edge = ""
-	}
-	if n.Type == html.CommentNode {
-		return
 	}
 	w.WriteString(edge)
 	for child := range n.ChildNodes() {

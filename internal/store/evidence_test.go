@@ -10,9 +10,12 @@ import (
 	"assay/internal/fact"
 	"assay/internal/store"
 	"assay/internal/testenv"
+	"assay/migrations"
 )
 
-func TestClickHouseLimitsDiscoveryToPublishersWords(t *testing.T) {
+// openWithDirectSQL gives a migrated store, and a connection that goes round it.
+func openWithDirectSQL(t *testing.T) (*store.Store, clickhouse.Conn) {
+	t.Helper()
 	dsn := testenv.ClickHouseDSN(t)
 	st, err := store.Open(t.Context(), dsn)
 	require.NoError(t, err)
@@ -22,6 +25,23 @@ func TestClickHouseLimitsDiscoveryToPublishersWords(t *testing.T) {
 	direct, err := clickhouse.Open(options)
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = direct.Close() })
+	return st, direct
+}
+
+func TestNoViewReadsPageTextOrReports(t *testing.T) {
+	_, direct := openWithDirectSQL(t)
+	var leaking []string
+	require.NoError(t, direct.QueryRow(t.Context(), `
+		SELECT groupArray(name) FROM system.tables WHERE database = currentDatabase() AND engine = 'View' AND (
+			match(as_select, 'document_texts|correction_reports') OR as_select LIKE '%statement_facts%' AND match(as_select, 'quote|SELECT [*]'))`).Scan(&leaking))
+	require.Empty(t, leaking)
+	for _, private := range []string{"document_texts", "statement_facts", "correction_reports"} {
+		require.NotContains(t, migrations.AnalystViews(), private)
+	}
+}
+
+func TestClickHouseLimitsDiscoveryToPublishersWords(t *testing.T) {
+	st, direct := openWithDirectSQL(t)
 	insert := func(evidenceType fact.EvidenceType, origin string) error {
 		return direct.Exec(t.Context(), `INSERT INTO evidence_facts (entity, at, type, origin) SELECT 'mcp:a/b', '2026-03-01', ?, ?`, string(evidenceType), origin)
 	}
@@ -34,7 +54,7 @@ func TestClickHouseLimitsDiscoveryToPublishersWords(t *testing.T) {
 
 	at := time.Date(2026, 3, 1, 0, 0, 0, 0, time.UTC)
 	upgraded := fact.Evidence{Entity: "mcp:a/b", At: at, Type: fact.TaskPassed, Origin: fact.OriginDiscovery}
-	_, err = store.Evidence.Correct(t.Context(), st, []fact.Evidence{upgraded}, fact.Amendment{Reason: "upgrade"})
+	_, err := store.Evidence.Correct(t.Context(), st, []fact.Evidence{upgraded}, fact.Amendment{Reason: "upgrade"})
 	require.ErrorContains(t, err, "discovery_only_documents")
 
 	records, err := st.EvidenceTallies(t.Context(), nil, at)

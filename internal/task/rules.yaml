@@ -23,7 +23,7 @@
   match:
     - calendar + event | meeting | appointment | availability | schedule | scheduling | manage | managing | caldav
     - google calendar | outlook calendar | meeting scheduling | schedule meeting | book meeting | book appointment
-  unless: [economic calendar, earning calendar, lunar calendar, content calendar, chinese calendar]
+  unless: [economic calendar, earnings calendar, lunar calendar, content calendar, chinese calendar]
 
 - id: email
   name: Email
@@ -60,7 +60,7 @@
   category: data-and-analytics
   covers: Reading and updating spreadsheets
   match:
-    - google sheet
+    - google sheets
     - spreadsheet | excel | xlsx + read | reading | write | writing | update | edit | editing | manage | create | automate | automation | cell | formula
 
 - id: browser-automation
@@ -68,7 +68,7 @@
   category: web-research-and-automation
   covers: Driving a browser
   match:
-    - browser automation | headless browser | browser control | control browser | automate browser | cloud browser | cloud based browser | chrome devtool
+    - browser automation | headless browser | browser control | control browser | automate browser | cloud browser | cloud based browser | chrome devtools
     - browser | chrome | chromium | firefox + automate | automating | click | navigate | playwright | puppeteer | selenium
 
 - id: web-search
@@ -106,16 +106,16 @@
     - kubernetes | k8s | openshift + cluster | pod | resource | manage | management | managing
     - aws | azure | gcp | google cloud | cloudflare | digitalocean | hetzner + resource | infrastructure | provision | instance
     - cloud infrastructure | cloud resource
-  unless: [azure devops, documentation, doc]
+  unless: [azure devops, documentation, docs]
 
 - id: documentation-search
   name: Documentation search
   category: developer-research
   covers: Searching official technical documentation
   match:
-    - documentation | doc + search | searching | lookup | look up | retrieval | up to date
-    - documentation mcp | doc mcp | documentation server | official documentation | official doc | sdk documentation | library documentation | library doc
-  unless: [google doc, clickup, notion, generate documentation, documentation generation, your doc]
+    - documentation | docs + search | searching | lookup | look up | retrieval | up to date
+    - documentation mcp | docs mcp | documentation server | official documentation | official docs | sdk documentation | library documentation | library docs
+  unless: [google docs, clickup, notion, generate documentation, documentation generation, your docs]
 
 - id: payments-invoices
   name: Payments and invoices
