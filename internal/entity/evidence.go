@@ -28,10 +28,10 @@ type ReviewedListing struct {
 
 // Known is the entity's evidence traits, which are empty where it has none.
 func (e *Entity) Known() EvidenceTraits {
-	if e.Traits.Evidence == nil {
+	if e.Evidence == nil {
 		return EvidenceTraits{}
 	}
-	return *e.Traits.Evidence
+	return *e.Evidence
 }
 
 // Outgrew tells whether what was made for a version and endpoint is stale: one of them is no longer the entity's.

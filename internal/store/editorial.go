@@ -32,6 +32,6 @@ func (s *Store) SetEditorial(ctx context.Context, e Editorial, now time.Time) er
 	}
 	return insert(ctx, s, "editorial_facts", []Editorial{e}, []column[Editorial]{
 		col("at", func(*Editorial) time.Time { return fact.Moment(now) }),
-		col("settings", func(e *Editorial) string { return jsonText(e) }),
+		col("settings", jsonText[*Editorial]),
 	})
 }
