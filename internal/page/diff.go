@@ -75,7 +75,7 @@ func pricesIn(lines []string) []string {
 func (d Diff) Summary() fact.DocumentChange {
 	added, removed := pricesIn(d.Added), pricesIn(d.Removed)
 	return fact.DocumentChange{
-		LinesAdded: uint32(len(d.Added)), LinesRemoved: uint32(len(d.Removed)), //nolint:gosec // a text has at most MaxBytes lines
+		LinesAdded: uint32(len(d.Added)), LinesRemoved: uint32(len(d.Removed)),
 		PricesAdded: distinct(without(added, removed)), PricesRemoved: distinct(without(removed, added)),
 		Label: d.label(added, removed), LabelledBy: RulesVersion,
 	}

@@ -20,7 +20,7 @@ var unknownField = regexp.MustCompile(`field (\S+) not found in type .*`)
 // Read decodes a file of one document. A field that T lacks is an error, since it is usually a misspelling.
 func Read[T any](path string) (T, error) {
 	var value T
-	file, err := os.Open(path) //nolint:gosec // the operator names the file
+	file, err := os.Open(path)
 	if err != nil {
 		return value, err
 	}

@@ -48,7 +48,7 @@ func main() {
 var shownField = regexp.MustCompile(`\((\w+): (.*)\) Tj`)
 
 func readInvoice(path string) (record, error) {
-	pdf, err := os.ReadFile(path) //nolint:gosec // reading the caller's file is the tool's job
+	pdf, err := os.ReadFile(path)
 	if err != nil {
 		return record{}, err
 	}
@@ -64,7 +64,7 @@ func readInvoice(path string) (record, error) {
 }
 
 func add(crm string, invoice record) error {
-	file, err := os.OpenFile(crm, os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600) //nolint:gosec // the operator names it
+	file, err := os.OpenFile(crm, os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600)
 	if err != nil {
 		return err
 	}

@@ -66,7 +66,7 @@ func (r queryResolver) RecentEvidence(ctx context.Context, types []fact.Evidence
 
 // evidenceCursor holds a record's key, so records that arrive meanwhile shift no page.
 func evidenceCursor(record store.EvidenceRecord) *string {
-	key, _ := json.Marshal(store.EvidenceKey{At: record.At, Source: record.Source, RecordID: record.RecordID}) //nolint:errchkjson // a stored time is in range
+	key, _ := json.Marshal(store.EvidenceKey{At: record.At, Source: record.Source, RecordID: record.RecordID}) // a stored time is in range
 	return new(base64.RawURLEncoding.EncodeToString(key))
 }
 
@@ -129,7 +129,7 @@ func (r *Resolver) loadEvidence(ctx context.Context, snap *snapshot.Snapshot, id
 	}
 	for _, tally := range tallies {
 		if owner := snap.Entity(tally.Entity); owner != nil && slices.Contains(types, tally.Type) {
-			pages.totals[owner.ID] += int(tally.Records) //nolint:gosec // a count of rows
+			pages.totals[owner.ID] += int(tally.Records)
 		}
 	}
 	records, err := r.Store.EvidenceBelow(ctx, ids, types, below, limit)

@@ -27,7 +27,7 @@ type observed struct {
 // wire watches and bounds the requests of one check, and keeps them on one host.
 type wire struct {
 	next     http.RoundTripper
-	deadline context.Context //nolint:containedctx // the SDK sends some requests under a context of its own
+	deadline context.Context // the SDK sends some requests under a context of its own
 
 	mu       sync.Mutex
 	origin   string
@@ -85,7 +85,7 @@ func (w *wire) admit(request *http.Request) error {
 func (w *wire) note(response *http.Response) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.status = uint16(response.StatusCode) //nolint:gosec // three digits
+	w.status = uint16(response.StatusCode)
 	w.signIn = challenge(response)
 	if response.StatusCode == http.StatusTooManyRequests {
 		w.retryAfter = response.Header.Get("Retry-After")
