@@ -26,7 +26,7 @@ services:
       start_period: 2m
 
   clickhouse:
-    image: clickhouse/clickhouse-server:26.7.3
+    image: clickhouse/clickhouse-server:26.7
     restart: unless-stopped
     stop_grace_period: 1m
     environment:
