@@ -61,7 +61,8 @@ func (s Score) PillarValue(pillar Pillar) *float64 {
 func Compute(kind Kind, readings Readings, standings []Standing, t time.Time) Score {
 	flags := Flags(readings, t)
 	parts := map[Pillar][]Contribution{}
-	for _, signal := range signals {
+	for i := range signals {
+		signal := &signals[i]
 		now, known := readings.At(signal.Name, t)
 		if !known || slices.ContainsFunc(flags, func(f Flag) bool { return slices.Contains(f.Excludes, signal.Name) }) {
 			continue
@@ -103,7 +104,7 @@ func Assemble(kind Kind, contributions map[Pillar][]Contribution, flags []Flag) 
 	return score
 }
 
-func level(signal Signal, value float64) float64 {
+func level(signal *Signal, value float64) float64 {
 	if signal.Family == Binary {
 		if value > 0 {
 			return presenceValue

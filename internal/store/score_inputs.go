@@ -2,6 +2,10 @@ package store
 
 import (
 	"context"
+	"encoding/binary"
+	"fmt"
+	"math"
+	"slices"
 	"time"
 
 	"github.com/ClickHouse/clickhouse-go/v2/ext"
@@ -18,39 +22,45 @@ func (s *Store) ReadingsAt(ctx context.Context, ids []fact.ID, times []time.Time
 	for _, signal := range scoring.Signals() {
 		longestAge = max(longestAge, signal.MaxAge)
 	}
-	q := query{scope: within(ids), args: gapArgs(times), sql: `
-		SELECT entity_hash, signal, picked.1, picked.2 FROM (
-			SELECT entity_hash, signal, arraySort(groupArray((newest_ms, newest_value))) AS picked FROM (
-				SELECT entity_hash, signal, toUnixTimestamp64Milli(max(at)) AS newest_ms, argMax(value, at) AS newest_value
-				FROM readings_in_force
-				WHERE entity_hash IN scope AND at > {oldest:DateTime64(3, 'UTC')} AND at <= {last:DateTime64(3, 'UTC')}
-				GROUP BY entity_hash, signal, ` + gapOf + `)
-			GROUP BY entity_hash, signal)`}
+	// Resample keeps one aggregate per gap without grouping by it. The readings come packed in a string,
+	// because the driver reads arrays by reflection, an element at a time.
+	q := query{scope: within(ids), args: gapArgs(times), sql: fmt.Sprintf(`
+		SELECT entity_hash, signal, arrayStringConcat(arrayMap(
+			(date, newest) -> if(date = 0, '', concat(reinterpretAsFixedString(date), reinterpretAsFixedString(newest))),
+			maxResample(0, %[1]d, 1)(ms, gap), argMaxResample(0, %[1]d, 1)(value, ms, gap)))
+		FROM (
+			SELECT entity_hash, signal, value, toUnixTimestamp64Milli(at) AS ms,
+				transform(%[2]s, {negated_times:Array(Int64)}, reverse(range(toUInt32(%[1]d))), toUInt32(0)) AS gap
+			FROM readings_in_force
+			WHERE entity_hash IN scope AND at > {oldest:DateTime64(3, 'UTC')} AND at <= {last:DateTime64(3, 'UTC')})
+		GROUP BY entity_hash, signal`, len(times), gapOf)}
 	q.args["oldest"] = times[0].Add(-longestAge)
 
 	readings, byHash := make(map[fact.ID]scoring.Readings, len(ids)), idsByHash(ids)
 	err := s.each(ctx, q, func(rows driver.Rows) error {
-		var (
-			hash   uint64
-			signal string
-			dates  []int64
-			values []float64
-		)
-		if err := rows.Scan(&hash, &signal, &dates, &values); err != nil {
+		var hash uint64
+		var signal, packed string
+		if err := rows.Scan(&hash, &signal, &packed); err != nil {
 			return err
-		}
-		series := make([]scoring.Reading, len(dates))
-		for i, ms := range dates {
-			series[i] = scoring.Reading{At: time.UnixMilli(ms).UTC(), Value: values[i]}
 		}
 		id := byHash[hash]
 		if readings[id] == nil {
 			readings[id] = scoring.Readings{}
 		}
-		readings[id][signal] = series
+		readings[id][signal] = unpackReadings([]byte(packed))
 		return nil
 	})
 	return readings, err
+}
+
+func unpackReadings(packed []byte) []scoring.Reading {
+	const size = 16
+	series := make([]scoring.Reading, 0, len(packed)/size)
+	for pair := range slices.Chunk(packed, size) {
+		ms, bits := binary.LittleEndian.Uint64(pair), binary.LittleEndian.Uint64(pair[size/2:])
+		series = append(series, scoring.Reading{At: time.UnixMilli(int64(ms)).UTC(), Value: math.Float64frombits(bits)})
+	}
+	return series
 }
 
 // BenchmarkDates lists in rising order the dates, up to t, of all results on the benchmarks that the ids
