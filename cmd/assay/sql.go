@@ -3,63 +3,90 @@ package main
 import (
 	"cmp"
 	"errors"
-	"net"
+	"fmt"
+	"io"
 	"strings"
 
-	"github.com/ClickHouse/clickhouse-go/v2"
 	"github.com/spf13/cobra"
 
 	"assay/internal/analyst"
 )
 
+const maxSQLBytes = 256 << 10
+
 func newSQLCommand(g *globals) *cobra.Command {
-	var format string
+	var (
+		query      analyst.Query
+		parameters []string
+		account    analystAccount
+	)
 	command := &cobra.Command{
-		Use:     "sql QUERY",
-		Short:   "Run a query as the read-only analyst",
-		Example: "  assay sql 'SHOW TABLES'\n  assay sql 'SELECT * FROM scores' --format Parquet > scores.parquet",
-		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) != 1 {
-				return errors.New("give one query in quotes, as in: assay sql 'SHOW TABLES'")
-			}
-			return nil
-		},
-		RunE: func(command *cobra.Command, args []string) error {
+		Use:   "sql QUERY",
+		Short: "Run a query as the read-only analyst",
+		Long:  "Run a query as the read-only analyst. With - as the query, it is read from standard input.",
+		Example: "  assay sql 'SHOW TABLES'\n  assay sql 'DESCRIBE scores'\n  assay sql 'SELECT * FROM scores' --format Parquet > scores.parquet\n" +
+			"  assay sql 'SELECT * FROM windows WHERE health = {h:String}' --param h=FAILING",
+		Args: oneArgument("give one query in quotes, as in: assay sql 'SHOW TABLES'"),
+		RunE: func(command *cobra.Command, args []string) (err error) {
 			ctx, out := command.Context(), command.OutOrStdout()
-			if format == "" && onTerminal(out) {
-				format = "PrettyCompact"
+			if query.SQL, err = queryText(args[0], command.InOrStdin()); err != nil {
+				return err
 			}
+			if query.Parameters, err = namedValues(parameters); err != nil {
+				return err
+			}
+			if query.Format == "" && onTerminal(out) {
+				query.Format = "PrettyCompact"
+			}
+			query.Format = cmp.Or(query.Format, "TabSeparated")
 			return g.with(command, func(in *installation) error {
-				// Writing the history can take a while, so only a query that names it waits for that.
-				if err := in.keeper().CatchUp(ctx, strings.Contains(args[0], "score_history")); err != nil {
+				// Writing the history can take a while, so only a query that reads it waits for that.
+				history := strings.Contains(query.SQL, "score_history") || strings.Contains(query.SQL, "scores_as_of")
+				if err := in.keeper().CatchUp(ctx, history); err != nil {
 					return err
 				}
-				login, err := in.analystLogin()
+				login, err := in.analystLogin(account)
 				if err != nil {
 					return err
 				}
-				return login.Query(ctx, args[0], cmp.Or(format, "TabSeparated"), out)
+				return login.Run(ctx, query, out)
 			})
 		},
 	}
-	command.Flags().StringVar(&format, "format", "", "a ClickHouse output `NAME` (default: a table on a terminal, else TabSeparated)")
+	command.Flags().StringVar(&query.Format, "format", "", "a ClickHouse output `NAME` (default: a table on a terminal, else TabSeparated)")
+	command.Flags().StringArrayVar(&parameters, "param", nil, "`NAME=VALUE` for a {NAME:Type} in the query; may be repeated")
+	account.declare(command.Flags())
 	return command
 }
 
-func (in *installation) analystLogin() (analyst.Login, error) {
-	if in.clickHouse == "" {
-		return analyst.Login{URL: in.servers.ClickHouseHTTP, Database: in.store.Database(), User: in.servers.AnalystUser, Password: in.servers.AnalystPassword}, nil
+func oneArgument(complaint string) cobra.PositionalArgs {
+	return func(_ *cobra.Command, args []string) error {
+		if len(args) != 1 {
+			return errors.New(complaint)
+		}
+		return nil
 	}
-	options, err := clickhouse.ParseDSN(in.clickHouse)
-	if err != nil {
-		return analyst.Login{}, err
+}
+
+func queryText(argument string, stdin io.Reader) (string, error) {
+	if argument != "-" {
+		return argument, nil
 	}
-	host, _, err := net.SplitHostPort(options.Addr[0])
-	usual := "http://" + net.JoinHostPort(host, "8123")
-	if options.TLS != nil {
-		usual = "https://" + net.JoinHostPort(host, "8443")
+	text, err := io.ReadAll(io.LimitReader(stdin, maxSQLBytes+1))
+	if len(text) > maxSQLBytes {
+		return "", fmt.Errorf("the query is longer than %d KB", maxSQLBytes>>10)
 	}
-	return analyst.Login{
-		URL: cmp.Or(in.clickHouseHTTP, usual), Database: in.store.Database(), User: cmp.Or(options.Auth.Username, "default"), Password: options.Auth.Password,
-	}, err
+	return strings.TrimPrefix(string(text), "\ufeff"), err
+}
+
+func namedValues(pairs []string) (map[string]string, error) {
+	values := map[string]string{}
+	for _, pair := range pairs {
+		name, value, found := strings.Cut(pair, "=")
+		if !found {
+			return nil, fmt.Errorf("--param %s is not of the form NAME=VALUE", pair)
+		}
+		values[name] = value
+	}
+	return values, nil
 }

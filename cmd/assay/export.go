@@ -1,0 +1,62 @@
+package main
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"assay/internal/export"
+	"assay/internal/snapshot"
+)
+
+func newExportCommand(g *globals) *cobra.Command {
+	var request export.Request
+	command := &cobra.Command{
+		Use:     "export entities|signals|probes|evidence",
+		Short:   "Write a table to standard output",
+		Example: "  assay export signals --entity github:owner/repo\n  assay export probes --from 2026-03-01 --to 2026-03-31 --format parquet > march.parquet",
+		Args:    oneArgument("name one table: entities, signals, probes or evidence"),
+		RunE: func(command *cobra.Command, args []string) error {
+			request.Table = args[0]
+			return g.with(command, func(in *installation) error {
+				snap, err := in.prepareExport(command, request)
+				if err != nil {
+					return err
+				}
+				table, format, err := request.Plan(snap)
+				if err != nil {
+					return err
+				}
+				if format == export.Parquet && onTerminal(command.OutOrStdout()) {
+					return errors.New("a Parquet file is not text: send it to a file with > FILE")
+				}
+				login, err := in.ownLogin()
+				if err != nil {
+					return err
+				}
+				return format.Write(command.Context(), login, table, command.OutOrStdout())
+			})
+		},
+	}
+	flags := command.Flags()
+	flags.StringVar(&request.Format, "format", "csv", "csv, jsonl or parquet")
+	flags.StringVar(&request.Entity, "entity", "", "only the facts of this `ID` and its aliases")
+	flags.StringVar(&request.From, "from", "", "the first `DATE` or time")
+	flags.StringVar(&request.To, "to", "", "the last `DATE`, or the time to stop before")
+	return command
+}
+
+// prepareExport brings up to date only what the request reads. The snapshot is nil if it needs none.
+func (in *installation) prepareExport(command *cobra.Command, request export.Request) (*snapshot.Snapshot, error) {
+	if request.Entity != "" {
+		snapshots, err := in.currentSnapshots(command.Context())
+		if err != nil {
+			return nil, err
+		}
+		return snapshots.Current()
+	}
+	if request.Derived() {
+		return nil, in.keeper().CatchUp(command.Context(), false)
+	}
+	return nil, nil
+}

@@ -1,0 +1,115 @@
+// Package export streams tables as files. ClickHouse writes the bytes, so memory does not grow with the table.
+package export
+
+import (
+	"context"
+	"io"
+	"strings"
+	"time"
+
+	"assay/internal/analyst"
+	"assay/internal/fact"
+	"assay/internal/snapshot"
+	"assay/internal/store"
+)
+
+// Format is a type of file.
+type Format struct {
+	MediaType  string
+	clickHouse string
+}
+
+// The formats.
+var (
+	CSV     = Format{"text/csv; charset=utf-8", "CSVWithNames"}
+	JSONL   = Format{"application/jsonl", "JSONEachRow"}
+	Parquet = Format{"application/vnd.apache.parquet", "Parquet"}
+)
+
+var (
+	formats    = map[string]Format{"csv": CSV, "jsonl": JSONL, "parquet": Parquet}
+	factTables = map[string]func(store.Selection) store.Export{"signals": store.ExportSignals, "probes": store.ExportProbes, "evidence": store.ExportEvidence}
+	settings   = map[string]string{
+		"format_csv_null_representation": "", "date_time_output_format": "iso", "output_format_json_escape_forward_slashes": "0",
+	}
+)
+
+// Write streams a table.
+func (f Format) Write(ctx context.Context, login analyst.Login, table store.Export, out io.Writer) error {
+	return login.Run(ctx, analyst.Query{SQL: table.SQL(f == CSV), Format: f.clickHouse, Parameters: table.Parameters, Settings: settings}, out)
+}
+
+// Request is what someone asks for, as they wrote it.
+type Request struct {
+	Table, Format    string
+	Entity, From, To string
+}
+
+// Derived tells the table of current figures from the tables of facts.
+func (r Request) Derived() bool { return strings.EqualFold(r.Table, "entities") }
+
+// NotFound is a table, format or entity that does not exist.
+type NotFound struct{ error }
+
+// Plan checks a request. Its errors are meant for whoever asked. The snapshot is needed only with an entity.
+func (r Request) Plan(snap *snapshot.Snapshot) (store.Export, Format, error) {
+	format, known := formats[strings.ToLower(r.Format)]
+	if !known {
+		return store.Export{}, format, NotFound{fact.Refuse("the format must be csv, jsonl or parquet")}
+	}
+	if r.Derived() {
+		if r.Entity+r.From+r.To != "" {
+			return store.Export{}, format, fact.Refuse("entities is the whole current table: leave out entity, from and to")
+		}
+		return store.ExportEntities(), format, nil
+	}
+	table, known := factTables[strings.ToLower(r.Table)]
+	if !known {
+		return store.Export{}, format, NotFound{fact.Refuse("the table must be entities, signals, probes or evidence")}
+	}
+	selection, err := r.selection(snap)
+	return table(selection), format, err
+}
+
+func (r Request) selection(snap *snapshot.Snapshot) (s store.Selection, err error) {
+	if s.From, err = bound("from", r.From, fact.Earliest, 0); err != nil {
+		return s, err
+	}
+	if s.To, err = bound("to", r.To, latest, 24*time.Hour); err != nil {
+		return s, err
+	}
+	if !s.From.Before(s.To) {
+		return s, fact.Refuse("from must be before to")
+	}
+	if r.Entity == "" {
+		return s, nil
+	}
+	id, err := fact.ParseID(r.Entity)
+	if err != nil {
+		return s, err
+	}
+	e := snap.Entity(id)
+	if e == nil {
+		return s, NotFound{fact.Refuse("no entity has the id %s", id)}
+	}
+	s.IDs = e.StoredIDs()
+	return s, nil
+}
+
+var latest = time.Date(2100, time.January, 1, 0, 0, 0, 0, time.UTC)
+
+// bound reads one end of a range. A bare date is moved by dayOffset, so that the last day named is included.
+func bound(name, text string, otherwise time.Time, dayOffset time.Duration) (time.Time, error) {
+	if text = strings.TrimSpace(text); text == "" {
+		return otherwise, nil
+	}
+	t, err := time.Parse(time.DateOnly, text)
+	if t = t.Add(dayOffset); err != nil {
+		// An unescaped + in a URL arrives as a space.
+		t, err = time.Parse(time.RFC3339, strings.ReplaceAll(text, " ", "+"))
+	}
+	if err != nil || t.Year() < 1970 || t.After(latest) {
+		return t, fact.Refuse("%s must be a date such as 2026-03-16 or a time such as 2026-03-16T12:00:00Z, from 1970 to 2099", name)
+	}
+	return t, nil
+}
