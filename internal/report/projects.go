@@ -1,0 +1,95 @@
+package report
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"assay/internal/entity"
+	"assay/internal/fact"
+	"assay/internal/market"
+	"assay/scoring"
+)
+
+var fullScore = new(100.0)
+
+// openBounds turn the week's start ≤ t < end into from < t ≤ to.
+func (s *sheet) openBounds() (from, to time.Time) {
+	return s.week.Start.Add(-time.Millisecond), s.week.End().Add(-time.Millisecond)
+}
+
+func (s *sheet) addMovers(ctx context.Context) error {
+	moved, err := s.market.Movers(ctx, s.after.scored, market.MoverQuery{Period: entity.Week, Direction: market.Either, Limit: listed})
+	for _, m := range moved {
+		score := s.add(movers, string(m.Entity.ID), "score", m.Entity.Scorecard.Value, fullScore)
+		score.Previous, score.Note = &m.Before, &m.Entity.Name
+		s.add(movers, string(m.Entity.ID), m.Driver.Signal, m.Driver.After, nil).Previous = m.Driver.Before
+	}
+	return err
+}
+
+func (s *sheet) addAdmissions(ctx context.Context) error {
+	from, to := s.openBounds()
+	judgements, err := s.market.Deriver.Store.Admissions(ctx, from, to)
+	var admitted []*entity.Entity
+	for _, j := range slices.Backward(judgements) {
+		if e := s.after.scored.Entity(j.Candidate); e != nil {
+			admitted = append(admitted, e)
+		}
+	}
+	shown := slices.Collect(s.after.scored.All())
+	for _, kind := range []fact.Kind{fact.Application, fact.FoundationModel} {
+		s.add(admissions, string(kind), "admitted", countOfKind(admitted, kind), countOfKind(shown, kind))
+	}
+	for _, e := range admitted[:min(len(admitted), listed)] {
+		s.add(admissions, string(e.ID), "score", e.Scorecard.Value, fullScore).Note = &e.Name
+	}
+	return err
+}
+
+func countOfKind(entities []*entity.Entity, kind fact.Kind) *float64 {
+	count := 0
+	for _, e := range entities {
+		count += oneIf(e.Kind == kind)
+	}
+	return number(count)
+}
+
+func (s *sheet) addFlags(ctx context.Context) error {
+	from, to := s.openBounds()
+	shown := slices.Collect(s.after.scored.All())
+	episodes, err := s.market.Flags(ctx, shown, from, to)
+	raised := map[string]int{}
+	for _, ofEntity := range episodes {
+		for _, episode := range ofEntity {
+			raised[episode.Rule]++
+			raised[total]++
+		}
+	}
+	s.add(flags, total, "raised", number(raised[total]), number(len(shown)))
+	for _, rule := range scoring.FlagRules() {
+		s.add(flags, rule.Name, "raised", number(raised[rule.Name]), number(len(shown)))
+	}
+	flagged := slices.Sorted(maps.Keys(episodes))
+	for _, id := range flagged[:min(len(flagged), listed)] {
+		s.add(flags, string(id), "raised", number(len(episodes[id])), number(raised[total])).Note = &episodes[id][0].Reason
+	}
+	return err
+}
+
+func (s *sheet) addIndexes(ctx context.Context) error {
+	rebalances, err := s.market.Rebalances(ctx, s.week.End(), 1)
+	if err != nil || len(rebalances) == 0 {
+		return err
+	}
+	all, err := s.market.Indexes(ctx, s.after.scored)
+	for _, r := range rebalances {
+		if i := slices.IndexFunc(all, func(x market.Index) bool { return x.ID == r.Index }); i >= 0 {
+			s.add(indexes, r.Index, "value", all[i].Value(), fullScore).Note = &r.Narrative
+		}
+		s.add(indexes, r.Index, "came", number(len(r.Came)), number(len(r.Members)))
+		s.add(indexes, r.Index, "left", number(len(r.Left)), number(len(r.Members)))
+	}
+	return err
+}

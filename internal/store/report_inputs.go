@@ -1,0 +1,144 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
+
+	"assay/internal/fact"
+)
+
+// Span selects facts by date: Start ≤ at < End.
+type Span struct{ Start, End time.Time }
+
+const inSpan = `at >= {start:DateTime64(3, 'UTC')} AND at < {end:DateTime64(3, 'UTC')}`
+
+func (s Span) query(sql string) query {
+	return query{sql: sql, args: args{"start": s.Start, "end": s.End}}
+}
+
+// MonitoringBegan is the date of the first probe, schedule or reading, or nil with none.
+func (s *Store) MonitoringBegan(ctx context.Context) (*time.Time, error) {
+	var began *time.Time
+	err := s.scanOne(ctx, query{sql: `SELECT min(first) FROM (
+		SELECT minOrNull(first_at) AS first FROM probe_days WHERE hours != 0
+		UNION ALL SELECT minOrNull(at) FROM schedule_facts UNION ALL SELECT minOrNull(at) FROM reading_facts)`}, &began)
+	return began, err
+}
+
+// PrefixChecks sums up the probes of the ids with one prefix.
+type PrefixChecks struct {
+	Prefix                     string
+	Passed, Failed, Timed      uint64
+	Latencies                  []uint32 // the median and the 95th percentile, if any was timed
+	Challenges, GoodChallenges uint64   // replies that were 402, and those of them that passed
+	Methods                    []string
+}
+
+// ChecksByPrefix sums up a span's probes.
+func (s *Store) ChecksByPrefix(ctx context.Context, span Span) ([]PrefixChecks, error) {
+	return selectAll(ctx, s, span.query(`
+		SELECT substringIndex(entity, ':', 1) AS prefix, countIf(passed), countIf(NOT passed), count(latency_ms),
+			quantilesExactIf(0.5, 0.95)(assumeNotNull(latency_ms), latency_ms IS NOT NULL),
+			countIf(status = 402), countIf(status = 402 AND passed), CAST(groupUniqArray(method), 'Array(String)')
+		FROM probes_in_force WHERE `+inSpan+` GROUP BY prefix`), func(c *PrefixChecks) []any {
+		return []any{&c.Prefix, &c.Passed, &c.Failed, &c.Timed, &c.Latencies, &c.Challenges, &c.GoodChallenges, &c.Methods}
+	})
+}
+
+// Coverage is when a service was meant to be checked, and when it was.
+type Coverage struct {
+	Entity    fact.ID
+	Times     []time.Time // of its schedules, oldest first
+	Intervals []string
+	Days      []time.Time
+	Hours     []uint32 // for each day, bit n is set if hour n had a probe
+}
+
+// EachCoverage streams the services that had a schedule before the span's end, with their probed days within it.
+func (s *Store) EachCoverage(ctx context.Context, span Span, visit func(Coverage)) error {
+	return s.each(ctx, span.query(`
+		SELECT id, schedule.1, schedule.2, days, masks
+		FROM (
+			SELECT entity_hash, any(entity) AS id, arraySort(groupArray((at, CAST(check_interval, 'String')))) AS schedule
+			FROM schedules_in_force WHERE at < {end:DateTime64(3, 'UTC')} GROUP BY entity_hash
+		) AS scheduled LEFT JOIN (
+			SELECT entity_hash, groupArray(toDateTime(day, 'UTC')) AS days, groupArray(hours) AS masks FROM probe_days FINAL
+			WHERE day >= toDate({start:DateTime64(3, 'UTC')}) AND day < toDate({end:DateTime64(3, 'UTC')}) GROUP BY entity_hash
+		) AS probed USING entity_hash`), func(rows driver.Rows) error {
+		var c Coverage
+		err := rows.Scan((*string)(&c.Entity), &c.Times, &c.Intervals, &c.Days, &c.Hours)
+		if err == nil {
+			visit(c)
+		}
+		return err
+	})
+}
+
+// ServiceChecks sums up one service's probes in a span.
+type ServiceChecks struct {
+	Entity         fact.ID
+	Checks, Failed uint64
+	// Worked is whether it passed in the span, or in the one of the same length before.
+	Worked bool
+	// LongestOutage is in seconds, from a failure to the next pass or the span's end.
+	LongestOutage int64
+}
+
+// ChecksByService sums up the services that were probed in a span.
+func (s *Store) ChecksByService(ctx context.Context, span Span) ([]ServiceChecks, error) {
+	q := span.query(`
+		WITH toUnixTimestamp64Second({end:DateTime64(3, 'UTC')}) AS last
+		SELECT id, toUInt64(length(verdicts)), toUInt64(arrayCount(v -> NOT v.2, verdicts)), worked,
+			toInt64(arrayMax(arrayMap(run -> if(run[-1].2, run[-1].1, last) - run[1].1, arrayReverseSplit(v -> v.2, verdicts))))
+		FROM (
+			SELECT any(entity) AS id, toBool(max(passed)) AS worked,
+				arraySort(groupArrayIf((toUnixTimestamp64Second(at), passed), at >= {start:DateTime64(3, 'UTC')})) AS verdicts
+			FROM probes_in_force WHERE at >= {before:DateTime64(3, 'UTC')} AND at < {end:DateTime64(3, 'UTC')} GROUP BY entity_hash
+		) WHERE notEmpty(verdicts)
+		SETTINGS optimize_aggregation_in_order = 1`)
+	q.args["before"] = span.Start.Add(-span.End.Sub(span.Start))
+	return selectAll(ctx, s, q, func(c *ServiceChecks) []any {
+		return []any{(*string)(&c.Entity), &c.Checks, &c.Failed, &c.Worked, &c.LongestOutage}
+	})
+}
+
+// Tally names what SpanCounts counts.
+type Tally struct{ Of, Label string }
+
+// The things counted. The label is empty for a total.
+const (
+	TallyTerms      = "terms"       // changes, by sort; the total counts each change of terms once
+	TallyTracked    = "tracked"     // services whose terms were known by the span's end
+	TallyDocuments  = "documents"   // changes, by label
+	TallyRead       = "read"        // readings of documents
+	TallyEvidence   = "evidence"    // records, by type
+	TallyCorrected  = "corrected"   // facts of the span that have a correction
+	TallyFailedRuns = "failed runs" // by source
+)
+
+// SpanCounts counts a span's rarer facts.
+func (s *Store) SpanCounts(ctx context.Context, span Span) (map[Tally]uint64, error) {
+	counts := map[Tally]uint64{}
+	count := func(of, label, from string) string {
+		return `SELECT '` + of + `', CAST(` + label + `, 'String') AS counted, count() FROM ` + from + ` GROUP BY counted`
+	}
+	const union = "\nUNION ALL "
+	err := s.each(ctx, span.query(
+		count(TallyTerms, `arrayJoin(arrayPushBack(changes, ''))`, `terms_facts FINAL WHERE notEmpty(changes) AND `+inSpan)+union+
+			count(TallyTracked, `''`, `(SELECT DISTINCT entity_hash FROM terms_facts WHERE at < {end:DateTime64(3, 'UTC')})`)+union+
+			count(TallyDocuments, `arrayJoin([label, ''])`, `documents_in_force WHERE outcome = 'CHANGED' AND `+inSpan)+union+
+			count(TallyRead, `''`, `documents_in_force WHERE `+inSpan)+union+
+			count(TallyEvidence, `arrayJoin([type, ''])`, `evidence_in_force WHERE `+inSpan)+union+
+			count(TallyCorrected, `''`, `corrections_in_force WHERE `+inSpan)+union+
+			count(TallyFailedRuns, `source`, `(SELECT source, started_at AS at FROM source_run_log FINAL WHERE outcome IN ('FAILED', 'INCOMPLETE')) WHERE `+inSpan),
+	), func(rows driver.Rows) error {
+		var tally Tally
+		var n uint64
+		err := rows.Scan(&tally.Of, &tally.Label, &n)
+		counts[tally] = n
+		return err
+	})
+	return counts, err
+}
