@@ -18,6 +18,8 @@ import (
 
 type EntityConnectionResolver interface {
 	Facet(ctx context.Context, obj *model.EntityConnection, by model.Grouping, first *int) ([]model.FacetCount, error)
+	ChangesCursor(ctx context.Context, obj *model.EntityConnection) (*string, error)
+	Hint(ctx context.Context, obj *model.EntityConnection) (*string, error)
 }
 
 // endregion ************************** generated!.gotpl **************************
@@ -236,6 +238,52 @@ func (ec *executionContext) fieldContext_EntityConnection_facet(ctx context.Cont
 	return fc, nil
 }
 
+func (ec *executionContext) _EntityConnection_changesCursor(ctx context.Context, field graphql.CollectedField, obj *model.EntityConnection) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_EntityConnection_changesCursor(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.EntityConnection().ChangesCursor(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_EntityConnection_changesCursor(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("EntityConnection", field, true, true, "String")
+}
+
+func (ec *executionContext) _EntityConnection_hint(ctx context.Context, field graphql.CollectedField, obj *model.EntityConnection) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_EntityConnection_hint(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.EntityConnection().Hint(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_EntityConnection_hint(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("EntityConnection", field, true, true, "String")
+}
+
 func (ec *executionContext) _EntityEdge_cursor(ctx context.Context, field graphql.CollectedField, obj *model.EntityEdge) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -352,7 +400,7 @@ func (ec *executionContext) unmarshalInputEntityFilter(ctx context.Context, obj 
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"kinds", "search", "tags", "health", "statuses", "reviewed", "score", "pillars", "flagged", "evidenceTypes", "signIn", "underReview", "networks", "protocols", "priceUsd", "providers", "passRate", "payers", "termsChanges90d", "listed", "template", "intervals", "tasks"}
+	fieldsInOrder := [...]string{"kinds", "search", "tags", "health", "statuses", "reviewed", "score", "pillars", "flagged", "evidenceTypes", "signIn", "usdPerMillionTokens", "underReview", "networks", "protocols", "priceUsd", "providers", "passRate", "payers", "termsChanges90d", "listed", "template", "intervals", "tasks"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -436,6 +484,13 @@ func (ec *executionContext) unmarshalInputEntityFilter(ctx context.Context, obj 
 				return it, err
 			}
 			it.SignIn = data
+		case "usdPerMillionTokens":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("usdPerMillionTokens"))
+			data, err := ec.unmarshalORange2ᚖassayᚋgraphᚋinternalᚋmodelᚐRange(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.UsdPerMillionTokens = data
 		case "underReview":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("underReview"))
 			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
@@ -642,6 +697,18 @@ func (ec *executionContext) _EntityConnection(ctx context.Context, sel ast.Selec
 				true, true,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._EntityConnection_facet(ctx, field, obj)
+				})
+		case "changesCursor":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._EntityConnection_changesCursor(ctx, field, obj)
+				})
+		case "hint":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._EntityConnection_hint(ctx, field, obj)
 				})
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))

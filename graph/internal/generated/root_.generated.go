@@ -34,8 +34,10 @@ type ResolverRoot interface {
 	Index() IndexResolver
 	Mutation() MutationResolver
 	Query() QueryResolver
+	Report() ReportResolver
 	ReviewedListing() ReviewedListingResolver
 	Service() ServiceResolver
+	Subscription() SubscriptionResolver
 	Task() TaskResolver
 	TaskGroup() TaskGroupResolver
 }
@@ -54,6 +56,11 @@ type ComplexityRoot struct {
 		Name   func(childComplexity int) int
 		Points func(childComplexity int) int
 		Rule   func(childComplexity int) int
+	}
+
+	Alternative struct {
+		Entity func(childComplexity int) int
+		Shared func(childComplexity int) int
 	}
 
 	Attribution struct {
@@ -118,6 +125,25 @@ type ComplexityRoot struct {
 	Cell struct {
 		Column func(childComplexity int) int
 		Value  func(childComplexity int) int
+	}
+
+	Change struct {
+		At          func(childComplexity int) int
+		Cursor      func(childComplexity int) int
+		Detail      func(childComplexity int) int
+		Entity      func(childComplexity int) int
+		EntityID    func(childComplexity int) int
+		RecordedAt  func(childComplexity int) int
+		ScoreAfter  func(childComplexity int) int
+		ScoreBefore func(childComplexity int) int
+		Subject     func(childComplexity int) int
+		Type        func(childComplexity int) int
+	}
+
+	ChangePage struct {
+		Cursor  func(childComplexity int) int
+		HasMore func(childComplexity int) int
+		Nodes   func(childComplexity int) int
 	}
 
 	CheckSeries struct {
@@ -219,50 +245,54 @@ type ComplexityRoot struct {
 	}
 
 	Entity struct {
-		Aliases         func(childComplexity int) int
-		AsOf            func(childComplexity int) int
-		Availability    func(childComplexity int) int
-		Benchmarks      func(childComplexity int) int
-		Connection      func(childComplexity int) int
-		Corrected       func(childComplexity int) int
-		Corrections     func(childComplexity int, first *int) int
-		Description     func(childComplexity int) int
-		Disclosure      func(childComplexity int) int
-		Evidence        func(childComplexity int, first *int, after *string, types []fact.EvidenceType) int
-		EvidenceTypes   func(childComplexity int) int
-		FirstSeenAt     func(childComplexity int) int
-		FlagHistory     func(childComplexity int, first *int) int
-		ID              func(childComplexity int) int
-		Kind            func(childComplexity int) int
-		Links           func(childComplexity int) int
-		Model           func(childComplexity int) int
-		Name            func(childComplexity int) int
-		Price           func(childComplexity int) int
-		ProbeSeries     func(childComplexity int, step *model.Step, from *time.Time, to *time.Time) int
-		Provider        func(childComplexity int) int
-		Reviewed        func(childComplexity int) int
-		ReviewedListing func(childComplexity int) int
-		Score           func(childComplexity int) int
-		ScoreSeries     func(childComplexity int, step *model.Step, from *time.Time, to *time.Time) int
-		Service         func(childComplexity int) int
-		SignIn          func(childComplexity int) int
-		SignalSeries    func(childComplexity int, signal string, step *model.Step, from *time.Time, to *time.Time) int
-		Signals         func(childComplexity int) int
-		Sources         func(childComplexity int) int
-		Status          func(childComplexity int) int
-		Tags            func(childComplexity int) int
-		Tasks           func(childComplexity int) int
-		URL             func(childComplexity int) int
-		Version         func(childComplexity int) int
+		Aliases             func(childComplexity int) int
+		AsOf                func(childComplexity int) int
+		Availability        func(childComplexity int) int
+		Benchmarks          func(childComplexity int) int
+		Connection          func(childComplexity int) int
+		Corrected           func(childComplexity int) int
+		Corrections         func(childComplexity int, first *int) int
+		Description         func(childComplexity int) int
+		Disclosure          func(childComplexity int) int
+		Evidence            func(childComplexity int, first *int, after *string, types []fact.EvidenceType) int
+		EvidenceTypes       func(childComplexity int) int
+		FirstSeenAt         func(childComplexity int) int
+		FlagHistory         func(childComplexity int, first *int) int
+		ID                  func(childComplexity int) int
+		Kind                func(childComplexity int) int
+		Links               func(childComplexity int) int
+		Model               func(childComplexity int) int
+		Name                func(childComplexity int) int
+		Price               func(childComplexity int) int
+		ProbeSeries         func(childComplexity int, step *model.Step, from *time.Time, to *time.Time) int
+		Provider            func(childComplexity int) int
+		Referral            func(childComplexity int) int
+		Reviewed            func(childComplexity int) int
+		ReviewedListing     func(childComplexity int) int
+		Score               func(childComplexity int) int
+		ScoreSeries         func(childComplexity int, step *model.Step, from *time.Time, to *time.Time) int
+		Service             func(childComplexity int) int
+		SignIn              func(childComplexity int) int
+		SignalSeries        func(childComplexity int, signal string, step *model.Step, from *time.Time, to *time.Time) int
+		Signals             func(childComplexity int) int
+		Sources             func(childComplexity int) int
+		Status              func(childComplexity int) int
+		Tags                func(childComplexity int) int
+		Tasks               func(childComplexity int) int
+		URL                 func(childComplexity int) int
+		UsdPerMillionTokens func(childComplexity int) int
+		Version             func(childComplexity int) int
 	}
 
 	EntityConnection struct {
-		AsOf       func(childComplexity int) int
-		Edges      func(childComplexity int) int
-		Facet      func(childComplexity int, by model.Grouping, first *int) int
-		Nodes      func(childComplexity int) int
-		PageInfo   func(childComplexity int) int
-		TotalCount func(childComplexity int) int
+		AsOf          func(childComplexity int) int
+		ChangesCursor func(childComplexity int) int
+		Edges         func(childComplexity int) int
+		Facet         func(childComplexity int, by model.Grouping, first *int) int
+		Hint          func(childComplexity int) int
+		Nodes         func(childComplexity int) int
+		PageInfo      func(childComplexity int) int
+		TotalCount    func(childComplexity int) int
 	}
 
 	EntityEdge struct {
@@ -305,6 +335,38 @@ type ComplexityRoot struct {
 	FacetCount struct {
 		Count func(childComplexity int) int
 		Value func(childComplexity int) int
+	}
+
+	Feedback struct {
+		At       func(childComplexity int) int
+		EntityID func(childComplexity int) int
+		ID       func(childComplexity int) int
+		Kind     func(childComplexity int) int
+		Message  func(childComplexity int) int
+		ShownAt  func(childComplexity int) int
+	}
+
+	FeedbackDigest struct {
+		Day      func(childComplexity int) int
+		Mentions func(childComplexity int) int
+		Messages func(childComplexity int) int
+		Totals   func(childComplexity int) int
+	}
+
+	FeedbackMention struct {
+		Count    func(childComplexity int) int
+		EntityID func(childComplexity int) int
+		Kind     func(childComplexity int) int
+	}
+
+	FeedbackReceipt struct {
+		EntityID func(childComplexity int) int
+		ID       func(childComplexity int) int
+	}
+
+	FeedbackTotal struct {
+		Count func(childComplexity int) int
+		Kind  func(childComplexity int) int
 	}
 
 	Flag struct {
@@ -369,6 +431,13 @@ type ComplexityRoot struct {
 		Size    func(childComplexity int) int
 	}
 
+	KindChecks struct {
+		Failed func(childComplexity int) int
+		Kind   func(childComplexity int) int
+		Missed func(childComplexity int) int
+		Passed func(childComplexity int) int
+	}
+
 	KindStats struct {
 		Checked24h func(childComplexity int) int
 		Failed24h  func(childComplexity int) int
@@ -422,10 +491,12 @@ type ComplexityRoot struct {
 		DeclineCorrection    func(childComplexity int, id string, reason string) int
 		OptOut               func(childComplexity int, host string, reason *string) int
 		ReportCorrection     func(childComplexity int, entity string, message string, remedy *fact.Remedy) int
+		ReportOutcome        func(childComplexity int, referral string, outcome model.CallOutcome, message *string) int
 		ReverseOptOut        func(childComplexity int, host string, reason *string) int
 		ReviewCandidate      func(childComplexity int, id string, admit bool, note *string) int
 		ReviewDocumentChange func(childComplexity int, entity string, url string, foundAt time.Time, label fact.ChangeLabel) int
 		ReviewStatement      func(childComplexity int, entity string, topic fact.Topic, outcome fact.StatementState, quote *string, values []string) int
+		SendFeedback         func(childComplexity int, kind model.FeedbackTopic, message string, referral *string) int
 	}
 
 	Offer struct {
@@ -521,8 +592,10 @@ type ComplexityRoot struct {
 	}
 
 	Query struct {
+		Alternatives        func(childComplexity int, id string, orderBy *model.Measurement, filter *model.EntityFilter, first *int) int
 		Candidate           func(childComplexity int, id string, asOf *time.Time) int
 		Candidates          func(childComplexity int, verdict *candidate.Verdict, first *int, after *string, asOf *time.Time) int
+		Changes             func(childComplexity int, after *string, types []fact.ChangeType, entities []string, first *int, latest *bool) int
 		CheckSeries         func(childComplexity int, groupBy *model.Grouping, filter *model.EntityFilter, first *int, step *model.Step, from *time.Time, to *time.Time, asOf *time.Time) int
 		Compare             func(childComplexity int, ids []string, asOf *time.Time) int
 		CorrectionReport    func(childComplexity int, id string) int
@@ -531,6 +604,9 @@ type ComplexityRoot struct {
 		Entities            func(childComplexity int, filter *model.EntityFilter, orderBy *model.EntityOrder, reverse *bool, first *int, after *string, asOf *time.Time) int
 		EntitiesByID        func(childComplexity int, ids []string, asOf *time.Time) int
 		Entity              func(childComplexity int, id string, asOf *time.Time) int
+		Feedback            func(childComplexity int, day *string, kinds []fact.FeedbackKind, first *int, offset *int) int
+		FeedbackDigest      func(childComplexity int, day *string) int
+		FeedbackTotals      func(childComplexity int, days *int) int
 		Index               func(childComplexity int, id string, asOf *time.Time) int
 		Indexes             func(childComplexity int, asOf *time.Time) int
 		Methodology         func(childComplexity int) int
@@ -539,6 +615,9 @@ type ComplexityRoot struct {
 		OptOut              func(childComplexity int, host string) int
 		OptOuts             func(childComplexity int, first *int, after *string, asOf *time.Time) int
 		RecentEvidence      func(childComplexity int, types []fact.EvidenceType, since *time.Time, first *int, asOf *time.Time) int
+		Report              func(childComplexity int, week string, revision *int) int
+		Reports             func(childComplexity int, first *int, after *string) int
+		Resolve             func(childComplexity int, inputs []string) int
 		Search              func(childComplexity int, text string, filter *model.EntityFilter, first *int, after *string, asOf *time.Time) int
 		Sectors             func(childComplexity int, kind *fact.Kind, tagPrefix *string, over *model.Period, first *int, asOf *time.Time) int
 		Simulated           func(childComplexity int) int
@@ -548,6 +627,7 @@ type ComplexityRoot struct {
 		TaskCategories      func(childComplexity int, asOf *time.Time) int
 		Tasks               func(childComplexity int, status *model.TaskStatus, proposed *bool, first *int, asOf *time.Time) int
 		UnmatchedBenchmarks func(childComplexity int, source *string, first *int, after *string) int
+		Verify              func(childComplexity int, url string, offer *model.OfferInput, maxAge *int) int
 		WhatIf              func(childComplexity int, kind fact.Kind, weights []model.PillarWeightInput, first *int, asOf *time.Time) int
 	}
 
@@ -573,6 +653,37 @@ type ComplexityRoot struct {
 		Action func(childComplexity int) int
 		Cells  func(childComplexity int) int
 		Kind   func(childComplexity int) int
+	}
+
+	Report struct {
+		Caveats       func(childComplexity int) int
+		Checks        func(childComplexity int) int
+		CutOff        func(childComplexity int) int
+		End           func(childComplexity int) int
+		Figures       func(childComplexity int, section *string) int
+		Headlines     func(childComplexity int) int
+		MethodVersion func(childComplexity int) int
+		PublishedAt   func(childComplexity int) int
+		Revision      func(childComplexity int) int
+		Start         func(childComplexity int) int
+		Week          func(childComplexity int) int
+	}
+
+	ReportFigure struct {
+		Denominator func(childComplexity int) int
+		Key         func(childComplexity int) int
+		Metric      func(childComplexity int) int
+		Note        func(childComplexity int) int
+		Previous    func(childComplexity int) int
+		Section     func(childComplexity int) int
+		Value       func(childComplexity int) int
+	}
+
+	Resolution struct {
+		Candidates func(childComplexity int) int
+		Entity     func(childComplexity int) int
+		Input      func(childComplexity int) int
+		Status     func(childComplexity int) int
 	}
 
 	ReviewedListing struct {
@@ -707,6 +818,10 @@ type ComplexityRoot struct {
 		Values func(childComplexity int) int
 	}
 
+	Subscription struct {
+		Changes func(childComplexity int, after *string, types []fact.ChangeType, entities []string) int
+	}
+
 	Task struct {
 		Category        func(childComplexity int) int
 		Covers          func(childComplexity int) int
@@ -808,6 +923,23 @@ type ComplexityRoot struct {
 		Sample func(childComplexity int) int
 	}
 
+	Verification struct {
+		AgeSeconds       func(childComplexity int) int
+		AssetMatches     func(childComplexity int) int
+		Entity           func(childComplexity int) int
+		Explanation      func(childComplexity int) int
+		LastChanges      func(childComplexity int) int
+		NetworkMatches   func(childComplexity int) int
+		Offers           func(childComplexity int) int
+		PriceMatches     func(childComplexity int) int
+		Problems         func(childComplexity int) int
+		RecipientMatches func(childComplexity int) int
+		TermsChangedAt   func(childComplexity int) int
+		TermsSeenAt      func(childComplexity int) int
+		TermsSource      func(childComplexity int) int
+		Verdict          func(childComplexity int) int
+	}
+
 	WhatIfPlace struct {
 		Entity func(childComplexity int) int
 		Rank   func(childComplexity int) int
@@ -866,6 +998,19 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.AdmissionAxis.Rule(childComplexity), true
+
+	case "Alternative.entity":
+		if e.ComplexityRoot.Alternative.Entity == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Alternative.Entity(childComplexity), true
+	case "Alternative.shared":
+		if e.ComplexityRoot.Alternative.Shared == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Alternative.Shared(childComplexity), true
 
 	case "Attribution.publisher":
 		if e.ComplexityRoot.Attribution.Publisher == nil {
@@ -1131,6 +1276,86 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Cell.Value(childComplexity), true
+
+	case "Change.at":
+		if e.ComplexityRoot.Change.At == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Change.At(childComplexity), true
+	case "Change.cursor":
+		if e.ComplexityRoot.Change.Cursor == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Change.Cursor(childComplexity), true
+	case "Change.detail":
+		if e.ComplexityRoot.Change.Detail == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Change.Detail(childComplexity), true
+	case "Change.entity":
+		if e.ComplexityRoot.Change.Entity == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Change.Entity(childComplexity), true
+	case "Change.entityId":
+		if e.ComplexityRoot.Change.EntityID == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Change.EntityID(childComplexity), true
+	case "Change.recordedAt":
+		if e.ComplexityRoot.Change.RecordedAt == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Change.RecordedAt(childComplexity), true
+	case "Change.scoreAfter":
+		if e.ComplexityRoot.Change.ScoreAfter == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Change.ScoreAfter(childComplexity), true
+	case "Change.scoreBefore":
+		if e.ComplexityRoot.Change.ScoreBefore == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Change.ScoreBefore(childComplexity), true
+	case "Change.subject":
+		if e.ComplexityRoot.Change.Subject == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Change.Subject(childComplexity), true
+	case "Change.type":
+		if e.ComplexityRoot.Change.Type == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Change.Type(childComplexity), true
+
+	case "ChangePage.cursor":
+		if e.ComplexityRoot.ChangePage.Cursor == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ChangePage.Cursor(childComplexity), true
+	case "ChangePage.hasMore":
+		if e.ComplexityRoot.ChangePage.HasMore == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ChangePage.HasMore(childComplexity), true
+	case "ChangePage.nodes":
+		if e.ComplexityRoot.ChangePage.Nodes == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ChangePage.Nodes(childComplexity), true
 
 	case "CheckSeries.group":
 		if e.ComplexityRoot.CheckSeries.Group == nil {
@@ -1662,6 +1887,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Entity.Provider(childComplexity), true
+	case "Entity.referral":
+		if e.ComplexityRoot.Entity.Referral == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Entity.Referral(childComplexity), true
 	case "Entity.reviewed":
 		if e.ComplexityRoot.Entity.Reviewed == nil {
 			break
@@ -1750,6 +1981,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Entity.URL(childComplexity), true
+	case "Entity.usdPerMillionTokens":
+		if e.ComplexityRoot.Entity.UsdPerMillionTokens == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Entity.UsdPerMillionTokens(childComplexity), true
 	case "Entity.version":
 		if e.ComplexityRoot.Entity.Version == nil {
 			break
@@ -1763,6 +2000,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.EntityConnection.AsOf(childComplexity), true
+	case "EntityConnection.changesCursor":
+		if e.ComplexityRoot.EntityConnection.ChangesCursor == nil {
+			break
+		}
+
+		return e.ComplexityRoot.EntityConnection.ChangesCursor(childComplexity), true
 	case "EntityConnection.edges":
 		if e.ComplexityRoot.EntityConnection.Edges == nil {
 			break
@@ -1780,6 +2023,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.EntityConnection.Facet(childComplexity, args["by"].(model.Grouping), args["first"].(*int)), true
+	case "EntityConnection.hint":
+		if e.ComplexityRoot.EntityConnection.Hint == nil {
+			break
+		}
+
+		return e.ComplexityRoot.EntityConnection.Hint(childComplexity), true
 	case "EntityConnection.nodes":
 		if e.ComplexityRoot.EntityConnection.Nodes == nil {
 			break
@@ -1965,6 +2214,113 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.FacetCount.Value(childComplexity), true
+
+	case "Feedback.at":
+		if e.ComplexityRoot.Feedback.At == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Feedback.At(childComplexity), true
+	case "Feedback.entityId":
+		if e.ComplexityRoot.Feedback.EntityID == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Feedback.EntityID(childComplexity), true
+	case "Feedback.id":
+		if e.ComplexityRoot.Feedback.ID == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Feedback.ID(childComplexity), true
+	case "Feedback.kind":
+		if e.ComplexityRoot.Feedback.Kind == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Feedback.Kind(childComplexity), true
+	case "Feedback.message":
+		if e.ComplexityRoot.Feedback.Message == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Feedback.Message(childComplexity), true
+	case "Feedback.shownAt":
+		if e.ComplexityRoot.Feedback.ShownAt == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Feedback.ShownAt(childComplexity), true
+
+	case "FeedbackDigest.day":
+		if e.ComplexityRoot.FeedbackDigest.Day == nil {
+			break
+		}
+
+		return e.ComplexityRoot.FeedbackDigest.Day(childComplexity), true
+	case "FeedbackDigest.mentions":
+		if e.ComplexityRoot.FeedbackDigest.Mentions == nil {
+			break
+		}
+
+		return e.ComplexityRoot.FeedbackDigest.Mentions(childComplexity), true
+	case "FeedbackDigest.messages":
+		if e.ComplexityRoot.FeedbackDigest.Messages == nil {
+			break
+		}
+
+		return e.ComplexityRoot.FeedbackDigest.Messages(childComplexity), true
+	case "FeedbackDigest.totals":
+		if e.ComplexityRoot.FeedbackDigest.Totals == nil {
+			break
+		}
+
+		return e.ComplexityRoot.FeedbackDigest.Totals(childComplexity), true
+
+	case "FeedbackMention.count":
+		if e.ComplexityRoot.FeedbackMention.Count == nil {
+			break
+		}
+
+		return e.ComplexityRoot.FeedbackMention.Count(childComplexity), true
+	case "FeedbackMention.entityId":
+		if e.ComplexityRoot.FeedbackMention.EntityID == nil {
+			break
+		}
+
+		return e.ComplexityRoot.FeedbackMention.EntityID(childComplexity), true
+	case "FeedbackMention.kind":
+		if e.ComplexityRoot.FeedbackMention.Kind == nil {
+			break
+		}
+
+		return e.ComplexityRoot.FeedbackMention.Kind(childComplexity), true
+
+	case "FeedbackReceipt.entityId":
+		if e.ComplexityRoot.FeedbackReceipt.EntityID == nil {
+			break
+		}
+
+		return e.ComplexityRoot.FeedbackReceipt.EntityID(childComplexity), true
+	case "FeedbackReceipt.id":
+		if e.ComplexityRoot.FeedbackReceipt.ID == nil {
+			break
+		}
+
+		return e.ComplexityRoot.FeedbackReceipt.ID(childComplexity), true
+
+	case "FeedbackTotal.count":
+		if e.ComplexityRoot.FeedbackTotal.Count == nil {
+			break
+		}
+
+		return e.ComplexityRoot.FeedbackTotal.Count(childComplexity), true
+	case "FeedbackTotal.kind":
+		if e.ComplexityRoot.FeedbackTotal.Kind == nil {
+			break
+		}
+
+		return e.ComplexityRoot.FeedbackTotal.Kind(childComplexity), true
 
 	case "Flag.excludes":
 		if e.ComplexityRoot.Flag.Excludes == nil {
@@ -2217,6 +2573,31 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 
 		return e.ComplexityRoot.IndexRule.Size(childComplexity), true
 
+	case "KindChecks.failed":
+		if e.ComplexityRoot.KindChecks.Failed == nil {
+			break
+		}
+
+		return e.ComplexityRoot.KindChecks.Failed(childComplexity), true
+	case "KindChecks.kind":
+		if e.ComplexityRoot.KindChecks.Kind == nil {
+			break
+		}
+
+		return e.ComplexityRoot.KindChecks.Kind(childComplexity), true
+	case "KindChecks.missed":
+		if e.ComplexityRoot.KindChecks.Missed == nil {
+			break
+		}
+
+		return e.ComplexityRoot.KindChecks.Missed(childComplexity), true
+	case "KindChecks.passed":
+		if e.ComplexityRoot.KindChecks.Passed == nil {
+			break
+		}
+
+		return e.ComplexityRoot.KindChecks.Passed(childComplexity), true
+
 	case "KindStats.checked24h":
 		if e.ComplexityRoot.KindStats.Checked24h == nil {
 			break
@@ -2464,6 +2845,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Mutation.ReportCorrection(childComplexity, args["entity"].(string), args["message"].(string), args["remedy"].(*fact.Remedy)), true
+	case "Mutation.reportOutcome":
+		if e.ComplexityRoot.Mutation.ReportOutcome == nil {
+			break
+		}
+
+		args, err := ec.field_Mutation_reportOutcome_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Mutation.ReportOutcome(childComplexity, args["referral"].(string), args["outcome"].(model.CallOutcome), args["message"].(*string)), true
 	case "Mutation.reverseOptOut":
 		if e.ComplexityRoot.Mutation.ReverseOptOut == nil {
 			break
@@ -2508,6 +2900,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Mutation.ReviewStatement(childComplexity, args["entity"].(string), args["topic"].(fact.Topic), args["outcome"].(fact.StatementState), args["quote"].(*string), args["values"].([]string)), true
+	case "Mutation.sendFeedback":
+		if e.ComplexityRoot.Mutation.SendFeedback == nil {
+			break
+		}
+
+		args, err := ec.field_Mutation_sendFeedback_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Mutation.SendFeedback(childComplexity, args["kind"].(model.FeedbackTopic), args["message"].(string), args["referral"].(*string)), true
 
 	case "Offer.asset":
 		if e.ComplexityRoot.Offer.Asset == nil {
@@ -2874,6 +3277,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 
 		return e.ComplexityRoot.ProbePoint.Start(childComplexity), true
 
+	case "Query.alternatives":
+		if e.ComplexityRoot.Query.Alternatives == nil {
+			break
+		}
+
+		args, err := ec.field_Query_alternatives_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Query.Alternatives(childComplexity, args["id"].(string), args["orderBy"].(*model.Measurement), args["filter"].(*model.EntityFilter), args["first"].(*int)), true
 	case "Query.candidate":
 		if e.ComplexityRoot.Query.Candidate == nil {
 			break
@@ -2896,6 +3310,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Query.Candidates(childComplexity, args["verdict"].(*candidate.Verdict), args["first"].(*int), args["after"].(*string), args["asOf"].(*time.Time)), true
+	case "Query.changes":
+		if e.ComplexityRoot.Query.Changes == nil {
+			break
+		}
+
+		args, err := ec.field_Query_changes_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Query.Changes(childComplexity, args["after"].(*string), args["types"].([]fact.ChangeType), args["entities"].([]string), args["first"].(*int), args["latest"].(*bool)), true
 	case "Query.checkSeries":
 		if e.ComplexityRoot.Query.CheckSeries == nil {
 			break
@@ -2984,6 +3409,39 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Query.Entity(childComplexity, args["id"].(string), args["asOf"].(*time.Time)), true
+	case "Query.feedback":
+		if e.ComplexityRoot.Query.Feedback == nil {
+			break
+		}
+
+		args, err := ec.field_Query_feedback_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Query.Feedback(childComplexity, args["day"].(*string), args["kinds"].([]fact.FeedbackKind), args["first"].(*int), args["offset"].(*int)), true
+	case "Query.feedbackDigest":
+		if e.ComplexityRoot.Query.FeedbackDigest == nil {
+			break
+		}
+
+		args, err := ec.field_Query_feedbackDigest_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Query.FeedbackDigest(childComplexity, args["day"].(*string)), true
+	case "Query.feedbackTotals":
+		if e.ComplexityRoot.Query.FeedbackTotals == nil {
+			break
+		}
+
+		args, err := ec.field_Query_feedbackTotals_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Query.FeedbackTotals(childComplexity, args["days"].(*int)), true
 	case "Query.index":
 		if e.ComplexityRoot.Query.Index == nil {
 			break
@@ -3068,6 +3526,39 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Query.RecentEvidence(childComplexity, args["types"].([]fact.EvidenceType), args["since"].(*time.Time), args["first"].(*int), args["asOf"].(*time.Time)), true
+	case "Query.report":
+		if e.ComplexityRoot.Query.Report == nil {
+			break
+		}
+
+		args, err := ec.field_Query_report_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Query.Report(childComplexity, args["week"].(string), args["revision"].(*int)), true
+	case "Query.reports":
+		if e.ComplexityRoot.Query.Reports == nil {
+			break
+		}
+
+		args, err := ec.field_Query_reports_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Query.Reports(childComplexity, args["first"].(*int), args["after"].(*string)), true
+	case "Query.resolve":
+		if e.ComplexityRoot.Query.Resolve == nil {
+			break
+		}
+
+		args, err := ec.field_Query_resolve_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Query.Resolve(childComplexity, args["inputs"].([]string)), true
 	case "Query.search":
 		if e.ComplexityRoot.Query.Search == nil {
 			break
@@ -3157,6 +3648,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Query.UnmatchedBenchmarks(childComplexity, args["source"].(*string), args["first"].(*int), args["after"].(*string)), true
+	case "Query.verify":
+		if e.ComplexityRoot.Query.Verify == nil {
+			break
+		}
+
+		args, err := ec.field_Query_verify_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Query.Verify(childComplexity, args["url"].(string), args["offer"].(*model.OfferInput), args["maxAge"].(*int)), true
 	case "Query.whatIf":
 		if e.ComplexityRoot.Query.WhatIf == nil {
 			break
@@ -3261,6 +3763,146 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Remedy.Kind(childComplexity), true
+
+	case "Report.caveats":
+		if e.ComplexityRoot.Report.Caveats == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Report.Caveats(childComplexity), true
+	case "Report.checks":
+		if e.ComplexityRoot.Report.Checks == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Report.Checks(childComplexity), true
+	case "Report.cutOff":
+		if e.ComplexityRoot.Report.CutOff == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Report.CutOff(childComplexity), true
+	case "Report.end":
+		if e.ComplexityRoot.Report.End == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Report.End(childComplexity), true
+	case "Report.figures":
+		if e.ComplexityRoot.Report.Figures == nil {
+			break
+		}
+
+		args, err := ec.field_Report_figures_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Report.Figures(childComplexity, args["section"].(*string)), true
+	case "Report.headlines":
+		if e.ComplexityRoot.Report.Headlines == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Report.Headlines(childComplexity), true
+	case "Report.methodVersion":
+		if e.ComplexityRoot.Report.MethodVersion == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Report.MethodVersion(childComplexity), true
+	case "Report.publishedAt":
+		if e.ComplexityRoot.Report.PublishedAt == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Report.PublishedAt(childComplexity), true
+	case "Report.revision":
+		if e.ComplexityRoot.Report.Revision == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Report.Revision(childComplexity), true
+	case "Report.start":
+		if e.ComplexityRoot.Report.Start == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Report.Start(childComplexity), true
+	case "Report.week":
+		if e.ComplexityRoot.Report.Week == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Report.Week(childComplexity), true
+
+	case "ReportFigure.denominator":
+		if e.ComplexityRoot.ReportFigure.Denominator == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ReportFigure.Denominator(childComplexity), true
+	case "ReportFigure.key":
+		if e.ComplexityRoot.ReportFigure.Key == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ReportFigure.Key(childComplexity), true
+	case "ReportFigure.metric":
+		if e.ComplexityRoot.ReportFigure.Metric == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ReportFigure.Metric(childComplexity), true
+	case "ReportFigure.note":
+		if e.ComplexityRoot.ReportFigure.Note == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ReportFigure.Note(childComplexity), true
+	case "ReportFigure.previous":
+		if e.ComplexityRoot.ReportFigure.Previous == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ReportFigure.Previous(childComplexity), true
+	case "ReportFigure.section":
+		if e.ComplexityRoot.ReportFigure.Section == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ReportFigure.Section(childComplexity), true
+	case "ReportFigure.value":
+		if e.ComplexityRoot.ReportFigure.Value == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ReportFigure.Value(childComplexity), true
+
+	case "Resolution.candidates":
+		if e.ComplexityRoot.Resolution.Candidates == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Resolution.Candidates(childComplexity), true
+	case "Resolution.entity":
+		if e.ComplexityRoot.Resolution.Entity == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Resolution.Entity(childComplexity), true
+	case "Resolution.input":
+		if e.ComplexityRoot.Resolution.Input == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Resolution.Input(childComplexity), true
+	case "Resolution.status":
+		if e.ComplexityRoot.Resolution.Status == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Resolution.Status(childComplexity), true
 
 	case "ReviewedListing.changes":
 		if e.ComplexityRoot.ReviewedListing.Changes == nil {
@@ -3839,6 +4481,18 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 
 		return e.ComplexityRoot.StatementStep.Values(childComplexity), true
 
+	case "Subscription.changes":
+		if e.ComplexityRoot.Subscription.Changes == nil {
+			break
+		}
+
+		args, err := ec.field_Subscription_changes_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Subscription.Changes(childComplexity, args["after"].(*string), args["types"].([]fact.ChangeType), args["entities"].([]string)), true
+
 	case "Task.category":
 		if e.ComplexityRoot.Task.Category == nil {
 			break
@@ -4256,6 +4910,91 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 
 		return e.ComplexityRoot.VendorReport.Sample(childComplexity), true
 
+	case "Verification.ageSeconds":
+		if e.ComplexityRoot.Verification.AgeSeconds == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Verification.AgeSeconds(childComplexity), true
+	case "Verification.assetMatches":
+		if e.ComplexityRoot.Verification.AssetMatches == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Verification.AssetMatches(childComplexity), true
+	case "Verification.entity":
+		if e.ComplexityRoot.Verification.Entity == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Verification.Entity(childComplexity), true
+	case "Verification.explanation":
+		if e.ComplexityRoot.Verification.Explanation == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Verification.Explanation(childComplexity), true
+	case "Verification.lastChanges":
+		if e.ComplexityRoot.Verification.LastChanges == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Verification.LastChanges(childComplexity), true
+	case "Verification.networkMatches":
+		if e.ComplexityRoot.Verification.NetworkMatches == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Verification.NetworkMatches(childComplexity), true
+	case "Verification.offers":
+		if e.ComplexityRoot.Verification.Offers == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Verification.Offers(childComplexity), true
+	case "Verification.priceMatches":
+		if e.ComplexityRoot.Verification.PriceMatches == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Verification.PriceMatches(childComplexity), true
+	case "Verification.problems":
+		if e.ComplexityRoot.Verification.Problems == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Verification.Problems(childComplexity), true
+	case "Verification.recipientMatches":
+		if e.ComplexityRoot.Verification.RecipientMatches == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Verification.RecipientMatches(childComplexity), true
+	case "Verification.termsChangedAt":
+		if e.ComplexityRoot.Verification.TermsChangedAt == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Verification.TermsChangedAt(childComplexity), true
+	case "Verification.termsSeenAt":
+		if e.ComplexityRoot.Verification.TermsSeenAt == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Verification.TermsSeenAt(childComplexity), true
+	case "Verification.termsSource":
+		if e.ComplexityRoot.Verification.TermsSource == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Verification.TermsSource(childComplexity), true
+	case "Verification.verdict":
+		if e.ComplexityRoot.Verification.Verdict == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Verification.Verdict(childComplexity), true
+
 	case "WhatIfPlace.entity":
 		if e.ComplexityRoot.WhatIfPlace.Entity == nil {
 			break
@@ -4286,6 +5025,7 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 		return graphql.NewInputUnmarshalerIndex(
 			graphql.NewInputUnmarshaler("CellInput", ec.unmarshalInputCellInput),
 			graphql.NewInputUnmarshaler("EntityFilter", ec.unmarshalInputEntityFilter),
+			graphql.NewInputUnmarshaler("OfferInput", ec.unmarshalInputOfferInput),
 			graphql.NewInputUnmarshaler("PillarRange", ec.unmarshalInputPillarRange),
 			graphql.NewInputUnmarshaler("PillarWeightInput", ec.unmarshalInputPillarWeightInput),
 			graphql.NewInputUnmarshaler("Range", ec.unmarshalInputRange),
@@ -4334,6 +5074,23 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			ctx = graphql.WithLazyInputUnmarshalerIndex(ctx, inputUnmarshalers)
 			data := ec._Mutation(ctx, opCtx.Operation.SelectionSet)
 			var buf bytes.Buffer
+			data.MarshalGQL(&buf)
+
+			return &graphql.Response{
+				Data: buf.Bytes(),
+			}
+		}
+	case ast.Subscription:
+		next := ec._Subscription(ctx, opCtx.Operation.SelectionSet)
+
+		var buf bytes.Buffer
+		return func(ctx context.Context) *graphql.Response {
+			buf.Reset()
+			data := next(ctx)
+
+			if data == nil {
+				return nil
+			}
 			data.MarshalGQL(&buf)
 
 			return &graphql.Response{
@@ -4411,6 +5168,102 @@ type Availability {
   latencyP50Ms: Int
   "95th percentile of the milliseconds to the response headers. Null with no response."
   latencyP95Ms: Int
+}
+`, BuiltIn: false},
+	{Name: "../../../schema/change.graphqls", Input: `extend type Query {
+  "One durable, ordered feed of what changed. It is in the order in which we learned of things, so a late fact comes after your cursor too."
+  changes(
+    "The cursor of the last reply, or a list's ` + "`" + `changesCursor` + "`" + `. Without it the feed starts at its beginning."
+    after: String
+    "Only changes of these types."
+    types: [ChangeType!]
+    "Only changes of these entities, at most 500."
+    entities: [ID!]
+    "At most 500."
+    first: Int = 25
+    "Give the last changes that fit instead of the first ones, passing over the rest."
+    latest: Boolean = false
+  ): ChangePage!
+}
+
+"Over WebSocket, or server-sent events."
+type Subscription {
+  "The change feed, as it is written."
+  changes(
+    "The cursor of the last change that you have. Without it the feed starts now."
+    after: String
+    "Only changes of these types."
+    types: [ChangeType!]
+    "Only changes of these entities, at most 500."
+    entities: [ID!]
+  ): Change!
+}
+
+extend type EntityConnection {
+  "Pass it to ` + "`" + `changes(after:)` + "`" + ` to get every change that this list does not show yet, and perhaps a few that it does. Null with ` + "`" + `asOf` + "`" + `."
+  changesCursor: String
+}
+
+"A stretch of the change feed."
+type ChangePage {
+  "In the feed's order."
+  nodes: [Change!]!
+  "Where to go on from, even if there were no changes. It never expires."
+  cursor: String!
+  "Whether more are waiting already."
+  hasMore: Boolean!
+}
+
+"Something that changed."
+type Change {
+  "Its place in the feed."
+  cursor: String!
+  "What happened."
+  type: ChangeType!
+  "When it happened. For ADDED, REMOVED and SCORE_MOVED, when our figures first showed it."
+  at: Time!
+  "When it entered the feed."
+  recordedAt: Time!
+  "Null for a rebalance."
+  entityId: ID
+  "The entity as it is now. Null if it is no longer shown."
+  entity: Entity
+  "What it concerns, as its type says."
+  subject: String
+  "More about it, as its type says."
+  detail: String
+  "The score that the feed last gave, 0 to 100."
+  scoreBefore: Float
+  "The new score, 0 to 100."
+  scoreAfter: Float
+}
+
+"What a change tells of."
+enum ChangeType @goModel(model: "assay/internal/fact.ChangeType") {
+  "An entity is shown for the first time, or again."
+  ADDED
+  "An entity is no longer shown. If it was renamed, the subject is its new id."
+  REMOVED
+  "Discovery admitted an application or model. The detail is the reason."
+  ADMITTED
+  "A check failed after one that passed. The detail is the reason code."
+  STARTED_FAILING
+  "A check passed after one that failed. The detail is the reason code."
+  STARTED_PASSING
+  "A service asked for other payment terms. The detail lists the sorts of change."
+  TERMS_CHANGED
+  "A reviewed listing's document changed. The subject is its URL, and the detail its automated label."
+  DOCUMENT_CHANGED
+  "A manipulation rule fired. The subject is the rule, and the detail the reason."
+  FLAG_RAISED
+  "A flag ended. The subject is the rule."
+  FLAG_CLEARED
+  "A score is a point or more from the one that the feed last gave, or became rated or unrated."
+  SCORE_MOVED
+  "An index chose its members. The subject is its id, and the detail the change in words."
+  INDEX_REBALANCED
+  "Facts were corrected or retracted. The subject is their type, and the detail the reason."
+  CORRECTED
 }
 `, BuiltIn: false},
 	{Name: "../../../schema/common.graphqls", Input: `"Binds a type to a Go type. It means nothing to clients."
@@ -5056,6 +5909,148 @@ type ConnectionCheck {
   tools: [String!]
 }
 `, BuiltIn: false},
+	{Name: "../../../schema/feedback.graphqls", Input: `extend type Query {
+  "How many messages and outcome reports callers sent, by kind. They count in no other figure."
+  feedbackTotals("How far back, at most 3,650." days: Int = 30): [FeedbackTotal!]!
+  "For administrators: the messages, newest first."
+  feedback(
+    "Only this UTC day, such as ` + "`" + `2026-03-16` + "`" + `."
+    day: String
+    "Only these kinds."
+    kinds: [FeedbackKind!]
+    "At most 500."
+    first: Int = 25
+    "How many to pass over."
+    offset: Int = 0
+  ): [Feedback!]!
+  "For administrators: one day's feedback at a glance."
+  feedbackDigest("A UTC day, such as ` + "`" + `2026-03-16` + "`" + `. Today by default." day: String): FeedbackDigest!
+}
+
+extend type Mutation {
+  "Tells the operator what is missing or wrong. Only administrators read it. A caller may send a few a day."
+  sendFeedback(
+    "What it is about."
+    kind: FeedbackTopic!
+    "At most 2,000 characters. Leave out secrets and personal data."
+    message: String!
+    "The ` + "`" + `referral` + "`" + ` of the entity that it concerns."
+    referral: ID
+  ): FeedbackReceipt!
+  "Tells how using an entity went. It is kept apart from our own measurements, and changes none of them."
+  reportOutcome(
+    "The ` + "`" + `referral` + "`" + ` that came with the entity."
+    referral: ID!
+    "How it went."
+    outcome: CallOutcome!
+    "At most 2,000 characters. Leave out secrets and personal data."
+    message: String
+  ): FeedbackReceipt!
+}
+
+extend type Entity {
+  "Names this result for ` + "`" + `reportOutcome` + "`" + ` and ` + "`" + `sendFeedback` + "`" + `. It holds the entity and the moment, and nothing about you."
+  referral: ID!
+}
+
+"What a message is about."
+enum FeedbackTopic {
+  "Something that you looked for is not here."
+  MISSING
+  "Something here is untrue."
+  WRONG
+  "A suggestion."
+  IDEA
+  "Anything else."
+  OTHER
+}
+
+"How using an entity went."
+enum CallOutcome {
+  "It did what it says."
+  WORKED
+  "It gave an error, or no answer."
+  FAILED
+  "It answered, but wrongly or uselessly."
+  WRONG_RESULT
+  "It charged more than it offered."
+  OVERCHARGED
+}
+
+"A topic or an outcome."
+enum FeedbackKind @goModel(model: "assay/internal/fact.FeedbackKind") {
+  "Something is not here."
+  MISSING
+  "Something here is untrue."
+  WRONG
+  "A suggestion."
+  IDEA
+  "Any other message."
+  OTHER
+  "A call worked."
+  WORKED
+  "A call failed."
+  FAILED
+  "A call gave a wrong result."
+  WRONG_RESULT
+  "A call cost more than was offered."
+  OVERCHARGED
+}
+
+"Says that a message is stored."
+type FeedbackReceipt {
+  "The message's id."
+  id: ID!
+  "The entity that the referral named."
+  entityId: ID
+}
+
+"A caller's message."
+type Feedback {
+  "Its id."
+  id: ID!
+  "When it was sent."
+  at: Time!
+  "Its topic or outcome."
+  kind: FeedbackKind!
+  "The entity that its referral named."
+  entityId: ID
+  "The moment of the result that the referral came with. Pass it as ` + "`" + `asOf` + "`" + ` to see what the caller saw."
+  shownAt: Time
+  "A visitor's text."
+  message: String
+}
+
+"A count of messages."
+type FeedbackTotal {
+  "Their topic or outcome."
+  kind: FeedbackKind!
+  "How many."
+  count: Int!
+}
+
+"The messages of one kind about one entity."
+type FeedbackMention {
+  "The entity."
+  entityId: ID!
+  "Their topic or outcome."
+  kind: FeedbackKind!
+  "How many."
+  count: Int!
+}
+
+"One day's feedback."
+type FeedbackDigest {
+  "The UTC day."
+  day: String!
+  "Every kind, with its count."
+  totals: [FeedbackTotal!]!
+  "The 25 entities and kinds with the most messages."
+  mentions: [FeedbackMention!]!
+  "The newest 100 messages. ` + "`" + `feedback` + "`" + ` gives the rest."
+  messages: [Feedback!]!
+}
+`, BuiltIn: false},
 	{Name: "../../../schema/index.graphqls", Input: `extend type Query {
   "One index. Null if there is none of that id."
   index("Such as ` + "`" + `FM-50` + "`" + `, in any letter case." id: ID!, "The moment to answer for." asOf: Time): Index
@@ -5256,6 +6251,160 @@ type FacetCount {
   value: String!
   "The number of entities."
   count: Int!
+}
+`, BuiltIn: false},
+	{Name: "../../../schema/lookup.graphqls", Input: `extend type Query {
+  "Ask before paying: is this URL known and passing, and is the offer the one that we last saw? It answers from stored facts and dials nothing."
+  verify(
+    "The URL that you are about to call, or a service's id. If it is unknown with its query string, it is tried without."
+    url: String!
+    "The offer that you are about to accept."
+    offer: OfferInput
+    "The oldest knowledge that you accept, in seconds. Without it, only overdue checks are too old."
+    maxAge: Int
+  ): Verification!
+  "Finds what URLs, names or ids stand for, in the order given. It matches whole values and never guesses; use ` + "`" + `search` + "`" + ` for that."
+  resolve("At most 500." inputs: [String!]!): [Resolution!]!
+  "Services of other providers that are passing now and share a task or purpose with this one. They are measured, not recommended."
+  alternatives(
+    "An id, or the URL of a service."
+    id: ID!
+    "The measurement to order by."
+    orderBy: Measurement = PASS_RATE_LOWER_BOUND
+    "What else they must meet."
+    filter: EntityFilter
+    "At most 500."
+    first: Int = 10
+  ): [Alternative!]!
+}
+
+extend input EntityFilter {
+  "A model's blended price, in US dollars per million tokens. It is the signal ` + "`" + `openrouter_price_blended` + "`" + `."
+  usdPerMillionTokens: Range
+}
+
+extend type Entity {
+  "A model's blended price, in US dollars per million tokens."
+  usdPerMillionTokens: Float
+}
+
+extend type EntityConnection {
+  "What to try next, when nothing was found. Otherwise null."
+  hint: String
+}
+
+"An entry of ` + "`" + `accepts` + "`" + ` in a 402 reply. What you leave out is not compared."
+input OfferInput {
+  "Such as ` + "`" + `exact` + "`" + `."
+  scheme: String
+  "A CAIP-2 id such as ` + "`" + `eip155:8453` + "`" + `, or a name such as ` + "`" + `base` + "`" + `."
+  network: String
+  "The token's address."
+  asset: String
+  "In the token's smallest unit: 0.01 USDC is ` + "`" + `10000` + "`" + `."
+  amount: String
+  "The recipient's address."
+  payTo: String
+}
+
+"What we know of a URL and an offer."
+type Verification {
+  "OK, or the gravest of the problems."
+  verdict: VerifyCode!
+  "Every problem, the gravest first."
+  problems: [VerifyCode!]!
+  "The same in words."
+  explanation: String!
+  "The service. Null if it is unknown."
+  entity: Entity
+  "Seconds since its last check. Null if it has had none."
+  ageSeconds: Int
+  "Null if it was not given, or we have no terms."
+  networkMatches: Boolean
+  "Null if it was not given, or we have no terms."
+  assetMatches: Boolean
+  "Null if it was not given, or we have no terms."
+  recipientMatches: Boolean
+  "Null if it was not given, we have no terms, or the network or token differs."
+  priceMatches: Boolean
+  "The offers that we compared with."
+  offers: [Offer!]!
+  "Who stated them."
+  termsSource: PriceSource
+  "When they were last seen."
+  termsSeenAt: Time
+  "When they last changed. Null if we never saw them change."
+  termsChangedAt: Time
+  "What changed then."
+  lastChanges: [TermsChange!]!
+}
+
+"A verdict of ` + "`" + `verify` + "`" + `. The problems are listed from the gravest."
+enum VerifyCode @goModel(model: "assay/internal/lookup.Code") {
+  "Its last check passed, recently enough, and nothing given differs. This says nothing of what it delivers once paid."
+  OK
+  "No service is known at this URL."
+  UNKNOWN
+  "The recipient is not the one last seen."
+  RECIPIENT_MISMATCH
+  "No offer on this network was seen."
+  NETWORK_MISMATCH
+  "No offer in this token was seen."
+  ASSET_MISMATCH
+  "No offer with this scheme was seen."
+  SCHEME_MISMATCH
+  "The amount is higher or lower than the one last seen."
+  PRICE_MISMATCH
+  "Its last check failed."
+  FAILING
+  "It was never checked."
+  UNCHECKED
+  "The last check or the terms are older than ` + "`" + `maxAge` + "`" + `, or its checks are overdue."
+  TOO_OLD
+  "An offer was given, and we have no terms to compare it with."
+  TERMS_UNKNOWN
+  "The offer was compared with a registry's word, which no check has confirmed."
+  TERMS_UNCONFIRMED
+}
+
+"What one input stands for."
+type Resolution {
+  "As it was given."
+  input: String!
+  "Whether it names none, one or several."
+  status: ResolutionStatus!
+  "Null unless it was FOUND."
+  entity: Entity
+  "If it is AMBIGUOUS, the ids of the first ten that fit."
+  candidates: [ID!]!
+}
+
+"How many entities an input names."
+enum ResolutionStatus {
+  "One."
+  FOUND
+  "Several."
+  AMBIGUOUS
+  "None."
+  UNKNOWN
+}
+
+"What services can be ordered by. Those that lack it come last."
+enum Measurement {
+  "The highest lower bound of the 30-day pass rate first."
+  PASS_RATE_LOWER_BOUND
+  "The lowest 95th percentile of latency first."
+  LATENCY_P95
+  "The lowest US dollars per call first."
+  PRICE
+}
+
+"A service that could stand in for another."
+type Alternative {
+  "The service."
+  entity: Entity!
+  "What the two have in common, such as ` + "`" + `task:web-search` + "`" + ` or ` + "`" + `purpose:search` + "`" + `."
+  shared: [String!]!
 }
 `, BuiltIn: false},
 	{Name: "../../../schema/market.graphqls", Input: `extend type Query {
@@ -5644,6 +6793,72 @@ type KindStats {
   passed24h: Int!
   "The checks that failed."
   failed24h: Int!
+}
+`, BuiltIn: false},
+	{Name: "../../../schema/report.graphqls", Input: `extend type Query {
+  "A week's frozen report. Null if none is published. It is also a file: ` + "`" + `/reports/WEEK.json` + "`" + `, ` + "`" + `.csv` + "`" + `, ` + "`" + `.parquet` + "`" + `, ` + "`" + `.md` + "`" + ` or ` + "`" + `.html` + "`" + `."
+  report("Such as ` + "`" + `2026-W12` + "`" + `, or ` + "`" + `latest` + "`" + `." week: String!, "From 1. The newest by default." revision: Int): Report
+  "The newest revision of each published report, the newest week first."
+  reports("At most 53." first: Int = 10, "The last week of the page before." after: String): [Report!]!
+}
+
+"One ISO week, computed as of its end and then frozen."
+type Report @goModel(model: "assay/internal/report.Report") {
+  "Such as ` + "`" + `2026-W12` + "`" + `."
+  week: String!
+  "Counts from 1. Late facts make a new one, at most once a day, and the earlier ones stay."
+  revision: Int!
+  "The rules that were used."
+  methodVersion: String!
+  "Monday 00:00 UTC."
+  start: Time!
+  "The next Monday 00:00 UTC, which is no part of the week."
+  end: Time!
+  "When this revision was frozen."
+  publishedAt: Time!
+  "It includes every fact that was stored up to this time."
+  cutOff: Time!
+  "The week's five main changes, in words. They can quote publishers' names."
+  headlines: [String!]!
+  "What could mislead this week."
+  caveats: [String!]!
+  "The checks of each kind of service."
+  checks: [KindChecks!]!
+  "Every figure."
+  figures(
+    "Only one of checks, latency, payment_challenges, services, outages, terms, documents, movers, admissions, flags, indexes and evidence."
+    section: String
+  ): [ReportFigure!]! @goField(forceResolver: true)
+}
+
+"A week's checks of one kind of service."
+type KindChecks @goModel(model: "assay/internal/report.KindChecks") {
+  "The kind."
+  kind: Kind!
+  "Probes that passed."
+  passed: Int!
+  "Probes that failed."
+  failed: Int!
+  "Slots that ended in the week without a probe. Null if no service of the kind has a schedule."
+  missed: Int
+}
+
+"One number of a report."
+type ReportFigure @goModel(model: "assay/internal/report.Figure") {
+  "The part of the report."
+  section: String!
+  "The kind, provider, entity or label that it is about. ` + "`" + `ALL` + "`" + ` is the section's total."
+  key: String!
+  "What is measured. It is a count unless its name has a unit, or it is a score or a signal."
+  metric: String!
+  "Null when unknown."
+  value: Float
+  "What it is out of."
+  denominator: Float
+  "The same figure a week before."
+  previous: Float
+  "A name, a reason or a few words about it."
+  note: String
 }
 `, BuiltIn: false},
 	{Name: "../../../schema/reviewed.graphqls", Input: `extend type Query {
@@ -6548,6 +7763,16 @@ func (ec *executionContext) childFields_AdmissionAxis(ctx context.Context, field
 	return nil, fmt.Errorf("no field named %q was found under type AdmissionAxis", field.Name)
 }
 
+func (ec *executionContext) childFields_Alternative(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "entity":
+		return ec.fieldContext_Alternative_entity(ctx, field)
+	case "shared":
+		return ec.fieldContext_Alternative_shared(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Alternative", field.Name)
+}
+
 func (ec *executionContext) childFields_Attribution(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "source":
@@ -6674,6 +7899,44 @@ func (ec *executionContext) childFields_Cell(ctx context.Context, field graphql.
 		return ec.fieldContext_Cell_value(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Cell", field.Name)
+}
+
+func (ec *executionContext) childFields_Change(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "cursor":
+		return ec.fieldContext_Change_cursor(ctx, field)
+	case "type":
+		return ec.fieldContext_Change_type(ctx, field)
+	case "at":
+		return ec.fieldContext_Change_at(ctx, field)
+	case "recordedAt":
+		return ec.fieldContext_Change_recordedAt(ctx, field)
+	case "entityId":
+		return ec.fieldContext_Change_entityId(ctx, field)
+	case "entity":
+		return ec.fieldContext_Change_entity(ctx, field)
+	case "subject":
+		return ec.fieldContext_Change_subject(ctx, field)
+	case "detail":
+		return ec.fieldContext_Change_detail(ctx, field)
+	case "scoreBefore":
+		return ec.fieldContext_Change_scoreBefore(ctx, field)
+	case "scoreAfter":
+		return ec.fieldContext_Change_scoreAfter(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Change", field.Name)
+}
+
+func (ec *executionContext) childFields_ChangePage(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "nodes":
+		return ec.fieldContext_ChangePage_nodes(ctx, field)
+	case "cursor":
+		return ec.fieldContext_ChangePage_cursor(ctx, field)
+	case "hasMore":
+		return ec.fieldContext_ChangePage_hasMore(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ChangePage", field.Name)
 }
 
 func (ec *executionContext) childFields_CheckSeries(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -6922,6 +8185,10 @@ func (ec *executionContext) childFields_Entity(ctx context.Context, field graphq
 		return ec.fieldContext_Entity_signIn(ctx, field)
 	case "disclosure":
 		return ec.fieldContext_Entity_disclosure(ctx, field)
+	case "referral":
+		return ec.fieldContext_Entity_referral(ctx, field)
+	case "usdPerMillionTokens":
+		return ec.fieldContext_Entity_usdPerMillionTokens(ctx, field)
 	case "flagHistory":
 		return ec.fieldContext_Entity_flagHistory(ctx, field)
 	case "reviewedListing":
@@ -6962,6 +8229,10 @@ func (ec *executionContext) childFields_EntityConnection(ctx context.Context, fi
 		return ec.fieldContext_EntityConnection_asOf(ctx, field)
 	case "facet":
 		return ec.fieldContext_EntityConnection_facet(ctx, field)
+	case "changesCursor":
+		return ec.fieldContext_EntityConnection_changesCursor(ctx, field)
+	case "hint":
+		return ec.fieldContext_EntityConnection_hint(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type EntityConnection", field.Name)
 }
@@ -7048,6 +8319,70 @@ func (ec *executionContext) childFields_FacetCount(ctx context.Context, field gr
 		return ec.fieldContext_FacetCount_count(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type FacetCount", field.Name)
+}
+
+func (ec *executionContext) childFields_Feedback(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_Feedback_id(ctx, field)
+	case "at":
+		return ec.fieldContext_Feedback_at(ctx, field)
+	case "kind":
+		return ec.fieldContext_Feedback_kind(ctx, field)
+	case "entityId":
+		return ec.fieldContext_Feedback_entityId(ctx, field)
+	case "shownAt":
+		return ec.fieldContext_Feedback_shownAt(ctx, field)
+	case "message":
+		return ec.fieldContext_Feedback_message(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Feedback", field.Name)
+}
+
+func (ec *executionContext) childFields_FeedbackDigest(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "day":
+		return ec.fieldContext_FeedbackDigest_day(ctx, field)
+	case "totals":
+		return ec.fieldContext_FeedbackDigest_totals(ctx, field)
+	case "mentions":
+		return ec.fieldContext_FeedbackDigest_mentions(ctx, field)
+	case "messages":
+		return ec.fieldContext_FeedbackDigest_messages(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type FeedbackDigest", field.Name)
+}
+
+func (ec *executionContext) childFields_FeedbackMention(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "entityId":
+		return ec.fieldContext_FeedbackMention_entityId(ctx, field)
+	case "kind":
+		return ec.fieldContext_FeedbackMention_kind(ctx, field)
+	case "count":
+		return ec.fieldContext_FeedbackMention_count(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type FeedbackMention", field.Name)
+}
+
+func (ec *executionContext) childFields_FeedbackReceipt(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_FeedbackReceipt_id(ctx, field)
+	case "entityId":
+		return ec.fieldContext_FeedbackReceipt_entityId(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type FeedbackReceipt", field.Name)
+}
+
+func (ec *executionContext) childFields_FeedbackTotal(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "kind":
+		return ec.fieldContext_FeedbackTotal_kind(ctx, field)
+	case "count":
+		return ec.fieldContext_FeedbackTotal_count(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type FeedbackTotal", field.Name)
 }
 
 func (ec *executionContext) childFields_Flag(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -7172,6 +8507,20 @@ func (ec *executionContext) childFields_IndexRule(ctx context.Context, field gra
 		return ec.fieldContext_IndexRule_anyTags(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type IndexRule", field.Name)
+}
+
+func (ec *executionContext) childFields_KindChecks(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "kind":
+		return ec.fieldContext_KindChecks_kind(ctx, field)
+	case "passed":
+		return ec.fieldContext_KindChecks_passed(ctx, field)
+	case "failed":
+		return ec.fieldContext_KindChecks_failed(ctx, field)
+	case "missed":
+		return ec.fieldContext_KindChecks_missed(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type KindChecks", field.Name)
 }
 
 func (ec *executionContext) childFields_KindStats(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -7500,6 +8849,68 @@ func (ec *executionContext) childFields_Remedy(ctx context.Context, field graphq
 		return ec.fieldContext_Remedy_cells(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Remedy", field.Name)
+}
+
+func (ec *executionContext) childFields_Report(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "week":
+		return ec.fieldContext_Report_week(ctx, field)
+	case "revision":
+		return ec.fieldContext_Report_revision(ctx, field)
+	case "methodVersion":
+		return ec.fieldContext_Report_methodVersion(ctx, field)
+	case "start":
+		return ec.fieldContext_Report_start(ctx, field)
+	case "end":
+		return ec.fieldContext_Report_end(ctx, field)
+	case "publishedAt":
+		return ec.fieldContext_Report_publishedAt(ctx, field)
+	case "cutOff":
+		return ec.fieldContext_Report_cutOff(ctx, field)
+	case "headlines":
+		return ec.fieldContext_Report_headlines(ctx, field)
+	case "caveats":
+		return ec.fieldContext_Report_caveats(ctx, field)
+	case "checks":
+		return ec.fieldContext_Report_checks(ctx, field)
+	case "figures":
+		return ec.fieldContext_Report_figures(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Report", field.Name)
+}
+
+func (ec *executionContext) childFields_ReportFigure(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "section":
+		return ec.fieldContext_ReportFigure_section(ctx, field)
+	case "key":
+		return ec.fieldContext_ReportFigure_key(ctx, field)
+	case "metric":
+		return ec.fieldContext_ReportFigure_metric(ctx, field)
+	case "value":
+		return ec.fieldContext_ReportFigure_value(ctx, field)
+	case "denominator":
+		return ec.fieldContext_ReportFigure_denominator(ctx, field)
+	case "previous":
+		return ec.fieldContext_ReportFigure_previous(ctx, field)
+	case "note":
+		return ec.fieldContext_ReportFigure_note(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ReportFigure", field.Name)
+}
+
+func (ec *executionContext) childFields_Resolution(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "input":
+		return ec.fieldContext_Resolution_input(ctx, field)
+	case "status":
+		return ec.fieldContext_Resolution_status(ctx, field)
+	case "entity":
+		return ec.fieldContext_Resolution_entity(ctx, field)
+	case "candidates":
+		return ec.fieldContext_Resolution_candidates(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Resolution", field.Name)
 }
 
 func (ec *executionContext) childFields_ReviewedListing(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -7966,6 +9377,40 @@ func (ec *executionContext) childFields_VendorReport(ctx context.Context, field 
 		return ec.fieldContext_VendorReport_sample(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type VendorReport", field.Name)
+}
+
+func (ec *executionContext) childFields_Verification(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "verdict":
+		return ec.fieldContext_Verification_verdict(ctx, field)
+	case "problems":
+		return ec.fieldContext_Verification_problems(ctx, field)
+	case "explanation":
+		return ec.fieldContext_Verification_explanation(ctx, field)
+	case "entity":
+		return ec.fieldContext_Verification_entity(ctx, field)
+	case "ageSeconds":
+		return ec.fieldContext_Verification_ageSeconds(ctx, field)
+	case "networkMatches":
+		return ec.fieldContext_Verification_networkMatches(ctx, field)
+	case "assetMatches":
+		return ec.fieldContext_Verification_assetMatches(ctx, field)
+	case "recipientMatches":
+		return ec.fieldContext_Verification_recipientMatches(ctx, field)
+	case "priceMatches":
+		return ec.fieldContext_Verification_priceMatches(ctx, field)
+	case "offers":
+		return ec.fieldContext_Verification_offers(ctx, field)
+	case "termsSource":
+		return ec.fieldContext_Verification_termsSource(ctx, field)
+	case "termsSeenAt":
+		return ec.fieldContext_Verification_termsSeenAt(ctx, field)
+	case "termsChangedAt":
+		return ec.fieldContext_Verification_termsChangedAt(ctx, field)
+	case "lastChanges":
+		return ec.fieldContext_Verification_lastChanges(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Verification", field.Name)
 }
 
 func (ec *executionContext) childFields_WhatIfPlace(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {

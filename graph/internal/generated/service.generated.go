@@ -2761,6 +2761,25 @@ func (ec *executionContext) marshalOPrice2ᚖassayᚋinternalᚋentityᚐPrice(c
 	return ec._Price(ctx, sel, v)
 }
 
+func (ec *executionContext) unmarshalOPriceSource2ᚖassayᚋinternalᚋentityᚐPriceSource(ctx context.Context, v any) (*entity.PriceSource, error) {
+	if v == nil {
+		return nil, nil
+	}
+	tmp, err := graphql.UnmarshalString(v)
+	res := entity.PriceSource(tmp)
+	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalOPriceSource2ᚖassayᚋinternalᚋentityᚐPriceSource(ctx context.Context, sel ast.SelectionSet, v *entity.PriceSource) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	_ = sel
+	_ = ctx
+	res := graphql.MarshalString(string(*v))
+	return res
+}
+
 func (ec *executionContext) unmarshalOProtocol2ᚕassayᚋgraphᚋinternalᚋmodelᚐProtocolᚄ(ctx context.Context, v any) ([]model.Protocol, error) {
 	if v == nil {
 		return nil, nil

@@ -35,6 +35,24 @@ type AdmissionAxis struct {
 	Rule string `json:"rule"`
 }
 
+// A service that could stand in for another.
+type Alternative struct {
+	// The service.
+	Entity *Entity `json:"entity"`
+	// What the two have in common, such as `task:web-search` or `purpose:search`.
+	Shared []string `json:"shared"`
+}
+
+// A stretch of the change feed.
+type ChangePage struct {
+	// In the feed's order.
+	Nodes []Change `json:"nodes"`
+	// Where to go on from, even if there were no changes. It never expires.
+	Cursor string `json:"cursor"`
+	// Whether more are waiting already.
+	HasMore bool `json:"hasMore"`
+}
+
 // The checks of one group of services.
 type CheckSeries struct {
 	// The value that the services share.
@@ -173,6 +191,8 @@ type EntityFilter struct {
 	EvidenceTypes []fact.EvidenceType `json:"evidenceTypes,omitempty"`
 	// With one of these needs to sign in.
 	SignIn []SignInNeed `json:"signIn,omitempty"`
+	// A model's blended price, in US dollars per million tokens. It is the signal `openrouter_price_blended`.
+	UsdPerMillionTokens *Range `json:"usdPerMillionTokens,omitempty"`
 	// Reviewed listings that are, or are not, under review.
 	UnderReview *bool `json:"underReview,omitempty"`
 	// Paid on one of these networks, by name or CAIP-2 id.
@@ -214,6 +234,60 @@ type FacetCount struct {
 	// The value, as a filter takes it.
 	Value string `json:"value"`
 	// The number of entities.
+	Count int `json:"count"`
+}
+
+// A caller's message.
+type Feedback struct {
+	// Its id.
+	ID string `json:"id"`
+	// When it was sent.
+	At time.Time `json:"at"`
+	// Its topic or outcome.
+	Kind fact.FeedbackKind `json:"kind"`
+	// The entity that its referral named.
+	EntityID *string `json:"entityId,omitempty"`
+	// The moment of the result that the referral came with. Pass it as `asOf` to see what the caller saw.
+	ShownAt *time.Time `json:"shownAt,omitempty"`
+	// A visitor's text.
+	Message *string `json:"message,omitempty"`
+}
+
+// One day's feedback.
+type FeedbackDigest struct {
+	// The UTC day.
+	Day string `json:"day"`
+	// Every kind, with its count.
+	Totals []FeedbackTotal `json:"totals"`
+	// The 25 entities and kinds with the most messages.
+	Mentions []FeedbackMention `json:"mentions"`
+	// The newest 100 messages. `feedback` gives the rest.
+	Messages []Feedback `json:"messages"`
+}
+
+// The messages of one kind about one entity.
+type FeedbackMention struct {
+	// The entity.
+	EntityID string `json:"entityId"`
+	// Their topic or outcome.
+	Kind fact.FeedbackKind `json:"kind"`
+	// How many.
+	Count int `json:"count"`
+}
+
+// Says that a message is stored.
+type FeedbackReceipt struct {
+	// The message's id.
+	ID string `json:"id"`
+	// The entity that the referral named.
+	EntityID *string `json:"entityId,omitempty"`
+}
+
+// A count of messages.
+type FeedbackTotal struct {
+	// Their topic or outcome.
+	Kind fact.FeedbackKind `json:"kind"`
+	// How many.
 	Count int `json:"count"`
 }
 
@@ -311,6 +385,20 @@ type Mover struct {
 	Change float64 `json:"change"`
 	// The signal that pushed it furthest that way.
 	Driver *scoring.Driver `json:"driver"`
+}
+
+// An entry of `accepts` in a 402 reply. What you leave out is not compared.
+type OfferInput struct {
+	// Such as `exact`.
+	Scheme *string `json:"scheme,omitempty"`
+	// A CAIP-2 id such as `eip155:8453`, or a name such as `base`.
+	Network *string `json:"network,omitempty"`
+	// The token's address.
+	Asset *string `json:"asset,omitempty"`
+	// In the token's smallest unit: 0.01 USDC is `10000`.
+	Amount *string `json:"amount,omitempty"`
+	// The recipient's address.
+	PayTo *string `json:"payTo,omitempty"`
 }
 
 // A host that is not contacted.
@@ -429,6 +517,18 @@ type RegistryListing struct {
 	Verb *string `json:"verb,omitempty"`
 	// The offers that an x402 listing states.
 	Offers []Offer `json:"offers"`
+}
+
+// What one input stands for.
+type Resolution struct {
+	// As it was given.
+	Input string `json:"input"`
+	// Whether it names none, one or several.
+	Status ResolutionStatus `json:"status"`
+	// Null unless it was FOUND.
+	Entity *Entity `json:"entity,omitempty"`
+	// If it is AMBIGUOUS, the ids of the first ten that fit.
+	Candidates []string `json:"candidates"`
 }
 
 // A schedule coming into force.
@@ -621,6 +721,70 @@ type WhatIfPlace struct {
 	Entity *Entity `json:"entity"`
 }
 
+// How using an entity went.
+type CallOutcome string
+
+const (
+	// It did what it says.
+	CallOutcomeWorked CallOutcome = "WORKED"
+	// It gave an error, or no answer.
+	CallOutcomeFailed CallOutcome = "FAILED"
+	// It answered, but wrongly or uselessly.
+	CallOutcomeWrongResult CallOutcome = "WRONG_RESULT"
+	// It charged more than it offered.
+	CallOutcomeOvercharged CallOutcome = "OVERCHARGED"
+)
+
+var AllCallOutcome = []CallOutcome{
+	CallOutcomeWorked,
+	CallOutcomeFailed,
+	CallOutcomeWrongResult,
+	CallOutcomeOvercharged,
+}
+
+func (e CallOutcome) IsValid() bool {
+	switch e {
+	case CallOutcomeWorked, CallOutcomeFailed, CallOutcomeWrongResult, CallOutcomeOvercharged:
+		return true
+	}
+	return false
+}
+
+func (e CallOutcome) String() string {
+	return string(e)
+}
+
+func (e *CallOutcome) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = CallOutcome(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid CallOutcome", str)
+	}
+	return nil
+}
+
+func (e CallOutcome) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+func (e *CallOutcome) UnmarshalJSON(b []byte) error {
+	s, err := strconv.Unquote(string(b))
+	if err != nil {
+		return err
+	}
+	return e.UnmarshalGQL(s)
+}
+
+func (e CallOutcome) MarshalJSON() ([]byte, error) {
+	var buf bytes.Buffer
+	e.MarshalGQL(&buf)
+	return buf.Bytes(), nil
+}
+
 // Best first. Entities without the figure come last, and ties go by id.
 type EntityOrder string
 
@@ -718,6 +882,70 @@ func (e EntityOrder) MarshalJSON() ([]byte, error) {
 	return buf.Bytes(), nil
 }
 
+// What a message is about.
+type FeedbackTopic string
+
+const (
+	// Something that you looked for is not here.
+	FeedbackTopicMissing FeedbackTopic = "MISSING"
+	// Something here is untrue.
+	FeedbackTopicWrong FeedbackTopic = "WRONG"
+	// A suggestion.
+	FeedbackTopicIdea FeedbackTopic = "IDEA"
+	// Anything else.
+	FeedbackTopicOther FeedbackTopic = "OTHER"
+)
+
+var AllFeedbackTopic = []FeedbackTopic{
+	FeedbackTopicMissing,
+	FeedbackTopicWrong,
+	FeedbackTopicIdea,
+	FeedbackTopicOther,
+}
+
+func (e FeedbackTopic) IsValid() bool {
+	switch e {
+	case FeedbackTopicMissing, FeedbackTopicWrong, FeedbackTopicIdea, FeedbackTopicOther:
+		return true
+	}
+	return false
+}
+
+func (e FeedbackTopic) String() string {
+	return string(e)
+}
+
+func (e *FeedbackTopic) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = FeedbackTopic(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid FeedbackTopic", str)
+	}
+	return nil
+}
+
+func (e FeedbackTopic) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+func (e *FeedbackTopic) UnmarshalJSON(b []byte) error {
+	s, err := strconv.Unquote(string(b))
+	if err != nil {
+		return err
+	}
+	return e.UnmarshalGQL(s)
+}
+
+func (e FeedbackTopic) MarshalJSON() ([]byte, error) {
+	var buf bytes.Buffer
+	e.MarshalGQL(&buf)
+	return buf.Bytes(), nil
+}
+
 // What entities can be grouped by. One without a value is in no group.
 type Grouping string
 
@@ -801,6 +1029,128 @@ func (e *Grouping) UnmarshalJSON(b []byte) error {
 }
 
 func (e Grouping) MarshalJSON() ([]byte, error) {
+	var buf bytes.Buffer
+	e.MarshalGQL(&buf)
+	return buf.Bytes(), nil
+}
+
+// What services can be ordered by. Those that lack it come last.
+type Measurement string
+
+const (
+	// The highest lower bound of the 30-day pass rate first.
+	MeasurementPassRateLowerBound Measurement = "PASS_RATE_LOWER_BOUND"
+	// The lowest 95th percentile of latency first.
+	MeasurementLatencyP95 Measurement = "LATENCY_P95"
+	// The lowest US dollars per call first.
+	MeasurementPrice Measurement = "PRICE"
+)
+
+var AllMeasurement = []Measurement{
+	MeasurementPassRateLowerBound,
+	MeasurementLatencyP95,
+	MeasurementPrice,
+}
+
+func (e Measurement) IsValid() bool {
+	switch e {
+	case MeasurementPassRateLowerBound, MeasurementLatencyP95, MeasurementPrice:
+		return true
+	}
+	return false
+}
+
+func (e Measurement) String() string {
+	return string(e)
+}
+
+func (e *Measurement) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = Measurement(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid Measurement", str)
+	}
+	return nil
+}
+
+func (e Measurement) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+func (e *Measurement) UnmarshalJSON(b []byte) error {
+	s, err := strconv.Unquote(string(b))
+	if err != nil {
+		return err
+	}
+	return e.UnmarshalGQL(s)
+}
+
+func (e Measurement) MarshalJSON() ([]byte, error) {
+	var buf bytes.Buffer
+	e.MarshalGQL(&buf)
+	return buf.Bytes(), nil
+}
+
+// How many entities an input names.
+type ResolutionStatus string
+
+const (
+	// One.
+	ResolutionStatusFound ResolutionStatus = "FOUND"
+	// Several.
+	ResolutionStatusAmbiguous ResolutionStatus = "AMBIGUOUS"
+	// None.
+	ResolutionStatusUnknown ResolutionStatus = "UNKNOWN"
+)
+
+var AllResolutionStatus = []ResolutionStatus{
+	ResolutionStatusFound,
+	ResolutionStatusAmbiguous,
+	ResolutionStatusUnknown,
+}
+
+func (e ResolutionStatus) IsValid() bool {
+	switch e {
+	case ResolutionStatusFound, ResolutionStatusAmbiguous, ResolutionStatusUnknown:
+		return true
+	}
+	return false
+}
+
+func (e ResolutionStatus) String() string {
+	return string(e)
+}
+
+func (e *ResolutionStatus) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = ResolutionStatus(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid ResolutionStatus", str)
+	}
+	return nil
+}
+
+func (e ResolutionStatus) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+func (e *ResolutionStatus) UnmarshalJSON(b []byte) error {
+	s, err := strconv.Unquote(string(b))
+	if err != nil {
+		return err
+	}
+	return e.UnmarshalGQL(s)
+}
+
+func (e ResolutionStatus) MarshalJSON() ([]byte, error) {
 	var buf bytes.Buffer
 	e.MarshalGQL(&buf)
 	return buf.Bytes(), nil
