@@ -6795,6 +6795,9 @@ type KindStats {
   failed24h: Int!
 }
 `, BuiltIn: false},
+	{Name: "../../../schema/mutation.graphqls", Input: `"Changes. Those that anyone may make are limited per day; the others need a key."
+type Mutation
+`, BuiltIn: false},
 	{Name: "../../../schema/report.graphqls", Input: `extend type Query {
   "A week's frozen report. Null if none is published. It is also a file: ` + "`" + `/reports/WEEK.json` + "`" + `, ` + "`" + `.csv` + "`" + `, ` + "`" + `.parquet` + "`" + `, ` + "`" + `.md` + "`" + ` or ` + "`" + `.html` + "`" + `."
   report("Such as ` + "`" + `2026-W12` + "`" + `, or ` + "`" + `latest` + "`" + `." week: String!, "From 1. The newest by default." revision: Int): Report
