@@ -72,6 +72,13 @@ func connectionOptions(dsn string) (*clickhouse.Options, error) {
 	options.Settings["max_partitions_per_insert_block"] = 0
 	// Every key includes the time that partitions its table.
 	options.Settings["do_not_merge_across_partitions_select_final"] = 1
+	// Compiling costs more than it saves on the small queries of a refresh, and nothing reads the profiles.
+	for _, setting := range []string{
+		"compile_expressions", "compile_aggregate_expressions", "compile_sort_description",
+		"query_profiler_real_time_period_ns", "query_profiler_cpu_time_period_ns", "memory_profiler_step",
+	} {
+		options.Settings[setting] = 0
+	}
 	return options, nil
 }
 
