@@ -30,7 +30,7 @@ type watchedTable struct {
 	sightings string
 }
 
-var watchedTables = slices.Concat(watchedForServices, watchedForProjects, watchedForEvidence, []watchedTable{
+var watchedTables = slices.Concat(watchedForServices, watchedForEvidence, []watchedTable{
 	{fact: Listings.fact, table: Listings.table, echoes: scoreMoments(), sightings: Listings.view},
 	{fact: Schedules.fact, table: Schedules.table, echoes: []time.Duration{0}, sightings: Schedules.view},
 	{

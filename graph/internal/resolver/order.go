@@ -30,7 +30,7 @@ var orders = map[model.EntityOrder]snapshot.Order{
 }
 
 func (l listSpec) order() (snapshot.Order, error) {
-	order := lookUp(l.Order, orders, serviceOrders, projectOrders)
+	order := lookUp(l.Order, orders, serviceOrders)
 	order.Name = string(l.Order)
 	if l.Order == model.EntityOrderRelevance {
 		if l.Filter.Search == nil {

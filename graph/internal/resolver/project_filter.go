@@ -5,6 +5,6 @@ import (
 	"assay/internal/snapshot"
 )
 
-var projectOrders = map[model.EntityOrder]snapshot.Order{}
-
-func (c *conditions) addProjectConditions(*snapshot.Snapshot, model.EntityFilter) {}
+func (c *conditions) addProjectConditions(_ *snapshot.Snapshot, f model.EntityFilter) {
+	c.inRange("usdPerMillionTokens", f.UsdPerMillionTokens, model.TokenPrice)
+}

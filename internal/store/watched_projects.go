@@ -1,3 +1,0 @@
-package store
-
-var watchedForProjects = []watchedTable{}
