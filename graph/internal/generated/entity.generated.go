@@ -5,6 +5,7 @@ package generated
 import (
 	"assay/graph/internal/model"
 	"assay/internal/candidate"
+	"assay/internal/checkdays"
 	"assay/internal/entity"
 	"assay/internal/fact"
 	"assay/internal/market"
@@ -26,6 +27,7 @@ import (
 type EntityResolver interface {
 	Corrections(ctx context.Context, obj *model.Entity, first *int) ([]model.Correction, error)
 
+	CheckDays(ctx context.Context, obj *model.Entity) ([]checkdays.Day, error)
 	Links(ctx context.Context, obj *model.Entity) ([]string, error)
 	Model(ctx context.Context, obj *model.Entity) (*fact.ModelDetails, error)
 	Evidence(ctx context.Context, obj *model.Entity, first *int, after *string, types []fact.EvidenceType) (*model.EvidenceConnection, error)
@@ -1832,6 +1834,38 @@ func (ec *executionContext) fieldContext_Entity_availability(_ context.Context, 
 		IsResolver: false,
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.childFields_Availability(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Entity_checkDays(ctx context.Context, field graphql.CollectedField, obj *model.Entity) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Entity_checkDays(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Entity().CheckDays(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []checkdays.Day) graphql.Marshaler {
+			return ec.marshalOCheckDay2ᚕassayᚋinternalᚋcheckdaysᚐDayᚄ(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Entity_checkDays(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Entity",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_CheckDay(ctx, field)
 		},
 	}
 	return fc, nil
@@ -4309,6 +4343,12 @@ func (ec *executionContext) _Entity(ctx context.Context, sel ast.SelectionSet, o
 			if out.Values[i] == graphql.RequiredNull {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "checkDays":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Entity_checkDays(ctx, field, obj)
+				})
 		case "links":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
 				true, true,

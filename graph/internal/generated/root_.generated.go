@@ -146,6 +146,13 @@ type ComplexityRoot struct {
 		Nodes   func(childComplexity int) int
 	}
 
+	CheckDay struct {
+		Failed func(childComplexity int) int
+		Missed func(childComplexity int) int
+		Passed func(childComplexity int) int
+		Start  func(childComplexity int) int
+	}
+
 	CheckSeries struct {
 		Group    func(childComplexity int) int
 		Points   func(childComplexity int) int
@@ -249,6 +256,7 @@ type ComplexityRoot struct {
 		AsOf                func(childComplexity int) int
 		Availability        func(childComplexity int) int
 		Benchmarks          func(childComplexity int) int
+		CheckDays           func(childComplexity int) int
 		Connection          func(childComplexity int) int
 		Corrected           func(childComplexity int) int
 		Corrections         func(childComplexity int, first *int) int
@@ -1357,6 +1365,31 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 
 		return e.ComplexityRoot.ChangePage.Nodes(childComplexity), true
 
+	case "CheckDay.failed":
+		if e.ComplexityRoot.CheckDay.Failed == nil {
+			break
+		}
+
+		return e.ComplexityRoot.CheckDay.Failed(childComplexity), true
+	case "CheckDay.missed":
+		if e.ComplexityRoot.CheckDay.Missed == nil {
+			break
+		}
+
+		return e.ComplexityRoot.CheckDay.Missed(childComplexity), true
+	case "CheckDay.passed":
+		if e.ComplexityRoot.CheckDay.Passed == nil {
+			break
+		}
+
+		return e.ComplexityRoot.CheckDay.Passed(childComplexity), true
+	case "CheckDay.start":
+		if e.ComplexityRoot.CheckDay.Start == nil {
+			break
+		}
+
+		return e.ComplexityRoot.CheckDay.Start(childComplexity), true
+
 	case "CheckSeries.group":
 		if e.ComplexityRoot.CheckSeries.Group == nil {
 			break
@@ -1765,6 +1798,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Entity.Benchmarks(childComplexity), true
+	case "Entity.checkDays":
+		if e.ComplexityRoot.Entity.CheckDays == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Entity.CheckDays(childComplexity), true
 	case "Entity.connection":
 		if e.ComplexityRoot.Entity.Connection == nil {
 			break
@@ -5266,6 +5305,23 @@ enum ChangeType @goModel(model: "assay/internal/fact.ChangeType") {
   CORRECTED
 }
 `, BuiltIn: false},
+	{Name: "../../../schema/check_days.graphqls", Input: `extend type Entity {
+  "The 30-day window by UTC day, oldest first: 31 days, the first and last in part. They add up to ` + "`" + `availability` + "`" + `. Null for the scored kinds."
+  checkDays: [CheckDay!] @goField(forceResolver: true)
+}
+
+"One day of a service's 30-day window."
+type CheckDay @goModel(model: "assay/internal/checkdays.Day") {
+  "The midnight at which the day begins."
+  start: Time!
+  "The number of checks that passed."
+  passed: Int!
+  "The number of checks that failed."
+  failed: Int!
+  "The number of slots that ended in this day without a check: our gaps, not its failures. Null with no schedule on record by the day's end."
+  missed: Int
+}
+`, BuiltIn: false},
 	{Name: "../../../schema/common.graphqls", Input: `"Binds a type to a Go type. It means nothing to clients."
 directive @goModel(model: String, models: [String!]) on OBJECT | INPUT_OBJECT | SCALAR | ENUM | INTERFACE | UNION
 
@@ -7942,6 +7998,20 @@ func (ec *executionContext) childFields_ChangePage(ctx context.Context, field gr
 	return nil, fmt.Errorf("no field named %q was found under type ChangePage", field.Name)
 }
 
+func (ec *executionContext) childFields_CheckDay(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "start":
+		return ec.fieldContext_CheckDay_start(ctx, field)
+	case "passed":
+		return ec.fieldContext_CheckDay_passed(ctx, field)
+	case "failed":
+		return ec.fieldContext_CheckDay_failed(ctx, field)
+	case "missed":
+		return ec.fieldContext_CheckDay_missed(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type CheckDay", field.Name)
+}
+
 func (ec *executionContext) childFields_CheckSeries(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "group":
@@ -8174,6 +8244,8 @@ func (ec *executionContext) childFields_Entity(ctx context.Context, field graphq
 		return ec.fieldContext_Entity_corrections(ctx, field)
 	case "availability":
 		return ec.fieldContext_Entity_availability(ctx, field)
+	case "checkDays":
+		return ec.fieldContext_Entity_checkDays(ctx, field)
 	case "links":
 		return ec.fieldContext_Entity_links(ctx, field)
 	case "model":
