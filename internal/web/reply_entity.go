@@ -1,0 +1,188 @@
+package web
+
+type entity struct {
+	ID, Name, Description, URL, Version, Provider, Disclosure string
+	Kind, Status, SignIn                                      word
+	Tags, Sources, Aliases, Links                             []string
+	Reviewed, Corrected                                       bool
+	FirstSeenAt, AsOf                                         *moment
+	EvidenceTypes                                             words
+	Tasks                                                     []taskMatch
+	Corrections                                               []struct {
+		Fact, Reason   string
+		Key            []string
+		FactAt, MadeAt *moment
+		Retracted      bool
+	}
+	Evidence struct {
+		TotalCount *number
+		Nodes      []evidence
+		PageInfo   pageInfo
+	}
+
+	Score                     *score
+	Signals                   []signalReading
+	Benchmarks                []benchmarkResult
+	ScoreSeries, SignalSeries []point
+	FlagHistory               []flag
+	Model                     *struct {
+		ContextLength, InputPrice, OutputPrice *number
+		InputModalities, OutputModalities      []string
+	}
+
+	Availability    *availability
+	Price           *price
+	Service         *service
+	CheckDays       []checkDay
+	ProbeSeries     []point
+	ReviewedListing *reviewedListing
+	Connection      *struct {
+		Outcome   word
+		Reason    string
+		CheckedAt *moment
+		Stale     bool
+		Tools     []string
+	}
+}
+
+type score struct {
+	Value, Rank, Day, Week, RankChange *number
+	MethodVersion                      string
+	Pillars                            []pillar
+	Flags                              []flag
+}
+
+type pillar struct {
+	Pillar        word
+	Weight, Value *number
+	Contributions []struct {
+		Signal                 string
+		Input, Baseline, Value *number
+	}
+}
+
+type flag struct {
+	Rule, Reason        string
+	Excludes            []string
+	RaisedAt, ClearedAt *moment
+}
+
+type signalReading struct {
+	Signal, Meaning string
+	Value           *number
+	ObservedAt      *moment
+	Excluded        bool
+}
+
+type benchmarkResult struct {
+	Benchmark, Source, Variant  string
+	Score, Percentile, Entrants *number
+	ObservedAt                  *moment
+	Attribution                 *attribution
+}
+
+// point is a step of any series, whose fields the queries alias to these.
+type point struct {
+	At            *moment
+	Value, Second *number
+}
+
+type availability struct {
+	Health                                                   word
+	LimitedEvidence                                          bool
+	WindowStart, LastCheckedAt                               *moment
+	Passed, Failed, Expected, Missed                         *number
+	PassRate, PassRateLowerBound, LatencyP50Ms, LatencyP95Ms *number
+}
+
+type checkDay struct {
+	Start          *moment
+	Passed, Failed int
+	Missed         *number
+}
+
+type price struct {
+	Amount, Unit, Per string
+	Usd               *number
+	Source            word
+}
+
+type explanation struct{ Text string }
+
+type service struct {
+	Endpoint, Method string
+	Networks         []string
+	Protocols        words
+	NotChecked       *explanation
+	Usage            *struct{ Payers *number }
+	Schedule         *struct {
+		Interval word
+		Rule     *explanation
+	}
+	Listings []struct {
+		Source    string
+		UpdatedAt *moment
+		Present   bool
+		Offers    []offer
+	}
+	TermsHistory []struct {
+		At      *moment
+		Changes words
+		Offers  []offer
+	}
+	Probes []struct {
+		At                *moment
+		Passed            bool
+		Reason            *explanation
+		Status, LatencyMs *number
+	}
+	Outages []struct {
+		Start, End   *moment
+		FailedChecks *number
+		Reason       *explanation
+		ProviderWide bool
+	}
+}
+
+type offer struct {
+	Scheme, Network, Asset, AtomicAmount, PayTo string
+	Usd                                         *number
+}
+
+type reviewedListing struct {
+	UnderReview bool
+	Statements  []struct {
+		Topic   word
+		Current *struct {
+			At     *moment
+			State  word
+			Values []string
+			URL    string
+		}
+	}
+	Changes []struct {
+		URL                        string
+		FoundAt                    *moment
+		Label                      word
+		Automated                  bool
+		LinesAdded, LinesRemoved   int
+		PricesAdded, PricesRemoved []string
+	}
+}
+
+type evidence struct {
+	Entity                     entity
+	Type                       word
+	Stale, Corrected           bool
+	ObservedAt                 *moment
+	Source, SourceURL, Version string
+	Documentation              *struct{ Format, Title string }
+	Connection                 *struct{ Client, Protocol, Capability string }
+	Benchmark                  *struct{ Publisher, Benchmark, Setup, Result, OutOf string }
+	Claim                      *struct{ Claim, Sample string }
+	Run                        *struct {
+		Fixture, Environment, Verifier string
+		CasesRun, CasesPassed          int
+		AuthorRun                      bool
+	}
+}
