@@ -25,7 +25,7 @@ type topic struct {
 // worker runs until its context ends. An error before that stops the server.
 type worker func(context.Context) error
 
-var topics = []topic{serviceTopic, projectTopic, evidenceTopic, readerTopic, operationTopic}
+var topics = []topic{serviceTopic, projectTopic, evidenceTopic, readerTopic, webTopic, operationTopic}
 
 func newRootCommand(clock clockwork.Clock) *cobra.Command {
 	g := &globals{clock: clock}

@@ -99,4 +99,5 @@ element("run").addEventListener("click", run);
 addEventListener("keydown", (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && run());
 addEventListener("hashchange", showType);
 element("query").value = new URLSearchParams(location.search).get("query") ?? Object.values(examples)[0];
+element("variables").value = new URLSearchParams(location.search).get("variables") ?? "";
 showType();
