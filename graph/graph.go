@@ -12,18 +12,23 @@ import (
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/99designs/gqlgen/graphql/executor"
 	"github.com/99designs/gqlgen/graphql/handler/extension"
-	"github.com/99designs/gqlgen/graphql/handler/lru"
 	"github.com/vektah/gqlparser/v2/ast"
+	"github.com/vektah/gqlparser/v2/gqlerror"
 
 	"assay/graph/internal/apierror"
 	"assay/graph/internal/generated"
+	"assay/graph/internal/guard"
 	"assay/graph/internal/resolver"
+	"assay/internal/derive"
+	"assay/internal/fact"
 )
 
 const (
-	maxTokens      = 10_000
 	requestTimeout = 30 * time.Second
-	parsedQueries  = 1000
+	// staleAfter is the age from which every reply says how old its figures are.
+	staleAfter = 2 * derive.Heartbeat
+	// Of the errors that refuse a request, only so much is given.
+	maxRefusals, maxMessageLength = 5, 500
 )
 
 // Dependencies are what the API reads from.
@@ -32,7 +37,7 @@ type Dependencies = resolver.Resolver
 // API answers GraphQL, over HTTP and within the process, under one set of limits.
 type API struct {
 	schema     *ast.Schema
-	executor   *executor.Executor
+	executor   briefExecutor
 	transports []graphql.Transport
 }
 
@@ -42,8 +47,7 @@ func New(deps Dependencies) *API {
 	exec := executor.New(schema)
 	exec.Use(extension.Introspection{})
 	exec.Use(exactEnums{schema.Schema()})
-	exec.SetQueryCache(lru.New[*ast.QueryDocument](parsedQueries))
-	exec.SetParserTokenLimit(maxTokens)
+	guard.Install(exec, deps.Config.Access, deps.Redis, deps.Clock)
 	exec.SetErrorPresenter(apierror.Present)
 	exec.SetRecoverFunc(func(_ context.Context, cause any) error { return fmt.Errorf("panic: %v\n%s", cause, debug.Stack()) })
 	exec.AroundResponses(func(ctx context.Context, next graphql.ResponseHandler) *graphql.Response {
@@ -52,9 +56,23 @@ func New(deps Dependencies) *API {
 		}
 		ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 		defer cancel()
+		if snap, err := deps.Snapshots.Current(); err == nil && deps.Clock.Since(snap.At) > staleAfter {
+			graphql.RegisterExtension(ctx, "dataAgeSeconds", int(deps.Clock.Since(snap.At).Seconds()))
+		}
 		return next(ctx)
 	})
-	return &API{schema: schema.Schema(), executor: exec, transports: transports()}
+	return &API{schema: schema.Schema(), executor: briefExecutor{exec}, transports: transports(deps.Config.Access)}
+}
+
+// briefExecutor keeps a refusal short, however much was wrong with the request.
+type briefExecutor struct{ *executor.Executor }
+
+func (e briefExecutor) DispatchError(ctx context.Context, errs gqlerror.List) *graphql.Response {
+	errs = errs[:min(len(errs), maxRefusals)]
+	for _, err := range errs {
+		err.Message, err.Locations = fact.Clip(err.Message, maxMessageLength), err.Locations[:min(len(err.Locations), maxRefusals)]
+	}
+	return e.Executor.DispatchError(ctx, errs)
 }
 
 // Schema is the parsed schema, which must not be changed.

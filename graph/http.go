@@ -2,6 +2,7 @@ package graph
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
 	"io"
@@ -10,9 +11,13 @@ import (
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/99designs/gqlgen/graphql/handler/transport"
+	"github.com/coder/websocket"
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
 	"assay/graph/internal/apierror"
+	"assay/graph/internal/guard"
+	"assay/internal/access"
+	"assay/internal/config"
 )
 
 const (
@@ -20,13 +25,28 @@ const (
 	keepAlive    = 15 * time.Second
 )
 
-func transports() []graphql.Transport {
+func transports(settings config.Access) []graphql.Transport {
 	return []graphql.Transport{
-		transport.Websocket{InitTimeout: 10 * time.Second, KeepAlivePingInterval: keepAlive, PingPongInterval: keepAlive},
+		transport.Websocket{
+			Implementation: transport.CoderWebsocketImplementation{AcceptOptions: websocket.AcceptOptions{OriginPatterns: settings.CORSOrigins}},
+			InitFunc:       openSocket, InitTimeout: 10 * time.Second, KeepAlivePingInterval: keepAlive, PingPongInterval: keepAlive,
+		},
 		transport.SSE{KeepAlivePingInterval: keepAlive},
 		transport.GET{},
 		transport.POST{},
 	}
+}
+
+// openSocket takes a key from the first message, since a browser can set no header on a WebSocket.
+func openSocket(ctx context.Context, payload transport.InitPayload) (context.Context, *transport.InitPayload, error) {
+	if authorization := payload.Authorization(); authorization != "" {
+		caller, _, err := access.CallerOf(ctx).Present(ctx, authorization)
+		if err != nil {
+			return ctx, nil, err
+		}
+		ctx = access.WithCaller(ctx, caller)
+	}
+	return guard.OnSocket(ctx), nil, nil
 }
 
 // ServeHTTP answers GET and POST, and subscriptions over a WebSocket or an event stream.

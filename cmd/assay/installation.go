@@ -12,6 +12,7 @@ import (
 
 	"assay/graph"
 	"assay/ingest"
+	"assay/internal/access"
 	"assay/internal/config"
 	"assay/internal/derive"
 	"assay/internal/embedded"
@@ -71,6 +72,7 @@ func (in *installation) open(ctx context.Context) (err error) {
 		return errors.New("--redis is not of the form redis://:PASSWORD@HOST:6379/0")
 	}
 	logging.Disable() // its callers report what fails
+	options.ContextTimeoutEnabled = true
 	in.redis = redis.NewClient(options)
 	if err := in.redis.Ping(ctx).Err(); err != nil {
 		return fmt.Errorf("cannot reach Redis at %s (check --redis): %w", options.Addr, err)
@@ -105,6 +107,10 @@ func (in *installation) close() {
 
 func (in *installation) ingestEnv() ingest.Env {
 	return ingest.Env{Store: in.store, Redis: in.redis, Clock: in.clock, Log: in.log, Config: in.config}
+}
+
+func (in *installation) door() *access.Door {
+	return access.NewDoor(in.store, in.redis, in.clock, in.config.Access, in.log)
 }
 
 func (in *installation) deriver() derive.Deriver { return derive.Deriver{Store: in.store} }

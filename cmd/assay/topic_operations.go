@@ -1,3 +1,17 @@
 package main
 
-var operationTopic = topic{}
+import (
+	"github.com/spf13/cobra"
+
+	"assay/internal/push"
+)
+
+var operationTopic = topic{
+	commands: func(g *globals) []*cobra.Command {
+		return []*cobra.Command{newKeysCommand(g), newUnsuspendCommand(g)}
+	},
+	workers: func(in *installation) ([]worker, error) {
+		in.handle(push.Route, push.Handler(in.store, in.clock))
+		return nil, nil
+	},
+}

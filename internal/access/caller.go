@@ -20,11 +20,13 @@ const (
 
 var scopes = []Scope{Anyone, Read, Ingest, Admin}
 
-// Caller is whoever sent a request. The zero value is a local caller without a key.
+// Caller is whoever sent a request.
 type Caller struct {
 	KeyID   string // empty without a key
 	Scope   Scope
 	Address string // an IPv4 address or an IPv6 /64; never to be stored or logged
+
+	door *Door // nil for a caller who has no limits
 }
 
 type callerKey struct{}
@@ -34,10 +36,12 @@ func WithCaller(ctx context.Context, caller Caller) context.Context {
 	return context.WithValue(ctx, callerKey{}, caller)
 }
 
-// CallerOf gives the caller for whom the work is done.
+// CallerOf gives the caller for whom the work is done. Outside a request that is the local user, who may read.
 func CallerOf(ctx context.Context) Caller {
-	caller, _ := ctx.Value(callerKey{}).(Caller)
-	return caller
+	if caller, found := ctx.Value(callerKey{}).(Caller); found {
+		return caller
+	}
+	return Caller{Scope: Read}
 }
 
 // Can tells whether the caller has a scope.

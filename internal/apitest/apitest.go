@@ -4,10 +4,13 @@ package apitest
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"io"
+	"net"
 	"net/http"
 	"net/http/httptest"
+	"strings"
 	"testing"
 	"time"
 
@@ -16,12 +19,16 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"assay/graph"
+	"assay/internal/access"
 	"assay/internal/config"
 	"assay/internal/derive"
+	"assay/internal/httpapi"
+	"assay/internal/push"
 	"assay/internal/snapshot"
 	"assay/internal/store"
 	"assay/internal/store/storetest"
 	"assay/internal/testenv"
+	"assay/internal/usage"
 )
 
 // Variables are a query's variables.
@@ -31,6 +38,9 @@ type Variables map[string]any
 type API struct {
 	graph.Dependencies
 	Client
+	Usage     *usage.Counter
+	Door      *access.Door
+	Base      string // the server's URL; Client asks its /graphql as an administrator
 	Graph     *graph.API
 	FakeClock *clockwork.FakeClock
 	Refresher *derive.Refresher
@@ -61,12 +71,28 @@ func (a *API) Twin(t testing.TB) *API {
 func (a *API) serve(t testing.TB) {
 	a.Snapshots = snapshot.NewSource(a.Deriver, a.Clock)
 	a.Graph = graph.New(a.Dependencies)
-	handler, log := a.Graph, zerolog.New(zerolog.NewTestWriter(t))
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		handler.ServeHTTP(w, r.WithContext(log.WithContext(r.Context())))
-	}))
+	log := zerolog.New(zerolog.NewTestWriter(t)).Level(zerolog.InfoLevel)
+	a.Door, a.Usage = access.NewDoor(a.Store, a.Redis, a.Clock, a.Config.Access, log), usage.NewCounter(a.Store, a.Clock)
+	server := httptest.NewUnstartedServer(httpapi.Routes{
+		GraphQL: a.Graph, More: map[string]http.Handler{push.Route: push.Handler(a.Store, a.Clock)},
+		Access: a.Config.Access, Door: a.Door, Usage: a.Usage, DataAge: httpapi.AgeOf(a.Snapshots, a.Clock),
+	}.Handler())
+	server.Config.BaseContext = func(net.Listener) context.Context { return log.WithContext(t.Context()) }
+	server.Start()
 	t.Cleanup(server.Close)
-	a.Client = Client{URL: server.URL}
+	a.Base = server.URL
+	a.Client = a.WithScope(t, access.Admin)
+}
+
+// Anonymous is a client without a key.
+func (a *API) Anonymous() Client { return Client{URL: a.Base + "/graphql"} }
+
+// WithScope is a client with a new key.
+func (a *API) WithScope(t testing.TB, scope access.Scope) Client {
+	t.Helper()
+	_, key, err := access.IssueKey(t.Context(), a.Store, a.Clock.Now(), "test", scope)
+	require.NoError(t, err)
+	return a.Anonymous().WithKey(key)
 }
 
 // Refresh makes all that is stored, and the clock's time, show in the API.
@@ -93,6 +119,11 @@ func Add[T any](t testing.TB, a *API, table store.Table[T], rows ...T) {
 type Client struct {
 	URL    string
 	Header http.Header // sent with each request
+}
+
+// WithKey is the same client with a key, as `assay keys create` prints it.
+func (c Client) WithKey(key string) Client {
+	return Client{URL: c.URL, Header: http.Header{"Authorization": {"Bearer " + strings.TrimSpace(key)}}}
 }
 
 // Reply is a GraphQL reply.

@@ -10,12 +10,24 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/jonboulle/clockwork"
 	"github.com/rs/zerolog"
+
+	"assay/internal/access"
+	"assay/internal/config"
+	"assay/internal/snapshot"
+	"assay/internal/usage"
 )
 
+const shutdownGrace = 10 * time.Second
+
 const (
-	shutdownGrace = 10 * time.Second
-	home          = "GET /{$}"
+	homeRoute    = "GET /{$}"
+	graphQLRoute = "/graphql"
+	consoleRoute = "GET /console/"
+	aliveRoute   = "GET /healthz"
+	readyRoute   = "GET /readyz"
+	metricsRoute = "GET /metrics"
 )
 
 //go:embed console
@@ -23,31 +35,53 @@ var console embed.FS
 
 // Routes are the parts that the server is made of.
 type Routes struct {
-	GraphQL http.Handler
+	GraphQL http.Handler            // nil in a process that only works, which then has no More either
 	More    map[string]http.Handler // by ServeMux pattern
-	Ready   func() error            // nil once queries can be answered
+	Metrics http.Handler            // may be nil
+
+	Access  config.Access
+	Door    *access.Door
+	Usage   *usage.Counter
+	DataAge func() (time.Duration, error)                                   // an error until queries can be answered
+	Observe func(route string, status int, took time.Duration, stream bool) // may be nil
 }
 
-// Handler puts each part at its path.
+// AgeOf is a DataAge for the figures of a source.
+func AgeOf(snapshots *snapshot.Source, clock clockwork.Clock) func() (time.Duration, error) {
+	return func() (time.Duration, error) {
+		snap, err := snapshots.Current()
+		if err != nil {
+			return 0, err
+		}
+		return max(0, clock.Since(snap.At)), nil
+	}
+}
+
+// Handler puts each part at its path, behind the keys and limits.
 func (r Routes) Handler() http.Handler {
 	mux := http.NewServeMux()
-	mux.Handle("/graphql", r.GraphQL)
-	mux.Handle("GET /console/", withOwnContentOnly(http.FileServerFS(console)))
-	for pattern, handler := range r.More {
-		mux.Handle(pattern, handler)
+	if r.GraphQL != nil {
+		mux.Handle(graphQLRoute, r.GraphQL)
+		mux.Handle(consoleRoute, withOwnContentOnly(http.FileServerFS(console)))
+		for pattern, handler := range r.More {
+			mux.Handle(pattern, handler)
+		}
+		if r.More[homeRoute] == nil {
+			mux.Handle(homeRoute, http.RedirectHandler("console/", http.StatusFound))
+		}
 	}
-	if r.More[home] == nil {
-		mux.Handle(home, http.RedirectHandler("console/", http.StatusFound))
+	if r.Metrics != nil {
+		mux.Handle(metricsRoute, r.Metrics)
 	}
-	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprintln(w, "ok") })
-	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, _ *http.Request) {
-		if err := r.Ready(); err != nil {
+	mux.HandleFunc(aliveRoute, func(w http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprintln(w, "ok") })
+	mux.HandleFunc(readyRoute, func(w http.ResponseWriter, _ *http.Request) {
+		if _, err := r.DataAge(); err != nil {
 			http.Error(w, err.Error(), http.StatusServiceUnavailable)
 			return
 		}
 		_, _ = fmt.Fprintln(w, "ready")
 	})
-	return mux
+	return r.behindFront(mux)
 }
 
 func withOwnContentOnly(next http.Handler) http.Handler {
@@ -57,11 +91,15 @@ func withOwnContentOnly(next http.Handler) http.Handler {
 	})
 }
 
+// servingKey finds, in a request's context, the one that ends when the server begins to stop.
+type servingKey struct{}
+
 // Serve answers on the listener until ctx ends, and then lets the requests under way finish.
 func Serve(ctx context.Context, listener net.Listener, handler http.Handler, log zerolog.Logger) error {
+	base := log.WithContext(context.WithValue(context.WithoutCancel(ctx), servingKey{}, ctx))
 	server := &http.Server{
 		Handler:           handler,
-		BaseContext:       func(net.Listener) context.Context { return log.WithContext(context.WithoutCancel(ctx)) },
+		BaseContext:       func(net.Listener) context.Context { return base },
 		ReadHeaderTimeout: 10 * time.Second,
 		IdleTimeout:       2 * time.Minute,
 		MaxHeaderBytes:    64 << 10,

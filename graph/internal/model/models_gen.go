@@ -43,6 +43,22 @@ type Alternative struct {
 	Shared []string `json:"shared"`
 }
 
+// One result on a benchmark.
+type BenchmarkRow struct {
+	// The application or model.
+	Entity string `json:"entity"`
+	// The benchmark's name.
+	Benchmark string `json:"benchmark"`
+	// In the benchmark's own unit.
+	Score float64 `json:"score"`
+	// When it was published.
+	At time.Time `json:"at"`
+	// Who published it.
+	Source *string `json:"source,omitempty"`
+	// The setting that it was run in.
+	Variant *string `json:"variant,omitempty"`
+}
+
 // A stretch of the change feed.
 type ChangePage struct {
 	// In the feed's order.
@@ -219,6 +235,26 @@ type EntityFilter struct {
 	Tasks []string `json:"tasks,omitempty"`
 }
 
+// What an entity is called and does.
+type EntityRow struct {
+	// The entity.
+	Entity string `json:"entity"`
+	// From when this holds.
+	At time.Time `json:"at"`
+	// Its name.
+	Name *string `json:"name,omitempty"`
+	// What it does.
+	Description *string `json:"description,omitempty"`
+	// Its address.
+	URL *string `json:"url,omitempty"`
+	// Its version.
+	Version *string `json:"version,omitempty"`
+	// Its tags.
+	Tags []string `json:"tags,omitempty"`
+	// active, deprecated or deleted.
+	Status *string `json:"status,omitempty"`
+}
+
 // A page of an entity's evidence.
 type EvidenceConnection struct {
 	// How many records the whole list has.
@@ -315,6 +351,14 @@ type IndexRule struct {
 	Kinds []fact.Kind `json:"kinds"`
 	// A member has at least one of these tags. Empty asks for none.
 	AnyTags []string `json:"anyTags"`
+}
+
+// A new API key.
+type IssuedKey struct {
+	// The part by which the operator knows it.
+	ID string `json:"id"`
+	// Send it as `Authorization: Bearer KEY`. It is shown only this once.
+	Key string `json:"key"`
 }
 
 // One kind of service, and its checks in 24 hours.
@@ -611,6 +655,18 @@ type SignalReading struct {
 	Excluded bool `json:"excluded"`
 }
 
+// One reading of a signal.
+type SignalRow struct {
+	// The application or model.
+	Entity string `json:"entity"`
+	// The signal's name, such as `github_stars`.
+	Signal string `json:"signal"`
+	// In the signal's own unit.
+	Value float64 `json:"value"`
+	// When it was read.
+	At time.Time `json:"at"`
+}
+
 // A source's last run.
 type SourceStatus struct {
 	// The source's name.
@@ -709,6 +765,16 @@ type Terms struct {
 	Changes []fact.TermsChange `json:"changes"`
 	// The rules that classified the changes.
 	MethodVersion string `json:"methodVersion"`
+}
+
+// How often one thing was used.
+type UsageCount struct {
+	// What sort of thing it is.
+	Dimension UsageDimension `json:"dimension"`
+	// The thing. `(other)` stands for all that are not told apart.
+	Value string `json:"value"`
+	// The number of requests.
+	Count int `json:"count"`
 }
 
 // A place in a ranking under other weights.
@@ -1212,6 +1278,76 @@ func (e *Step) UnmarshalJSON(b []byte) error {
 }
 
 func (e Step) MarshalJSON() ([]byte, error) {
+	var buf bytes.Buffer
+	e.MarshalGQL(&buf)
+	return buf.Bytes(), nil
+}
+
+// A sort of thing that usage is counted by.
+type UsageDimension string
+
+const (
+	// A field of Query, Mutation or Subscription.
+	UsageDimensionOperation UsageDimension = "OPERATION"
+	// An HTTP route's pattern.
+	UsageDimensionRoute UsageDimension = "ROUTE"
+	// The name of a filter, without its value.
+	UsageDimensionFilter UsageDimension = "FILTER"
+	// A family of clients, such as browser or curl.
+	UsageDimensionClient UsageDimension = "CLIENT"
+	// The domain of a page that linked here.
+	UsageDimensionReferrer UsageDimension = "REFERRER"
+	// The text of a search that found nothing.
+	UsageDimensionEmptySearch UsageDimension = "EMPTY_SEARCH"
+)
+
+var AllUsageDimension = []UsageDimension{
+	UsageDimensionOperation,
+	UsageDimensionRoute,
+	UsageDimensionFilter,
+	UsageDimensionClient,
+	UsageDimensionReferrer,
+	UsageDimensionEmptySearch,
+}
+
+func (e UsageDimension) IsValid() bool {
+	switch e {
+	case UsageDimensionOperation, UsageDimensionRoute, UsageDimensionFilter, UsageDimensionClient, UsageDimensionReferrer, UsageDimensionEmptySearch:
+		return true
+	}
+	return false
+}
+
+func (e UsageDimension) String() string {
+	return string(e)
+}
+
+func (e *UsageDimension) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = UsageDimension(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid UsageDimension", str)
+	}
+	return nil
+}
+
+func (e UsageDimension) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+func (e *UsageDimension) UnmarshalJSON(b []byte) error {
+	s, err := strconv.Unquote(string(b))
+	if err != nil {
+		return err
+	}
+	return e.UnmarshalGQL(s)
+}
+
+func (e UsageDimension) MarshalJSON() ([]byte, error) {
 	var buf bytes.Buffer
 	e.MarshalGQL(&buf)
 	return buf.Bytes(), nil

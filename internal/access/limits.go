@@ -1,0 +1,87 @@
+package access
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"assay/internal/config"
+)
+
+const (
+	suspension = day
+	// A caller is suspended for sending overrunFactor times its limit in maxOverruns minutes of one day.
+	overrunFactor, maxOverruns = 2, 10
+)
+
+// limits are one caller's; 0 is none.
+type limits struct{ perMinute, perDay, bytesPerDay int64 }
+
+var (
+	defaultWithoutKey = limits{perMinute: 120, perDay: 20_000}
+	defaultWithKey    = limits{perMinute: 600, perDay: 500_000}
+)
+
+func (l limits) changedBy(settings config.RateLimit) limits {
+	if settings.PerMinute != nil {
+		l.perMinute = int64(*settings.PerMinute)
+	}
+	if settings.PerDay != nil {
+		l.perDay = int64(*settings.PerDay)
+	}
+	l.bytesPerDay = int64(settings.MegabytesPerDay) * 1e6
+	return l
+}
+
+func (c Caller) limits() limits {
+	switch {
+	case c.door == nil || c.Can(Admin):
+		return limits{}
+	case c.KeyID != "":
+		return defaultWithKey.changedBy(c.door.config.WithKey)
+	}
+	return defaultWithoutKey.changedBy(c.door.config.WithoutKey)
+}
+
+// Allowance is what is left of the limit that is nearest to running out. The zero value is no limit.
+type Allowance struct {
+	Limit, Remaining int64
+	Window, Reset    time.Duration
+}
+
+func allowance(limit, used int64, window time.Duration, now time.Time) Allowance {
+	return Allowance{Limit: limit, Remaining: max(0, limit-used), Window: window, Reset: now.Truncate(window).Add(window).Sub(now)}
+}
+
+// Spend counts requests against the caller's limits. An error is a *Refusal.
+func (c Caller) Spend(ctx context.Context, requests int) (Allowance, error) {
+	l := c.limits()
+	if l == (limits{}) {
+		return Allowance{}, nil
+	}
+	now := c.door.clock.Now()
+	used := c.door.ledger.add(ctx, c.account(), now, l, int64(requests), 0)
+	minute, daily := allowance(l.perMinute, used.minute, time.Minute, now), allowance(l.perDay, used.day, day, now)
+	switch {
+	case used.suspendedUntil.After(now):
+		wait := used.suspendedUntil.Sub(now)
+		return Allowance{Limit: l.perDay, Window: day, Reset: wait}, &Refusal{
+			Code: Suspended, RetryAfter: wait,
+			Message: "suspended until " + used.suspendedUntil.UTC().Format(time.RFC3339) + " for sustained overruns or bulk copying",
+		}
+	case l.perDay > 0 && used.day > l.perDay:
+		return daily, &Refusal{Code: RateLimited, Message: fmt.Sprintf("over the limit of %d requests a day", l.perDay), RetryAfter: daily.Reset}
+	case l.perMinute > 0 && used.minute > l.perMinute:
+		return minute, &Refusal{Code: RateLimited, Message: fmt.Sprintf("over the limit of %d requests a minute", l.perMinute), RetryAfter: minute.Reset}
+	case l.perMinute == 0 || l.perDay > 0 && daily.Remaining < minute.Remaining:
+		return daily, nil
+	}
+	return minute, nil
+}
+
+// Received counts the bytes of a reply, where the operator limits them.
+func (c Caller) Received(ctx context.Context, bytes int64) {
+	if l := c.limits(); l.bytesPerDay > 0 {
+		c.door.ledger.add(ctx, c.account(), c.door.clock.Now(), l, 0, bytes)
+	}
+}
