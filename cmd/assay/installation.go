@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -36,38 +37,76 @@ type installation struct {
 
 // with opens and migrates the data that the flags name, for as long as use runs.
 func (g *globals) with(command *cobra.Command, use func(*installation) error) error {
-	ctx, in := command.Context(), &installation{globals: g, servers: &embedded.Servers{}}
+	return g.withServers(command, func(in *installation) error {
+		if err := in.openStore(command.Context()); err != nil {
+			return err
+		}
+		return use(in)
+	})
+}
+
+// withServers is with, but leaves the store unopened.
+func (g *globals) withServers(command *cobra.Command, use func(*installation) error) error {
+	ctx, in := command.Context(), g.unopened()
 	defer in.close()
 	err := in.open(ctx)
 	if err == nil {
 		err = use(in)
 	}
-	if err != nil && ctx.Err() != nil {
+	switch {
+	case err != nil && ctx.Err() != nil:
 		return errors.New("interrupted")
+	case store.DiskFull(err):
+		return fmt.Errorf("the disk is full; what was stored before is safe, so make room and run this again: %w", err)
 	}
 	return err
 }
 
-func (in *installation) open(ctx context.Context) (err error) {
+func (g *globals) unopened() *installation {
+	return &installation{globals: g, servers: &embedded.Servers{}}
+}
+
+func (in *installation) open(ctx context.Context) error {
+	if err := in.loadConfig(); err != nil {
+		return err
+	}
+	if err := in.startServers(ctx); err != nil {
+		return err
+	}
+	return in.openRedis(ctx)
+}
+
+func (in *installation) loadConfig() (err error) {
 	if in.config, err = config.Load(in.configFile); err != nil {
 		return err
 	}
 	if err := ingest.CheckSources(ingest.Env{Config: in.config}); err != nil {
 		return fmt.Errorf("%s: %w", in.configFile, err)
 	}
-	dsn, redisURL := in.clickHouse, in.redisURL
-	if in.demo && dsn+redisURL != "" {
+	return nil
+}
+
+func (in *installation) startServers(ctx context.Context) error {
+	if in.demo && in.clickHouse+in.redisURL != "" {
 		return errors.New("the demo keeps its simulated data apart from yours: leave out --clickhouse and --redis")
 	}
-	if dsn == "" || redisURL == "" {
-		if err := in.attach(ctx); err != nil {
-			return err
-		}
+	if in.clickHouse == "" || in.redisURL == "" {
+		return in.attach(ctx)
 	}
-	if in.store, err = store.Open(ctx, dsn+in.servers.ClickHouseDSN); err != nil {
+	return nil
+}
+
+func (in *installation) dsn() string { return cmp.Or(in.clickHouse, in.servers.ClickHouseDSN) }
+
+func (in *installation) openStore(ctx context.Context) (err error) {
+	if in.store, err = store.Open(ctx, in.dsn()); err != nil {
 		return err
 	}
-	options, err := redis.ParseURL(redisURL + in.servers.RedisURL)
+	return in.store.CheckWhole(ctx)
+}
+
+func (in *installation) openRedis(ctx context.Context) error {
+	options, err := redis.ParseURL(cmp.Or(in.redisURL, in.servers.RedisURL))
 	if err != nil {
 		return errors.New("--redis is not of the form redis://:PASSWORD@HOST:6379/0")
 	}

@@ -8,7 +8,7 @@ import (
 
 var operationTopic = topic{
 	commands: func(g *globals) []*cobra.Command {
-		return []*cobra.Command{newKeysCommand(g), newUnsuspendCommand(g)}
+		return []*cobra.Command{newKeysCommand(g), newUnsuspendCommand(g), newBackupCommand(g), newRestoreCommand(g), newRebuildCommand(g), newDoctorCommand(g)}
 	},
 	workers: func(in *installation) ([]worker, error) {
 		in.handle(push.Route, push.Handler(in.store, in.clock))

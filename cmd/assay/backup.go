@@ -1,0 +1,140 @@
+package main
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/google/renameio/v2"
+	"github.com/spf13/cobra"
+
+	"assay/internal/store"
+)
+
+const ownServerHelp = "With --clickhouse the server itself writes and reads the file, so FILE is a name within its backups' allowed_path."
+
+func newBackupCommand(g *globals) *cobra.Command {
+	return &cobra.Command{
+		Use: "backup FILE", Short: "Write all the data to a tar file, while Assay runs or not", Args: cobra.ExactArgs(1),
+		Long: "Writes all the data to a new tar file, with ClickHouse's own BACKUP.\n" + ownServerHelp, Example: "  assay backup assay-2026-06-17.tar",
+		RunE: func(command *cobra.Command, args []string) error {
+			return g.with(command, func(in *installation) error {
+				if err := in.backUp(command.Context(), args[0]); err != nil {
+					return fmt.Errorf("cannot back up to %s: %w", args[0], err)
+				}
+				_, err := fmt.Fprintln(command.OutOrStdout(), "backed up to", args[0])
+				return err
+			})
+		},
+	}
+}
+
+func (in *installation) backUp(ctx context.Context, file string) error {
+	if in.servers.BackupDir == "" {
+		return store.Backup(ctx, in.dsn(), file)
+	}
+	if _, err := os.Lstat(file); err == nil {
+		return errors.New("it exists: name a new file")
+	}
+	return in.withTransitFile(func(transit string) error {
+		if err := store.Backup(ctx, in.dsn(), transit); err != nil {
+			return err
+		}
+		return copyFile(transit, file)
+	})
+}
+
+// withTransitFile names a file in the one place where the embedded engine may keep backups, and removes it afterwards.
+func (in *installation) withTransitFile(use func(path string) error) error {
+	path := filepath.Join(in.servers.BackupDir, "transit-"+rand.Text()+".tar")
+	defer func() { _ = os.Remove(path) }()
+	return use(path)
+}
+
+// copyFile leaves a whole file, on disk and private, or none.
+func copyFile(from, to string) error {
+	source, err := os.Open(filepath.Clean(from))
+	if err != nil {
+		return err
+	}
+	defer func() { _ = source.Close() }()
+	target, err := renameio.NewPendingFile(to, renameio.WithTempDir(filepath.Dir(to)), renameio.WithPermissions(0o600))
+	if err != nil {
+		return err
+	}
+	defer func() { _ = target.Cleanup() }()
+	if _, err := io.Copy(target, source); err != nil {
+		return err
+	}
+	return target.CloseAtomicallyReplace()
+}
+
+func newRestoreCommand(g *globals) *cobra.Command {
+	var replace bool
+	command := &cobra.Command{
+		Use: "restore FILE", Short: "Load a backup, and rebuild what is derived", Args: cobra.ExactArgs(1),
+		Long: "Loads a backup, migrates it and rebuilds what is derived. Stop every `assay serve` on the data first.\n" + ownServerHelp,
+		RunE: func(command *cobra.Command, args []string) error {
+			ctx := command.Context()
+			return g.withServers(command, func(in *installation) error {
+				if err := in.keeper().Alone(ctx, func(ctx context.Context) error { return in.restore(ctx, args[0], replace) }); err != nil {
+					return fmt.Errorf("cannot restore %s: %w", args[0], err)
+				}
+				if err := in.openStore(ctx); err != nil {
+					return err
+				}
+				if err := in.keeper().Rebuild(ctx); err != nil {
+					return fmt.Errorf("the facts are restored, but run `assay rebuild`: %w", err)
+				}
+				_, err := fmt.Fprintln(command.OutOrStdout(), "restored", args[0])
+				return err
+			})
+		},
+	}
+	command.Flags().BoolVar(&replace, "replace", false, "discard the data that is there")
+	return command
+}
+
+func (in *installation) restore(ctx context.Context, file string, replace bool) (err error) {
+	if in.servers.BackupDir == "" {
+		err = store.Restore(ctx, in.dsn(), file, replace)
+	} else {
+		err = in.withTransitFile(func(transit string) error {
+			if err := copyFile(file, transit); err != nil {
+				return err
+			}
+			return store.Restore(ctx, in.dsn(), transit, replace)
+		})
+	}
+	if err != nil {
+		return err
+	}
+	// What Redis knew, such as opt-outs and cursors, was about the data that is gone.
+	keys := in.redis.Scan(ctx, 0, "assay:*", 1000).Iterator()
+	for err == nil && keys.Next(ctx) {
+		if !strings.HasPrefix(keys.Val(), "assay:lease:") {
+			err = in.redis.Del(ctx, keys.Val()).Err()
+		}
+	}
+	return errors.Join(err, keys.Err())
+}
+
+func newRebuildCommand(g *globals) *cobra.Command {
+	return &cobra.Command{
+		Use: "rebuild", Short: "Compute all that is derived again from the facts, while Assay runs or not", Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			return g.with(command, func(in *installation) error {
+				if err := in.keeper().Rebuild(command.Context()); err != nil {
+					return err
+				}
+				_, err := fmt.Fprintln(command.OutOrStdout(), "rebuilt the daily rollup, the current figures and the score history")
+				return err
+			})
+		},
+	}
+}

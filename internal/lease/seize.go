@@ -1,0 +1,29 @@
+package lease
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+)
+
+// Seize is Hold for a job that cannot wait. A holder loses the lease, and is given time to notice and stop.
+func Seize(ctx context.Context, client *redis.Client, name string, length time.Duration, job func(context.Context) error) error {
+	for grace := time.Duration(0); ; grace = length / 2 {
+		err := Hold(ctx, client, name, length, func(ctx context.Context) error {
+			select {
+			case <-ctx.Done():
+				return ctx.Err()
+			case <-time.After(grace):
+				return job(ctx)
+			}
+		})
+		if !errors.Is(err, ErrHeld) {
+			return err
+		}
+		if err := client.Del(ctx, "assay:lease:"+name).Err(); err != nil {
+			return err
+		}
+	}
+}
