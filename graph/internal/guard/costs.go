@@ -41,6 +41,7 @@ var listSizes = map[string]float64{
 	"Score.pillars": 5, "ScorePoint.pillars": 5, "PillarScore.contributions": 6, "Score.flags": 2,
 	"Entity.checkDays": 31, "Entity.signals": 25, "Entity.tasks": 3, "Service.listings": 2, "RegistryListing.offers": 3, "Terms.offers": 3, "Terms.changes": 3,
 	"Query.indexes": 6, "Index.members": 50, "Sector.leaders": 3, "Methodology.signals": 50, "Comparison.headToHead": 45,
+	"Report.figures": 300, "Report.checks": 3, "FeedbackDigest.messages": 100,
 	"Task.rankings": 2, "Task.groups": 5, "Statement.history": 3,
 	"__Schema.types": 300, "__Type.fields": 5, "__Field.args": 1, "__Type.inputFields": 1, "__Type.enumValues": 2,
 	"__Type.interfaces": 1, "__Type.possibleTypes": 1,

@@ -121,11 +121,12 @@ func (s *survey) noteRoot(field *ast.Field, args map[string]any) {
 
 // pageOf is the length that a field's arguments give to its list, or 0.
 func pageOf(field *ast.Field, args map[string]any) float64 {
-	if ids, sized := args["ids"]; sized {
-		if list := reflect.ValueOf(ids); list.Kind() == reflect.Slice {
+	for _, name := range []string{"ids", "inputs"} {
+		if list := reflect.ValueOf(args[name]); list.Kind() == reflect.Slice {
 			return listSize(float64(list.Len()))
+		} else if list.IsValid() {
+			return 1
 		}
-		return 1
 	}
 	for _, name := range []string{"first", "weeks", "days"} {
 		if field.Definition.Arguments.ForName(name) != nil {
