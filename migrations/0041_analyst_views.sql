@@ -283,3 +283,28 @@ FROM weekly_reports FINAL
 ARRAY JOIN JSONExtract(document, 'figures',
     'Array(Tuple(section String, key String, metric String, value Nullable(Float64), denominator Nullable(Float64), previous Nullable(Float64)))') AS figure
 COMMENT 'The figures of every revision of every weekly report';
+
+ALTER TABLE payment_terms
+    COMMENT COLUMN entity 'Id of the service',
+    COMMENT COLUMN at 'Time of the probe that first saw these terms',
+    COMMENT COLUMN x402_version 'Version of x402; 0 if not stated',
+    COMMENT COLUMN changes 'How they differ from those before; empty for the first',
+    COMMENT COLUMN offers 'The offers, with amounts in the smallest unit of the token';
+
+ALTER TABLE registry_usage
+    COMMENT COLUMN entity 'Id of the service',
+    COMMENT COLUMN at 'When the list was read',
+    COMMENT COLUMN source 'The list',
+    COMMENT COLUMN in_list 'False once a complete pass has not found the service',
+    COMMENT COLUMN calls 'Calls in 30 days as the list counts them; NULL if it does not',
+    COMMENT COLUMN payers 'Payers in 30 days as the list counts them; NULL if it does not';
+
+ALTER TABLE source_runs
+    COMMENT COLUMN source 'Name of the source',
+    COMMENT COLUMN started_at 'When the run began',
+    COMMENT COLUMN updated_at 'When it last stored a page, or ended',
+    COMMENT COLUMN outcome 'RUNNING, COMPLETE, PARTIAL, INCOMPLETE, THROTTLED, FAILED or NOT_CONFIGURED',
+    COMMENT COLUMN problem 'What went wrong, or empty',
+    COMMENT COLUMN records_read 'Records that the upstream sent',
+    COMMENT COLUMN records_stored 'Facts that were stored',
+    COMMENT COLUMN records_set_aside 'Records that were of no use';

@@ -11,7 +11,8 @@ import (
 
 // analystLimits are those of the embedded engine's analyst. readonly = 2 lets BI tools change settings within them.
 const analystLimits = `readonly = 2 CONST, allow_ddl = 0 CONST, max_execution_time = 60 MIN 0.001 MAX 60,
-  max_memory_usage = 4000000000 MIN 1 MAX 4000000000, max_concurrent_queries_for_user = 8 CONST, timeout_overflow_mode = 'throw' CONST`
+  max_memory_usage = 4000000000 MIN 1 MAX 4000000000, max_memory_usage_for_user = 4000000000 CONST,
+  max_concurrent_queries_for_user = 8 CONST, timeout_overflow_mode = 'throw' CONST`
 
 func identifier(name string) string {
 	return "`" + strings.NewReplacer(`\`, `\\`, "`", "\\`").Replace(name) + "`"

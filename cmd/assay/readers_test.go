@@ -1,0 +1,167 @@
+package main
+
+import (
+	"encoding/json"
+	"net/http"
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/stretchr/testify/require"
+	"github.com/vektah/gqlparser/v2"
+	"github.com/vektah/gqlparser/v2/ast"
+
+	"assay/internal/analyst"
+)
+
+// codeBlocks gives the fenced blocks of one language in a page.
+func codeBlocks(t *testing.T, page, language string) (blocks []string) {
+	text, err := os.ReadFile("../../" + page)
+	require.NoError(t, err)
+	for _, match := range regexp.MustCompile("(?s)```"+language+"\n(.*?)```").FindAllStringSubmatch(string(text), -1) {
+		blocks = append(blocks, match[1])
+	}
+	require.NotEmpty(t, blocks, page)
+	return blocks
+}
+
+// printedLogin is the analyst's login as `assay analyst` prints it.
+func printedLogin(p *program, flags ...string) analyst.Login {
+	details := p.run(append([]string{"analyst"}, flags...)...)
+	value := func(name string) string {
+		return regexp.MustCompile(`(?m)^` + name + ` +(\S+)`).FindStringSubmatch(details)[1]
+	}
+	return analyst.Login{URL: value("HTTP"), Database: value("Database"), User: value("User"), Password: value("Password")}
+}
+
+func selectRows(t *testing.T, login analyst.Login, sql string) []map[string]any {
+	t.Helper()
+	var out strings.Builder
+	query := analyst.Query{SQL: sql, Format: "JSONEachRow", Settings: map[string]string{"output_format_json_array_of_rows": "1"}}
+	require.NoError(t, login.Run(t.Context(), query, &out), sql)
+	var rows []map[string]any
+	require.NoError(t, json.Unmarshal([]byte(out.String()), &rows))
+	return rows
+}
+
+func TestReadersOnTheDemo(t *testing.T) {
+	p := newProgram(t)
+	s := p.serve("demo")
+	login := printedLogin(p, "--demo")
+	s.await(t, `{report(week: "latest") {revision}}`, `{"report":{"revision":1}}`)
+	t.Run("documented GraphQL", func(t *testing.T) { documentedQueriesAnswer(t, s) })
+	t.Run("MCP", func(t *testing.T) { toolsAnswer(t, s) })
+	t.Run("reference", func(t *testing.T) {
+		_, text := s.get(t, "/schema.graphql")
+		schema, err := gqlparser.LoadSchema(&ast.Source{Input: text})
+		require.NoError(t, err)
+		require.NotNil(t, schema.Query.Fields.ForName("verify"))
+		require.NotContains(t, text, "goModel")
+		_, text = s.get(t, "/dictionary.md")
+		require.Contains(t, text, "| `verify(maxAge:)` | `Int` | The oldest knowledge")
+		_, guide := s.get(t, "/llms.txt")
+		for _, link := range regexp.MustCompile(`\]\((/\w+[./][^)]+)\)`).FindAllStringSubmatch(guide, -1) {
+			status, _ := s.get(t, link[1])
+			require.Equal(t, http.StatusOK, status, link[1])
+		}
+	})
+	require.NoError(t, s.process.Process.Signal(os.Interrupt))
+	require.NoError(t, s.process.Wait())
+
+	// With no server running, this writes the rest of the score history at once.
+	leaderboard := codeBlocks(t, "docs/cookbook.md", "sql")[2]
+	require.Len(t, strings.Split(strings.TrimSpace(p.run("sql", "--demo", leaderboard)), "\n"), 10)
+	p.env = append(p.env, "ASSAY_DEMO=true")
+	p.serve("serve")
+	t.Run("cookbook", func(t *testing.T) {
+		for _, sql := range codeBlocks(t, "docs/cookbook.md", "sql") {
+			rows := selectRows(t, login, sql)
+			require.NotEmpty(t, rows, sql)
+			for _, row := range rows {
+				require.Equal(t, row["published"], row["reproduced"], sql)
+			}
+		}
+	})
+}
+
+func documentedQueriesAnswer(t *testing.T, s *serving) {
+	for _, page := range []string{"docs/agents.md", "docs/changes.md", "docs/reports.md", "internal/reference/llms.txt"} {
+		for _, query := range codeBlocks(t, page, "graphql") {
+			reply := s.Ask(t, query, nil)
+			require.Empty(t, reply.Errors, query)
+			require.NotRegexp(t, `^\{"\w+":(null|\[\]|\{"nodes":\[\])`, string(reply.Data), query)
+		}
+	}
+	var best struct {
+		Entities struct {
+			Nodes []struct {
+				Price               struct{ USD float64 }
+				UsdPerMillionTokens float64
+				Benchmarks          []struct{ Score float64 }
+			}
+		}
+	}
+	queries := codeBlocks(t, "docs/agents.md", "graphql")
+	s.Query(t, queries[0], nil, &best)
+	require.InDelta(t, 0.005, best.Entities.Nodes[0].Price.USD, 0.0049)
+	s.Query(t, queries[1], nil, &best)
+	require.InDelta(t, 2.5, best.Entities.Nodes[0].UsdPerMillionTokens, 2.49)
+	require.NotEmpty(t, best.Entities.Nodes[0].Benchmarks)
+	require.Contains(t, string(s.Ask(t, queries[2], nil).Data), `"verdict":"PRICE_MISMATCH"`)
+	s.Expect(t, `{entities(filter: {usdPerMillionTokens: {min: 1e9}}) {totalCount}}`, `{"entities": {"totalCount": 0}}`)
+}
+
+func toolsAnswer(t *testing.T, s *serving) {
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(t.Context(), &mcp.StreamableClientTransport{Endpoint: s.base + "/mcp"}, nil)
+	require.NoError(t, err)
+	defer func() { _ = session.Close() }()
+	called := map[string]bool{}
+	call := func(tool, arguments string, fails bool) string {
+		t.Helper()
+		result, err := session.CallTool(t.Context(), &mcp.CallToolParams{Name: tool, Arguments: json.RawMessage(arguments)})
+		require.NoError(t, err)
+		text := result.Content[0].(*mcp.TextContent).Text
+		require.Equal(t, fails, result.IsError, text)
+		require.Equal(t, fails, result.StructuredContent == nil, text)
+		called[tool] = true
+		return text
+	}
+	found := call("search", `{"task": "web-search", "network": "base", "passing": true, "maxUsdPerCall": 0.01, "orderBy": "price", "limit": 1}`, false)
+	require.Contains(t, found, `"untrustedName"`)
+	require.Less(t, len(found), 1500)
+	referral := regexp.MustCompile(`"referral":"([^"]+)"`).FindStringSubmatch(found)[1]
+	for _, c := range []struct{ tool, arguments, want string }{
+		{"search", `{"text": "walrus"}`, `"hint"`},
+		{"get", `{"id": "Alder Large"}`, `"pillars"`},
+		{"verify", `{"url": "https://api.heron.example/search", "network": "solana", "maxAge": 60}`, `"verdict":"NETWORK_MISMATCH"`},
+		{"compare", `{"ids": ["model:alder.example/alder-large", "model:alder.example/alder-mini"]}`, `"winsA"`},
+		{"changes", `{}`, `"hasMore":false`},
+		{"report", `{"section": "outages"}`, `"failed_checks"`},
+		{"graphql", `{"query": "query($n: Int) {entities(first: $n) {nodes {id}}}", "variables": {"n": 1}}`, `"id"`},
+		{"send_feedback", `{"kind": "worked", "referral": "` + referral + `"}`, `"entityId":"x402:`},
+		{"send_feedback", `{"kind": "IDEA", "message": "more"}`, `"id"`},
+	} {
+		require.Contains(t, call(c.tool, c.arguments, false), c.want)
+	}
+	for _, c := range []struct{ tool, arguments, want string }{
+		{"search", `{"limit": 501}`, "LIMIT_EXCEEDED"},
+		{"search", `{"limit": 500}`, "LIMIT_EXCEEDED"},
+		{"send_feedback", `{"kind": "FAILED"}`, "not a referral"},
+		{"graphql", `{"query": "mutation {optOut(host: \"a.example\") {host}}"}`, "only queries"},
+	} {
+		require.Contains(t, call(c.tool, c.arguments, true), c.want)
+	}
+	for tool, err := range session.Tools(t.Context(), nil) {
+		require.NoError(t, err)
+		require.True(t, called[tool.Name], tool.Name)
+	}
+}
+
+var startingHour = time.Now().UTC().Truncate(time.Hour)
+
+func hoursAgo(hours int) string {
+	return startingHour.Add(-time.Duration(hours) * time.Hour).Format(time.RFC3339)
+}
