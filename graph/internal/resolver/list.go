@@ -9,6 +9,7 @@ import (
 	"assay/graph/internal/model"
 	"assay/internal/entity"
 	"assay/internal/snapshot"
+	"assay/internal/usage"
 )
 
 type connectionResolver struct{ *Resolver }
@@ -47,6 +48,9 @@ func (r queryResolver) Entities(ctx context.Context, filter *model.EntityFilter,
 		return nil, err
 	}
 	matches := snap.List(conditions, order)
+	if len(matches) == 0 && list.Filter.Search != nil {
+		usage.CountEmptySearch(ctx, *list.Filter.Search)
+	}
 	nodes, page := paginate(matches, offset, size, func(items int) string {
 		r.Snapshots.Keep(snap)
 		return cursor{State: snap.State(), Offset: uint64(items), List: fingerprint(list)}.String()

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/99designs/gqlgen/graphql"
+
 	"assay/graph/internal/model"
 	"assay/internal/fact"
 	"assay/internal/snapshot"
@@ -15,7 +17,11 @@ func (r queryResolver) Status(ctx context.Context) (*model.MonitorStatus, error)
 	if err != nil {
 		return nil, err
 	}
-	runs, err := r.Store.SourceRuns(ctx, "", 1)
+	// The rest is in memory, so that the figures' age can be asked for while ClickHouse is away.
+	var runs []fact.SourceRun
+	if slices.Contains(graphql.CollectAllFields(ctx), "sources") {
+		runs, err = r.Store.SourceRuns(ctx, "", 1)
+	}
 	type key struct{}
 	status := snapshot.Memo(snap, key{}, func() model.MonitorStatus { return checkStatus(snap) })
 	status.DataAgeSeconds = int(r.Clock.Since(snap.At).Seconds())

@@ -40,6 +40,7 @@ type Options struct {
 	Dates       string          // day-first or month-first
 	Amendment   *fact.Amendment // store the rows as corrections
 	MaxProblems int
+	NeedTime    bool // refuse a row without a time unless At is given
 }
 
 // settings are Options once checked.
@@ -49,6 +50,7 @@ type settings struct {
 	decimal   cell.DecimalMark
 	dates     cell.DateOrder
 	amendment *fact.Amendment
+	needTime  bool
 }
 
 // Job is the import of one input.
@@ -113,6 +115,7 @@ func resolve(kindName string, options Options) (Kind, settings, error) {
 		decimal:   cell.DecimalMark(strings.ToLower(options.Decimal)),
 		dates:     cell.DateOrder(strings.ToLower(options.Dates)),
 		amendment: options.Amendment,
+		needTime:  options.NeedTime && options.At == "",
 	}
 	var knownFormat bool
 	s.format, knownFormat = records.FormatNamed(options.Format)

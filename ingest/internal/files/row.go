@@ -152,7 +152,9 @@ func (r *Row) id(column string) knownID {
 // At reads the at column, and dates a row that has no time.
 func (r *Row) At() time.Time {
 	r.at = r.Time(atColumn.Name)
-	if !r.Has(atColumn.Name) {
+	if !r.Has(atColumn.Name) && r.job.needTime {
+		r.Refuse(atColumn.Name, "give the row a time, or the request an `at`, so that a retry stores it only once")
+	} else if !r.Has(atColumn.Name) {
 		r.at, r.undated.thisRow = r.job.At, true
 		if err := fact.CheckTime(r.at, r.job.Now); err != nil {
 			r.Refuse(atColumn.Name, "the file's own time would date this row, but %v: pass --at", err)
