@@ -439,6 +439,11 @@ type ComplexityRoot struct {
 		Size    func(childComplexity int) int
 	}
 
+	IssuedKey struct {
+		ID  func(childComplexity int) int
+		Key func(childComplexity int) int
+	}
+
 	KindChecks struct {
 		Failed func(childComplexity int) int
 		Kind   func(childComplexity int) int
@@ -497,7 +502,13 @@ type ComplexityRoot struct {
 	Mutation struct {
 		AcceptCorrection     func(childComplexity int, id string, reason string, remedy *fact.Remedy) int
 		DeclineCorrection    func(childComplexity int, id string, reason string) int
+		IssueKey             func(childComplexity int, name string) int
 		OptOut               func(childComplexity int, host string, reason *string) int
+		Push                 func(childComplexity int, kind string, content string, format *string, at *time.Time) int
+		PushBenchmarks       func(childComplexity int, rows []model.BenchmarkRow) int
+		PushEntities         func(childComplexity int, rows []model.EntityRow) int
+		PushProbes           func(childComplexity int, rows []model.ProbeRow) int
+		PushSignals          func(childComplexity int, rows []model.SignalRow) int
 		ReportCorrection     func(childComplexity int, entity string, message string, remedy *fact.Remedy) int
 		ReportOutcome        func(childComplexity int, referral string, outcome model.CallOutcome, message *string) int
 		ReverseOptOut        func(childComplexity int, host string, reason *string) int
@@ -599,6 +610,21 @@ type ComplexityRoot struct {
 		Start        func(childComplexity int) int
 	}
 
+	PushProblem struct {
+		Cause  func(childComplexity int) int
+		Column func(childComplexity int) int
+		Line   func(childComplexity int) int
+	}
+
+	PushResult struct {
+		Differing func(childComplexity int) int
+		Notes     func(childComplexity int) int
+		Problems  func(childComplexity int) int
+		Read      func(childComplexity int) int
+		Refused   func(childComplexity int) int
+		SetAside  func(childComplexity int) int
+	}
+
 	Query struct {
 		Alternatives        func(childComplexity int, id string, orderBy *model.Measurement, filter *model.EntityFilter, first *int) int
 		Candidate           func(childComplexity int, id string, asOf *time.Time) int
@@ -635,6 +661,7 @@ type ComplexityRoot struct {
 		TaskCategories      func(childComplexity int, asOf *time.Time) int
 		Tasks               func(childComplexity int, status *model.TaskStatus, proposed *bool, first *int, asOf *time.Time) int
 		UnmatchedBenchmarks func(childComplexity int, source *string, first *int, after *string) int
+		Usage               func(childComplexity int, dimension *model.UsageDimension, days *int, first *int) int
 		Verify              func(childComplexity int, url string, offer *model.OfferInput, maxAge *int) int
 		WhatIf              func(childComplexity int, kind fact.Kind, weights []model.PillarWeightInput, first *int, asOf *time.Time) int
 	}
@@ -924,6 +951,12 @@ type ComplexityRoot struct {
 		ChangedAt func(childComplexity int) int
 		Payers    func(childComplexity int) int
 		Source    func(childComplexity int) int
+	}
+
+	UsageCount struct {
+		Count     func(childComplexity int) int
+		Dimension func(childComplexity int) int
+		Value     func(childComplexity int) int
 	}
 
 	VendorReport struct {
@@ -2612,6 +2645,19 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 
 		return e.ComplexityRoot.IndexRule.Size(childComplexity), true
 
+	case "IssuedKey.id":
+		if e.ComplexityRoot.IssuedKey.ID == nil {
+			break
+		}
+
+		return e.ComplexityRoot.IssuedKey.ID(childComplexity), true
+	case "IssuedKey.key":
+		if e.ComplexityRoot.IssuedKey.Key == nil {
+			break
+		}
+
+		return e.ComplexityRoot.IssuedKey.Key(childComplexity), true
+
 	case "KindChecks.failed":
 		if e.ComplexityRoot.KindChecks.Failed == nil {
 			break
@@ -2862,6 +2908,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Mutation.DeclineCorrection(childComplexity, args["id"].(string), args["reason"].(string)), true
+	case "Mutation.issueKey":
+		if e.ComplexityRoot.Mutation.IssueKey == nil {
+			break
+		}
+
+		args, err := ec.field_Mutation_issueKey_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Mutation.IssueKey(childComplexity, args["name"].(string)), true
 	case "Mutation.optOut":
 		if e.ComplexityRoot.Mutation.OptOut == nil {
 			break
@@ -2873,6 +2930,61 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Mutation.OptOut(childComplexity, args["host"].(string), args["reason"].(*string)), true
+	case "Mutation.push":
+		if e.ComplexityRoot.Mutation.Push == nil {
+			break
+		}
+
+		args, err := ec.field_Mutation_push_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Mutation.Push(childComplexity, args["kind"].(string), args["content"].(string), args["format"].(*string), args["at"].(*time.Time)), true
+	case "Mutation.pushBenchmarks":
+		if e.ComplexityRoot.Mutation.PushBenchmarks == nil {
+			break
+		}
+
+		args, err := ec.field_Mutation_pushBenchmarks_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Mutation.PushBenchmarks(childComplexity, args["rows"].([]model.BenchmarkRow)), true
+	case "Mutation.pushEntities":
+		if e.ComplexityRoot.Mutation.PushEntities == nil {
+			break
+		}
+
+		args, err := ec.field_Mutation_pushEntities_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Mutation.PushEntities(childComplexity, args["rows"].([]model.EntityRow)), true
+	case "Mutation.pushProbes":
+		if e.ComplexityRoot.Mutation.PushProbes == nil {
+			break
+		}
+
+		args, err := ec.field_Mutation_pushProbes_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Mutation.PushProbes(childComplexity, args["rows"].([]model.ProbeRow)), true
+	case "Mutation.pushSignals":
+		if e.ComplexityRoot.Mutation.PushSignals == nil {
+			break
+		}
+
+		args, err := ec.field_Mutation_pushSignals_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Mutation.PushSignals(childComplexity, args["rows"].([]model.SignalRow)), true
 	case "Mutation.reportCorrection":
 		if e.ComplexityRoot.Mutation.ReportCorrection == nil {
 			break
@@ -3316,6 +3428,62 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 
 		return e.ComplexityRoot.ProbePoint.Start(childComplexity), true
 
+	case "PushProblem.cause":
+		if e.ComplexityRoot.PushProblem.Cause == nil {
+			break
+		}
+
+		return e.ComplexityRoot.PushProblem.Cause(childComplexity), true
+	case "PushProblem.column":
+		if e.ComplexityRoot.PushProblem.Column == nil {
+			break
+		}
+
+		return e.ComplexityRoot.PushProblem.Column(childComplexity), true
+	case "PushProblem.line":
+		if e.ComplexityRoot.PushProblem.Line == nil {
+			break
+		}
+
+		return e.ComplexityRoot.PushProblem.Line(childComplexity), true
+
+	case "PushResult.differing":
+		if e.ComplexityRoot.PushResult.Differing == nil {
+			break
+		}
+
+		return e.ComplexityRoot.PushResult.Differing(childComplexity), true
+	case "PushResult.notes":
+		if e.ComplexityRoot.PushResult.Notes == nil {
+			break
+		}
+
+		return e.ComplexityRoot.PushResult.Notes(childComplexity), true
+	case "PushResult.problems":
+		if e.ComplexityRoot.PushResult.Problems == nil {
+			break
+		}
+
+		return e.ComplexityRoot.PushResult.Problems(childComplexity), true
+	case "PushResult.read":
+		if e.ComplexityRoot.PushResult.Read == nil {
+			break
+		}
+
+		return e.ComplexityRoot.PushResult.Read(childComplexity), true
+	case "PushResult.refused":
+		if e.ComplexityRoot.PushResult.Refused == nil {
+			break
+		}
+
+		return e.ComplexityRoot.PushResult.Refused(childComplexity), true
+	case "PushResult.setAside":
+		if e.ComplexityRoot.PushResult.SetAside == nil {
+			break
+		}
+
+		return e.ComplexityRoot.PushResult.SetAside(childComplexity), true
+
 	case "Query.alternatives":
 		if e.ComplexityRoot.Query.Alternatives == nil {
 			break
@@ -3687,6 +3855,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Query.UnmatchedBenchmarks(childComplexity, args["source"].(*string), args["first"].(*int), args["after"].(*string)), true
+	case "Query.usage":
+		if e.ComplexityRoot.Query.Usage == nil {
+			break
+		}
+
+		args, err := ec.field_Query_usage_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Query.Usage(childComplexity, args["dimension"].(*model.UsageDimension), args["days"].(*int), args["first"].(*int)), true
 	case "Query.verify":
 		if e.ComplexityRoot.Query.Verify == nil {
 			break
@@ -4936,6 +5115,25 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 
 		return e.ComplexityRoot.Usage.Source(childComplexity), true
 
+	case "UsageCount.count":
+		if e.ComplexityRoot.UsageCount.Count == nil {
+			break
+		}
+
+		return e.ComplexityRoot.UsageCount.Count(childComplexity), true
+	case "UsageCount.dimension":
+		if e.ComplexityRoot.UsageCount.Dimension == nil {
+			break
+		}
+
+		return e.ComplexityRoot.UsageCount.Dimension(childComplexity), true
+	case "UsageCount.value":
+		if e.ComplexityRoot.UsageCount.Value == nil {
+			break
+		}
+
+		return e.ComplexityRoot.UsageCount.Value(childComplexity), true
+
 	case "VendorReport.claim":
 		if e.ComplexityRoot.VendorReport.Claim == nil {
 			break
@@ -5062,13 +5260,17 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 	ec := newExecutionContext(opCtx, e, make(chan graphql.DeferredResult))
 	inputUnmarshalers := func() *graphql.InputUnmarshalerIndex {
 		return graphql.NewInputUnmarshalerIndex(
+			graphql.NewInputUnmarshaler("BenchmarkRow", ec.unmarshalInputBenchmarkRow),
 			graphql.NewInputUnmarshaler("CellInput", ec.unmarshalInputCellInput),
 			graphql.NewInputUnmarshaler("EntityFilter", ec.unmarshalInputEntityFilter),
+			graphql.NewInputUnmarshaler("EntityRow", ec.unmarshalInputEntityRow),
 			graphql.NewInputUnmarshaler("OfferInput", ec.unmarshalInputOfferInput),
 			graphql.NewInputUnmarshaler("PillarRange", ec.unmarshalInputPillarRange),
 			graphql.NewInputUnmarshaler("PillarWeightInput", ec.unmarshalInputPillarWeightInput),
+			graphql.NewInputUnmarshaler("ProbeRow", ec.unmarshalInputProbeRow),
 			graphql.NewInputUnmarshaler("Range", ec.unmarshalInputRange),
 			graphql.NewInputUnmarshaler("RemedyInput", ec.unmarshalInputRemedyInput),
+			graphql.NewInputUnmarshaler("SignalRow", ec.unmarshalInputSignalRow),
 		)
 	}
 	first := true
@@ -5162,6 +5364,57 @@ func newExecutionContext(
 }
 
 var sources = []*ast.Source{
+	{Name: "../../../schema/access.graphqls", Input: `extend type Query {
+  "How the API was used, by dimension and then most counted first. It needs the scope admin. Counts are stored once a minute."
+  usage(
+    "Only this dimension."
+    dimension: UsageDimension
+    "How many UTC days to cover, today included; at most 400."
+    days: Int = 7
+    "How many values of each dimension; at most 500."
+    first: Int = 25
+  ): [UsageCount!]!
+}
+
+extend type Mutation {
+  "Gives a key with the scope read, where the operator allows it. One address gets 3 a day."
+  issueKey("What the key is for, in at most 100 characters. The operator can read it." name: String!): IssuedKey!
+}
+
+"A new API key."
+type IssuedKey {
+  "The part by which the operator knows it."
+  id: ID!
+  "Send it as ` + "`" + `Authorization: Bearer KEY` + "`" + `. It is shown only this once."
+  key: String!
+}
+
+"A sort of thing that usage is counted by."
+enum UsageDimension {
+  "A field of Query, Mutation or Subscription."
+  OPERATION
+  "An HTTP route's pattern."
+  ROUTE
+  "The name of a filter, without its value."
+  FILTER
+  "A family of clients, such as browser or curl."
+  CLIENT
+  "The domain of a page that linked here."
+  REFERRER
+  "The text of a search that found nothing."
+  EMPTY_SEARCH
+}
+
+"How often one thing was used."
+type UsageCount {
+  "What sort of thing it is."
+  dimension: UsageDimension!
+  "The thing. ` + "`" + `(other)` + "`" + ` stands for all that are not told apart."
+  value: String!
+  "The number of requests."
+  count: Int!
+}
+`, BuiltIn: false},
 	{Name: "../../../schema/availability.graphqls", Input: `extend type Entity {
   "A service's checks over the last 30 days. Null for the scored kinds."
   availability: Availability
@@ -6853,6 +7106,122 @@ type KindStats {
 `, BuiltIn: false},
 	{Name: "../../../schema/mutation.graphqls", Input: `"Changes. Those that anyone may make are limited per day; the others need a key."
 type Mutation
+`, BuiltIn: false},
+	{Name: "../../../schema/push.graphqls", Input: `extend type Mutation {
+  "Stores readings of signals. Like every push it needs the scope ingest, answers once the good rows are on disk, and is safe to repeat."
+  pushSignals("The readings." rows: [SignalRow!]!): PushResult!
+  "Stores checks of services that were made elsewhere."
+  pushProbes("The checks." rows: [ProbeRow!]!): PushResult!
+  "Stores descriptions of entities."
+  pushEntities("The descriptions." rows: [EntityRow!]!): PushResult!
+  "Stores benchmark results."
+  pushBenchmarks("The results." rows: [BenchmarkRow!]!): PushResult!
+  "Stores a small file of any kind that ` + "`" + `assay import` + "`" + ` reads. POST /ingest/KIND takes large ones."
+  push(
+    "Such as ` + "`" + `evidence` + "`" + ` or ` + "`" + `schedules` + "`" + `."
+    kind: String!
+    "The file's text."
+    content: String!
+    "csv, tsv, jsonl or json; by default the content tells."
+    format: String
+    "The time of the rows that have none."
+    at: Time
+  ): PushResult!
+}
+
+"One reading of a signal."
+input SignalRow {
+  "The application or model."
+  entity: ID!
+  "The signal's name, such as ` + "`" + `github_stars` + "`" + `."
+  signal: String!
+  "In the signal's own unit."
+  value: Float!
+  "When it was read."
+  at: Time!
+}
+
+"One check of a service."
+input ProbeRow {
+  "The service."
+  entity: ID!
+  "When it was checked."
+  at: Time!
+  "Whether it passed."
+  passed: Boolean!
+  "The reply's HTTP status."
+  status: Int
+  "The time to the reply, in milliseconds."
+  latencyMs: Float
+  "The name of the way of checking."
+  method: String
+  "Where it was checked from."
+  location: String
+  "Why it passed or failed."
+  reason: String
+}
+
+"What an entity is called and does."
+input EntityRow {
+  "The entity."
+  entity: ID!
+  "From when this holds."
+  at: Time!
+  "Its name."
+  name: String
+  "What it does."
+  description: String
+  "Its address."
+  url: String
+  "Its version."
+  version: String
+  "Its tags."
+  tags: [String!]
+  "active, deprecated or deleted."
+  status: String
+}
+
+"One result on a benchmark."
+input BenchmarkRow {
+  "The application or model."
+  entity: ID!
+  "The benchmark's name."
+  benchmark: String!
+  "In the benchmark's own unit."
+  score: Float!
+  "When it was published."
+  at: Time!
+  "Who published it."
+  source: String
+  "The setting that it was run in."
+  variant: String
+}
+
+"What became of a push."
+type PushResult {
+  "The number of rows read."
+  read: Int!
+  "The number of bad rows, which were not stored."
+  refused: Int!
+  "The number of records in an upstream's format that were of no use."
+  setAside: Int!
+  "The number of rows that lost to a different fact already stored under their key."
+  differing: Int!
+  "The first 20 of the refused rows."
+  problems: [PushProblem!]!
+  "What else the sender should know."
+  notes: [String!]!
+}
+
+"Why a row was refused."
+type PushProblem {
+  "The row's place in ` + "`" + `rows` + "`" + `, or its line in a file, counted from 1."
+  line: Int!
+  "The column at fault; empty if it is the whole row."
+  column: String!
+  "What is wrong."
+  cause: String!
+}
 `, BuiltIn: false},
 	{Name: "../../../schema/report.graphqls", Input: `extend type Query {
   "A week's frozen report. Null if none is published. It is also a file: ` + "`" + `/reports/WEEK.json` + "`" + `, ` + "`" + `.csv` + "`" + `, ` + "`" + `.parquet` + "`" + `, ` + "`" + `.md` + "`" + ` or ` + "`" + `.html` + "`" + `."
@@ -8584,6 +8953,16 @@ func (ec *executionContext) childFields_IndexRule(ctx context.Context, field gra
 	return nil, fmt.Errorf("no field named %q was found under type IndexRule", field.Name)
 }
 
+func (ec *executionContext) childFields_IssuedKey(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_IssuedKey_id(ctx, field)
+	case "key":
+		return ec.fieldContext_IssuedKey_key(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type IssuedKey", field.Name)
+}
+
 func (ec *executionContext) childFields_KindChecks(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "kind":
@@ -8876,6 +9255,36 @@ func (ec *executionContext) childFields_ProbePoint(ctx context.Context, field gr
 		return ec.fieldContext_ProbePoint_latencyP95Ms(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type ProbePoint", field.Name)
+}
+
+func (ec *executionContext) childFields_PushProblem(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "line":
+		return ec.fieldContext_PushProblem_line(ctx, field)
+	case "column":
+		return ec.fieldContext_PushProblem_column(ctx, field)
+	case "cause":
+		return ec.fieldContext_PushProblem_cause(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type PushProblem", field.Name)
+}
+
+func (ec *executionContext) childFields_PushResult(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "read":
+		return ec.fieldContext_PushResult_read(ctx, field)
+	case "refused":
+		return ec.fieldContext_PushResult_refused(ctx, field)
+	case "setAside":
+		return ec.fieldContext_PushResult_setAside(ctx, field)
+	case "differing":
+		return ec.fieldContext_PushResult_differing(ctx, field)
+	case "problems":
+		return ec.fieldContext_PushResult_problems(ctx, field)
+	case "notes":
+		return ec.fieldContext_PushResult_notes(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type PushResult", field.Name)
 }
 
 func (ec *executionContext) childFields_Rebalance(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -9442,6 +9851,18 @@ func (ec *executionContext) childFields_Usage(ctx context.Context, field graphql
 		return ec.fieldContext_Usage_payers(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Usage", field.Name)
+}
+
+func (ec *executionContext) childFields_UsageCount(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "dimension":
+		return ec.fieldContext_UsageCount_dimension(ctx, field)
+	case "value":
+		return ec.fieldContext_UsageCount_value(ctx, field)
+	case "count":
+		return ec.fieldContext_UsageCount_count(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type UsageCount", field.Name)
 }
 
 func (ec *executionContext) childFields_VendorReport(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
