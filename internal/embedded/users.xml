@@ -1,6 +1,13 @@
 <clickhouse>
   <profiles>
-    <default/>
+    <default>
+      <!-- These hold SQL. A view takes them over from its caller, and would run them with its definer's rights. -->
+      <constraints>
+        <additional_table_filters><readonly/></additional_table_filters>
+        <additional_result_filter><readonly/></additional_result_filter>
+        <parallel_replicas_custom_key><readonly/></parallel_replicas_custom_key>
+      </constraints>
+    </default>
     <!-- The boot query takes the one place, so nobody else gets in without a password. -->
     <boot>
       <max_sessions_for_user>1</max_sessions_for_user>
