@@ -11,9 +11,9 @@ import (
 )
 
 const (
-	// Inside a backup the database always has the default name, so that it can be restored under any.
-	backupSQL  = `BACKUP DATABASE %s AS ` + defaultDatabase + ` TO File(%s)`
-	restoreSQL = `RESTORE DATABASE ` + defaultDatabase + ` AS %s FROM File(%s)`
+	// The database keeps its name: with AS, ClickHouse drops the table aliases from its views.
+	backupSQL  = `BACKUP DATABASE %s TO File(%s)`
+	restoreSQL = `RESTORE DATABASE %s FROM File(%s)`
 	// asideSuffix names the database that a restore replaces, until the restore has succeeded.
 	asideSuffix = "_before_restore"
 )

@@ -1,0 +1,242 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/ClickHouse/clickhouse-go/v2"
+	"github.com/stretchr/testify/require"
+
+	"assay/internal/apitest"
+)
+
+func (p *program) key(scope string) string {
+	return strings.TrimSpace(p.run("keys", "create", "test", "--scope", scope))
+}
+
+// setting is the value of one of the program's environment variables.
+func (p *program) setting(name string) (value string) {
+	for _, entry := range p.env {
+		if rest, found := strings.CutPrefix(entry, name+"="); found {
+			value = rest
+		}
+	}
+	return value
+}
+
+func (s *serving) stop(t *testing.T) {
+	t.Helper()
+	require.NoError(t, s.process.Process.Signal(syscall.SIGTERM))
+	require.NoError(t, s.process.Wait(), s.output())
+}
+
+// post gives the status 0 if no reply came.
+func post(t *testing.T, url, key string, body io.Reader) (status int, reply string) {
+	request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, url, body)
+	if err != nil {
+		return 0, err.Error()
+	}
+	request.Header = http.Header{"Authorization": {"Bearer " + key}, "Content-Type": {"application/json"}}
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return 0, err.Error()
+	}
+	defer func() { _ = response.Body.Close() }()
+	text, _ := io.ReadAll(response.Body)
+	return response.StatusCode, string(text)
+}
+
+func (s *serving) push(t *testing.T, key, kind, rows string) {
+	t.Helper()
+	status, reply := post(t, s.base+"/ingest/"+kind, key, strings.NewReader(rows))
+	require.Equal(t, http.StatusOK, status, reply)
+}
+
+func waitFor(t *testing.T, what string, done func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(patience); !done(); time.Sleep(50 * time.Millisecond) {
+		require.True(t, time.Now().Before(deadline), "waiting for %s", what)
+	}
+}
+
+func (s *serving) awaitMetric(t *testing.T, line string) {
+	t.Helper()
+	waitFor(t, line, func() bool {
+		_, metrics := s.get(t, "/metrics")
+		return strings.Contains(metrics, "\n"+line)
+	})
+}
+
+func connect(t *testing.T, dsn string) clickhouse.Conn {
+	t.Helper()
+	options, err := clickhouse.ParseDSN(dsn)
+	require.NoError(t, err)
+	conn, err := clickhouse.Open(options)
+	require.NoError(t, err)
+	t.Cleanup(func() { _ = conn.Close() })
+	return conn
+}
+
+func wholeHoursAgo(hours int) string {
+	return time.Now().UTC().Truncate(time.Hour).Add(-time.Duration(hours) * time.Hour).Format(time.RFC3339)
+}
+
+func someProbes() string {
+	return fmt.Sprintf("entity,at,passed,latency_ms\nservice:api,%s,yes,40\nservice:api,%s,no,\n", wholeHoursAgo(50), wholeHoursAgo(3))
+}
+
+const (
+	countsQuery = `{entity(id:"service:api"){availability{passed failed}}}`
+	someCounts  = `{"entity":{"availability":{"passed":1,"failed":1}}}`
+)
+
+func TestAnAPIAndAWorkerAsSeparateProcesses(t *testing.T) {
+	t.Parallel()
+	p := newProgramOnSharedServers(t)
+	p.env = append(p.env, "ASSAY_LOG_LEVEL=debug", "ASSAY_LOG_FORMAT=json")
+	key := p.key("INGEST")
+	p.run("rebuild")
+	api := p.serve("serve", "--role", "api")
+	api.push(t, key, "probes", someProbes())
+	waitFor(t, "the lag to show", func() bool {
+		_, metrics := api.get(t, "/metrics")
+		return regexp.MustCompile(`\nassay_ingest_lag_seconds [2-9]`).MatchString(metrics)
+	})
+	api.Expect(t, countsQuery, `{"entity":null}`)
+
+	worker := p.command("serve", "--role", "worker", "--listen", "127.0.0.1:0")
+	require.NoError(t, worker.Start())
+	t.Cleanup(func() { _ = worker.Wait() })
+	api.await(t, countsQuery, someCounts)
+	for _, line := range []string{
+		"assay_ingest_lag_seconds 0\n", `assay_window_probes{kind="SERVICE",result="failed"} 1`, "assay_snapshot_age_seconds ", "assay_source_outcome{",
+		`assay_http_requests_total{route="POST /ingest/{kind}",status="200"} 1`, `assay_http_request_duration_seconds_count{route="/graphql"}`,
+	} {
+		api.awaitMetric(t, line)
+	}
+	require.Regexp(t, `(?s)ok +redis.*ok +clickhouse +version 2.*ok +figures`, p.run("doctor"))
+
+	id, secret, _ := strings.Cut(strings.TrimPrefix(key, "assay_"), "_")
+	p.run("keys", "revoke", id)
+	waitFor(t, "the revocation", func() bool { return len(api.WithKey(key).Ask(t, `{simulated}`, nil).Errors) > 0 })
+	listed := p.run("keys", "list")
+	require.Regexp(t, id+` +ingest +20\S+ +20\S+ +test\n`, listed)
+
+	var stored string
+	require.NoError(t, connect(t, p.setting("ASSAY_CLICKHOUSE")).QueryRow(t.Context(), `SELECT toString(groupArray(tuple(*))) FROM key_events`).Scan(&stored))
+	require.NotContains(t, stored+listed+api.output(), secret)
+	require.Regexp(t, `"request":"\w{16}","route":"POST /ingest/\{kind\}","status":200`, api.output())
+}
+
+func TestKeysAndLimitsCoverEveryRoute(t *testing.T) {
+	t.Parallel()
+	p := newProgramOnSharedServers(t)
+	s := p.serve("serve", "--config", p.file("assay.yaml", "access: {require_key: true, without_key: {per_day: 5}}"))
+	routes := []string{"/", "/mcp", "/export/entities.csv", "/reports/latest.json", "/metrics"}
+	for _, want := range []int{http.StatusUnauthorized, http.StatusTooManyRequests} {
+		for _, route := range routes {
+			status, _ := s.get(t, route)
+			require.Equal(t, want, status, route)
+		}
+	}
+}
+
+func TestDoctorNamesWhatIsWrongAndNoPassword(t *testing.T) {
+	t.Parallel()
+	stdout, stderr, err := newProgram(t).try("doctor", "--clickhouse", "clickhouse://me:hunter2@127.0.0.1:1/assay", "--redis", "redis://:hunter2@127.0.0.1:1")
+	require.Error(t, err)
+	require.Regexp(t, `FAIL +redis +cannot reach Redis at 127.0.0.1:1.*\nFAIL +clickhouse +cannot reach ClickHouse`, stdout)
+	require.NotContains(t, stdout+stderr, "hunter2")
+}
+
+func TestBackupWipeRestoreGivesTheSameAnswers(t *testing.T) {
+	t.Parallel()
+	p := newProgram(t)
+	s := p.serve("serve")
+	key := p.key("admin")
+	s.push(t, key, "signals", fmt.Sprintf("entity,signal,value,at\napp:a,github_stars,100,%s\napp:a,github_stars,900,%s\n", wholeHoursAgo(60), wholeHoursAgo(30)))
+	s.push(t, key, "probes", someProbes())
+	require.Empty(t, s.WithKey(key).Ask(t, `mutation{optOut(host:"quiet.example.com"){host}}`, nil).Errors)
+	s.await(t, countsQuery, someCounts)
+	everything := `{optOuts{host at} now:entities{nodes{...E}} then:entities(asOf:"` + wholeHoursAgo(40) + `"){nodes{...E}}}
+		fragment E on Entity{id score{value rank} availability{passed failed latencyP50Ms}}`
+	answers := func(c apitest.Client) string {
+		reply := c.Ask(t, everything, nil)
+		require.Empty(t, reply.Errors)
+		return string(reply.Data)
+	}
+	before, file := answers(s.WithKey(key)), filepath.Join(t.TempDir(), "it's here.tar")
+	p.run("backup", file)
+	require.Contains(t, p.fail("backup", file), "it exists")
+	s.stop(t)
+
+	require.NoError(t, os.RemoveAll(p.dir))
+	p.run("restore", file)
+	s = p.serve("serve")
+	require.JSONEq(t, before, answers(s.WithKey(key)))
+	require.Equal(t, "1\n", p.run("sql", "SELECT count() > 50 FROM score_history"))
+}
+
+func TestARestoreThatCannotBeDoneChangesNothing(t *testing.T) {
+	t.Parallel()
+	p := newProgramOnSharedServers(t)
+	dsn := p.setting("ASSAY_CLICKHOUSE")
+	database := dsn[strings.LastIndex(dsn, "/")+1:]
+	good, newer := database+"-good.tar", database+"-newer.tar"
+	p.run("import", "probes", p.file("probes.csv", someProbes()))
+	p.run("backup", good)
+	conn := connect(t, dsn)
+	run := func(sql string) { require.NoError(t, conn.Exec(t.Context(), sql)) }
+
+	run(`INSERT INTO goose_db_version (version_id, is_applied) VALUES (9999, 1)`)
+	require.Contains(t, p.fail("keys", "list"), "written by a newer Assay")
+	run(fmt.Sprintf(`BACKUP DATABASE %s TO File('%s')`, database, newer))
+	require.Contains(t, p.fail("restore", good), "pass --replace")
+	p.run("restore", good, "--replace")
+
+	require.Contains(t, p.fail("restore", newer, "--replace"), "written by a newer Assay")
+	require.Contains(t, p.fail("restore", "missing.tar", "--replace"), "cannot restore missing.tar")
+	require.Equal(t, "1\t1\n", p.run("sql", "SELECT passed, failed FROM windows"))
+
+	// As a restore leaves it when it is killed.
+	run(fmt.Sprintf(`RENAME DATABASE %s TO %[1]s_before_restore`, database))
+	require.Contains(t, p.fail("keys", "list"), "run `assay restore` again")
+	require.Contains(t, p.fail("restore", good), "pass --replace")
+	require.Equal(t, "1\t1\n", p.run("sql", "SELECT passed, failed FROM windows"))
+}
+
+func TestRebuildMendsDerivedTablesUnderARunningServer(t *testing.T) {
+	t.Parallel()
+	p := newProgramOnSharedServers(t)
+	p.run("import", "probes", p.file("probes.csv", someProbes()))
+	s, conn := p.serve("serve"), connect(t, p.setting("ASSAY_CLICKHOUSE"))
+	want := dump(t, conn, "probe_days FINAL")
+	for _, damage := range []string{
+		`TRUNCATE TABLE probe_days`, `INSERT INTO probe_days (entity, day, hours) VALUES ('service:ghost', today(), 1)`,
+		`INSERT INTO recorded_scores (entity, at) VALUES ('app:ghost', now() - INTERVAL 3 DAY)`,
+	} {
+		require.NoError(t, conn.Exec(t.Context(), damage))
+	}
+	p.run("rebuild")
+	require.Equal(t, want, dump(t, conn, "probe_days FINAL"))
+	require.Equal(t, "[]", dump(t, conn, "recorded_scores"))
+	s.push(t, p.key("ingest"), "probes", "entity,at,passed\nservice:api,"+wholeHoursAgo(1)+",yes\n")
+	s.await(t, `{entities{nodes{availability{passed}}}}`, `{"entities":{"nodes":[{"availability":{"passed":2}}]}}`)
+	require.Contains(t, p.fail("restore", "any.tar", "--replace"), "stop it first")
+}
+
+// dump gives all of a table's rows, without the times at which they were computed.
+func dump(t *testing.T, conn clickhouse.Conn, from string) (rows string) {
+	t.Helper()
+	err := conn.QueryRow(t.Context(), `SELECT toString(arraySort(groupArray(toString(tuple(*))))) FROM (SELECT * EXCEPT (computed_at, generation, base, as_of) FROM `+from+`)`).Scan(&rows)
+	require.NoError(t, err)
+	return rows
+}

@@ -1,0 +1,88 @@
+package guard
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/99designs/gqlgen/graphql"
+	"github.com/stretchr/testify/require"
+	"github.com/vektah/gqlparser/v2"
+	"github.com/vektah/gqlparser/v2/ast"
+)
+
+func loadSchema(t testing.TB) *ast.Schema {
+	files, err := filepath.Glob("../../../schema/*.graphqls")
+	require.NoError(t, err)
+	var sources []*ast.Source
+	for _, file := range files {
+		text, err := os.ReadFile(filepath.Clean(file))
+		require.NoError(t, err)
+		sources = append(sources, &ast.Source{Name: file, Input: string(text)})
+	}
+	return gqlparser.MustLoadSchema(sources...)
+}
+
+// costOf is 0 for a query that is not valid.
+func costOf(schema *ast.Schema, query string) float64 {
+	document, errs := gqlparser.LoadQueryWithRules(schema, query, nil)
+	if errs != nil || len(document.Operations) == 0 {
+		return 0
+	}
+	return surveyOf(&graphql.OperationContext{Operation: document.Operations[0]}, time.Date(2026, 3, 10, 0, 0, 0, 0, time.UTC)).cost
+}
+
+func TestCostsFollowTheDocumentedRules(t *testing.T) {
+	schema := loadSchema(t)
+	for query, want := range map[string]float64{
+		`{entity(id:"a"){id name}}`:                                          1 + 2,
+		`{entitiesById(ids:["a","b","c"]){id}}`:                              3 + 3,
+		`{entity(id:"a",asOf:"2026-01-01T00:00:00Z"){id}}`:                   40_000 + 2,
+		`{entities{nodes{id}}}`:                                              2000 + 1 + 25*2,
+		`{a:entities(first:10){...F} b:entities(first:-5){...F}} ` + nodeIDs: 2*2001 + 10*2 + 1*2,
+		`{entities(first:500){nodes{scoreSeries{at value}}}}`:                2001 + 500 + 2000 + 500*30*3,
+		`{checkSeries(first:2,from:"2026-03-01T00:00:00Z"){points{passed}}}`: 20_000 + 2 + 2*10*2,
+	} {
+		require.InDelta(t, want, costOf(schema, query), 0, query)
+	}
+}
+
+const nodeIDs = `fragment F on EntityConnection{nodes{id}}`
+
+func TestTheTablesNameOnlyFieldsThatExist(t *testing.T) {
+	schema := loadSchema(t)
+	exists := func(name string) {
+		parent, field, _ := strings.Cut(name, ".")
+		if definition := schema.Types[parent]; definition == nil || definition.Fields.ForName(field) == nil {
+			t.Errorf("the schema has no %s", name)
+		}
+	}
+	eachKey(exists, dear, listSizes)
+	eachKey(exists, inMemory, alsoRead)
+	eachKey(func(name string) { exists("Mutation." + name) }, openMutations)
+	eachKey(func(name string) { exists("Mutation." + name) }, ingestMutations)
+}
+
+func eachKey[V any](visit func(string), tables ...map[string]V) {
+	for _, table := range tables {
+		for name := range table {
+			visit(name)
+		}
+	}
+}
+
+func FuzzQuery(f *testing.F) {
+	f.Add(`{entities(first:3){...F}} ` + nodeIDs)
+	f.Add(`query($n:Int=2,$t:Time){checkSeries(first:$n,from:$t,to:5,step:null){points{passed}} __typename}`)
+	f.Add(`{...A} fragment A on Query{entities{nodes{...A}} ...A}`)
+	f.Add(`{entitiesById(ids:"a"){id} movers(first:99999999999999999999){__typename}}`)
+	schema := loadSchema(f)
+	f.Fuzz(func(t *testing.T, query string) {
+		if checkDocument(query) == nil {
+			cost := costOf(schema, query)
+			require.True(t, cost == 0 || cost >= 1, cost)
+		}
+	})
+}
