@@ -281,12 +281,16 @@ func TestCrossOriginCallsCompressionAndRequestIDs(t *testing.T) {
 func TestUsageIsCountedInAggregate(t *testing.T) {
 	api := guardedAPI(t, config.Access{})
 	for range 2 {
-		sendQuery(t, api.Anonymous(), `query Private{a:entities(filter:{tags:["private"]}){totalCount} b:entities{totalCount}}`,
+		sendQuery(t, api.Anonymous(), `query Private{a:entities(filter:{tags:["private"]}){totalCount} b:entities{totalCount}
+			c:search(text:" Tax  Forms"){totalCount} d:search(text:"me@example.com"){totalCount}}`,
 			"User-Agent", "curl/8.5.0 private", "Referer", "https://private.example.co.uk/private?private")
 		require.NoError(t, api.Usage.Flush(t.Context()))
 	}
 	api.Expect(t, `{usage{dimension value count}}`, `{"usage":[
-		{"dimension":"CLIENT","value":"curl","count":2}, {"dimension":"FILTER","value":"tags","count":2},
-		{"dimension":"OPERATION","value":"entities","count":2}, {"dimension":"REFERRER","value":"example.co.uk","count":2},
+		{"dimension":"CLIENT","value":"curl","count":2},
+		{"dimension":"EMPTY_SEARCH","value":"(other)","count":2}, {"dimension":"EMPTY_SEARCH","value":"tax forms","count":2},
+		{"dimension":"FILTER","value":"tags","count":2},
+		{"dimension":"OPERATION","value":"entities","count":2}, {"dimension":"OPERATION","value":"search","count":2},
+		{"dimension":"REFERRER","value":"example.co.uk","count":2},
 		{"dimension":"ROUTE","value":"/graphql","count":2}]}`)
 }

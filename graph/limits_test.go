@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/99designs/gqlgen/graphql/introspection"
 	"github.com/coder/websocket"
@@ -118,4 +119,27 @@ func TestAWebSocketIsNoWayAroundKeysOrLimits(t *testing.T) {
 		openSocket(t, api.Anonymous())
 	}
 	require.Contains(t, sendQuery(t, api.Anonymous(), `{simulated}`, "Accept", "text/event-stream").body, "20 streaming connections")
+}
+
+func TestSubscriptionsAreLimitedAndFreeTheirPlaces(t *testing.T) {
+	api := guardedAPI(t, config.Access{})
+	ctx := t.Context()
+	socket, _, err := websocket.Dial(ctx, api.URL, &websocket.DialOptions{Subprotocols: []string{"graphql-transport-ws"}}) //nolint:bodyclose // the socket has it
+	require.NoError(t, err)
+	messages := `{"type":"connection_init"}\n` + numbered(21, `{"type":"subscribe","id":"#","payload":{"query":"subscription{changes{type}}"}}\n`)
+	for message := range strings.SplitSeq(strings.TrimSuffix(messages, `\n`), `\n`) {
+		require.NoError(t, socket.Write(ctx, websocket.MessageText, []byte(message)))
+	}
+	for _, want := range []string{"connection_ack", "over the limit of 20 subscriptions at once"} {
+		_, reply, err := socket.Read(ctx)
+		require.NoError(t, err)
+		require.Contains(t, string(reply), want)
+	}
+	require.NoError(t, socket.CloseNow())
+	caller, _, err := api.Door.Admit(&http.Request{RemoteAddr: "127.0.0.1:1"})
+	require.NoError(t, err)
+	require.Eventually(t, func() bool {
+		_, err := caller.Open(access.Subscriptions)
+		return err == nil
+	}, time.Minute, 10*time.Millisecond)
 }

@@ -45,6 +45,7 @@ func TestAPostedFileIsAnsweredByWhatBecameOfIt(t *testing.T) {
 		{"probes", `{"entity":"service:api","at":"2026-03-10T08:00:00Z","passed":false}`, 200, `"differing":1`},
 		{"probes", header + good + "service:api,soon,true\n", 422, `"line":3,"column":"at"`},
 		{"signals?at=2026-03-10", "entity,signal,value\nnpm:a,github_stars,1\n", 200, `"read":1,"refused":0`},
+		{"signals", "entity,signal,value\nnpm:a,github_stars,1\n", 422, "give the row a time"},
 		{"probes", "entity\nservice:api\n", 400, "passed"},
 		{"nothing", header, 400, "unknown kind"},
 		{"probes?fromat=csv", header, 400, "unknown parameter"},

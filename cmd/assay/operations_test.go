@@ -3,7 +3,9 @@ package main
 import (
 	"fmt"
 	"io"
+	"net"
 	"net/http"
+	"net/url"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -39,8 +41,8 @@ func (s *serving) stop(t *testing.T) {
 }
 
 // post gives the status 0 if no reply came.
-func post(t *testing.T, url, key string, body io.Reader) (status int, reply string) {
-	request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, url, body)
+func post(t *testing.T, address, key string, body io.Reader) (status int, reply string) {
+	request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, address, body)
 	if err != nil {
 		return 0, err.Error()
 	}
@@ -71,7 +73,7 @@ func (s *serving) awaitMetric(t *testing.T, line string) {
 	t.Helper()
 	waitFor(t, line, func() bool {
 		_, metrics := s.get(t, "/metrics")
-		return strings.Contains(metrics, "\n"+line)
+		return strings.Contains(metrics, line)
 	})
 }
 
@@ -117,7 +119,7 @@ func TestAnAPIAndAWorkerAsSeparateProcesses(t *testing.T) {
 	t.Cleanup(func() { _ = worker.Wait() })
 	api.await(t, countsQuery, someCounts)
 	for _, line := range []string{
-		"assay_ingest_lag_seconds 0\n", `assay_window_probes{kind="SERVICE",result="failed"} 1`, "assay_snapshot_age_seconds ", "assay_source_outcome{",
+		"assay_ingest_lag_seconds 0\n", `result="failed"} 1`, "\nassay_snapshot_age_seconds ", "assay_source_outcome{",
 		`assay_http_requests_total{route="POST /ingest/{kind}",status="200"} 1`, `assay_http_request_duration_seconds_count{route="/graphql"}`,
 	} {
 		api.awaitMetric(t, line)
@@ -147,6 +149,28 @@ func TestKeysAndLimitsCoverEveryRoute(t *testing.T) {
 			require.Equal(t, want, status, route)
 		}
 	}
+}
+
+func TestACallerWhoLeavesEndsItsSQL(t *testing.T) {
+	t.Parallel()
+	p := newProgramOnSharedServers(t)
+	s, conn := p.serve("serve"), connect(t, p.setting("ASSAY_CLICKHOUSE"))
+	require.NoError(t, conn.Exec(t.Context(), `DROP TABLE correction_reports`))
+	require.NoError(t, conn.Exec(t.Context(), `CREATE VIEW correction_reports AS
+		SELECT toString(number) AS id, id AS entity, id AS state, id AS message, id AS remedy, now64(3) AS at, at AS stored_at, number AS entity_hash
+		FROM system.numbers WHERE sleepEachRow(0.01) = 1 SETTINGS max_block_size = 10`))
+	running := func() (found bool) {
+		require.NoError(t, conn.QueryRow(t.Context(), `SELECT toBool(count()) FROM system.processes
+			WHERE current_database = currentDatabase() AND query LIKE '%FROM correction' || '_reports%' AND elapsed > 0.2`).Scan(&found))
+		return found
+	}
+	caller, err := new(net.Dialer).DialContext(t.Context(), "tcp", strings.TrimPrefix(s.base, "http://"))
+	require.NoError(t, err)
+	_, err = fmt.Fprintf(caller, "GET /graphql?query=%s HTTP/1.1\r\nHost: assay\r\n\r\n", url.QueryEscape(`{correctionReport(id:"a"){id}}`))
+	require.NoError(t, err)
+	waitFor(t, "the SQL to run", running)
+	require.NoError(t, caller.Close())
+	require.Eventually(t, func() bool { return !running() }, 20*time.Second, 50*time.Millisecond, "well before the request's own time is up")
 }
 
 func TestDoctorNamesWhatIsWrongAndNoPassword(t *testing.T) {

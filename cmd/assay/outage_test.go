@@ -196,6 +196,7 @@ func TestBombsAreRefusedInLittleMemory(t *testing.T) {
 		{"/ingest/probes", bomb("", "0"), "longer than"},
 		{"/ingest/probes", bomb("entity,at,passed\n", "\n"), "expands more than"},
 		{"/ingest/mcp-registry?at=2026-01-01", bomb(`{"servers":[`, " "), "BAD_USER_INPUT"},
+		{"/ingest/probes", bomb("[", " "), "BAD_USER_INPUT"},
 		{"/ingest/probes", io.LimitReader(&endless{text: "a"}, 1<<40), "longer than"},
 		{"/graphql", strings.NewReader(`{"query":"{simulated ` + strings.Repeat("@a", 100_000) + `}"}`), "more than 10000 tokens"},
 	} {
