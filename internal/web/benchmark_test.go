@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/url"
 	"runtime"
+	"syscall"
 	"testing"
 	"time"
 
@@ -46,6 +47,13 @@ func largeWorld(b *testing.B) *apitest.API {
 	return api
 }
 
+// cpuTime is this process's, which leaves out ClickHouse's.
+func cpuTime(b *testing.B) time.Duration {
+	var usage syscall.Rusage
+	require.NoError(b, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+}
+
 // BenchmarkPages renders pages among 150,000 entities. "board-first" is the first request to a new snapshot, which has nothing sorted yet.
 func BenchmarkPages(b *testing.B) {
 	api, shown := largeWorld(b), url.Values{}
@@ -61,9 +69,12 @@ func BenchmarkPages(b *testing.B) {
 	} {
 		b.Run(page.name, func(b *testing.B) {
 			require.Contains(b, s.get(page.path, http.StatusOK), page.has)
+			runtime.GC()
+			began := cpuTime(b)
 			for b.Loop() {
 				s.get(page.path, http.StatusOK)
 			}
+			b.ReportMetric((cpuTime(b)-began).Seconds()*1000/float64(b.N), "cpu-ms/op")
 		})
 	}
 	b.Run("board-first", func(b *testing.B) {

@@ -78,10 +78,13 @@ func sparkline(points []point) string {
 type chart struct {
 	Title, Line, SecondLine string
 	From, To                *moment
+	Dots                    []dot // the values without a neighbour
 	Ticks                   []mark
 	Steps                   []mark
 	StepWidth               float64
 }
+
+type dot struct{ X, Y float64 }
 
 // mark is a label at a place along one axis.
 type mark struct {
@@ -116,6 +119,9 @@ func (p *page) Chart(title, unit string, points []point) *chart {
 		c.Ticks = append(c.Ticks, mark{math.Round(s.y(tick)*100) / 100, spell(&tick)})
 	}
 	for i, p := range points {
+		if p.Value != nil && (i == 0 || points[i-1].Value == nil) && (i+1 == len(points) || points[i+1].Value == nil) {
+			c.Dots = append(c.Dots, dot{(float64(i) + 0.5) * c.StepWidth, s.y(*p.Value)})
+		}
 		label := p.At.Day() + ": " + spell(p.Value)
 		if p.Second != nil {
 			label += " and " + spell(p.Second)

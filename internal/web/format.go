@@ -175,3 +175,16 @@ func networkName(id string) string {
 	network, _ := payment.NetworkNamed(id)
 	return cmp.Or(network.Name, id)
 }
+
+// run is some text, and the code in backticks that follows it.
+type run struct{ Text, Code string }
+
+func runs(description string) (all []run) {
+	for description != "" {
+		var r run
+		r.Text, description, _ = strings.Cut(description, "`")
+		r.Code, description, _ = strings.Cut(description, "`")
+		all = append(all, r)
+	}
+	return all
+}

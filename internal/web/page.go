@@ -63,7 +63,8 @@ func (a asked) ConsoleURL() string {
 var statusOfCode = map[string]int{
 	"BAD_USER_INPUT": http.StatusBadRequest, "BAD_CURSOR": http.StatusBadRequest, "LIMIT_EXCEEDED": http.StatusBadRequest,
 	"GRAPHQL_VALIDATION_FAILED": http.StatusBadRequest, "CURSOR_EXPIRED": http.StatusGone,
-	"UNAUTHENTICATED": http.StatusUnauthorized, "FORBIDDEN": http.StatusForbidden, "RATE_LIMITED": http.StatusTooManyRequests,
+	"UNAUTHENTICATED": http.StatusUnauthorized, "FORBIDDEN": http.StatusForbidden,
+	"RATE_LIMITED": http.StatusTooManyRequests, "SUSPENDED": http.StatusTooManyRequests,
 	"UNAVAILABLE": http.StatusServiceUnavailable, "TIMEOUT": http.StatusServiceUnavailable,
 }
 

@@ -105,7 +105,7 @@ func TestPagesShowTheFigures(t *testing.T) {
 		"/applications?date=2026-03-03":                                `the end of 3 Mar 2026 .* 1 early .* 2 late`,
 		"/applications?sort=score&reverse=1":                           `2 ▼ 1 early .* 1 ▲ 1 late .* quiet`,
 		"/entity?id=app:quiet":                                         `Score Unrated No reading is recent enough Rank –`,
-		"/entity?id=APP:Early":                                         `Adoption 50.0 40% 20.0 github_stars 1,000 50.0 Quality Unrated 20% – .* Momentum 50.0 10% 5.0 .* Score 25.0`,
+		"/entity?id=APP:Early":                                         `Adoption 50.0 40% 20.0 github_ stars 1,000 50.0 Quality Unrated 20% – .* Momentum 50.0 10% 5.0 .* Score 25.0`,
 		"/entity?id=x402:https://paid.test/":                           `Passed in 30 days 66.6% .* 7 Mar 2026 1 0 0 8 Mar 2026 0 0 1 9 Mar 2026 0 1 0`,
 		"/entity?id=mcp:test/idle":                                     `Unchecked never checked Passed in 30 days – .* missed: unknown without a schedule`,
 		"/services?health=passing":                                     `1 found .* paid.test/ .* Passing 66.6% 2 of 3\*`,
