@@ -107,7 +107,7 @@ func TestPagesShowTheFigures(t *testing.T) {
 		"/entity?id=app:quiet":                                         `Score Unrated No reading is recent enough Rank –`,
 		"/entity?id=APP:Early":                                         `Adoption 50.0 40% 20.0 github_ stars 1,000 50.0 Quality Unrated 20% – .* Momentum 50.0 10% 5.0 .* Score 25.0`,
 		"/entity?id=x402:https://paid.test/":                           `Passed in 30 days 66.6% .* 7 Mar 2026 1 0 0 8 Mar 2026 0 0 1 9 Mar 2026 0 1 0`,
-		"/entity?id=mcp:test/idle":                                     `Unchecked never checked Passed in 30 days – .* missed: unknown without a schedule`,
+		"/entity?id=mcp:test/idle":                                     `Unchecked never checked Passed in 30 days – .* Not checked. No listing gives an endpoint`,
 		"/services?health=passing":                                     `1 found .* paid.test/ .* Passing 66.6% 2 of 3\*`,
 		"/services?health=failing":                                     `0 found .* Health: Failing × Nothing matches`,
 		"/compare?id=app:early&id=app:late&id=app:early&id=app:nobody": `was left out.* early Application · remove late Application · remove Score 25.0 \d`,
