@@ -66,7 +66,7 @@ func ParseID(text string) (ID, error) {
 	prefix = strings.ToLower(prefix)
 	scheme, known := idSchemes[prefix]
 	if !known {
-		return "", fmt.Errorf("unknown id prefix in %q: use github:, npm:, pypi:, hf:, app:, model:, mcp:, x402: or service:", text)
+		return "", fmt.Errorf("unknown id prefix in %q: use github, npm, pypi, hf, app, model, mcp, x402 or service, then a colon", text)
 	}
 	name, ok := scheme.normalise(strings.TrimSpace(name))
 	if !ok {
