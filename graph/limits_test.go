@@ -38,7 +38,7 @@ func TestOversizedQueriesGetOneShortErrorBeforeAnySQL(t *testing.T) {
 		`{entities(first:500){nodes{scoreSeries(step:HOUR,from:"2026-02-01T00:00:00Z"){at value}}}}`:                      "the query costs",
 		`{tasks(first:500){matches(first:1){entity{evidence(first:1){__typename}}}}}`:                                     "the query costs",
 		`{` + numbered(13, `a#:entity(id:"npm:a",asOf:"2026-01-01T00:00:00.#1Z"){id}`) + `}`:                              "the query costs",
-		`{` + numbered(13, `a#:whatIf(kind:APPLICATION,weights:[]){__typename}`) + `}`:                                          "the query costs",
+		`{` + numbered(13, `a#:whatIf(kind:APPLICATION,weights:[]){__typename}`) + `}`:                                    "the query costs",
 		`{` + numbered(100, `a#:__schema{types{fields{name description}}}`) + numbered(100, `b#:stats{kind}`) + `}`:       "the query costs",
 		`{...F0}` + numbered(40, `fragment F# on Query{...F$ ...F$}`) + `fragment F40 on Query{simulated}`:                "selections",
 		`{simulated ` + strings.Repeat("@a", 100_000) + `}`:                                                               "tokens",

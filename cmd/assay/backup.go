@@ -115,13 +115,13 @@ func (in *installation) restore(ctx context.Context, file string, replace bool) 
 		return err
 	}
 	// What Redis knew, such as opt-outs and cursors, was about the data that is gone.
-	keys := in.redis.Scan(ctx, 0, "assay:*", 1000).Iterator()
-	for err == nil && keys.Next(ctx) {
-		if !strings.HasPrefix(keys.Val(), "assay:lease:") {
-			err = in.redis.Del(ctx, keys.Val()).Err()
+	keys, err := in.redis.Keys(ctx, "assay:*").Result()
+	for i := 0; i < len(keys) && err == nil; i++ {
+		if !strings.HasPrefix(keys[i], "assay:lease:") {
+			err = in.redis.Del(ctx, keys[i]).Err()
 		}
 	}
-	return errors.Join(err, keys.Err())
+	return err
 }
 
 func newRebuildCommand(g *globals) *cobra.Command {

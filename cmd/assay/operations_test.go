@@ -47,6 +47,9 @@ func post(t *testing.T, address, key string, body io.Reader) (status int, reply 
 		return 0, err.Error()
 	}
 	request.Header = http.Header{"Authorization": {"Bearer " + key}, "Content-Type": {"application/json"}}
+	if strings.HasSuffix(address, "/mcp") {
+		request.Header.Set("Accept", "application/json, text/event-stream")
+	}
 	response, err := http.DefaultClient.Do(request)
 	if err != nil {
 		return 0, err.Error()
@@ -141,6 +144,7 @@ func TestAnAPIAndAWorkerAsSeparateProcesses(t *testing.T) {
 func TestKeysAndLimitsCoverEveryRoute(t *testing.T) {
 	t.Parallel()
 	p := newProgramOnSharedServers(t)
+	key := p.key("read")
 	s := p.serve("serve", "--config", p.file("assay.yaml", "access: {require_key: true, without_key: {per_day: 5}}"))
 	routes := []string{"/", "/mcp", "/export/entities.csv", "/reports/latest.json", "/metrics"}
 	for _, want := range []int{http.StatusUnauthorized, http.StatusTooManyRequests} {
@@ -149,6 +153,9 @@ func TestKeysAndLimitsCoverEveryRoute(t *testing.T) {
 			require.Equal(t, want, status, route)
 		}
 	}
+	const call = `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"graphql","arguments":{"query":"{usage{count}}"}}}`
+	_, reply := post(t, s.base+"/mcp", key, strings.NewReader(call))
+	require.Contains(t, reply, "this key has read", "a tool runs for its caller")
 }
 
 func TestACallerWhoLeavesEndsItsSQL(t *testing.T) {

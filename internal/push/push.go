@@ -12,6 +12,9 @@ import (
 	"assay/internal/store"
 )
 
+// Options say how to read what is pushed.
+type Options = ingest.ImportOptions
+
 // Result says what became of a push.
 type Result struct {
 	Read      int       `json:"read"`
@@ -31,7 +34,7 @@ type Problem struct {
 
 // Store returns once the good rows are on disk. A fact.Refusal blames the content or the options.
 // The time of arrival dates nothing, or a retry would store the rows a second time.
-func Store(ctx context.Context, st *store.Store, kind string, content io.Reader, options ingest.ImportOptions) (Result, error) {
+func Store(ctx context.Context, st *store.Store, kind string, content io.Reader, options Options) (Result, error) {
 	for _, k := range ingest.ImportKinds() {
 		if strings.EqualFold(k.Name, kind) && k.Columns == nil && options.At == "" {
 			return Result{}, fact.Refuse("%s needs `at`, the time when it was saved", k.Name)

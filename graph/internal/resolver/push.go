@@ -10,7 +10,6 @@ import (
 
 	"assay/graph/internal/apierror"
 	"assay/graph/internal/model"
-	"assay/ingest"
 	"assay/internal/push"
 )
 
@@ -31,7 +30,7 @@ func (r mutationResolver) PushBenchmarks(ctx context.Context, rows []model.Bench
 }
 
 func (r mutationResolver) Push(ctx context.Context, kind, content string, format *string, at *time.Time) (*push.Result, error) {
-	options := ingest.ImportOptions{Format: valueOr(format, "")}
+	options := push.Options{Format: valueOr(format, "")}
 	if at != nil {
 		options.At = at.Format(time.RFC3339Nano)
 	}
@@ -50,10 +49,10 @@ func pushRows[Row any](ctx context.Context, r mutationResolver, kind string, row
 			return nil, apierror.New(apierror.BadInput, "row %d has a number that is not finite, or a year out of range", i+1)
 		}
 	}
-	return r.push(ctx, kind, &lines, ingest.ImportOptions{Format: "jsonl"})
+	return r.push(ctx, kind, &lines, push.Options{Format: "jsonl"})
 }
 
-func (r mutationResolver) push(ctx context.Context, kind string, content io.Reader, options ingest.ImportOptions) (*push.Result, error) {
+func (r mutationResolver) push(ctx context.Context, kind string, content io.Reader, options push.Options) (*push.Result, error) {
 	options.Now = r.Clock.Now()
 	result, err := push.Store(ctx, r.Store, kind, content, options)
 	return &result, refused(err)
