@@ -12,7 +12,7 @@ import (
 
 // Past the first freeBytes, gzipped input may grow by maxExpansion. Tables of facts grow 5 to 50 times.
 const (
-	freeBytes    = 64 << 20
+	freeBytes    = 2 << 20
 	maxExpansion = 500
 )
 

@@ -22,12 +22,24 @@ const (
 func Saved(content io.Reader, keys ...string) iter.Seq2[[]json.RawMessage, error] {
 	return func(yield func([]json.RawMessage, error) bool) {
 		r := &savedReader{keys: keys, yield: yield, input: &io.LimitedReader{R: transform.NewReader(content, unicode.BOMOverride(transform.Nop))}}
-		r.decoder = json.NewDecoder(r.input)
+		r.decoder = json.NewDecoder(wholeReads{r.input})
 		err := r.readPages()
 		if !errors.Is(err, errStopped) {
 			yield(r.batch, err)
 		}
 	}
+}
+
+// wholeReads fills each buffer. The decoder scans a run of spaces again after every read, so short reads would take quadratic time.
+type wholeReads struct{ io.Reader }
+
+func (w wholeReads) Read(p []byte) (n int, err error) {
+	for n < len(p) && err == nil {
+		var more int
+		more, err = w.Reader.Read(p[n:])
+		n += more
+	}
+	return n, err
 }
 
 var errStopped = errors.New("stopped")
