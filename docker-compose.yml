@@ -41,6 +41,8 @@ services:
       - 127.0.0.1:9000:9000
     volumes:
       - clickhouse:/var/lib/clickhouse
+    configs:
+      - {source: view-constraints, target: /etc/clickhouse-server/users.d/view-constraints.xml}
     healthcheck:
       # The client takes the login from the variables above.
       test: [CMD, clickhouse, client, --query, SELECT 1]
@@ -60,6 +62,16 @@ services:
       test: [CMD-SHELL, redis-cli ping | grep -q PONG]
       interval: 5s
       timeout: 5s
+
+configs:
+  # Without these the analyst could read every table through the views (docs/analysts.md).
+  view-constraints:
+    content: |
+      <clickhouse><profiles><default><constraints>
+        <additional_table_filters><readonly/></additional_table_filters>
+        <additional_result_filter><readonly/></additional_result_filter>
+        <parallel_replicas_custom_key><readonly/></parallel_replicas_custom_key>
+      </constraints></default></profiles></clickhouse>
 
 volumes:
   assay:
