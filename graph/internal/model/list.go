@@ -9,6 +9,8 @@ import (
 
 // EntityConnection is one page of a list.
 type EntityConnection struct {
+	WholeKinds string // names the kinds if the list is all of their entities, and is else empty
+
 	Snapshot *snapshot.Snapshot
 	Matches  []*entity.Entity // on all pages
 	Nodes    []Entity

@@ -47,7 +47,7 @@ func (r queryResolver) Entities(ctx context.Context, filter *model.EntityFilter,
 	if err != nil {
 		return nil, err
 	}
-	matches := snap.List(conditions, order)
+	matches := listOf(snap, list.Filter, conditions, order)
 	if len(matches) == 0 && list.Filter.Search != nil {
 		usage.CountEmptySearch(ctx, *list.Filter.Search)
 	}
@@ -55,7 +55,7 @@ func (r queryResolver) Entities(ctx context.Context, filter *model.EntityFilter,
 		r.Snapshots.Keep(snap)
 		return cursor{State: snap.State(), Offset: uint64(items), List: fingerprint(list)}.String()
 	})
-	return &model.EntityConnection{Snapshot: snap, Matches: matches, Nodes: model.Entities(snap, nodes), Page: page}, nil
+	return &model.EntityConnection{Snapshot: snap, Matches: matches, WholeKinds: wholeKinds(list.Filter), Nodes: model.Entities(snap, nodes), Page: page}, nil
 }
 
 // paginate cuts one page out of a whole list.
@@ -87,12 +87,8 @@ func (connectionResolver) Facet(_ context.Context, c *model.EntityConnection, by
 	if err != nil {
 		return nil, err
 	}
-	groups := snapshot.GroupBy(c.Matches, groupKeys(by))
-	counts := make([]model.FacetCount, min(size, len(groups)))
-	for i := range counts {
-		counts[i] = model.FacetCount{Value: groups[i].Key, Count: len(groups[i].Members)}
-	}
-	return counts, nil
+	counts := facetOf(c, by)
+	return counts[:min(size, len(counts))], nil
 }
 
 var groupings = map[model.Grouping]func(*entity.Entity) []string{
