@@ -99,7 +99,7 @@ func TestResolveAlternativesAndHints(t *testing.T) {
 		{"status": "FOUND", "entity": {"id": "x402:https://b.example/"}, "candidates": []},
 		{"status": "AMBIGUOUS", "entity": null, "candidates": ["x402:https://a.example/1", "x402:https://api.a.example/2"]}, `+unknown+`, `+unknown+`]}`)
 	const many = `query($inputs: [String!]!) {resolve(inputs: $inputs) {status}}`
-	require.Empty(t, api.Ask(t, many, apitest.Variables{"inputs": make([]string, 500)}).Errors)
+	require.Empty(t, api.Anonymous().Ask(t, many, apitest.Variables{"inputs": make([]string, 500)}).Errors)
 	require.Contains(t, api.Refusal(t, many, apitest.Variables{"inputs": make([]string, 501)}), "LIMIT_EXCEEDED")
 
 	api.Expect(t, `{alternatives(id: "https://a.example/1", orderBy: LATENCY_P95) {shared entity {name}}}`,
@@ -134,5 +134,8 @@ func TestFeedbackIsTiedToAReferralAndKeptApart(t *testing.T) {
 		before: feedback(day: "2026-03-18") {id} feedbackDigest {day mentions {entityId kind count} messages {message}}}`,
 		`{"entity": {"availability": {"passed": 1, "failed": 0}}, "feedback": [{"entityId": "service:used", "shownAt": "2026-03-18T12:00:00Z", "message": "500"}], "before": [],
 		"feedbackDigest": {"day": "2026-03-19", "mentions": [{"entityId": "service:used", "kind": "FAILED", "count": 1}], "messages": [{"message": "tides"}, {"message": "500"}]}}`)
-	require.Contains(t, string(api.Ask(t, `{feedbackTotals {kind count}}`, nil).Data), `{"kind":"MISSING","count":1},{"kind":"WRONG","count":0}`)
+	for _, private := range []string{`{feedback {message}}`, `{feedbackDigest {day}}`} {
+		require.Contains(t, api.Anonymous().Refusal(t, private, nil), "admin")
+	}
+	require.Contains(t, string(api.Anonymous().Ask(t, `{feedbackTotals {kind count}}`, nil).Data), `{"kind":"MISSING","count":1},{"kind":"WRONG","count":0}`)
 }

@@ -49,11 +49,21 @@ func selectRows(t *testing.T, login analyst.Login, sql string) []map[string]any 
 
 func TestReadersOnTheDemo(t *testing.T) {
 	p := newProgram(t)
+	adminKey := strings.TrimSpace(p.run("keys", "create", "reader", "--scope", "admin", "--demo"))
 	s := p.serve("demo")
 	login := printedLogin(p, "--demo")
 	s.await(t, `{report(week: "latest") {revision}}`, `{"report":{"revision":1}}`)
 	t.Run("documented GraphQL", func(t *testing.T) { documentedQueriesAnswer(t, s) })
 	t.Run("MCP", func(t *testing.T) { toolsAnswer(t, s) })
+	t.Run("MCP knows its caller", func(t *testing.T) {
+		ask := func(key string) bool {
+			result, err := connectMCP(t, s, key).CallTool(t.Context(), &mcp.CallToolParams{Name: "graphql", Arguments: map[string]string{"query": "{feedback {id}}"}})
+			require.NoError(t, err)
+			return !result.IsError
+		}
+		require.True(t, ask(adminKey))
+		require.False(t, ask(""))
+	})
 	t.Run("reference", func(t *testing.T) {
 		_, text := s.get(t, "/schema.graphql")
 		schema, err := gqlparser.LoadSchema(&ast.Source{Input: text})
@@ -114,11 +124,26 @@ func documentedQueriesAnswer(t *testing.T, s *serving) {
 	s.Expect(t, `{entities(filter: {usdPerMillionTokens: {min: 1e9}}) {totalCount}}`, `{"entities": {"totalCount": 0}}`)
 }
 
-func toolsAnswer(t *testing.T, s *serving) {
-	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(t.Context(), &mcp.StreamableClientTransport{Endpoint: s.base + "/mcp"}, nil)
+// bearer sends a key, if there is one.
+type bearer string
+
+func (key bearer) RoundTrip(r *http.Request) (*http.Response, error) {
+	if r = r.Clone(r.Context()); key != "" {
+		r.Header.Set("Authorization", "Bearer "+string(key))
+	}
+	return http.DefaultTransport.RoundTrip(r)
+}
+
+func connectMCP(t *testing.T, s *serving, key string) *mcp.ClientSession {
+	transport := &mcp.StreamableClientTransport{Endpoint: s.base + "/mcp", HTTPClient: &http.Client{Transport: bearer(key)}}
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(t.Context(), transport, nil)
 	require.NoError(t, err)
-	defer func() { _ = session.Close() }()
-	called := map[string]bool{}
+	t.Cleanup(func() { _ = session.Close() })
+	return session
+}
+
+func toolsAnswer(t *testing.T, s *serving) {
+	session, called := connectMCP(t, s, ""), map[string]bool{}
 	call := func(tool, arguments string, fails bool) string {
 		t.Helper()
 		result, err := session.CallTool(t.Context(), &mcp.CallToolParams{Name: tool, Arguments: json.RawMessage(arguments)})
@@ -148,7 +173,7 @@ func toolsAnswer(t *testing.T, s *serving) {
 	}
 	for _, c := range []struct{ tool, arguments, want string }{
 		{"search", `{"limit": 501}`, "LIMIT_EXCEEDED"},
-		{"search", `{"limit": 500}`, "LIMIT_EXCEEDED"},
+		{"search", `{"limit": 500}`, "the limit is 64"},
 		{"send_feedback", `{"kind": "FAILED"}`, "not a referral"},
 		{"graphql", `{"query": "mutation {optOut(host: \"a.example\") {host}}"}`, "only queries"},
 	} {
