@@ -74,7 +74,10 @@ func newGrantsCommand(g *globals, account *analystAccount) *cobra.Command {
 					return cmp.Or(err, errors.New("that would replace Assay's own login: choose another --analyst-user"))
 				}
 				if !apply {
-					_, err := fmt.Fprintln(command.OutOrStdout(), strings.Join(in.store.AnalystGrants(account.user, account.password), ";\n")+";")
+					statements, err := in.store.AnalystGrants(command.Context(), account.user, account.password)
+					if err == nil {
+						_, err = fmt.Fprintln(command.OutOrStdout(), strings.Join(statements, ";\n")+";")
+					}
 					return err
 				}
 				if err := in.store.ApplyAnalystGrants(command.Context(), account.user, account.password); err != nil {

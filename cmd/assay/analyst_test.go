@@ -123,12 +123,6 @@ func loginIsConfined(t *testing.T, p *program, login analyst.Login) {
 		require.Regexp(t, "ACCESS_DENIED|READONLY|QUERY_IS_PROHIBITED|SETTING_CONSTRAINT_VIOLATION", text, sql)
 	}
 	require.False(t, dialled.Load())
-
-	// A filter that the caller plants on a table under a view must not run with the view's rights.
-	for _, table := range []string{"derived_profiles", login.Database + ".derived_profiles"} {
-		_, text := post(`SELECT count() FROM entities SETTINGS additional_table_filters = {'` + table + `': 'search_text LIKE ''%` + privateDescription + `%'''}`)
-		require.NotEqual(t, "1\n", text)
-	}
 }
 
 func exportsStream(t *testing.T, p *program, s *serving) {

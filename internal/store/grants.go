@@ -18,25 +18,36 @@ func identifier(name string) string {
 	return "`" + strings.NewReplacer(`\`, `\\`, "`", "\\`").Replace(name) + "`"
 }
 
+// sqlSettings hold SQL. A view takes them over from its caller and runs them with its definer's rights,
+// unless the definer may not change them. A constraint on the caller does not reach a subquery's settings.
+var sqlSettings = []string{"additional_table_filters", "additional_result_filter", "parallel_replicas_custom_key"}
+
 // AnalystGrants are the statements that make a read-only login on an outside server. They hold only the password's hash.
-func (s *Store) AnalystGrants(user, password string) []string {
-	user, database := identifier(user), identifier(s.database)
-	statements := []string{
-		fmt.Sprintf("CREATE USER OR REPLACE %s IDENTIFIED WITH sha256_hash BY '%x' DEFAULT DATABASE %s SETTINGS\n  %s",
-			user, sha256.Sum256([]byte(password)), database, analystLimits),
+func (s *Store) AnalystGrants(ctx context.Context, user, password string) (statements []string, err error) {
+	var definer string
+	var open uint64
+	err = s.scanOne(ctx, query{
+		sql:  `SELECT currentUser(), count() FROM system.settings WHERE has({names:Array(String)}, name) AND NOT readonly`,
+		args: args{"names": sqlSettings},
+	}, &definer, &open)
+	if open > 0 {
+		statements = append(statements, "-- Without this, the login could read every table through the views.\n"+
+			"ALTER USER "+identifier(definer)+" ADD SETTINGS "+strings.Join(sqlSettings, " CONST, ")+" CONST")
 	}
+	user, database := identifier(user), identifier(s.database)
+	statements = append(statements, fmt.Sprintf("CREATE USER OR REPLACE %s IDENTIFIED WITH sha256_hash BY '%x' DEFAULT DATABASE %s SETTINGS\n  %s",
+		user, sha256.Sum256([]byte(password)), database, analystLimits))
 	for _, view := range migrations.AnalystViews() {
 		statements = append(statements, fmt.Sprintf("GRANT SELECT ON %s.%s TO %s", database, view, user))
 	}
-	return statements
+	return statements, err
 }
 
-// ApplyAnalystGrants runs AnalystGrants.
+// ApplyAnalystGrants runs AnalystGrants, and stops at the first that fails.
 func (s *Store) ApplyAnalystGrants(ctx context.Context, user, password string) error {
-	for _, statement := range s.AnalystGrants(user, password) {
-		if err := s.conn.Exec(ctx, statement); err != nil {
-			return err
-		}
+	statements, err := s.AnalystGrants(ctx, user, password)
+	for i := 0; i < len(statements) && err == nil; i++ {
+		err = s.conn.Exec(ctx, statements[i])
 	}
-	return nil
+	return err
 }
