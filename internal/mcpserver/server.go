@@ -60,22 +60,22 @@ type reply struct {
 // operation is what a tool's arguments come to.
 type operation struct {
 	query     string
-	variables any  // encodes as a JSON object
-	raw       bool // the caller chose the fields, so none is dropped or cut
+	variables any   // encodes as a JSON object
+	raw       bool  // the caller chose the fields, so none is dropped or cut
+	refusal   error // why it must not run
 }
 
-func add[Input interface{ operation() (operation, error) }](t *toolbox, tool *mcp.Tool) {
+func add[Input interface{ operation() operation }](t *toolbox, tool *mcp.Tool) {
 	mcp.AddTool(t.server, tool, func(ctx context.Context, _ *mcp.CallToolRequest, input Input) (*mcp.CallToolResult, *reply, error) {
-		op, err := input.operation()
-		if err != nil {
-			return nil, nil, err
-		}
-		answer, err := t.run(ctx, op)
+		answer, err := t.run(ctx, input.operation())
 		return nil, answer, err
 	})
 }
 
 func (t *toolbox) run(ctx context.Context, op operation) (*reply, error) {
+	if op.refusal != nil {
+		return nil, op.refusal
+	}
 	var variables map[string]any
 	encoded, err := json.Marshal(op.variables)
 	if err == nil {

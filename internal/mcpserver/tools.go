@@ -87,7 +87,7 @@ type filter struct {
 	USDPerMillionTokens upTo     `json:"usdPerMillionTokens,omitzero"`
 }
 
-func (in searchInput) operation() (operation, error) {
+func (in searchInput) operation() operation {
 	f, order := filter{
 		Search: strings.TrimSpace(in.Text), Kinds: listOf(keyword(in.Kind)), Tasks: listOf(in.Task), Networks: listOf(in.Network),
 		PriceUSD: upTo{in.MaxUSDPerCall}, USDPerMillionTokens: upTo{in.MaxUSDPerMillionTokens},
@@ -103,19 +103,19 @@ func (in searchInput) operation() (operation, error) {
 			results: entities(filter: $filter, orderBy: $orderBy, first: $limit, after: $after) {
 				totalCount hint nodes { ...summary } pageInfo { hasNextPage endCursor } } }` + summaryFields,
 		variables: map[string]any{"filter": f, "orderBy": cmp.Or(keyword(in.OrderBy), order), "limit": cmp.Or(in.Limit, usualResults), "after": in.After},
-	}, nil
+	}
 }
 
 type getInput struct {
 	ID string `json:"id" jsonschema:"An id such as github:owner/repo, model:vendor/name or mcp:NAME; a URL; or an exact name."`
 }
 
-func (in getInput) operation() (operation, error) {
+func (in getInput) operation() operation {
 	return operation{variables: in, query: `query MCPGet($id: String!) { resolve(inputs: [$id]) { status candidates entity {
 		...summary ...pillars url provider tags reviewed firstSeenAt evidenceTypes signIn disclosure tasks { task }
 		score { change7d: change(over: WEEK) } benchmarks { untrustedBenchmark: benchmark score percentile }
 		availability { passed failed missed latencyP50Ms } price { checkedAt } service { termsChanges90d notChecked { text } }
-		connection { outcome checkedAt stale } } } }` + summaryFields + pillarFields}, nil
+		connection { outcome checkedAt stale } } } }` + summaryFields + pillarFields}
 }
 
 type verifyInput struct {
@@ -128,7 +128,7 @@ type verifyInput struct {
 	MaxAge  *int   `json:"maxAge,omitempty" jsonschema:"The oldest knowledge that you accept, in seconds."`
 }
 
-func (in verifyInput) operation() (operation, error) {
+func (in verifyInput) operation() operation {
 	variables := map[string]any{"url": in.URL, "maxAge": in.MaxAge}
 	if in.Scheme+in.Network+in.Asset+in.Amount+in.PayTo != "" {
 		variables["offer"] = map[string]string{"scheme": in.Scheme, "network": in.Network, "asset": in.Asset, "amount": in.Amount, "payTo": in.PayTo}
@@ -137,17 +137,17 @@ func (in verifyInput) operation() (operation, error) {
 		verify(url: $url, offer: $offer, maxAge: $maxAge) {
 			verdict problems explanation ageSeconds networkMatches assetMatches recipientMatches priceMatches
 			termsSource termsSeenAt termsChangedAt lastChanges untrustedOffers: offers { scheme network asset atomicAmount usd payTo }
-			entity { id referral availability { health passRate passed failed } } } }`}, nil
+			entity { id referral availability { health passRate passed failed } } } }`}
 }
 
 type compareInput struct {
 	IDs []string `json:"ids" jsonschema:"From 2 to 10 ids, as search gives them."`
 }
 
-func (in compareInput) operation() (operation, error) {
+func (in compareInput) operation() operation {
 	return operation{variables: in, query: `query MCPCompare($ids: [ID!]!) { compare(ids: $ids) {
 		entities { ...summary ...pillars } benchmarks { untrustedName: name results { score } } headToHead { a b winsA winsB ties } } }` +
-		summaryFields + pillarFields}, nil
+		summaryFields + pillarFields}
 }
 
 type changesInput struct {
@@ -157,7 +157,7 @@ type changesInput struct {
 	Limit    int      `json:"limit,omitempty" jsonschema:"How many changes, 10 by default."`
 }
 
-func (in changesInput) operation() (operation, error) {
+func (in changesInput) operation() operation {
 	for i := range in.Types {
 		in.Types[i] = keyword(in.Types[i])
 	}
@@ -166,7 +166,7 @@ func (in changesInput) operation() (operation, error) {
 		query: `query MCPChanges($after: String, $types: [ChangeType!], $entities: [ID!], $limit: Int, $latest: Boolean) {
 			changes(after: $after, types: $types, entities: $entities, first: $limit, latest: $latest) {
 				cursor hasMore nodes { type at entityId subject untrustedDetail: detail scoreBefore scoreAfter } } }`,
-	}, nil
+	}
 }
 
 type reportInput struct {
@@ -174,13 +174,13 @@ type reportInput struct {
 	Section string `json:"section,omitempty" jsonschema:"checks, latency, payment_challenges, services, outages, terms, documents, movers, admissions, flags, indexes or evidence."`
 }
 
-func (in reportInput) operation() (operation, error) {
+func (in reportInput) operation() operation {
 	return operation{
 		variables: map[string]any{"week": cmp.Or(in.Week, "latest"), "section": in.Section, "figures": in.Section != ""},
 		query: `query MCPReport($week: String!, $section: String, $figures: Boolean!) { report(week: $week) {
 			week revision untrustedHeadlines: headlines caveats checks { kind passed failed missed }
 			figures(section: $section) @include(if: $figures) { key metric value denominator previous untrustedNote: note } } }`,
-	}, nil
+	}
 }
 
 type feedbackInput struct {
@@ -189,7 +189,7 @@ type feedbackInput struct {
 	Referral string `json:"referral,omitempty" jsonschema:"The referral that came with the entity."`
 }
 
-func (in feedbackInput) operation() (operation, error) {
+func (in feedbackInput) operation() operation {
 	in.Kind = keyword(in.Kind)
 	op := operation{variables: in, query: `mutation MCPFeedback($kind: FeedbackTopic!, $message: String = "", $referral: ID) {
 		received: sendFeedback(kind: $kind, message: $message, referral: $referral) { id entityId } }`}
@@ -197,7 +197,7 @@ func (in feedbackInput) operation() (operation, error) {
 		op.query = `mutation MCPOutcome($kind: CallOutcome!, $message: String, $referral: ID! = "") {
 			received: reportOutcome(outcome: $kind, message: $message, referral: $referral) { id entityId } }`
 	}
-	return op, nil
+	return op
 }
 
 type queryInput struct {
@@ -208,13 +208,13 @@ type queryInput struct {
 const maxQueryTokens = 10_000
 
 // operation refuses mutations, since clients run a read-only tool without asking their user.
-func (in queryInput) operation() (operation, error) {
+func (in queryInput) operation() operation {
 	document, err := parser.ParseQueryWithTokenLimit(&ast.Source{Input: in.Query}, maxQueryTokens)
 	if err != nil {
-		return operation{}, errors.New("GRAPHQL_PARSE_FAILED: " + err.Error())
+		return operation{refusal: errors.New("GRAPHQL_PARSE_FAILED: " + err.Error())}
 	}
 	if slices.ContainsFunc(document.Operations, func(op *ast.OperationDefinition) bool { return op.Operation != ast.Query }) {
-		return operation{}, errors.New("BAD_REQUEST: this tool runs only queries; use send_feedback, or POST to /graphql")
+		return operation{refusal: errors.New("BAD_REQUEST: this tool runs only queries; use send_feedback, or POST to /graphql")}
 	}
-	return operation{query: in.Query, variables: in.Variables, raw: true}, nil
+	return operation{query: in.Query, variables: in.Variables, raw: true}
 }

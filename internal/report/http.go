@@ -46,14 +46,12 @@ func (d Downloads) serveReport(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	var revision uint64
-	if asked := r.URL.Query().Get("revision"); asked != "" {
-		if revision, err = strconv.ParseUint(asked, 10, 32); err != nil || revision == 0 {
-			http.Error(w, "revision must be a whole number from 1", http.StatusBadRequest)
-			return nil
-		}
+	revision, valid := revisionOf(r.URL.Query().Get("revision"))
+	if !valid {
+		http.Error(w, "revision must be a whole number from 1", http.StatusBadRequest)
+		return nil
 	}
-	found, err := Find(r.Context(), d.Store, week, uint32(revision))
+	found, err := Find(r.Context(), d.Store, week, revision)
 	if err != nil {
 		return err
 	}
@@ -67,6 +65,12 @@ func (d Downloads) serveReport(w http.ResponseWriter, r *http.Request) error {
 	w.Header().Set("Content-Disposition", fmt.Sprintf(`inline; filename="assay-%s-r%d.%s"`, found.Week, found.Revision, strings.ToLower(extension)))
 	send(w, r, format.MediaType, body.Bytes())
 	return nil
+}
+
+// revisionOf is 0, the newest, where none is asked for.
+func revisionOf(asked string) (revision uint32, valid bool) {
+	number, err := strconv.ParseUint(asked, 10, 32)
+	return uint32(number), asked == "" || err == nil && number > 0
 }
 
 func send(w http.ResponseWriter, r *http.Request, mediaType string, body []byte) {
