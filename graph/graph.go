@@ -78,7 +78,7 @@ func (e briefExecutor) DispatchError(ctx context.Context, errs gqlerror.List) *g
 // Schema is the parsed schema, which must not be changed.
 func (a *API) Schema() *ast.Schema { return a.schema }
 
-// Run answers a query or a mutation for the context's caller. Variables hold what encoding/json would decode, or ints.
+// Run answers a query or a mutation for the context's caller. Variables hold decoded JSON, with an Int as an int or a json.Number.
 // The reply is never nil, and each of its errors has a code.
 func (a *API) Run(ctx context.Context, query string, variables map[string]any) *graphql.Response {
 	ctx = graphql.StartOperationTrace(ctx)

@@ -98,12 +98,7 @@ func (a *API) WithScope(t testing.TB, scope access.Scope) Client {
 // Refresh makes all that is stored, and the clock's time, show in the API.
 func (a *API) Refresh(t testing.TB) {
 	t.Helper()
-	called, mark, err := a.Store.Watermark(t.Context())
-	for deadline := time.Now().Add(time.Minute); err == nil && !mark.After(called.Add(time.Millisecond)) && time.Now().Before(deadline); {
-		time.Sleep(10 * time.Millisecond)
-		_, mark, err = a.Store.Watermark(t.Context())
-	}
-	require.NoError(t, err)
+	storetest.Settle(t, a.Store)
 	require.NoError(t, a.Refresher.Refresh(t.Context()))
 	require.NoError(t, a.Snapshots.Load(t.Context()))
 }

@@ -21,7 +21,10 @@ func FuzzSavedReplies(f *testing.F) {
 			require.Equal(t, listing.Entity, id)
 			require.NoError(t, fact.CheckTime(listing.At, now))
 		}
-		for records := range Saved(bytes.NewReader(text), "servers", "items") {
+		for records, err := range Saved(bytes.NewReader(text), "servers", "items") {
+			if err != nil {
+				t.Log(err) // the records before a fault are still stored
+			}
 			for _, record := range records {
 				if listing, usable := decodeServer(record, now, now); usable {
 					storable(listing)
