@@ -98,7 +98,10 @@ func TestReadersOnTheDemo(t *testing.T) {
 }
 
 func documentedQueriesAnswer(t *testing.T, s *serving) {
-	for _, page := range []string{"docs/agents.md", "docs/changes.md", "docs/reports.md", "internal/reference/llms.txt"} {
+	for _, page := range []string{
+		"docs/agents.md", "docs/api.md", "docs/changes.md", "docs/checks.md", "docs/corrections.md", "docs/evidence.md", "docs/indexes.md",
+		"docs/reports.md", "docs/reviewed-listings.md", "docs/tasks.md", "internal/reference/llms.txt",
+	} {
 		for _, query := range codeBlocks(t, page, "graphql") {
 			reply := s.Ask(t, query, nil)
 			require.Empty(t, reply.Errors, query)
