@@ -74,7 +74,7 @@ func TestMisuseGetsOneLineWithTheRemedy(t *testing.T) {
 		"see `assay serve --help`":             {"serve", "--port", "1"},
 		"leave out --clickhouse and --redis":   {"sql", "SELECT 1", "--demo", "--redis", "redis://127.0.0.1:1"},
 		"choose another with --data":           {"sql", "SELECT 1", "--data", p.file("a-file", "")},
-		"clickhouse://USER:PASSWORD@HOST:9000": {"sql", "SELECT 1", "--clickhouse", "http://127.0.0.1:1", "--redis", "redis://127.0.0.1:1"},
+		"clickhouse://USER:PASSWORD@HOST:9000": {"sql", "SELECT 1", "--clickhouse", "http://127.0.0.1:1"},
 	} {
 		complaint := p.fail(args...)
 		require.Contains(t, complaint, want)
