@@ -27,26 +27,3 @@ func (r Readings) At(signal string, t time.Time) (Reading, bool) {
 	}
 	return series[after-1], true
 }
-
-// NextChange is the first moment after t at which time alone can change a score, because a reading
-// enters or leaves one of the Lookbacks. It is zero if there is none.
-func (r Readings) NextChange(t time.Time) time.Time {
-	var next time.Time
-	consider := func(moment time.Time) {
-		if next.IsZero() || moment.Before(next) {
-			next = moment
-		}
-	}
-	for signal, series := range r {
-		for _, back := range Lookbacks() {
-			then := t.Add(-back)
-			if current, counts := r.At(signal, then); counts {
-				consider(current.At.Add(signalsByName[signal].MaxAge + back))
-			}
-			if i := sort.Search(len(series), func(i int) bool { return series[i].At.After(then) }); i < len(series) {
-				consider(series[i].At.Add(back))
-			}
-		}
-	}
-	return next
-}

@@ -34,15 +34,6 @@ var surges = []surge{
 
 var projects = append(applications(), models()...)
 
-// ScoredIDs lists the simulated applications and models.
-func ScoredIDs() []fact.ID {
-	ids := make([]fact.ID, len(projects))
-	for i, p := range projects {
-		ids[i] = p.id
-	}
-	return ids
-}
-
 func title(word string) string { return strings.ToUpper(word[:1]) + word[1:] }
 
 func applications() []project {

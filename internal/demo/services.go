@@ -50,15 +50,6 @@ var services = func() []service {
 	return all
 }()
 
-// ServiceIDs lists the simulated services.
-func ServiceIDs() []fact.ID {
-	ids := make([]fact.ID, len(services))
-	for i, s := range services {
-		ids[i] = s.listing.Entity
-	}
-	return ids
-}
-
 func schedules(began time.Time) iter.Seq[fact.Schedule] {
 	return func(yield func(fact.Schedule) bool) {
 		for _, s := range services {
