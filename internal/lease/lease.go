@@ -12,13 +12,15 @@ import (
 	"github.com/redis/go-redis/v9"
 )
 
+const keyPrefix = "assay:lease:"
+
 // ErrHeld means that another process has the lease.
 var ErrHeld = errors.New("another process is doing this")
 
 // Hold runs job if the lease is free, and keeps it meanwhile. The job's context ends if the lease is lost.
 // The lease of a process that dies lapses after length.
 func Hold(ctx context.Context, client *redis.Client, name string, length time.Duration, job func(context.Context) error) error {
-	lock, err := redislock.Obtain(ctx, client, "assay:lease:"+name, length, nil)
+	lock, err := redislock.Obtain(ctx, client, keyPrefix+name, length, nil)
 	if errors.Is(err, redislock.ErrNotObtained) {
 		return ErrHeld
 	}

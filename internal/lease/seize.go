@@ -6,23 +6,23 @@ import (
 	"time"
 
 	"github.com/redis/go-redis/v9"
+
+	"assay/internal/wait"
 )
 
 // Seize is Hold for a job that cannot wait. A holder loses the lease, and is given time to notice and stop.
 func Seize(ctx context.Context, client *redis.Client, name string, length time.Duration, job func(context.Context) error) error {
 	for grace := time.Duration(0); ; grace = length / 2 {
 		err := Hold(ctx, client, name, length, func(ctx context.Context) error {
-			select {
-			case <-ctx.Done():
-				return ctx.Err()
-			case <-time.After(grace):
-				return job(ctx)
+			if err := wait.For(ctx, grace); err != nil {
+				return err
 			}
+			return job(ctx)
 		})
 		if !errors.Is(err, ErrHeld) {
 			return err
 		}
-		if err := client.Del(ctx, "assay:lease:"+name).Err(); err != nil {
+		if err := client.Del(ctx, keyPrefix+name).Err(); err != nil {
 			return err
 		}
 	}
