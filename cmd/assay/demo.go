@@ -1,12 +1,9 @@
 package main
 
 import (
-	"context"
 	"fmt"
 
 	"github.com/spf13/cobra"
-
-	"assay/internal/demo"
 )
 
 const demoGreeting = `Assay is serving a simulated world. Nothing in it is real.
@@ -29,23 +26,4 @@ func newDemoCommand(g *globals) *cobra.Command {
 	command.PreRun = func(*cobra.Command, []string) { g.demo = true }
 	s.ready = func(baseURL string) { _, _ = fmt.Fprintf(command.OutOrStdout(), demoGreeting, baseURL) }
 	return command
-}
-
-func simulate(ctx context.Context, in *installation) ([]worker, error) {
-	in.log.Info().Msg("loading 35 days of simulated facts")
-	now := in.clock.Now()
-	if err := demo.Load(ctx, in.store, now); err != nil {
-		return nil, err
-	}
-	workers := []worker{func(ctx context.Context) error { return demo.Continue(ctx, in.store, in.clock, now) }}
-	for _, t := range topics {
-		if t.demo != nil {
-			more, err := t.demo(ctx, in)
-			if err != nil {
-				return nil, err
-			}
-			workers = append(workers, more...)
-		}
-	}
-	return workers, nil
 }

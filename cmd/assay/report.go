@@ -6,7 +6,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"assay/internal/fact"
-	"assay/internal/market"
 	"assay/internal/report"
 )
 
@@ -59,8 +58,4 @@ func (in *installation) printReport(command *cobra.Command, week report.Week, re
 		return err
 	}
 	return format.Write(ctx, login, found, command.OutOrStdout())
-}
-
-func (in *installation) publisher() *report.Publisher {
-	return &report.Publisher{Market: market.Market{Deriver: in.deriver(), Clock: in.clock}, Simulated: in.demo}
 }

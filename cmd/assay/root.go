@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"fmt"
 	"os"
 	"strings"
@@ -13,19 +12,7 @@ import (
 	"assay/internal/store"
 )
 
-// topic is one area's part in the program. Any of its functions may be nil.
-type topic struct {
-	commands func(*globals) []*cobra.Command
-	// workers gives what runs beside the API under serve and demo.
-	workers func(*installation) ([]worker, error)
-	// demo adds to the simulated world before anything is served. It may change the configuration.
-	demo func(context.Context, *installation) ([]worker, error)
-}
-
-// worker runs until its context ends. An error before that stops the server.
-type worker func(context.Context) error
-
-var topics = []topic{serviceTopic, projectTopic, evidenceTopic, readerTopic, webTopic, operationTopic}
+func init() { cobra.EnableCommandSorting = false }
 
 func newRootCommand(clock clockwork.Clock) *cobra.Command {
 	g := &globals{clock: clock}
@@ -47,13 +34,32 @@ func newRootCommand(clock clockwork.Clock) *cobra.Command {
 		return fmt.Errorf("%w (see `%s --help`)", err, command.CommandPath())
 	})
 	g.declare(root.PersistentFlags())
-	root.AddCommand(newServeCommand(g), newDemoCommand(g), newImportCommand(g), newSQLCommand(g))
-	for _, t := range topics {
-		if t.commands != nil {
-			root.AddCommand(t.commands(g)...)
+	addCommands(root, g)
+	return root
+}
+
+// addCommands lists the commands as --help shows them.
+func addCommands(root *cobra.Command, g *globals) {
+	section := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+		for _, command := range commands {
+			command.GroupID = title
+			root.AddCommand(command)
 		}
 	}
-	return root
+	section("Serve", newDemoCommand(g), newServeCommand(g))
+	section("Load facts", newImportCommand(g), newSyncCommand(g), newListingCommand(g))
+	section("Check a service", newProbeCommand(g), newConnectCommand(g), newFixtureCommand(g))
+	section("Read the figures", newSQLCommand(g), newExportCommand(g), newReportCommand(g), newAnalystCommand(g))
+	section("Review what was discovered", newCandidatesCommand(g), newReviewCommand(g), newUnmatchedCommand(g))
+	section("Operate", newDoctorCommand(g), newKeysCommand(g), newUnsuspendCommand(g), newBackupCommand(g), newRestoreCommand(g), newRebuildCommand(g))
+}
+
+// commandGroup fails on an unknown subcommand, where cobra would print the help and exit 0.
+func commandGroup(use, short string, commands ...*cobra.Command) *cobra.Command {
+	group := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs, RunE: func(command *cobra.Command, _ []string) error { return command.Help() }}
+	group.AddCommand(commands...)
+	return group
 }
 
 func flagsFromEnvironment(flags *pflag.FlagSet) (err error) {

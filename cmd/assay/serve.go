@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"net/http"
 	"strings"
 	"sync"
 	"time"
@@ -14,13 +13,10 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
 
-	"assay/graph"
-	"assay/ingest"
 	"assay/internal/config"
 	"assay/internal/httpapi"
-	"assay/internal/metrics"
 	"assay/internal/snapshot"
-	"assay/internal/usage"
+	"assay/internal/wait"
 )
 
 // A process has both roles unless it is given one.
@@ -83,34 +79,19 @@ func (s *server) configure(settings *config.Config) {
 	}
 }
 
-// assemble makes the API, has each topic add its routes, and gives the workers.
-func (s *server) assemble(ctx context.Context, in *installation) (workers []worker, err error) {
+func (s *server) run(stop context.Context, in *installation, listener net.Listener) (err error) {
+	s.configure(in.config)
+	var workers []worker
 	if s.prepare != nil {
-		if workers, err = s.prepare(ctx, in); err != nil {
-			return nil, err
+		if workers, err = s.prepare(stop, in); err != nil {
+			return err
 		}
 	}
 	in.snapshots = snapshot.NewSource(in.deriver(), in.clock)
-	in.api, in.routes = graph.New(in.graphDependencies()), map[string]http.Handler{}
-	for _, t := range topics {
-		if t.workers != nil {
-			more, err := t.workers(in)
-			if err != nil {
-				return nil, err
-			}
-			workers = append(workers, more...)
-		}
-	}
-	return workers, nil
-}
-
-func (s *server) run(stop context.Context, in *installation, listener net.Listener) error {
-	s.configure(in.config)
-	workers, err := s.assemble(stop, in)
+	routes, err := in.httpRoutes()
 	if err != nil {
 		return err
 	}
-	routes := in.httpRoutes()
 	if s.role == roleWorker {
 		routes.GraphQL = nil
 	}
@@ -119,11 +100,10 @@ func (s *server) run(stop context.Context, in *installation, listener net.Listen
 	group.Go(func() error { return httpapi.Serve(ctx, listener, routes.Handler(), in.log) })
 	background.Go(func() { routes.Door.Run(ctx) })
 	background.Go(func() { routes.Usage.Run(ctx, in.log) })
-	awaitFigures := in.keeper().AwaitCurrent
-	if s.role == roleAPI {
-		// It serves the last figures that a worker published, however old.
-		workers, awaitFigures = nil, func(context.Context) error { return nil }
-	} else {
+	// The API alone serves the last figures that a worker published, however old.
+	awaitFigures := func(context.Context) error { return nil }
+	if s.role != roleAPI {
+		workers, awaitFigures = append(workers, in.workers()...), in.keeper().AwaitCurrent
 		background.Go(func() { in.keeper().Run(ctx) })
 	}
 	if in.loadFirstSnapshot(ctx, awaitFigures) {
@@ -144,7 +124,8 @@ func (s *server) run(stop context.Context, in *installation, listener net.Listen
 
 // loadFirstSnapshot is false if ctx ended before there were figures to serve.
 func (in *installation) loadFirstSnapshot(ctx context.Context, awaitFigures func(context.Context) error) bool {
-	for said := ""; ; time.Sleep(time.Second) {
+	said := ""
+	for range wait.Rounds(ctx, time.Second) {
 		err := awaitFigures(ctx)
 		if err == nil {
 			err = in.snapshots.Load(ctx)
@@ -160,22 +141,5 @@ func (in *installation) loadFirstSnapshot(ctx context.Context, awaitFigures func
 			in.log.Warn().Err(err).Msg("cannot load the figures yet")
 		}
 	}
-}
-
-func (in *installation) graphDependencies() graph.Dependencies {
-	return graph.Dependencies{
-		Store: in.store, Redis: in.redis, Deriver: in.deriver(), Snapshots: in.snapshots, Clock: in.clock, Config: in.config, Demo: in.demo,
-		ImportRow: ingest.RowImporter(in.store, in.clock),
-	}
-}
-
-// handle adds a route, behind the keys and rate limits. A topic calls it from its workers function.
-func (in *installation) handle(pattern string, handler http.Handler) { in.routes[pattern] = handler }
-
-func (in *installation) httpRoutes() httpapi.Routes {
-	measured := metrics.New(in.store, in.redis, in.snapshots, in.clock)
-	return httpapi.Routes{
-		GraphQL: in.api, More: in.routes, Metrics: measured.Handler(), Observe: measured.Observe,
-		Access: in.config.Access, Door: in.door(), Usage: usage.NewCounter(in.store, in.clock), DataAge: httpapi.AgeOf(in.snapshots, in.clock),
-	}
+	return false
 }

@@ -38,3 +38,13 @@ func newSyncCommand(g *globals) *cobra.Command {
 	command.Flags().BoolVar(&allowLoopback, "allow-loopback", false, "let it reach loopback addresses, over plain HTTP too")
 	return command
 }
+
+// overrideSource changes one source's settings, which also turns it on unless the file turns it off.
+func overrideSource(c *config.Config, name string, change func(*config.Source)) {
+	settings := c.Source(name)
+	change(&settings)
+	if c.Sources == nil {
+		c.Sources = map[string]*config.Source{}
+	}
+	c.Sources[name] = &settings
+}

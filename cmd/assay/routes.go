@@ -1,0 +1,48 @@
+package main
+
+import (
+	"maps"
+	"net/http"
+
+	"assay/graph"
+	"assay/ingest"
+	"assay/internal/export"
+	"assay/internal/httpapi"
+	"assay/internal/mcpserver"
+	"assay/internal/metrics"
+	"assay/internal/push"
+	"assay/internal/reference"
+	"assay/internal/report"
+	"assay/internal/usage"
+	"assay/internal/web"
+)
+
+// httpRoutes is all that is served, with the keys and rate limits that stand before it.
+func (in *installation) httpRoutes() (httpapi.Routes, error) {
+	api := graph.New(graph.Dependencies{
+		Store: in.store, Redis: in.redis, Deriver: in.deriver(), Snapshots: in.snapshots, Clock: in.clock, Config: in.config, Demo: in.demo,
+		ImportRow: ingest.RowImporter(in.store, in.clock),
+	})
+	more, err := in.routesBeside(api)
+	measured := metrics.New(in.store, in.redis, in.snapshots, in.clock)
+	return httpapi.Routes{
+		GraphQL: api, More: more, Metrics: measured.Handler(), Observe: measured.Observe,
+		Access: in.config.Access, Door: in.door(), Usage: usage.NewCounter(in.store, in.clock), DataAge: httpapi.AgeOf(in.snapshots, in.clock),
+	}, err
+}
+
+func (in *installation) routesBeside(api *graph.API) (map[string]http.Handler, error) {
+	login, err := in.ownLogin()
+	if err != nil {
+		return nil, err
+	}
+	routes := map[string]http.Handler{
+		push.Route:            push.Handler(in.store, in.clock),
+		"GET /export/{file}":  export.Handler(login, in.snapshots),
+		"GET /reports/{file}": report.Downloads{Store: in.store, Login: login},
+		"/mcp":                mcpserver.Handler(api, in.demo),
+	}
+	maps.Copy(routes, reference.Routes(api.Schema()))
+	maps.Copy(routes, web.Routes(web.Dependencies{API: api, Clock: in.clock, Site: in.config.Site, Simulated: in.demo}))
+	return routes, nil
+}

@@ -1,0 +1,32 @@
+package main
+
+import (
+	"context"
+
+	"assay/ingest"
+	"assay/internal/feed"
+	"assay/internal/market"
+	"assay/internal/report"
+)
+
+// worker runs until its context ends. An error before that stops the server.
+type worker func(context.Context) error
+
+// workers start once there are figures. Each logs its own failures and tries again.
+func (in *installation) workers() []worker {
+	if in.config.ProbesOn() && in.config.Monitor.ContactURL == "" && !in.demo {
+		in.log.Warn().Msg("set monitor.contact_url in the config file, so that the hosts you check can find out how to opt out")
+	}
+	publisher := in.publisher()
+	changes := &feed.Writer{Market: publisher.Market, Snapshots: in.snapshots}
+	return []worker{
+		func(ctx context.Context) error { ingest.RunSources(ctx, in.ingestEnv()); return nil },
+		func(ctx context.Context) error { ingest.RunProber(ctx, in.ingestEnv()); return nil },
+		func(ctx context.Context) error { publisher.Run(ctx, in.redis, in.log); return nil },
+		func(ctx context.Context) error { changes.Run(ctx, in.redis, in.log); return nil },
+	}
+}
+
+func (in *installation) publisher() *report.Publisher {
+	return &report.Publisher{Market: market.Market{Deriver: in.deriver(), Clock: in.clock}, Simulated: in.demo}
+}
