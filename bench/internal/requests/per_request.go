@@ -1,0 +1,134 @@
+package requests
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/ClickHouse/clickhouse-go/v2"
+)
+
+// sparklineQuery reads by the table's key, on one thread since other requests want the other cores.
+// It spares itself FINAL and corrections, and is told which 25 entities are the best.
+const sparklineQuery = `
+	SELECT entity_hash, toUInt8(toDate(at) - toDate('%[1]s')) AS day, argMax(value, at)
+	FROM reading_facts
+	WHERE entity_hash IN (%[2]s) AND signal = '` + sparkOf + `' AND at >= '%[1]s' AND day < %[3]d
+	GROUP BY entity_hash, day
+	SETTINGS max_threads = 1`
+
+type sparkReply struct {
+	Data struct {
+		Entities struct {
+			Nodes []sparkNode `json:"nodes"`
+		} `json:"entities"`
+	} `json:"data"`
+}
+
+type sparkNode struct {
+	ID     string `json:"id"`
+	Name   string `json:"name"`
+	Series [sparkDays]struct {
+		Start string   `json:"start"`
+		Value *float64 `json:"value"`
+	} `json:"signalSeries"`
+}
+
+// PerRequest is the baseline for Sparklines: a bare handler that asks ClickHouse once for each request.
+type PerRequest struct {
+	URL string
+
+	server *httptest.Server
+	conn   clickhouse.Conn
+	query  string
+	nodes  []sparkNode // without values
+	places map[uint64]int
+}
+
+// ServePerRequest serves the reply that the API at baseURL gives to Sparklines now, from the database at dsn.
+func ServePerRequest(ctx context.Context, baseURL, dsn string) (*PerRequest, error) {
+	options, err := clickhouse.ParseDSN(dsn)
+	if err != nil {
+		return nil, err
+	}
+	options.MaxOpenConns, options.MaxIdleConns = Connections, Connections
+	p := &PerRequest{places: map[uint64]int{}}
+	if p.conn, err = clickhouse.Open(options); err != nil {
+		return nil, err
+	}
+	if err := p.prepare(ctx, baseURL); err != nil {
+		_ = p.conn.Close()
+		return nil, err
+	}
+	p.server = httptest.NewServer(http.HandlerFunc(p.answer))
+	p.URL = p.server.URL
+	return p, nil
+}
+
+// Close stops the server.
+func (p *PerRequest) Close() {
+	p.server.Close()
+	_ = p.conn.Close()
+}
+
+func (p *PerRequest) prepare(ctx context.Context, baseURL string) error {
+	text, err := post(ctx, baseURL, opening(sparklines)+"}}")
+	if err != nil {
+		return err
+	}
+	var reply sparkReply
+	if err := json.Unmarshal(text, &reply); err != nil {
+		return err
+	}
+	if p.nodes = reply.Data.Entities.Nodes; len(p.nodes) != top {
+		return fmt.Errorf("the API lists %d applications, not %d", len(p.nodes), top)
+	}
+	var hashes []string
+	for i := range p.nodes {
+		var hash uint64
+		if err := p.conn.QueryRow(ctx, "SELECT sipHash64(?)", p.nodes[i].ID).Scan(&hash); err != nil {
+			return err
+		}
+		p.places[hash], hashes = i, append(hashes, strconv.FormatUint(hash, 10))
+		for day := range sparkDays {
+			p.nodes[i].Series[day].Value = nil
+		}
+	}
+	first, err := time.Parse(time.RFC3339, p.nodes[0].Series[0].Start)
+	p.query = fmt.Sprintf(sparklineQuery, first.Format(time.DateOnly), strings.Join(hashes, ","), sparkDays)
+	return err
+}
+
+func (p *PerRequest) answer(w http.ResponseWriter, r *http.Request) {
+	var reply sparkReply
+	var err error
+	if reply.Data.Entities.Nodes, err = p.read(r.Context()); err != nil {
+		http.Error(w, err.Error(), http.StatusInternalServerError)
+		return
+	}
+	_ = json.NewEncoder(w).Encode(reply) // it fails only when the caller has gone
+}
+
+func (p *PerRequest) read(ctx context.Context) ([]sparkNode, error) {
+	rows, err := p.conn.Query(ctx, p.query)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = rows.Close() }()
+	nodes := append([]sparkNode(nil), p.nodes...)
+	for rows.Next() {
+		var hash uint64
+		var day uint8
+		var value float64
+		if err := rows.Scan(&hash, &day, &value); err != nil {
+			return nil, err
+		}
+		nodes[p.places[hash]].Series[day].Value = &value
+	}
+	return nodes, rows.Err()
+}
