@@ -1,7 +1,7 @@
 -- Facts: append-only, keyed, and the only source of truth. Each table is ordered by a hash of the
 -- entity's id, so that one entity's facts lie together and on one shard. SipHash, because strangers
 -- choose ids and must not be able to aim at another's hash.
--- The small granules keep down what is read when a few entities are computed again.
+-- The small granules and blocks keep down what is read when a few entities are computed again.
 
 -- +goose NO TRANSACTION
 -- +goose Up
@@ -9,7 +9,7 @@
 CREATE TABLE IF NOT EXISTS listing_facts (
     entity_hash UInt64 MATERIALIZED sipHash64(entity) COMMENT 'Sort and sharding key' CODEC(ZSTD(1)),
     entity String COMMENT 'Id of the entity, in normal form' CODEC(ZSTD(1)),
-    at DateTime64(3, 'UTC') COMMENT 'When the source said it' CODEC(Delta, ZSTD(1)),
+    at DateTime64(3, 'UTC') COMMENT 'When the source said it' CODEC(Delta, T64, ZSTD(1)),
     source LowCardinality(String) COMMENT 'Who said it',
     record_id String COMMENT 'Tells apart the records that one source keeps of one entity' CODEC(ZSTD(1)),
     name String COMMENT 'Display name, or empty' CODEC(ZSTD(1)),
@@ -20,8 +20,8 @@ CREATE TABLE IF NOT EXISTS listing_facts (
     tags Array(String) COMMENT 'Tags in lower case' CODEC(ZSTD(1)),
     status LowCardinality(String) COMMENT 'active, deprecated, deleted, or empty if not stated',
     details String COMMENT 'What only this kind of source states, as a JSON object' CODEC(ZSTD(1)),
-    stored_at DateTime64(6, 'UTC') DEFAULT now64(6) COMMENT 'When the fact arrived' CODEC(Delta, ZSTD(1)),
-    seniority UInt64 MATERIALIZED bitNot(toUInt64(toUnixTimestamp64Micro(stored_at))) COMMENT 'Falls as stored_at rises, so that the first fact under a key survives merges' CODEC(Delta, ZSTD(1)),
+    stored_at DateTime64(6, 'UTC') DEFAULT now64(6) COMMENT 'When the fact arrived' CODEC(Delta, T64, ZSTD(1)),
+    seniority UInt64 MATERIALIZED bitNot(toUInt64(toUnixTimestamp64Micro(stored_at))) COMMENT 'Falls as stored_at rises, so that the first fact under a key survives merges' CODEC(Delta, T64, ZSTD(1)),
     INDEX arrivals stored_at TYPE minmax GRANULARITY 8
 )
 ENGINE = ReplacingMergeTree(seniority)
@@ -29,10 +29,12 @@ ORDER BY (entity_hash, source, record_id, at)
 SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, index_granularity = 1024
 COMMENT 'What each source says of an entity';
 
+-- By far the largest table, so it stores the time of arrival only once, as its version.
+-- A finished week is merged into one part, which FINAL then reads without merging.
 CREATE TABLE IF NOT EXISTS probe_facts (
     entity_hash UInt64 MATERIALIZED sipHash64(entity) COMMENT 'Sort and sharding key' CODEC(ZSTD(1)),
-    entity String COMMENT 'Id of the entity, in normal form' CODEC(ZSTD(1)),
-    at DateTime64(3, 'UTC') COMMENT 'When the check began' CODEC(Delta, ZSTD(1)),
+    entity LowCardinality(String) COMMENT 'Id of the entity, in normal form' CODEC(ZSTD(1)),
+    at DateTime64(3, 'UTC') COMMENT 'When the check began' CODEC(Delta, T64, ZSTD(1)),
     location LowCardinality(String) COMMENT 'Where the check ran',
     passed Bool COMMENT 'The verdict' CODEC(ZSTD(1)),
     status Nullable(UInt16) COMMENT 'HTTP status; NULL without a response' CODEC(ZSTD(1)),
@@ -41,24 +43,25 @@ CREATE TABLE IF NOT EXISTS probe_facts (
     verb LowCardinality(String) COMMENT 'The HTTP method sent',
     reason LowCardinality(String) COMMENT 'Code of the outcome',
     protocols UInt8 COMMENT 'Payment protocols offered, as bits: 1 x402, 2 MPP, 4 L402' CODEC(ZSTD(1)),
-    stored_at DateTime64(6, 'UTC') DEFAULT now64(6) COMMENT 'When the fact arrived' CODEC(Delta, ZSTD(1)),
-    seniority UInt64 MATERIALIZED bitNot(toUInt64(toUnixTimestamp64Micro(stored_at))) COMMENT 'Falls as stored_at rises, so that the first fact under a key survives merges' CODEC(Delta, ZSTD(1)),
-    INDEX arrivals stored_at TYPE minmax GRANULARITY 8
+    seniority Int64 DEFAULT -toUnixTimestamp64Milli(now64(3)) COMMENT 'Falls as stored_at rises, so that the first fact under a key survives merges' CODEC(Delta, T64, ZSTD(1)),
+    stored_at DateTime64(3, 'UTC') ALIAS fromUnixTimestamp64Milli(-seniority, 'UTC') COMMENT 'When the fact arrived',
+    INDEX arrivals stored_at TYPE minmax GRANULARITY 64
 )
 ENGINE = ReplacingMergeTree(seniority)
 PARTITION BY toMonday(at)
 ORDER BY (entity_hash, at, location)
-SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, index_granularity = 1024
+SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, index_granularity = 1024, min_compress_block_size = 16384, auto_statistics_types = '',
+    min_age_to_force_merge_seconds = 3600, min_age_to_force_merge_on_partition_only = 1
 COMMENT 'Checks of services';
 
 CREATE TABLE IF NOT EXISTS schedule_facts (
     entity_hash UInt64 MATERIALIZED sipHash64(entity) COMMENT 'Sort and sharding key' CODEC(ZSTD(1)),
     entity String COMMENT 'Id of the entity, in normal form' CODEC(ZSTD(1)),
-    at DateTime64(3, 'UTC') COMMENT 'When the interval came into force' CODEC(Delta, ZSTD(1)),
+    at DateTime64(3, 'UTC') COMMENT 'When the interval came into force' CODEC(Delta, T64, ZSTD(1)),
     check_interval LowCardinality(String) COMMENT 'hourly, daily, weekly, monthly or none',
     rule LowCardinality(String) COMMENT 'The rule that chose it',
-    stored_at DateTime64(6, 'UTC') DEFAULT now64(6) COMMENT 'When the fact arrived' CODEC(Delta, ZSTD(1)),
-    seniority UInt64 MATERIALIZED bitNot(toUInt64(toUnixTimestamp64Micro(stored_at))) COMMENT 'Falls as stored_at rises, so that the first fact under a key survives merges' CODEC(Delta, ZSTD(1)),
+    stored_at DateTime64(6, 'UTC') DEFAULT now64(6) COMMENT 'When the fact arrived' CODEC(Delta, T64, ZSTD(1)),
+    seniority UInt64 MATERIALIZED bitNot(toUInt64(toUnixTimestamp64Micro(stored_at))) COMMENT 'Falls as stored_at rises, so that the first fact under a key survives merges' CODEC(Delta, T64, ZSTD(1)),
     INDEX arrivals stored_at TYPE minmax GRANULARITY 8
 )
 ENGINE = ReplacingMergeTree(seniority)
@@ -68,30 +71,30 @@ COMMENT 'Changes of how often a service is checked';
 
 CREATE TABLE IF NOT EXISTS reading_facts (
     entity_hash UInt64 MATERIALIZED sipHash64(entity) COMMENT 'Sort and sharding key' CODEC(ZSTD(1)),
-    entity String COMMENT 'Id of the entity, in normal form' CODEC(ZSTD(1)),
-    at DateTime64(3, 'UTC') COMMENT 'When the value held' CODEC(Delta, ZSTD(1)),
+    entity LowCardinality(String) COMMENT 'Id of the entity, in normal form' CODEC(ZSTD(1)),
+    at DateTime64(3, 'UTC') COMMENT 'When the value held' CODEC(Delta, T64, ZSTD(1)),
     signal LowCardinality(String) COMMENT 'Name of the signal',
     value Float64 COMMENT 'The value, in the unit of the signal' CODEC(ZSTD(1)),
-    stored_at DateTime64(6, 'UTC') DEFAULT now64(6) COMMENT 'When the fact arrived' CODEC(Delta, ZSTD(1)),
-    seniority UInt64 MATERIALIZED bitNot(toUInt64(toUnixTimestamp64Micro(stored_at))) COMMENT 'Falls as stored_at rises, so that the first fact under a key survives merges' CODEC(Delta, ZSTD(1)),
-    INDEX arrivals stored_at TYPE minmax GRANULARITY 8
+    stored_at DateTime64(6, 'UTC') DEFAULT now64(6) COMMENT 'When the fact arrived' CODEC(Delta, T64, ZSTD(1)),
+    seniority UInt64 MATERIALIZED bitNot(toUInt64(toUnixTimestamp64Micro(stored_at))) COMMENT 'Falls as stored_at rises, so that the first fact under a key survives merges' CODEC(Delta, T64, ZSTD(1)),
+    INDEX arrivals stored_at TYPE minmax GRANULARITY 64
 )
 ENGINE = ReplacingMergeTree(seniority)
 PARTITION BY toYYYYMM(at)
 ORDER BY (entity_hash, signal, at)
-SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, index_granularity = 1024
+SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, index_granularity = 1024, min_compress_block_size = 16384, auto_statistics_types = ''
 COMMENT 'Readings of the signals that scores are made from';
 
 CREATE TABLE IF NOT EXISTS benchmark_facts (
     entity_hash UInt64 MATERIALIZED sipHash64(entity) COMMENT 'Sort and sharding key' CODEC(ZSTD(1)),
     entity String COMMENT 'Id of the entity, in normal form' CODEC(ZSTD(1)),
-    at DateTime64(3, 'UTC') COMMENT 'Date of the result' CODEC(Delta, ZSTD(1)),
+    at DateTime64(3, 'UTC') COMMENT 'Date of the result' CODEC(Delta, T64, ZSTD(1)),
     benchmark LowCardinality(String) COMMENT 'Name of the benchmark',
     source LowCardinality(String) COMMENT 'Who published the result',
     variant String COMMENT 'The setting that was run, such as a reasoning effort' CODEC(ZSTD(1)),
     score Float64 COMMENT 'The result; higher is better' CODEC(ZSTD(1)),
-    stored_at DateTime64(6, 'UTC') DEFAULT now64(6) COMMENT 'When the fact arrived' CODEC(Delta, ZSTD(1)),
-    seniority UInt64 MATERIALIZED bitNot(toUInt64(toUnixTimestamp64Micro(stored_at))) COMMENT 'Falls as stored_at rises, so that the first fact under a key survives merges' CODEC(Delta, ZSTD(1)),
+    stored_at DateTime64(6, 'UTC') DEFAULT now64(6) COMMENT 'When the fact arrived' CODEC(Delta, T64, ZSTD(1)),
+    seniority UInt64 MATERIALIZED bitNot(toUInt64(toUnixTimestamp64Micro(stored_at))) COMMENT 'Falls as stored_at rises, so that the first fact under a key survives merges' CODEC(Delta, T64, ZSTD(1)),
     INDEX arrivals stored_at TYPE minmax GRANULARITY 8
 )
 ENGINE = ReplacingMergeTree(seniority)
@@ -102,11 +105,11 @@ COMMENT 'Results on benchmarks';
 CREATE TABLE IF NOT EXISTS alias_facts (
     entity_hash UInt64 MATERIALIZED sipHash64(entity) COMMENT 'Sort and sharding key' CODEC(ZSTD(1)),
     entity String COMMENT 'Id of the entity, in normal form' CODEC(ZSTD(1)),
-    at DateTime64(3, 'UTC') COMMENT 'When the id became an alias' CODEC(Delta, ZSTD(1)),
+    at DateTime64(3, 'UTC') COMMENT 'When the id became an alias' CODEC(Delta, T64, ZSTD(1)),
     target String COMMENT 'The id that it stands for; its own id ends the alias' CODEC(ZSTD(1)),
     reason String COMMENT 'Why, such as a rename' CODEC(ZSTD(1)),
-    stored_at DateTime64(6, 'UTC') DEFAULT now64(6) COMMENT 'When the fact arrived' CODEC(Delta, ZSTD(1)),
-    seniority UInt64 MATERIALIZED bitNot(toUInt64(toUnixTimestamp64Micro(stored_at))) COMMENT 'Falls as stored_at rises, so that the first fact under a key survives merges' CODEC(Delta, ZSTD(1)),
+    stored_at DateTime64(6, 'UTC') DEFAULT now64(6) COMMENT 'When the fact arrived' CODEC(Delta, T64, ZSTD(1)),
+    seniority UInt64 MATERIALIZED bitNot(toUInt64(toUnixTimestamp64Micro(stored_at))) COMMENT 'Falls as stored_at rises, so that the first fact under a key survives merges' CODEC(Delta, T64, ZSTD(1)),
     INDEX arrivals stored_at TYPE minmax GRANULARITY 8
 )
 ENGINE = ReplacingMergeTree(seniority)

@@ -33,7 +33,7 @@ SELECT entity_hash, entity, at, location, passed, status, latency_ms, method, ve
 FROM probe_facts FINAL
 WHERE (entity_hash, at, location) NOT IN (SELECT entity_hash, at, key_parts[1] FROM correction_facts WHERE fact = 'probe')
 UNION ALL
-SELECT entity_hash, entity, at, toLowCardinality(key_parts[1]),
+SELECT entity_hash, toLowCardinality(entity), at, toLowCardinality(key_parts[1]),
     JSONExtract(replacement, 'passed', 'Bool'),
     JSONExtract(replacement, 'status', 'Nullable(UInt16)'),
     JSONExtract(replacement, 'latency_ms', 'Nullable(UInt32)'),
@@ -62,7 +62,7 @@ SELECT entity_hash, entity, at, signal, value, stored_at, false AS corrected
 FROM reading_facts FINAL
 WHERE (entity_hash, at, signal) NOT IN (SELECT entity_hash, at, key_parts[1] FROM correction_facts WHERE fact = 'reading')
 UNION ALL
-SELECT entity_hash, entity, at, toLowCardinality(key_parts[1]),
+SELECT entity_hash, toLowCardinality(entity), at, toLowCardinality(key_parts[1]),
     JSONExtract(replacement, 'value', 'Float64'),
     stored_at, true
 FROM corrections_in_force WHERE fact = 'reading' AND NOT retracted

@@ -6,20 +6,20 @@
 -- It has no latency quantiles: their states would be larger than the probes themselves.
 CREATE TABLE IF NOT EXISTS probe_days (
     entity_hash UInt64 MATERIALIZED sipHash64(entity) COMMENT 'Sort and sharding key',
-    entity String COMMENT 'Id of the service' CODEC(ZSTD(1)),
-    day Date COMMENT 'The UTC day' CODEC(Delta, ZSTD(1)),
+    entity LowCardinality(String) COMMENT 'Id of the service' CODEC(ZSTD(1)),
+    day Date COMMENT 'The UTC day' CODEC(Delta, T64, ZSTD(1)),
     passed UInt32 COMMENT 'Probes that passed' CODEC(ZSTD(1)),
     failed UInt32 COMMENT 'Probes that failed' CODEC(ZSTD(1)),
     hours UInt32 COMMENT 'Bit n is set if hour n had a probe; 0 once all were retracted' CODEC(ZSTD(1)),
-    first_at DateTime64(3, 'UTC') COMMENT 'Time of the first probe' CODEC(Delta, ZSTD(1)),
-    last_at DateTime64(3, 'UTC') COMMENT 'Time of the last probe' CODEC(Delta, ZSTD(1)),
+    first_at DateTime64(3, 'UTC') COMMENT 'Time of the first probe' CODEC(Delta, T64, ZSTD(1)),
+    last_at DateTime64(3, 'UTC') COMMENT 'Time of the last probe' CODEC(Delta, T64, ZSTD(1)),
     last_passed Bool COMMENT 'Verdict of the last probe; of several at one time, the worst' CODEC(ZSTD(1)),
-    computed_at DateTime64(6, 'UTC') DEFAULT now64(6) COMMENT 'When the row was computed; the newest stands' CODEC(Delta, ZSTD(1))
+    computed_at DateTime64(6, 'UTC') DEFAULT now64(6) COMMENT 'When the row was computed; the newest stands' CODEC(Delta, T64, ZSTD(1))
 )
 ENGINE = ReplacingMergeTree(computed_at)
 PARTITION BY toYYYYMM(day)
 ORDER BY (entity_hash, day)
-SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, index_granularity = 1024
+SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, index_granularity = 256, min_compress_block_size = 16384, auto_statistics_types = '', old_parts_lifetime = 30
 COMMENT 'Probes by service and day, computed again whenever a fact touches the day';
 
 -- Probes give the counts and latencies, the rollup gives the probed hours and all that is older than
@@ -53,10 +53,12 @@ SELECT
     arrayElementOrNull(latencies, 1) AS latency_p50_ms,
     arrayElementOrNull(latencies, 2) AS latency_p95_ms,
     schedule.2 AS check_interval,
-    schedule.3 AS rule
+    schedule.3 AS rule,
+    toUInt8(challenge_code % 256) AS challenge_protocols,
+    fromUnixTimestamp64Milli(nullIf(valid_challenge_ms, 0), 'UTC') AS valid_challenge_at
 FROM (
     SELECT
-        entity_hash, entity, began_ms, passes, failures, passes + failures AS probes, latencies, schedule,
+        entity_hash, entity, began_ms, passes, failures, passes + failures AS probes, latencies, schedule, challenge_code, valid_challenge_ms,
         (intDiv(last_code, 2), last_code % 2 = 1) AS last_probe,
         arraySum(period -> period.3 - period.2, periods) AS slots,
         arraySum(period -> if(period.1 = 'hourly',
@@ -65,7 +67,7 @@ FROM (
             toUInt64(arrayUniq(arrayFilter(n -> n >= period.2 AND n < period.3, arrayMap(d -> slot(period.1, d.1 * 86400000), days))))), periods) AS probed_slots
     FROM (
         SELECT
-            entity_hash, entity, began_ms, last_code, passes, failures, latencies, days, changes[-1] AS schedule,
+            entity_hash, entity, began_ms, last_code, passes, failures, latencies, days, challenge_code, valid_challenge_ms, changes[-1] AS schedule,
             -- Each unbroken run of one interval, as its first whole slot in the window and the slot after its last.
             arrayFilter(period -> period.1 != 'none' AND period.3 > period.2, arrayMap(
                 (run, until_ms) -> (run.2, greatest(slot(run.2, run.1 - 1) + 1, slot(run.2, start_ms)), slot(run.2, until_ms)),
@@ -74,15 +76,18 @@ FROM (
             SELECT
                 entity_hash, max(id) AS entity, min(first_ms) AS began_ms, max(last) AS last_code,
                 sum(ok) AS passes, sum(not_ok) AS failures, groupArrayArray(quantiles) AS latencies,
+                max(challenge) AS challenge_code, max(valid_challenge) AS valid_challenge_ms,
                 groupArrayArray(probed_days) AS days, groupArrayArray(schedule_changes) AS changes,
                 arrayCompact(change -> change.2, changes) AS runs
             FROM (
-                -- last is the time doubled, plus 1 for a failure, so that a maximum finds both.
+                -- last and challenge have the time in their high bits, so that a maximum finds the newest.
                 SELECT
                     entity_hash, '' AS id, toUnixTimestamp64Milli(min(at)) AS first_ms,
                     toNullable(max(toUnixTimestamp64Milli(at) * 2 + NOT passed)) AS last,
                     countIf(passed) AS ok, countIf(NOT passed) AS not_ok,
                     if(count(latency_ms) = 0, [], quantilesExactIf(0.5, 0.95)(assumeNotNull(latency_ms), latency_ms IS NOT NULL)) AS quantiles,
+                    maxIf(toUnixTimestamp64Milli(at) * 256 + protocols, protocols != 0) AS challenge,
+                    maxIf(toUnixTimestamp64Milli(at), protocols != 0 AND passed) AS valid_challenge,
                     CAST([], 'Array(Tuple(Int64, Int64))') AS probed_days,
                     CAST([], 'Array(Tuple(Int64, String, String))') AS schedule_changes
                 FROM probes_in_force
@@ -93,14 +98,14 @@ FROM (
                 SELECT
                     entity_hash, any(entity), toUnixTimestamp64Milli(min(first_at)),
                     maxOrNullIf(toUnixTimestamp64Milli(last_at) * 2 + NOT last_passed, last_at <= {t:DateTime64(3, 'UTC')}),
-                    0, 0, [], groupArrayIf((toInt64(toUInt16(day)), toInt64(hours)), last_at >= {t:DateTime64(3, 'UTC')} - INTERVAL 61 DAY), []
+                    0, 0, [], 0, 0, groupArrayIf((toInt64(toUInt16(day)), toInt64(hours)), last_at >= {t:DateTime64(3, 'UTC')} - INTERVAL 61 DAY), []
                 FROM probe_days FINAL
                 WHERE hours != 0 AND first_at <= {t:DateTime64(3, 'UTC')}
                 GROUP BY entity_hash
                 UNION ALL
                 SELECT
                     entity_hash, any(entity), toUnixTimestamp64Milli(min(at)), NULL,
-                    0, 0, [], [], arraySort(groupArray((toUnixTimestamp64Milli(at), CAST(check_interval, 'String'), CAST(rule, 'String'))))
+                    0, 0, [], 0, 0, [], arraySort(groupArray((toUnixTimestamp64Milli(at), CAST(check_interval, 'String'), CAST(rule, 'String'))))
                 FROM schedules_in_force
                 WHERE at <= {t:DateTime64(3, 'UTC')}
                 GROUP BY entity_hash

@@ -5,17 +5,17 @@
 -- +goose Up
 
 CREATE TABLE IF NOT EXISTS generations (
-    number UInt64 COMMENT 'Rises with each generation: the microsecond at which it began' CODEC(Delta, ZSTD(1)),
+    number UInt64 COMMENT 'Rises with each generation: the microsecond at which it began' CODEC(Delta, T64, ZSTD(1)),
     base UInt64 COMMENT 'The full generation that it amends, or its own number' CODEC(ZSTD(1)),
-    at DateTime64(3, 'UTC') COMMENT 'The moment for which its figures hold' CODEC(Delta, ZSTD(1)),
-    watermark DateTime64(3, 'UTC') COMMENT 'It includes every fact stored up to this time' CODEC(Delta, ZSTD(1)),
+    at DateTime64(3, 'UTC') COMMENT 'The moment for which its figures hold' CODEC(Delta, T64, ZSTD(1)),
+    watermark DateTime64(3, 'UTC') COMMENT 'It includes every fact stored up to this time' CODEC(Delta, T64, ZSTD(1)),
     earliest_news Nullable(DateTime64(3, 'UTC')) COMMENT 'The earliest date of the facts that are new in it; NULL with none' CODEC(ZSTD(1)),
     history_until DateTime64(3, 'UTC') COMMENT 'recorded_scores is complete and current before this moment' CODEC(ZSTD(1))
 )
 ENGINE = ReplacingMergeTree
 ORDER BY number
 TTL toDateTime(intDiv(number, 1000000)) + INTERVAL 90 DAY
-SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, old_parts_lifetime = 30
+SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, old_parts_lifetime = 30, auto_statistics_types = ''
 COMMENT 'The published generations of the derived tables';
 
 CREATE TABLE IF NOT EXISTS derived_profiles (
@@ -43,7 +43,7 @@ CREATE TABLE IF NOT EXISTS derived_profiles (
 ENGINE = ReplacingMergeTree
 PARTITION BY base
 ORDER BY (generation, entity_hash)
-SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, old_parts_lifetime = 30
+SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, old_parts_lifetime = 30, auto_statistics_types = ''
 COMMENT 'What each entity is, merged from its listings';
 
 CREATE TABLE IF NOT EXISTS derived_windows (
@@ -68,7 +68,7 @@ CREATE TABLE IF NOT EXISTS derived_windows (
 ENGINE = ReplacingMergeTree
 PARTITION BY base
 ORDER BY (generation, entity_hash)
-SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, old_parts_lifetime = 30
+SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, old_parts_lifetime = 30, auto_statistics_types = ''
 COMMENT 'The 30-day window of each service';
 
 CREATE TABLE IF NOT EXISTS derived_scores (
@@ -98,7 +98,7 @@ CREATE TABLE IF NOT EXISTS derived_scores (
 ENGINE = ReplacingMergeTree
 PARTITION BY base
 ORDER BY (generation, entity_hash)
-SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, old_parts_lifetime = 30
+SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, old_parts_lifetime = 30, auto_statistics_types = ''
 COMMENT 'The score of each application and model, with all that explains it. Ranks follow from it and the status';
 
 CREATE TABLE IF NOT EXISTS recorded_scores (

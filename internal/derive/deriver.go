@@ -11,38 +11,10 @@ import (
 	"assay/internal/store"
 )
 
-// batchSize bounds the memory that one computation takes, here and in ClickHouse.
-const batchSize = 20_000
-
 // Deriver is the one computation behind both the present and `asOf`.
 type Deriver struct {
 	Store *store.Store
 }
-
-// batch is some entities that exist at one moment, while they are being filled in.
-type batch struct {
-	at       time.Time
-	aliases  aliases
-	entities []*entity.Entity
-	// records has the listing in force of each source's each record, by entity, newest first. It includes those of aliases.
-	records map[fact.ID][]fact.Listing
-	// listings has the one record that stands for each source, by entity, in the sources' order of precedence.
-	listings map[fact.ID][]fact.Listing
-}
-
-// ids lists the batch's entities that fit.
-func (b *batch) ids(fits func(*entity.Entity) bool) []fact.ID {
-	var ids []fact.ID
-	for _, e := range b.entities {
-		if fits(e) {
-			ids = append(ids, e.ID)
-		}
-	}
-	return ids
-}
-
-func isScored(e *entity.Entity) bool   { return e.Kind.Scored() }
-func isMeasured(e *entity.Entity) bool { return !e.Kind.Scored() }
 
 // All derives every id that has a fact at or before t, and hands them over a batch at a time.
 func (d Deriver) All(ctx context.Context, t time.Time, emit func([]*entity.Entity) error) error {
@@ -104,40 +76,4 @@ func identify(sightings []store.Sighting, known aliases) []*entity.Entity {
 		e.Corrected = e.Corrected || sighting.Corrected
 	}
 	return entities
-}
-
-func (d Deriver) complete(ctx context.Context, t time.Time, known aliases, entities []*entity.Entity, emit func([]*entity.Entity) error) error {
-	steps := []func(context.Context, *batch) error{
-		d.addProfiles, d.addWindows, d.addScores, d.addServiceTraits, d.addProjectTraits, d.addEvidenceTraits,
-	}
-	for chunk := range slices.Chunk(entities, batchSize) {
-		b := &batch{at: t, aliases: known}
-		b.entities = slices.DeleteFunc(slices.Clone(chunk), func(e *entity.Entity) bool { return !e.Exists() })
-		for _, step := range steps {
-			if err := step(ctx, b); err != nil {
-				return err
-			}
-		}
-		for _, e := range b.entities {
-			e.SearchText = searchText(e, b.listings[e.ID])
-		}
-		if err := emit(slices.Clone(chunk)); err != nil {
-			return err
-		}
-		clear(chunk)
-	}
-	return nil
-}
-
-func (d Deriver) addWindows(ctx context.Context, b *batch) error {
-	windows, err := d.Store.Windows(ctx, b.ids(isMeasured), b.at)
-	if err != nil {
-		return err
-	}
-	for _, e := range b.entities {
-		if e.Window = windows[e.ID]; e.Window == nil && isMeasured(e) {
-			e.Window = &entity.Window{Health: entity.Unchecked}
-		}
-	}
-	return nil
 }

@@ -3,6 +3,7 @@ package derive
 import (
 	"context"
 	"errors"
+	"sync"
 	"time"
 
 	"github.com/jonboulle/clockwork"
@@ -11,12 +12,12 @@ import (
 
 	"assay/internal/lease"
 	"assay/internal/store"
+	"assay/internal/wait"
 )
 
 const (
 	leaseName    = "refresher"
 	leaseLength  = 4 * time.Second // so that the next process takes over soon after a crash
-	refreshEvery = time.Second
 	// historyRest is how many times as long as it worked the recorder of history then rests.
 	historyRest = 9
 )
@@ -31,48 +32,29 @@ type Keeper struct {
 
 // Run refreshes whenever this process can get the lease, until ctx ends.
 func (k Keeper) Run(ctx context.Context) {
-	report := k.reporter("cannot refresh the figures; trying again")
-	for {
-		err := lease.Hold(ctx, k.Redis, leaseName, leaseLength, func(ctx context.Context) error {
-			refresher := NewRefresher(k.Deriver, k.Clock)
-			recorded := make(chan struct{})
-			go func() {
-				defer close(recorded)
-				k.recordHistory(ctx, refresher)
-			}()
-			for ok := true; ok; ok = rest(ctx, refreshEvery) {
-				report(ctx, refresher.Refresh(ctx))
+	report := lease.Reporter(k.Log, "cannot refresh the figures; trying again")
+	lease.Keep(ctx, k.Redis, leaseName, leaseLength, refreshEvery/2, report, func(held context.Context) error {
+		refresher := NewRefresher(k.Deriver, k.Clock)
+		var recording sync.WaitGroup
+		defer recording.Wait()
+		recording.Go(func() { k.recordHistory(held, refresher) })
+		for pace := (pacer{}); ; {
+			began := time.Now()
+			report(held, refresher.Refresh(held))
+			if err := wait.For(held, pace.restAfter(time.Since(began))); err != nil {
+				return err
 			}
-			<-recorded
-			return ctx.Err()
-		})
-		if !errors.Is(err, lease.ErrHeld) {
-			report(ctx, err)
 		}
-		if !rest(ctx, refreshEvery/2) {
-			return
-		}
-	}
+	})
 }
 
 func (k Keeper) recordHistory(ctx context.Context, refresher *Refresher) {
-	report := k.reporter("cannot record the score history; trying again")
-	for pause := refreshEvery; rest(ctx, pause); {
+	report := lease.Reporter(k.Log, "cannot record the score history; trying again")
+	for pause := refreshEvery; wait.For(ctx, pause) == nil; {
 		began := time.Now()
 		_, err := refresher.RecordHistory(ctx)
 		report(ctx, err)
 		pause = max(refreshEvery, historyRest*time.Since(began))
-	}
-}
-
-// reporter logs a failure when it begins, not each time that it repeats.
-func (k Keeper) reporter(message string) func(context.Context, error) {
-	failing := false
-	return func(ctx context.Context, err error) {
-		if err != nil && !failing && ctx.Err() == nil {
-			k.Log.Error().Err(err).Msg(message)
-		}
-		failing = err != nil
 	}
 }
 
@@ -125,18 +107,8 @@ func (k Keeper) await(ctx context.Context, work func() error) error {
 		if err := work(); err != nil {
 			return err
 		}
-		if !rest(ctx, 50*time.Millisecond) {
-			return ctx.Err()
+		if err := wait.For(ctx, 50*time.Millisecond); err != nil {
+			return err
 		}
-	}
-}
-
-// rest is false if ctx ended. It paces real work, so it does not use the clock that dates figures.
-func rest(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"assay/internal/entity"
 	"assay/internal/fact"
+	"assay/internal/service"
 )
 
 func (d Deriver) addProfiles(ctx context.Context, b *batch) error {
@@ -48,7 +49,7 @@ func standingListings(id fact.ID, records []fact.Listing) []fact.Listing {
 		if slices.ContainsFunc(fromSource, func(l fact.Listing) bool { return l.Entity == id }) {
 			fromSource = slices.DeleteFunc(fromSource, func(l fact.Listing) bool { return l.Entity != id })
 		}
-		listings = append(listings, chooseRecord(fromSource))
+		listings = append(listings, service.ChooseRecord(fromSource))
 	}
 	slices.SortFunc(listings, func(a, b fact.Listing) int {
 		return cmp.Or(cmp.Compare(a.Source.Precedence(), b.Source.Precedence()), cmp.Compare(a.Source, b.Source))

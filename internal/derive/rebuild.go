@@ -8,6 +8,7 @@ import (
 
 	"assay/internal/fact"
 	"assay/internal/lease"
+	"assay/internal/wait"
 )
 
 // Rebuild computes everything derived again from the facts. It stands in for a running refresher meanwhile,
@@ -53,7 +54,7 @@ func (k Keeper) Alone(ctx context.Context, job func(context.Context) error) erro
 		if !errors.Is(err, lease.ErrHeld) {
 			return err
 		}
-		if time.Now().After(deadline) || !rest(ctx, refreshEvery/4) {
+		if time.Now().After(deadline) || wait.For(ctx, refreshEvery/4) != nil {
 			return errors.New("`assay serve` is running on this data: stop it first")
 		}
 	}

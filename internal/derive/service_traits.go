@@ -13,9 +13,6 @@ import (
 	"assay/internal/store"
 )
 
-// chooseRecord picks, of one source's records of an entity, newest first, the one that stands for it.
-func chooseRecord(records []fact.Listing) fact.Listing { return service.ChooseRecord(records) }
-
 func (d Deriver) addServiceTraits(ctx context.Context, b *batch) error {
 	paid := b.ids(func(e *entity.Entity) bool { return e.Kind == fact.X402Service })
 	presences, err := d.Store.PresencesAt(ctx, paid, b.at)
@@ -26,15 +23,10 @@ func (d Deriver) addServiceTraits(ctx context.Context, b *batch) error {
 	if err != nil {
 		return err
 	}
-	probed := b.ids(func(e *entity.Entity) bool { return e.Window != nil && e.Window.PassRate != nil })
-	challenges, err := d.Store.LastChallenges(ctx, probed, b.at.Add(-entity.WindowLength), b.at)
-	if err != nil {
-		return err
-	}
 	for _, e := range b.entities {
 		if isMeasured(e) {
 			e.Service = registryTraits(e.ID, b.listings[e.ID], presences[e.ID], b.at)
-			addPayment(e.Service, b.listings[e.ID], terms[e.ID], challenges[e.ID])
+			addPayment(e.Service, b.listings[e.ID], terms[e.ID], b.challenges[e.ID])
 		}
 	}
 	return nil

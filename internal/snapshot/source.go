@@ -12,6 +12,7 @@ import (
 
 	"assay/internal/derive"
 	"assay/internal/store"
+	"assay/internal/wait"
 )
 
 const followEvery = 300 * time.Millisecond
@@ -45,17 +46,12 @@ func (s *Source) Current() (*Snapshot, error) {
 // Follow loads each new generation until ctx ends.
 func (s *Source) Follow(ctx context.Context, log zerolog.Logger) {
 	failing := false
-	for {
+	for range wait.Rounds(ctx, followEvery) {
 		err := s.Load(ctx)
 		if err != nil && !failing && ctx.Err() == nil {
 			log.Warn().Err(err).Msg("cannot load new figures; serving the last ones")
 		}
 		failing = err != nil
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(followEvery):
-		}
 	}
 }
 

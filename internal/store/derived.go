@@ -121,9 +121,11 @@ func (s *Store) LoadEntities(ctx context.Context, g Generation, after uint64) ([
 	})
 	if err == nil && len(measured) > 0 {
 		err = s.each(ctx, newest("entity_hash, "+columnNames(windowColumns), "derived_windows"), func(rows driver.Rows) error {
-			hash, window, err := scanWindow(rows)
+			var hash uint64
+			var window entity.Window
+			err := rows.Scan(append([]any{&hash}, windowFields(&window)...)...)
 			if e := measured[hash]; e != nil {
-				e.Window = window
+				e.Window = &window
 				delete(measured, hash)
 			}
 			return err

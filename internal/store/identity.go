@@ -3,51 +3,12 @@ package store
 import (
 	"context"
 	"encoding/json"
-	"slices"
 	"time"
 
 	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
 
 	"assay/internal/fact"
 )
-
-// Sighting says that an id has facts.
-type Sighting struct {
-	Entity    fact.ID
-	FirstAt   time.Time
-	Corrected bool
-}
-
-// AllSightings lists every id with a fact at or before t, in the order in which their facts lie on disk.
-func (s *Store) AllSightings(ctx context.Context, t time.Time) ([]Sighting, error) {
-	return s.sightings(ctx, t, "true", nil)
-}
-
-// Sightings lists those of the ids that have a fact at or before t.
-func (s *Store) Sightings(ctx context.Context, ids []fact.ID, t time.Time) ([]Sighting, error) {
-	return s.sightings(ctx, t, "entity_hash IN scope", within(ids))
-}
-
-// ScoredSightings lists the ids with a reading, benchmark result or alias at or before t.
-func (s *Store) ScoredSightings(ctx context.Context, t time.Time) ([]Sighting, error) {
-	sightings, err := s.sightings(ctx, t, "true", nil, Readings.fact, BenchmarkResults.fact, Aliases.fact)
-	return slices.DeleteFunc(sightings, func(s Sighting) bool { return !s.Entity.Kind().Scored() }), err
-}
-
-func (s *Store) sightings(ctx context.Context, t time.Time, which string, scope []fact.ID, onlyFacts ...string) ([]Sighting, error) {
-	const byThen = `at <= {t:DateTime64(3, 'UTC')}`
-	return selectAll(ctx, s, query{
-		sql: `SELECT any(entity), min(at), toBool(entity_hash IN (SELECT entity_hash FROM correction_facts WHERE ` + byThen + `))
-			FROM (` + overWatched(func(w watchedTable) string {
-			if w.sightings == "" || onlyFacts != nil && !slices.Contains(onlyFacts, w.fact) {
-				return ""
-			}
-			return `SELECT entity_hash, entity, at FROM ` + w.sightings + ` WHERE ` + byThen + ` AND ` + which
-		}) + `) GROUP BY entity_hash ORDER BY entity_hash`,
-		args:  args{"t": t},
-		scope: scope,
-	}, func(s *Sighting) []any { return []any{(*string)(&s.Entity), &s.FirstAt, &s.Corrected} })
-}
 
 // AliasesAt lists each id's newest alias fact at or before t, oldest first.
 func (s *Store) AliasesAt(ctx context.Context, t time.Time) ([]fact.Alias, error) {

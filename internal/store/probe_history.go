@@ -45,26 +45,6 @@ func scopedWithin(sql string, ids []fact.ID, since, t time.Time) query {
 	return q
 }
 
-// LastChallenge is what a service's newest payment challenges showed.
-type LastChallenge struct {
-	Protocols fact.Protocols
-	ValidAt   *time.Time // of the last that passed
-}
-
-// LastChallenges looks at the probes in (since, t].
-func (s *Store) LastChallenges(ctx context.Context, ids []fact.ID, since, t time.Time) (map[fact.ID]LastChallenge, error) {
-	challenges, byHash := map[fact.ID]LastChallenge{}, idsByHash(ids)
-	err := s.each(ctx, scopedWithin(`SELECT entity_hash, argMax(protocols, at), maxOrNullIf(at, passed) FROM probes_in_force
-		WHERE `+inScopeWithin+` AND protocols != 0 GROUP BY entity_hash`, ids, since, t), func(rows driver.Rows) error {
-		var hash uint64
-		var last LastChallenge
-		err := rows.Scan(&hash, (*uint8)(&last.Protocols), &last.ValidAt)
-		challenges[byHash[hash]] = last
-		return err
-	})
-	return challenges, err
-}
-
 // ProbeHistory lists each service's newest probes at or before t, newest first.
 func (s *Store) ProbeHistory(ctx context.Context, ids []fact.ID, t time.Time, perEntity int) (map[fact.ID][]fact.Probe, error) {
 	q := scopedAt(`SELECT `+columnNames(Probes.columns())+` FROM probes_in_force

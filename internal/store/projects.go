@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"assay/internal/fact"
@@ -36,10 +35,4 @@ func (s *Store) WithScoredFacts(ctx context.Context, ids []fact.ID) (map[fact.ID
 		found[byHash[hash]] = true
 	}
 	return found, err
-}
-
-// ProjectSightings lists the applications and models with a fact at or before t, those only listed too.
-func (s *Store) ProjectSightings(ctx context.Context, t time.Time) ([]Sighting, error) {
-	sightings, err := s.sightings(ctx, t, "true", nil, Listings.fact, Readings.fact, BenchmarkResults.fact, Aliases.fact)
-	return slices.DeleteFunc(sightings, func(s Sighting) bool { return !s.Entity.Kind().Scored() }), err
 }

@@ -26,21 +26,33 @@ type watchedTable struct {
 	reach Reach
 	// echoes are the distances after a fact's date at which it changes a figure; 0 for the date itself.
 	echoes []time.Duration
-	// sightings is a view or subquery of (entity_hash, entity, at), if these facts make an entity exist.
-	sightings string
+	// inForce is the table with corrections applied, if its facts make an entity exist. It needs `entity`, `entity_hash` and `at`.
+	inForce string
+	// dates stands in for the table where only the earliest date of each entity is asked for.
+	dates string
 }
 
-var watchedTables = slices.Concat(watchedForServices, watchedForEvidence, []watchedTable{
-	{fact: Listings.fact, table: Listings.table, echoes: scoreMoments(), sightings: Listings.view},
-	{fact: Schedules.fact, table: Schedules.table, echoes: []time.Duration{0}, sightings: Schedules.view},
+var atOnce = []time.Duration{0}
+
+var watchedTables = []watchedTable{
+	{fact: Listings.fact, table: Listings.table, echoes: scoreMoments(), inForce: Listings.view},
+	{fact: Schedules.fact, table: Schedules.table, echoes: atOnce, inForce: Schedules.view},
 	{
 		fact: Probes.fact, table: Probes.table, echoes: []time.Duration{0, entity.WindowLength},
-		sightings: `(SELECT entity_hash, entity, first_at AS at FROM probe_days FINAL WHERE hours != 0)`,
+		inForce: `(SELECT entity_hash, entity, first_at AS at FROM probe_days FINAL WHERE hours != 0)`,
+		dates:   `(SELECT entity_hash, entity, first_at AS at FROM probe_days WHERE hours != 0)`,
 	},
-	{fact: Readings.fact, table: Readings.table, echoes: readingEchoes(), sightings: Readings.view},
-	{fact: BenchmarkResults.fact, table: BenchmarkResults.table, reach: ReachesScores, echoes: scoreMoments(), sightings: BenchmarkResults.view},
-	{fact: Aliases.fact, table: Aliases.table, reach: ReachesScores, echoes: []time.Duration{0}, sightings: Aliases.view},
-})
+	{fact: Terms.fact, table: Terms.table, echoes: []time.Duration{0, entity.TermsPeriod}},
+	{fact: Presences.fact, table: Presences.table, echoes: atOnce},
+	{fact: Readings.fact, table: Readings.table, echoes: readingEchoes(), inForce: Readings.view},
+	{fact: BenchmarkResults.fact, table: BenchmarkResults.table, reach: ReachesScores, echoes: scoreMoments(), inForce: BenchmarkResults.view},
+	{fact: Aliases.fact, table: Aliases.table, reach: ReachesScores, echoes: atOnce, inForce: Aliases.view},
+	{fact: Evidence.fact, table: Evidence.table, echoes: atOnce, inForce: Evidence.view},
+	{fact: ConnectionChecks.fact, table: ConnectionChecks.table, echoes: atOnce},
+	{fact: DocumentChecks.fact, table: DocumentChecks.table, echoes: atOnce},
+	{fact: Statements.fact, table: Statements.table, echoes: atOnce},
+	{fact: "editorial", table: "editorial_facts", reach: ReachesAll, echoes: atOnce},
+}
 
 // scoreMoments are how long before a generation's moment its scores are computed.
 func scoreMoments() []time.Duration {

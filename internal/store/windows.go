@@ -63,25 +63,40 @@ var windowColumns = []column[entity.Window]{
 	col("rule", func(w *entity.Window) string { return w.Rule }),
 }
 
-// scanWindow reads the entity's hash and then windowColumns.
-func scanWindow(rows driver.Rows) (uint64, *entity.Window, error) {
-	var hash uint64
-	var w entity.Window
-	err := rows.Scan(&hash, &w.BeganAt, &w.LastCheckedAt, (*string)(&w.Health), &w.Passed, &w.Failed, &w.Expected, &w.Missed,
-		&w.PassRate, &w.PassRateLowerBound, &w.LatencyP50Ms, &w.LatencyP95Ms, (*string)(&w.Interval), &w.Rule)
-	return hash, &w, err
+// windowFields is where windowColumns go.
+func windowFields(w *entity.Window) []any {
+	return []any{
+		&w.BeganAt, &w.LastCheckedAt, (*string)(&w.Health), &w.Passed, &w.Failed, &w.Expected, &w.Missed,
+		&w.PassRate, &w.PassRateLowerBound, &w.LatencyP50Ms, &w.LatencyP95Ms, (*string)(&w.Interval), &w.Rule,
+	}
+}
+
+// ProbedWindow is all that a service's probes in one window show.
+type ProbedWindow struct {
+	entity.Window
+	Challenge LastChallenge
+}
+
+// LastChallenge is what a service's newest payment challenges showed.
+type LastChallenge struct {
+	Protocols fact.Protocols
+	ValidAt   *time.Time // of the last that passed
 }
 
 // Windows computes the windows that end at t. A service with no probe or schedule by then has none.
-func (s *Store) Windows(ctx context.Context, ids []fact.ID, t time.Time) (map[fact.ID]*entity.Window, error) {
-	windows, byHash := make(map[fact.ID]*entity.Window, len(ids)), idsByHash(ids)
+func (s *Store) Windows(ctx context.Context, ids []fact.ID, t time.Time) (map[fact.ID]*ProbedWindow, error) {
+	windows, byHash := make(map[fact.ID]*ProbedWindow, len(ids)), idsByHash(ids)
+	var hash uint64
+	var row ProbedWindow
+	fields := append([]any{&hash, (*uint8)(&row.Challenge.Protocols), &row.Challenge.ValidAt}, windowFields(&row.Window)...)
 	err := s.each(ctx, query{
-		sql:   `SELECT entity_hash, ` + columnNames(windowColumns) + ` FROM windows_at(t = {t:DateTime64(3, 'UTC')}) WHERE entity_hash IN scope`,
+		sql: `SELECT entity_hash, challenge_protocols, valid_challenge_at, ` + columnNames(windowColumns) + `
+			FROM windows_at(t = {t:DateTime64(3, 'UTC')}) WHERE entity_hash IN scope`,
 		args:  args{"t": t},
 		scope: within(ids),
 	}, func(rows driver.Rows) error {
-		hash, window, err := scanWindow(rows)
-		windows[byHash[hash]] = window
+		err := rows.Scan(fields...)
+		windows[byHash[hash]] = new(row)
 		return err
 	})
 	return windows, err

@@ -7,7 +7,7 @@
 CREATE TABLE IF NOT EXISTS document_facts (
     entity_hash UInt64 MATERIALIZED sipHash64(entity) COMMENT 'Sort and sharding key' CODEC(ZSTD(1)),
     entity String COMMENT 'Id of the entity, in normal form' CODEC(ZSTD(1)),
-    at DateTime64(3, 'UTC') COMMENT 'When it was read' CODEC(Delta, ZSTD(1)),
+    at DateTime64(3, 'UTC') COMMENT 'When it was read' CODEC(Delta, T64, ZSTD(1)),
     url String COMMENT 'The document' CODEC(ZSTD(1)),
     outcome LowCardinality(String) COMMENT 'FIRST_READ, UNCHANGED, CHANGED or UNREADABLE',
     hash String COMMENT 'SHA-256 of the readable text, or empty' CODEC(ZSTD(1)),
@@ -18,8 +18,8 @@ CREATE TABLE IF NOT EXISTS document_facts (
     prices_removed Array(String) COMMENT 'Price-like values that went' CODEC(ZSTD(1)),
     label LowCardinality(String) COMMENT 'What the change is about, or empty',
     labelled_by LowCardinality(String) COMMENT 'The version of the rules, the name of a model, or review',
-    stored_at DateTime64(6, 'UTC') DEFAULT now64(6) COMMENT 'When the fact arrived' CODEC(Delta, ZSTD(1)),
-    seniority UInt64 MATERIALIZED bitNot(toUInt64(toUnixTimestamp64Micro(stored_at))) COMMENT 'Falls as stored_at rises, so that the first fact under a key survives merges' CODEC(Delta, ZSTD(1)),
+    stored_at DateTime64(6, 'UTC') DEFAULT now64(6) COMMENT 'When the fact arrived' CODEC(Delta, T64, ZSTD(1)),
+    seniority UInt64 MATERIALIZED bitNot(toUInt64(toUnixTimestamp64Micro(stored_at))) COMMENT 'Falls as stored_at rises, so that the first fact under a key survives merges' CODEC(Delta, T64, ZSTD(1)),
     INDEX arrivals stored_at TYPE minmax GRANULARITY 8
 )
 ENGINE = ReplacingMergeTree(seniority)
@@ -49,12 +49,12 @@ COMMENT 'Readings of documents, with reviewed labels';
 CREATE TABLE IF NOT EXISTS document_texts (
     entity_hash UInt64 MATERIALIZED sipHash64(entity) COMMENT 'Sort and sharding key' CODEC(ZSTD(1)),
     entity String COMMENT 'Id of the entity, in normal form' CODEC(ZSTD(1)),
-    at DateTime64(3, 'UTC') COMMENT 'When this text was first read' CODEC(Delta, ZSTD(1)),
+    at DateTime64(3, 'UTC') COMMENT 'When this text was first read' CODEC(Delta, T64, ZSTD(1)),
     url String COMMENT 'The document' CODEC(ZSTD(1)),
     hash String COMMENT 'SHA-256 of the text' CODEC(ZSTD(1)),
     text String COMMENT 'The readable text' CODEC(ZSTD(1)),
-    stored_at DateTime64(6, 'UTC') DEFAULT now64(6) COMMENT 'When the fact arrived' CODEC(Delta, ZSTD(1)),
-    seniority UInt64 MATERIALIZED bitNot(toUInt64(toUnixTimestamp64Micro(stored_at))) COMMENT 'Falls as stored_at rises, so that the first fact under a key survives merges' CODEC(Delta, ZSTD(1)),
+    stored_at DateTime64(6, 'UTC') DEFAULT now64(6) COMMENT 'When the fact arrived' CODEC(Delta, T64, ZSTD(1)),
+    seniority UInt64 MATERIALIZED bitNot(toUInt64(toUnixTimestamp64Micro(stored_at))) COMMENT 'Falls as stored_at rises, so that the first fact under a key survives merges' CODEC(Delta, T64, ZSTD(1)),
     INDEX arrivals stored_at TYPE minmax GRANULARITY 8
 )
 ENGINE = ReplacingMergeTree(seniority)
@@ -65,7 +65,7 @@ COMMENT 'Private: each text that a document has had';
 CREATE TABLE IF NOT EXISTS statement_facts (
     entity_hash UInt64 MATERIALIZED sipHash64(entity) COMMENT 'Sort and sharding key' CODEC(ZSTD(1)),
     entity String COMMENT 'Id of the entity, in normal form' CODEC(ZSTD(1)),
-    at DateTime64(3, 'UTC') COMMENT 'When the step was taken' CODEC(Delta, ZSTD(1)),
+    at DateTime64(3, 'UTC') COMMENT 'When the step was taken' CODEC(Delta, T64, ZSTD(1)),
     topic LowCardinality(String) COMMENT 'RAILS, IDENTITY, REPUTATION, SETTLEMENT or DISPUTES',
     state LowCardinality(String) COMMENT 'STATED, UNDER_REVIEW, CONFIRMED, REQUOTED or WITHDRAWN',
     stated Array(String) COMMENT 'The values stated' CODEC(ZSTD(1)),
@@ -73,8 +73,8 @@ CREATE TABLE IF NOT EXISTS statement_facts (
     quote String COMMENT 'Private: the words cited, or empty' CODEC(ZSTD(1)),
     from_file Bool COMMENT 'Whether the step came from the listing file' CODEC(ZSTD(1)),
     note String COMMENT 'Why the step was taken, or empty' CODEC(ZSTD(1)),
-    stored_at DateTime64(6, 'UTC') DEFAULT now64(6) COMMENT 'When the fact arrived' CODEC(Delta, ZSTD(1)),
-    seniority UInt64 MATERIALIZED bitNot(toUInt64(toUnixTimestamp64Micro(stored_at))) COMMENT 'Falls as stored_at rises, so that the first fact under a key survives merges' CODEC(Delta, ZSTD(1)),
+    stored_at DateTime64(6, 'UTC') DEFAULT now64(6) COMMENT 'When the fact arrived' CODEC(Delta, T64, ZSTD(1)),
+    seniority UInt64 MATERIALIZED bitNot(toUInt64(toUnixTimestamp64Micro(stored_at))) COMMENT 'Falls as stored_at rises, so that the first fact under a key survives merges' CODEC(Delta, T64, ZSTD(1)),
     INDEX arrivals stored_at TYPE minmax GRANULARITY 8
 )
 ENGINE = ReplacingMergeTree(seniority)

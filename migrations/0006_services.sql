@@ -6,12 +6,12 @@
 CREATE TABLE IF NOT EXISTS terms_facts (
     entity_hash UInt64 MATERIALIZED sipHash64(entity) COMMENT 'Sort and sharding key' CODEC(ZSTD(1)),
     entity String COMMENT 'Id of the service' CODEC(ZSTD(1)),
-    at DateTime64(3, 'UTC') COMMENT 'Time of the probe that first saw these terms' CODEC(Delta, ZSTD(1)),
+    at DateTime64(3, 'UTC') COMMENT 'Time of the probe that first saw these terms' CODEC(Delta, T64, ZSTD(1)),
     x402_version UInt8 COMMENT 'Version of x402; 0 if not stated',
     offers String COMMENT 'The offers in normal form, as a JSON array' CODEC(ZSTD(1)),
     changes Array(LowCardinality(String)) COMMENT 'How they differ from those before, by terms-diff/1; empty for the first',
-    stored_at DateTime64(6, 'UTC') DEFAULT now64(6) COMMENT 'When the fact arrived' CODEC(Delta, ZSTD(1)),
-    seniority UInt64 MATERIALIZED bitNot(toUInt64(toUnixTimestamp64Micro(stored_at))) COMMENT 'Falls as stored_at rises, so that the first fact under a key survives merges' CODEC(Delta, ZSTD(1)),
+    stored_at DateTime64(6, 'UTC') DEFAULT now64(6) COMMENT 'When the fact arrived' CODEC(Delta, T64, ZSTD(1)),
+    seniority UInt64 MATERIALIZED bitNot(toUInt64(toUnixTimestamp64Micro(stored_at))) COMMENT 'Falls as stored_at rises, so that the first fact under a key survives merges' CODEC(Delta, T64, ZSTD(1)),
     INDEX arrivals stored_at TYPE minmax GRANULARITY 8
 )
 ENGINE = ReplacingMergeTree(seniority)
@@ -22,13 +22,13 @@ COMMENT 'What valid payment challenges asked for';
 CREATE TABLE IF NOT EXISTS presence_facts (
     entity_hash UInt64 MATERIALIZED sipHash64(entity) COMMENT 'Sort and sharding key' CODEC(ZSTD(1)),
     entity String COMMENT 'Id of the service' CODEC(ZSTD(1)),
-    at DateTime64(3, 'UTC') COMMENT 'When the list was read' CODEC(Delta, ZSTD(1)),
+    at DateTime64(3, 'UTC') COMMENT 'When the list was read' CODEC(Delta, T64, ZSTD(1)),
     source LowCardinality(String) COMMENT 'The list',
     last_seen_at Nullable(DateTime64(3, 'UTC')) COMMENT 'Set once a complete pass has not found the service; NULL while it is there' CODEC(ZSTD(1)),
     calls Nullable(UInt32) COMMENT 'Calls in 30 days as the list counts them; NULL if it does not' CODEC(ZSTD(1)),
     payers Nullable(UInt32) COMMENT 'Payers in 30 days as the list counts them; NULL if it does not' CODEC(ZSTD(1)),
-    stored_at DateTime64(6, 'UTC') DEFAULT now64(6) COMMENT 'When the fact arrived' CODEC(Delta, ZSTD(1)),
-    seniority UInt64 MATERIALIZED bitNot(toUInt64(toUnixTimestamp64Micro(stored_at))) COMMENT 'Falls as stored_at rises, so that the first fact under a key survives merges' CODEC(Delta, ZSTD(1)),
+    stored_at DateTime64(6, 'UTC') DEFAULT now64(6) COMMENT 'When the fact arrived' CODEC(Delta, T64, ZSTD(1)),
+    seniority UInt64 MATERIALIZED bitNot(toUInt64(toUnixTimestamp64Micro(stored_at))) COMMENT 'Falls as stored_at rises, so that the first fact under a key survives merges' CODEC(Delta, T64, ZSTD(1)),
     INDEX arrivals stored_at TYPE minmax GRANULARITY 8
 )
 ENGINE = ReplacingMergeTree(seniority)

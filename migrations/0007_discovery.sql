@@ -7,11 +7,11 @@
 CREATE TABLE IF NOT EXISTS board_rows (
     source LowCardinality(String) COMMENT 'The leaderboard',
     benchmark LowCardinality(String) COMMENT 'Name of the benchmark',
-    at DateTime64(3, 'UTC') COMMENT 'When the board was read' CODEC(Delta, ZSTD(1)),
+    at DateTime64(3, 'UTC') COMMENT 'When the board was read' CODEC(Delta, T64, ZSTD(1)),
     model String COMMENT 'The model, as the board spells it' CODEC(ZSTD(1)),
     score Float64 COMMENT 'The result; higher is better' CODEC(ZSTD(1)),
-    stored_at DateTime64(6, 'UTC') DEFAULT now64(6) COMMENT 'When the row arrived' CODEC(Delta, ZSTD(1)),
-    seniority UInt64 MATERIALIZED bitNot(toUInt64(toUnixTimestamp64Micro(stored_at))) COMMENT 'Falls as stored_at rises, so that the first row under a key survives merges' CODEC(Delta, ZSTD(1))
+    stored_at DateTime64(6, 'UTC') DEFAULT now64(6) COMMENT 'When the row arrived' CODEC(Delta, T64, ZSTD(1)),
+    seniority UInt64 MATERIALIZED bitNot(toUInt64(toUnixTimestamp64Micro(stored_at))) COMMENT 'Falls as stored_at rises, so that the first row under a key survives merges' CODEC(Delta, T64, ZSTD(1))
 )
 ENGINE = ReplacingMergeTree(seniority)
 ORDER BY (source, benchmark, at, model)

@@ -19,7 +19,7 @@ SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, index_granularity = 1
 COMMENT 'Every revision of every weekly report';
 
 CREATE TABLE IF NOT EXISTS change_log (
-    sequence UInt64 COMMENT 'Place in the feed, from 1, without gaps' CODEC(Delta, ZSTD(1)),
+    sequence UInt64 COMMENT 'Place in the feed, from 1, without gaps' CODEC(Delta, T64, ZSTD(1)),
     identity UInt64 COMMENT 'A hash of what makes it this change, so that it is logged once',
     generation UInt64 COMMENT 'The generation that already shows it' CODEC(ZSTD(1)),
     type LowCardinality(String) COMMENT 'What happened, as the API spells it',
@@ -29,8 +29,8 @@ CREATE TABLE IF NOT EXISTS change_log (
     detail String COMMENT 'The reason, label or sorts of change, or empty' CODEC(ZSTD(1)),
     score_before Nullable(Float64) COMMENT 'The score that the feed last gave' CODEC(ZSTD(1)),
     score_after Nullable(Float64) COMMENT 'The new score' CODEC(ZSTD(1)),
-    stored_at DateTime64(6, 'UTC') DEFAULT now64(6) COMMENT 'When it entered the feed' CODEC(Delta, ZSTD(1)),
-    seniority UInt64 MATERIALIZED bitNot(toUInt64(toUnixTimestamp64Micro(stored_at))) COMMENT 'Falls as stored_at rises, so that the first row under a key survives merges' CODEC(Delta, ZSTD(1)),
+    stored_at DateTime64(6, 'UTC') DEFAULT now64(6) COMMENT 'When it entered the feed' CODEC(Delta, T64, ZSTD(1)),
+    seniority UInt64 MATERIALIZED bitNot(toUInt64(toUnixTimestamp64Micro(stored_at))) COMMENT 'Falls as stored_at rises, so that the first row under a key survives merges' CODEC(Delta, T64, ZSTD(1)),
     INDEX identities identity TYPE bloom_filter(0.001) GRANULARITY 1
 )
 ENGINE = ReplacingMergeTree(seniority)

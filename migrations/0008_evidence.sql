@@ -7,7 +7,7 @@
 CREATE TABLE IF NOT EXISTS evidence_facts (
     entity_hash UInt64 MATERIALIZED sipHash64(entity) COMMENT 'Sort and sharding key' CODEC(ZSTD(1)),
     entity String COMMENT 'Id of the entity, in normal form' CODEC(ZSTD(1)),
-    at DateTime64(3, 'UTC') COMMENT 'When it was observed' CODEC(Delta, ZSTD(1)),
+    at DateTime64(3, 'UTC') COMMENT 'When it was observed' CODEC(Delta, T64, ZSTD(1)),
     source LowCardinality(String) COMMENT 'Who supplied the record',
     record_id String COMMENT 'Tells apart the records of one source' CODEC(ZSTD(1)),
     type LowCardinality(String) COMMENT 'What the record shows; no type implies another',
@@ -17,8 +17,8 @@ CREATE TABLE IF NOT EXISTS evidence_facts (
     endpoint String COMMENT 'The endpoint that it was made for, or empty' CODEC(ZSTD(1)),
     task LowCardinality(String) COMMENT 'Id of the task that it concerns, or empty',
     details String COMMENT 'What the type needs, as a JSON object' CODEC(ZSTD(1)),
-    stored_at DateTime64(6, 'UTC') DEFAULT now64(6) COMMENT 'When the fact arrived' CODEC(Delta, ZSTD(1)),
-    seniority UInt64 MATERIALIZED bitNot(toUInt64(toUnixTimestamp64Micro(stored_at))) COMMENT 'Falls as stored_at rises, so that the first fact under a key survives merges' CODEC(Delta, ZSTD(1)),
+    stored_at DateTime64(6, 'UTC') DEFAULT now64(6) COMMENT 'When the fact arrived' CODEC(Delta, T64, ZSTD(1)),
+    seniority UInt64 MATERIALIZED bitNot(toUInt64(toUnixTimestamp64Micro(stored_at))) COMMENT 'Falls as stored_at rises, so that the first fact under a key survives merges' CODEC(Delta, T64, ZSTD(1)),
     INDEX arrivals stored_at TYPE minmax GRANULARITY 8,
     CONSTRAINT known_type CHECK type IN ('PUBLISHER_DOCUMENTED', 'CONNECTION_CHECKED', 'TASK_PASSED', 'TASK_FAILED', 'TASK_INCOMPLETE', 'THIRD_PARTY_BENCHMARK', 'VENDOR_REPORTED'),
     CONSTRAINT known_origin CHECK origin IN ('discovery', 'check', 'fixture', 'external'),
@@ -53,7 +53,7 @@ COMMENT 'Evidence, corrected';
 CREATE TABLE IF NOT EXISTS connection_facts (
     entity_hash UInt64 MATERIALIZED sipHash64(entity) COMMENT 'Sort and sharding key' CODEC(ZSTD(1)),
     entity String COMMENT 'Id of the entity, in normal form' CODEC(ZSTD(1)),
-    at DateTime64(3, 'UTC') COMMENT 'When the check began' CODEC(Delta, ZSTD(1)),
+    at DateTime64(3, 'UTC') COMMENT 'When the check began' CODEC(Delta, T64, ZSTD(1)),
     endpoint String COMMENT 'The URL dialled' CODEC(ZSTD(1)),
     version String COMMENT 'The listed version at the time, or empty' CODEC(ZSTD(1)),
     outcome LowCardinality(String) COMMENT 'CONNECTED, SIGN_IN_REQUIRED or FAILED',
@@ -62,8 +62,8 @@ CREATE TABLE IF NOT EXISTS connection_facts (
     client LowCardinality(String) COMMENT 'The client library',
     protocol LowCardinality(String) COMMENT 'The MCP version agreed, or empty',
     tools Array(String) COMMENT 'Names of the tools listed' CODEC(ZSTD(1)),
-    stored_at DateTime64(6, 'UTC') DEFAULT now64(6) COMMENT 'When the fact arrived' CODEC(Delta, ZSTD(1)),
-    seniority UInt64 MATERIALIZED bitNot(toUInt64(toUnixTimestamp64Micro(stored_at))) COMMENT 'Falls as stored_at rises, so that the first fact under a key survives merges' CODEC(Delta, ZSTD(1)),
+    stored_at DateTime64(6, 'UTC') DEFAULT now64(6) COMMENT 'When the fact arrived' CODEC(Delta, T64, ZSTD(1)),
+    seniority UInt64 MATERIALIZED bitNot(toUInt64(toUnixTimestamp64Micro(stored_at))) COMMENT 'Falls as stored_at rises, so that the first fact under a key survives merges' CODEC(Delta, T64, ZSTD(1)),
     INDEX arrivals stored_at TYPE minmax GRANULARITY 8
 )
 ENGINE = ReplacingMergeTree(seniority)

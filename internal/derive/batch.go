@@ -1,0 +1,121 @@
+package derive
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"assay/internal/entity"
+	"assay/internal/fact"
+	"assay/internal/store"
+)
+
+// Batches bound the memory that a computation takes, here and in ClickHouse.
+const (
+	servicesPerBatch = 30_000
+	scoredPerBatch   = 15_000
+	batchesAtOnce    = 3 // so that ClickHouse and this process each have work while the other does its part
+)
+
+// batch is some entities that exist at one moment, while they are being filled in.
+type batch struct {
+	at       time.Time
+	aliases  aliases
+	entities []*entity.Entity
+	// records has the listing in force of each source's each record, by entity, newest first. It includes those of aliases.
+	records map[fact.ID][]fact.Listing
+	// listings has the one record that stands for each source, by entity, in the sources' order of precedence.
+	listings   map[fact.ID][]fact.Listing
+	challenges map[fact.ID]store.LastChallenge
+}
+
+// ids lists the batch's entities that fit.
+func (b *batch) ids(fits func(*entity.Entity) bool) []fact.ID {
+	var ids []fact.ID
+	for _, e := range b.entities {
+		if fits(e) {
+			ids = append(ids, e.ID)
+		}
+	}
+	return ids
+}
+
+func isScored(e *entity.Entity) bool   { return e.Kind.Scored() }
+func isMeasured(e *entity.Entity) bool { return !e.Kind.Scored() }
+
+// inBatches keeps services and scored entities apart unless all fit in one, since they need different queries.
+func inBatches(entities []*entity.Entity) [][]*entity.Entity {
+	if len(entities) <= scoredPerBatch {
+		return slices.Collect(slices.Chunk(entities, scoredPerBatch))
+	}
+	var batches [][]*entity.Entity
+	for chunk := range slices.Chunk(slices.DeleteFunc(slices.Clone(entities), isMeasured), scoredPerBatch) {
+		batches = append(batches, slices.Clone(chunk))
+	}
+	for chunk := range slices.Chunk(slices.DeleteFunc(entities, isScored), servicesPerBatch) {
+		batches = append(batches, slices.Clone(chunk))
+	}
+	return batches
+}
+
+// complete fills the entities in, and hands them over a batch at a time and in order. It keeps none that it has handed over.
+func (d Deriver) complete(ctx context.Context, t time.Time, known aliases, entities []*entity.Entity, emit func([]*entity.Entity) error) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(batchesAtOnce)
+	batches, previous := inBatches(entities), make(chan struct{})
+	close(previous)
+	for i, all := range batches {
+		turn, emitted := previous, make(chan struct{})
+		batches[i], previous = nil, emitted
+		group.Go(func() error {
+			existing := slices.DeleteFunc(slices.Clone(all), func(e *entity.Entity) bool { return !e.Exists() })
+			if err := d.fill(ctx, &batch{at: t, aliases: known, entities: existing}); err != nil {
+				return err
+			}
+			select {
+			case <-ctx.Done():
+				return ctx.Err()
+			case <-turn:
+			}
+			if err := emit(all); err != nil {
+				return err
+			}
+			close(emitted)
+			return nil
+		})
+	}
+	return group.Wait()
+}
+
+func (d Deriver) fill(ctx context.Context, b *batch) error {
+	steps := []func(context.Context, *batch) error{
+		d.addWindows, d.addProfiles, d.addScores, d.addServiceTraits, d.addProjectTraits, d.addEvidenceTraits,
+	}
+	for _, step := range steps {
+		if err := step(ctx, b); err != nil {
+			return err
+		}
+	}
+	for _, e := range b.entities {
+		e.SearchText = searchText(e, b.listings[e.ID])
+	}
+	return nil
+}
+
+func (d Deriver) addWindows(ctx context.Context, b *batch) error {
+	windows, err := d.Store.Windows(ctx, b.ids(isMeasured), b.at)
+	if err != nil {
+		return err
+	}
+	b.challenges = make(map[fact.ID]store.LastChallenge, len(windows))
+	for _, e := range b.entities {
+		if w := windows[e.ID]; w != nil {
+			e.Window, b.challenges[e.ID] = &w.Window, w.Challenge
+		} else if isMeasured(e) {
+			e.Window = &entity.Window{Health: entity.Unchecked}
+		}
+	}
+	return nil
+}
