@@ -110,13 +110,9 @@ func sameJudgement(a, b candidate.Judgement) bool {
 		slices.Equal(a.Sources, b.Sources) && slices.Equal(a.Axes, b.Axes)
 }
 
-var issuers = map[string]fact.Source{
-	"github": fact.SourceGitHub, "npm": fact.SourceNPM, "pypi": fact.SourcePyPI, "hf": fact.SourceHuggingFace,
-}
-
 // listingOf takes its text from the candidate's own record alone, since anyone can publish a package that names a repository.
 func listingOf(profile candidate.Profile, j candidate.Judgement) fact.Listing {
-	listing := fact.Listing{Entity: profile.ID, At: j.At, Source: issuers[profile.ID.Prefix()], Tags: profile.Tags()}
+	listing := fact.Listing{Entity: profile.ID, At: j.At, Source: profile.ID.Issuer(), Tags: profile.Tags()}
 	listing.Details.Links = profile.Links()
 	if own := profile.Own(); own != nil {
 		listing.Name, listing.Description, listing.URL, listing.Version = own.Name, own.Description, own.URL, own.Version

@@ -59,7 +59,7 @@ func load(ctx context.Context, st *store.Store, now time.Time) (*state, error) {
 }
 
 func (s *state) loadListings(ctx context.Context, st *store.Store) error {
-	listings, err := st.LastListings(ctx, s.now, append(slices.Collect(maps.Values(issuers)), fact.SourceOpenRouter)...)
+	listings, err := st.LastListings(ctx, s.now, fact.SourceGitHub, fact.SourceNPM, fact.SourcePyPI, fact.SourceHuggingFace, fact.SourceOpenRouter)
 	for _, listing := range listings {
 		if listing.Source != fact.SourceOpenRouter {
 			s.listings[listing.Entity] = listing

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"assay/internal/evidence"
 	"assay/internal/fact"
 	"assay/internal/task"
 )
@@ -50,7 +49,7 @@ func (e *Evidence) check(c *checker) {
 		if p.Format = strings.ToLower(p.Format); !slices.Contains([]string{"skill", "openapi", "webmcp", "feed"}, p.Format) {
 			c.fail(key+".format", "use skill, openapi, webmcp or feed")
 		}
-		if !evidence.IsLink(p.URL) {
+		if !fact.IsLink(p.URL) {
 			c.fail(key+".url", "give an https address without credentials")
 		}
 	}

@@ -3,7 +3,6 @@ package evidence
 
 import (
 	"fmt"
-	"net/url"
 	"regexp"
 	"slices"
 
@@ -35,12 +34,6 @@ var amount = regexp.MustCompile(`^\d{1,15}(\.\d{1,18})?$`)
 // IsAmount tells whether text is an exact sum of money in plain digits.
 func IsAmount(text string) bool { return amount.MatchString(text) }
 
-// IsLink tells whether text is a web address that is safe to show as a link.
-func IsLink(text string) bool {
-	u, err := url.Parse(text)
-	return err == nil && len(text) <= fact.MaxURLLength && (u.Scheme == "https" || u.Scheme == "http") && u.Hostname() != "" && u.User == nil
-}
-
 type need struct{ field, value string }
 
 // CheckOrigin gives a fault if a record of that type cannot have come about in that way.
@@ -62,7 +55,7 @@ func Check(e fact.Evidence) *Fault {
 		}
 	}
 	switch {
-	case e.SourceURL != "" && !IsLink(e.SourceURL):
+	case e.SourceURL != "" && !fact.IsLink(e.SourceURL):
 		return &Fault{"source_url", "must be an http or https address without credentials"}
 	case e.Task != "" && !task.IsID(e.Task):
 		return &Fault{"task", "must be a task's id, such as pdf-extraction"}

@@ -37,10 +37,3 @@ func (c ConnectionCheck) Evidence() Evidence {
 		}},
 	}
 }
-
-// SameURL tells whether two URLs are one endpoint, however their scheme, host and port are spelled.
-func SameURL(a, b string) bool {
-	normalA, okA := normalURL(a)
-	normalB, okB := normalURL(b)
-	return a == b || okA && okB && normalA == normalB
-}

@@ -55,6 +55,8 @@ func TestProvider(t *testing.T) {
 	for id, want := range map[ID]string{
 		"x402:https://api.shop.example.co.uk/a": "example.co.uk",
 		"x402:http://127.0.0.1:8080/":           "127.0.0.1",
+		"x402:http://[::1]:8080/":               "[::1]",
+		"x402:https://1.api.example.com/":       "example.com",
 		"mcp:io.github.Owner/server":            "io.github.owner",
 		"npm:@scope/name":                       "scope",
 		"pypi:name":                             "",

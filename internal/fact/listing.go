@@ -1,14 +1,10 @@
 package fact
 
-import "time"
-
-// Limits on a publisher's text, in characters. Sources cut to them; imports refuse what is longer.
-const (
-	MaxNameLength        = 300
-	MaxDescriptionLength = 10_000
-	MaxURLLength         = 2048
-	MaxLabelLength       = 200 // a tag, version, benchmark name, rule, reason code or location
-	MaxTags              = 200
+import (
+	"bytes"
+	"encoding/json"
+	"slices"
+	"time"
 )
 
 // Status is whether a listing is in force.
@@ -37,4 +33,12 @@ type Listing struct {
 	Tags        []string
 	Status      Status
 	Details     ListingDetails
+}
+
+// SameListing tells whether two listings say the same, whatever their dates.
+func SameListing(a, b Listing) bool {
+	detailsA, errA := json.Marshal(a.Details)
+	detailsB, errB := json.Marshal(b.Details)
+	return errA == nil && errB == nil && bytes.Equal(detailsA, detailsB) && slices.Equal(a.Tags, b.Tags) &&
+		a.Name == b.Name && a.Description == b.Description && a.URL == b.URL && a.Version == b.Version && a.Status == b.Status
 }

@@ -1,8 +1,66 @@
 package fact
 
+import "time"
+
 // ListingDetails is what only some sources state. It is stored as JSON, so a field keeps its name for good.
 type ListingDetails struct {
-	ServiceDetails
-	ProjectDetails
+	Server *ServerDetails `json:"server,omitempty"`
+	Paid   *PaidDetails   `json:"paid,omitempty"`
+	Links  []ID           `json:"links,omitempty"` // its repository, packages, Hugging Face model and MCP listings
+	Model  *ModelDetails  `json:"model,omitempty"`
 	ReviewedDetails
+}
+
+// ServerDetails is one version's record in the MCP Registry. Its repository and packages are also in Links.
+type ServerDetails struct {
+	Latest      bool      `json:"latest,omitempty"`
+	PublishedAt time.Time `json:"publishedAt"`
+	Endpoint    string    `json:"endpoint,omitempty"` // the first streamable-HTTP remote
+	Repository  string    `json:"repository,omitempty"`
+	NeedsSecret bool      `json:"needsSecret,omitempty"` // the endpoint is listed with a required or secret header
+}
+
+// PaidDetails is a record in an x402 list.
+type PaidDetails struct {
+	UpdatedAt time.Time `json:"updatedAt,omitzero"` // as the list has it
+	Verb      string    `json:"verb,omitempty"`     // the HTTP method declared
+	Tool      bool      `json:"tool,omitempty"`     // a paid MCP tool, which sends no 402
+	Offers    []Offer   `json:"offers,omitempty"`
+}
+
+// ModelDetails is a model's entry in a catalogue.
+type ModelDetails struct {
+	Slug             string    `json:"slug,omitempty"` // the catalogue's permanent name, often with a date
+	ReleasedAt       time.Time `json:"releasedAt,omitzero"`
+	ContextLength    *int      `json:"contextLength,omitempty"`
+	InputModalities  []string  `json:"inputModalities,omitempty"`
+	OutputModalities []string  `json:"outputModalities,omitempty"`
+	InputPrice       *float64  `json:"inputPrice,omitempty"` // USD per million tokens
+	OutputPrice      *float64  `json:"outputPrice,omitempty"`
+	Variants         []string  `json:"variants,omitempty"` // the catalogue's other ids for it
+}
+
+// ReviewedDetails is what reviewed listing files state.
+type ReviewedDetails struct {
+	// Operations are what the service offers. The first is its hourly availability check.
+	Operations  []Operation  `json:"operations,omitempty"`
+	Documents   []string     `json:"documents,omitempty"` // URLs, read daily
+	StatedPrice *StatedPrice `json:"statedPrice,omitempty"`
+}
+
+// Operation is a route of a reviewed service.
+type Operation struct {
+	Name        string `json:"name"`
+	Description string `json:"description,omitempty"`
+	URL         string `json:"url"`
+	Method      string `json:"method"`  // GET or HEAD: how it is checked
+	Healthy     []int  `json:"healthy"` // the statuses that pass
+}
+
+// StatedPrice is a price as the service's operator gives it.
+type StatedPrice struct {
+	Amount   string `json:"amount"` // an exact decimal
+	Currency string `json:"currency"`
+	Per      string `json:"per"` // such as "call" or "1,000 pages"
+	URL      string `json:"url"`
 }

@@ -9,14 +9,3 @@ type Reading struct {
 	Signal string
 	Value  float64
 }
-
-// BenchmarkResult is one result on a benchmark; higher is better.
-// Its key is entity, benchmark, source, variant and time.
-type BenchmarkResult struct {
-	Entity    ID
-	At        time.Time
-	Benchmark string
-	Source    string
-	Variant   string // such as a reasoning effort
-	Score     float64
-}

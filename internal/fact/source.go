@@ -29,10 +29,13 @@ var sourceOrder = []Source{
 	SourceMCPRegistry, SourceX402Coinbase, SourceX402Thirdweb, SourceX402PayAI, SourceX402Ultravioleta, SourceX402File,
 }
 
-var idOwners = map[string]Source{
+var issuers = map[string]Source{
 	"github": SourceGitHub, "npm": SourceNPM, "pypi": SourcePyPI, "hf": SourceHuggingFace,
 	"model": SourceOpenRouter, "mcp": SourceMCPRegistry, "service": SourceReviewed,
 }
+
+// Issuer is the source whose own name for the entity the id is. It is "" where no source issues such ids.
+func (id ID) Issuer() Source { return issuers[id.Prefix()] }
 
 // Precedence is the source's place when listings are merged; the lowest wins.
 func (s Source) Precedence() int {
@@ -46,4 +49,4 @@ func (s Source) Precedence() int {
 func (s Source) Reviewed() bool { return s == SourceReviewed || s == SourceImport }
 
 // DecidesStatus is true for an operator's sources and for the one that issues the id.
-func (s Source) DecidesStatus(id ID) bool { return s.Reviewed() || idOwners[id.Prefix()] == s }
+func (s Source) DecidesStatus(id ID) bool { return s.Reviewed() || id.Issuer() == s }

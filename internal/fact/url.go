@@ -2,6 +2,7 @@ package fact
 
 import (
 	"net/netip"
+	"net/url"
 	"strings"
 
 	"golang.org/x/net/publicsuffix"
@@ -46,19 +47,41 @@ func normalURL(text string) (string, bool) {
 
 // Domain is the registrable domain of a URL's host. An address or a bare name stands for itself,
 // and text that is no URL gives "".
-func Domain(url string) string {
-	u, ok := cutURL(url)
+func Domain(link string) string {
+	u, ok := cutURL(link)
 	if !ok {
 		return ""
 	}
 	host := strings.TrimSuffix(u.host, ".")
-	if _, err := netip.ParseAddr(strings.Trim(host, "[]")); err == nil {
+	if isAddress(strings.Trim(host, "[]")) {
 		return host
 	}
 	if domain, err := publicsuffix.EffectiveTLDPlusOne(host); err == nil {
 		return domain
 	}
 	return host
+}
+
+// isAddress spares most names the parser, whose errors cost an allocation.
+func isAddress(host string) bool {
+	if host == "" || host[0] > '9' && !strings.Contains(host, ":") {
+		return false
+	}
+	_, err := netip.ParseAddr(host)
+	return err == nil
+}
+
+// SameURL tells whether two URLs are one endpoint, however their scheme, host and port are spelled.
+func SameURL(a, b string) bool {
+	normalA, okA := normalURL(a)
+	normalB, okB := normalURL(b)
+	return a == b || okA && okB && normalA == normalB
+}
+
+// IsLink tells whether text is a web address that is safe to show as a link.
+func IsLink(text string) bool {
+	u, err := url.Parse(text)
+	return err == nil && len(text) <= MaxURLLength && (u.Scheme == "https" || u.Scheme == "http") && u.Hostname() != "" && u.User == nil
 }
 
 // Provider is who stands behind the id: the registrable domain of a URL, or the owner of a

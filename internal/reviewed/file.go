@@ -79,7 +79,7 @@ func (f *faults) text(field, text string, limit int) string {
 
 func (f *faults) link(field, text string) string {
 	text = strings.TrimSpace(text)
-	f.unless(evidence.IsLink(text), field, "needs an http or https address without credentials")
+	f.unless(fact.IsLink(text), field, "needs an http or https address without credentials")
 	return text
 }
 

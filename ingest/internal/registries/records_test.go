@@ -36,7 +36,7 @@ func TestResourcesAsListsReallySendThem(t *testing.T) {
 	r, _ := decode(`{"resource":"https://a.test/","description":"Local weather","lastUpdated":"soon","extensions":{"bazaar":{"info":{"input":{"method":"post"}}}}}`)
 	require.Equal(t, fact.Listing{
 		Entity: "x402:https://a.test/", At: now, Source: fact.SourceX402PayAI, SearchText: "Local weather", Tags: []string{"purpose:weather"},
-		Details: fact.ListingDetails{ServiceDetails: fact.ServiceDetails{Paid: &fact.PaidDetails{Verb: "POST"}}},
+		Details: fact.ListingDetails{Paid: &fact.PaidDetails{Verb: "POST"}},
 	}, r.listing)
 }
 

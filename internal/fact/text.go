@@ -2,6 +2,15 @@ package fact
 
 import "strings"
 
+// Limits on a publisher's text, in characters. Sources cut to them; imports refuse what is longer.
+const (
+	MaxNameLength        = 300
+	MaxDescriptionLength = 10_000
+	MaxURLLength         = 2048
+	MaxLabelLength       = 200 // a tag, version, benchmark name, rule, reason code or location
+	MaxTags              = 200
+)
+
 // Clip trims outside text, makes it valid UTF-8 and cuts it to a number of characters.
 func Clip(text string, characters int) string {
 	text = strings.TrimSpace(strings.ToValidUTF8(text, "\ufffd"))

@@ -2,6 +2,17 @@ package fact
 
 import "time"
 
+// BenchmarkResult is one result on a benchmark; higher is better.
+// Its key is entity, benchmark, source, variant and time.
+type BenchmarkResult struct {
+	Entity    ID
+	At        time.Time
+	Benchmark string
+	Source    string
+	Variant   string // such as a reasoning effort
+	Score     float64
+}
+
 // BoardRow is a result as a leaderboard gave it, before its model is known. All but the score is its key.
 type BoardRow struct {
 	Source    string
