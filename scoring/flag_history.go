@@ -18,7 +18,7 @@ func FlagHistory(readings Readings, t time.Time) []FlagEpisode {
 	var episodes []FlagEpisode
 	standing := map[string]int{} // by rule, the episode's index
 	for _, moment := range flagMoments(readings, t) {
-		flags := Flags(readings, moment)
+		flags := flagsAt(readings, moment)
 		for rule, i := range standing {
 			if !slices.ContainsFunc(flags, func(f Flag) bool { return f.Rule == rule }) {
 				episodes[i].ClearedAt = new(moment)

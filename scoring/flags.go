@@ -49,8 +49,8 @@ var flagRules = []FlagRule{
 // FlagRules lists the rules that raise flags.
 func FlagRules() []FlagRule { return slices.Clone(flagRules) }
 
-// Flags judges the readings at t. A rule that lacks one of its values does not fire.
-func Flags(readings Readings, t time.Time) []Flag {
+// flagsAt judges the readings at t. A rule that lacks one of its values does not fire.
+func flagsAt(readings Readings, t time.Time) []Flag {
 	var raised []Flag
 	for _, rule := range flagRules {
 		now, hasNow := readings.At(rule.Signal, t)

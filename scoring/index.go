@@ -1,9 +1,7 @@
 package scoring
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 	"time"
 )
 
@@ -12,7 +10,6 @@ const (
 	RebalanceEvery = 7 * day
 
 	rebalanceHour = 3 * time.Hour
-	namedInStory  = 3
 )
 
 // Index is an equally weighted basket of the best-scored entities that fit its rule.
@@ -45,43 +42,7 @@ func (x Index) Admits(kind Kind, tags []string) bool {
 	return tagged && slices.Contains(x.Kinds, kind)
 }
 
-// Select ranks the eligible entrants in place and returns the members.
-func (x Index) Select(eligible []Entrant) []Entrant {
-	Rank(eligible)
-	return eligible[:min(x.Size, len(eligible))]
-}
-
 // LastRebalance is the last Monday 03:00 UTC at or before t.
 func LastRebalance(t time.Time) time.Time {
 	return t.UTC().Add(-rebalanceHour).Truncate(RebalanceEvery).Add(rebalanceHour) // the zero time is a Monday
-}
-
-// Turnover is how one membership differs from the one before, each list in the order of rank.
-func Turnover(before, after []string) (came, left []string) {
-	without := func(ids, others []string) []string {
-		return slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return slices.Contains(others, id) })
-	}
-	return without(after, before), without(before, after)
-}
-
-// Narrative tells a rebalance in a few sentences.
-func (x Index) Narrative(members []Entrant, came, left []string) string {
-	story := fmt.Sprintf("%s has no eligible member.", x.ID)
-	if len(members) > 0 {
-		story = fmt.Sprintf("%s fills %d of %d places, led by %s at %.1f.", x.ID, len(members), x.Size, members[0].ID, members[0].Score)
-	}
-	if len(came)+len(left) == 0 {
-		return story + " Nothing changed."
-	}
-	return story + naming(" In: ", came) + naming(" Out: ", left)
-}
-
-func naming(lead string, ids []string) string {
-	switch {
-	case len(ids) == 0:
-		return ""
-	case len(ids) > namedInStory:
-		return fmt.Sprintf("%s%s and %d more.", lead, strings.Join(ids[:namedInStory], ", "), len(ids)-namedInStory)
-	}
-	return lead + strings.Join(ids, ", ") + "."
 }

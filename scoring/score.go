@@ -6,8 +6,8 @@ import (
 	"time"
 )
 
-// BenchmarksSignal names the one contribution that all of an entity's benchmarks make to Quality.
-const BenchmarksSignal = "benchmarks"
+// benchmarksSignal names the one contribution that all of an entity's benchmarks make to Quality.
+const benchmarksSignal = "benchmarks"
 
 // Standing is an entity's place on one benchmark.
 type Standing struct {
@@ -59,7 +59,7 @@ func (s Score) PillarValue(pillar Pillar) *float64 {
 
 // Compute scores an entity at t from its readings and its benchmark standings at t.
 func Compute(kind Kind, readings Readings, standings []Standing, t time.Time) Score {
-	flags := Flags(readings, t)
+	flags := flagsAt(readings, t)
 	parts := map[Pillar][]Contribution{}
 	for i := range signals {
 		signal := &signals[i]
@@ -127,7 +127,7 @@ func momentum(readings Readings, signal string, now float64, t time.Time) (basel
 }
 
 func benchmarkContribution(standings []Standing) (Contribution, bool) {
-	part, counted := Contribution{Signal: BenchmarksSignal}, 0
+	part, counted := Contribution{Signal: benchmarksSignal}, 0
 	for _, standing := range standings {
 		if standing.Percentile == nil {
 			continue

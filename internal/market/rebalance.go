@@ -133,7 +133,8 @@ func rebalanceOf(index scoring.Index, then *snapshot.Snapshot, before []store.Re
 			eligible = append(eligible, scoring.Entrant{ID: string(e.ID), Score: *e.Scorecard.Value})
 		}
 	}
-	members := index.Select(eligible)
+	scoring.Rank(eligible)
+	members := eligible[:min(index.Size, len(eligible))]
 	r := store.Rebalance{Index: index.ID, At: then.At}
 	for _, member := range members {
 		r.Members, r.Scores = append(r.Members, member.ID), append(r.Scores, member.Score)
@@ -144,8 +145,8 @@ func rebalanceOf(index scoring.Index, then *snapshot.Snapshot, before []store.Re
 			former = append(former, string(id))
 		}
 	}
-	r.Came, r.Left = scoring.Turnover(former, r.Members)
-	r.Narrative = index.Narrative(members, r.Came, r.Left)
+	r.Came, r.Left = turnover(former, r.Members)
+	r.Narrative = narrative(index, members, r.Came, r.Left)
 	return r
 }
 
