@@ -17,7 +17,8 @@ func loadText(t *testing.T, text string) (*Config, error) {
 
 func TestEachMistakeHasItsMessage(t *testing.T) {
 	for text, want := range map[string]string{
-		"monitor:\n  place: x":                  `assay.yaml:2: unknown field "place"`,
+		"monitor:\n  place: x":                         `assay.yaml:2: unknown field "place"`,
+		"probes: {}\n---\naccess: {require_key: true}": `assay.yaml: the file holds several documents: keep one`,
 		"probe: {}":                             `assay.yaml:1: unknown field "probe"`,
 		"probes:\n  enabled: maybe":             `assay.yaml:2: expected true or false here`,
 		"probes:\n  concurrency: many":          `assay.yaml:2: expected a number here`,

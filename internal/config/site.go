@@ -17,7 +17,7 @@ type Site struct {
 
 // ContactURI makes a link of a contact, which is an e-mail address or a web URL. It is empty for anything else.
 func ContactURI(contact string) string {
-	if u, err := url.Parse(contact); err == nil && u.Host != "" && (u.Scheme == "https" || u.Scheme == "http") {
+	if isWebURL(contact) {
 		return contact
 	}
 	if address, err := mail.ParseAddress(strings.TrimPrefix(contact, "mailto:")); err == nil {

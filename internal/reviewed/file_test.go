@@ -49,7 +49,7 @@ func TestEveryFaultIsNamed(t *testing.T) {
 		require.ErrorContains(t, err, path+": "+want)
 	}
 	_, err = reviewed.Read([]string{edited(t, "healthy:", "helthy:")})
-	require.ErrorContains(t, err, "unknown field helthy")
+	require.ErrorContains(t, err, `unknown field "helthy"`)
 	_, err = reviewed.Read([]string{edited(t, "documents:", "---\ndocuments:")})
 	require.ErrorContains(t, err, "several documents")
 	_, err = reviewed.Read([]string{filepath.Dir(examplePath), edited(t)})

@@ -1,14 +1,12 @@
 package models
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"time"
 
-	"github.com/goccy/go-yaml"
-
 	"assay/internal/fact"
+	"assay/internal/yamlfile"
 )
 
 const maxAiderBytes = 2 << 20 // the real file has 46 kB
@@ -18,12 +16,12 @@ func DecodeAider(text []byte, at time.Time) (*Board, error) {
 	if len(text) > maxAiderBytes {
 		return nil, fmt.Errorf("not Aider's leaderboard: it is larger than %d MB", maxAiderBytes>>20)
 	}
-	var runs []struct {
+	runs, err := yamlfile.Lenient[[]struct {
 		Model    string `yaml:"model"`
 		PassRate string `yaml:"pass_rate_2"`
-	}
-	if err := yaml.Unmarshal(bytes.TrimPrefix(text, []byte("\ufeff")), &runs); err != nil {
-		return nil, fmt.Errorf("not Aider's leaderboard: %s", yaml.FormatError(err, false, false))
+	}](text)
+	if err != nil {
+		return nil, fmt.Errorf("not Aider's leaderboard: %w", err)
 	}
 	board := NewBoard(fact.BoardAider, at)
 	for _, run := range runs {

@@ -1,15 +1,15 @@
 package models
 
 import (
-	"bytes"
 	_ "embed"
+	"errors"
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 
-	"github.com/goccy/go-yaml"
-
 	"assay/internal/fact"
+	"assay/internal/yamlfile"
 )
 
 //go:embed aliases.yaml
@@ -33,15 +33,14 @@ func LoadAliases(own []byte) (Aliases, error) {
 
 // ParseAliases reads one alias file.
 func ParseAliases(text []byte) (Aliases, error) {
-	var declared map[string]string
-	if err := yaml.Unmarshal(bytes.TrimPrefix(text, []byte("\ufeff")), &declared); err != nil {
-		return nil, fmt.Errorf(`want lines like "board name: vendor/model": %s`, yaml.FormatError(err, false, false))
+	declared, err := yamlfile.Decode[map[string]string](text)
+	if err != nil && !errors.Is(err, yamlfile.ErrEmpty) {
+		return nil, fmt.Errorf(`want lines like "board name: vendor/model": %w`, err)
 	}
 	aliases := Aliases{}
-	for name, target := range declared {
+	for _, name := range slices.Sorted(maps.Keys(declared)) {
 		var model fact.ID
-		if target = strings.ToLower(strings.TrimSpace(target)); target != "" && target != "none" {
-			var err error
+		if target := strings.ToLower(strings.TrimSpace(declared[name])); target != "" && target != "none" {
 			if model, err = fact.ParseID("model:" + strings.TrimPrefix(target, "model:")); err != nil {
 				return nil, fmt.Errorf("alias %q: %w", name, err)
 			}

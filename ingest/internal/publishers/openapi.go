@@ -12,6 +12,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"assay/internal/fact"
+	"assay/internal/yamlfile"
 )
 
 // apiDescription is the part of OpenAPI 3 and Swagger 2 that is read. No $ref is followed, so nothing else is fetched.
@@ -72,17 +73,16 @@ func readOpenAPI(body []byte, _ string) (fact.Documentation, error) {
 }
 
 // decodeAPI takes JSON through a node, since some JSON, such as an escaped slash or emoji, is not YAML to the parser.
-func decodeAPI(body []byte) (api apiDescription, err error) {
+func decodeAPI(body []byte) (apiDescription, error) {
 	var value struct {
 		OpenAPI, Swagger, Info, Security, Paths any
 	}
 	if json.Unmarshal(body, &value) != nil {
-		err = yaml.Unmarshal(body, &api)
-		return api, err
+		return yamlfile.Lenient[apiDescription](body)
 	}
 	var node yaml.Node
-	if err = node.Encode(value); err == nil {
-		err = node.Decode(&api)
+	if err := node.Encode(value); err != nil {
+		return apiDescription{}, err
 	}
-	return api, err
+	return yamlfile.FromNode[apiDescription](&node)
 }

@@ -11,12 +11,13 @@ import (
 	"time"
 
 	"github.com/mmcdole/gofeed"
-	"go.yaml.in/yaml/v3"
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
 	"assay/internal/fact"
 	"assay/internal/page"
+	"assay/internal/task"
+	"assay/internal/yamlfile"
 )
 
 // Limits on what is kept of one file.
@@ -49,7 +50,6 @@ var (
 	frontMatter = regexp.MustCompile(`(?s)\A\s*---[ \t]*\r?\n(.*?)\r?\n---[ \t]*(?:\r?\n|\z)`)
 	// Real skills write "description: Use when: …", which is not YAML.
 	colonInValue = regexp.MustCompile(`(?m)^([\w-]+): +([^\s"'|>].*:\s.*?)\r?$`)
-	skillName    = regexp.MustCompile(`^[a-z0-9]+(-[a-z0-9]+)*$`)
 )
 
 func readSkill(body []byte, _ string) (fact.Documentation, error) {
@@ -57,16 +57,18 @@ func readSkill(body []byte, _ string) (fact.Documentation, error) {
 	if front == nil {
 		return fact.Documentation{}, errors.New("a SKILL.md starts with YAML between two --- lines")
 	}
-	var skill struct {
+	type fields struct {
 		Name, Description string
 		Metadata          struct{ Version string }
 	}
-	if yaml.Unmarshal(front[1], &skill) != nil {
-		if err := yaml.Unmarshal(colonInValue.ReplaceAll(front[1], []byte("$1: >-\n  $2")), &skill); err != nil {
-			return fact.Documentation{}, fmt.Errorf("the skill's front matter is not valid: %w", err)
-		}
+	skill, err := yamlfile.Lenient[fields](front[1])
+	if err != nil {
+		skill, err = yamlfile.Lenient[fields](colonInValue.ReplaceAll(front[1], []byte("$1: >-\n  $2")))
 	}
-	if !skillName.MatchString(skill.Name) || skill.Description == "" {
+	if err != nil {
+		return fact.Documentation{}, fmt.Errorf("the skill's front matter is not valid: %w", err)
+	}
+	if !task.IsID(skill.Name) || skill.Description == "" {
 		return fact.Documentation{}, errors.New("a skill needs a description, and a name of lower-case words joined by hyphens")
 	}
 	return fact.Documentation{
