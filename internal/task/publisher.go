@@ -1,7 +1,6 @@
 package task
 
 import (
-	"cmp"
 	"net/url"
 	"slices"
 	"strings"
@@ -12,10 +11,11 @@ import (
 // Publisher names the owner behind an entity, so that one owner is one publisher whether it shows as a registry
 // namespace, a repository or a domain. link is the entity's own URL, for ids that name no owner.
 func Publisher(id fact.ID, link string) string {
+	if id.Kind() == fact.X402Service {
+		return ownerOfURL(id.Name())
+	}
 	owner := id.Provider()
 	switch id.Prefix() {
-	case "x402":
-		return ownerOfURL(id.Name())
 	case "github":
 		return "github.com/" + owner
 	case "mcp":
@@ -26,7 +26,10 @@ func Publisher(id fact.ID, link string) string {
 		slices.Reverse(labels)
 		owner = fact.Domain("https://" + strings.Join(labels, "."))
 	}
-	return cmp.Or(owner, ownerOfURL(link))
+	if owner == "" {
+		return ownerOfURL(link)
+	}
+	return owner
 }
 
 func ownerOfURL(link string) string {
@@ -34,7 +37,10 @@ func ownerOfURL(link string) string {
 	if user, ok := strings.CutSuffix(domain, ".github.io"); ok {
 		return "github.com/" + user
 	}
-	if u, err := url.Parse(link); err == nil && (domain == "github.com" || u.Host == "raw.githubusercontent.com") {
+	if domain != "github.com" && domain != "raw.githubusercontent.com" { // githubusercontent.com is a public suffix
+		return domain
+	}
+	if u, err := url.Parse(link); err == nil {
 		user, _, _ := strings.Cut(strings.TrimPrefix(u.Path, "/"), "/")
 		return "github.com/" + strings.ToLower(user)
 	}

@@ -5,28 +5,37 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
-	"github.com/goccy/go-yaml"
+	"assay/internal/yamlfile"
 )
 
 // Limits on rules, an operator's included.
 const (
-	MaxRules        = 1000
+	maxRules        = 1000
 	maxPatterns     = 100 // of one rule
 	maxPatternBytes = 2000
 	maxPhraseWords  = 8
 )
 
 //go:embed rules.yaml
-var builtInRules []byte
+var builtInText []byte
 
-var slug = regexp.MustCompile(`^[a-z0-9]+(-[a-z0-9]+)*$`)
+var builtInRules = sync.OnceValues(func() ([]Rule, error) { return yamlfile.Decode[[]Rule](builtInText) })
 
 // IsID tells whether text has the form of a task's or category's id.
-func IsID(text string) bool { return len(text) <= 100 && slug.MatchString(text) }
+func IsID(text string) bool {
+	last := '-'
+	for _, r := range text {
+		if (r < 'a' || r > 'z') && (r < '0' || r > '9') && (r != '-' || last == '-') {
+			return false
+		}
+		last = r
+	}
+	return last != '-' && len(text) <= 100
+}
 
 // Rule defines a task and the words that document it.
 type Rule struct {
@@ -57,13 +66,14 @@ type pattern struct {
 
 // NewRules compiles the built-in rules and an operator's. One with a task's id adds its patterns to that task.
 func NewRules(own []Rule) (*Rules, error) {
-	if len(own) > MaxRules {
-		return nil, fmt.Errorf("there are more than %d task rules", MaxRules)
+	if len(own) > maxRules {
+		return nil, fmt.Errorf("there are more than %d task rules", maxRules)
 	}
-	r := &Rules{triggers: map[phraseID][]int{}}
-	if err := yaml.UnmarshalWithOptions(builtInRules, &r.rules, yaml.Strict()); err != nil {
+	builtIn, err := builtInRules()
+	if err != nil {
 		return nil, fmt.Errorf("reading the built-in task rules: %w", err)
 	}
+	r := &Rules{rules: slices.Clone(builtIn), phrases: phraseSet{vocabulary: newVocabulary()}, triggers: map[phraseID][]int{}}
 	for _, rule := range own {
 		r.add(rule)
 	}
@@ -127,11 +137,11 @@ func (r *Rules) groups(text string) ([][]phraseID, error) {
 	for group := range strings.SplitSeq(text, "+") {
 		var phrases []phraseID
 		for phrase := range strings.SplitSeq(group, "|") {
-			words := splitWords(phrase)
+			words := new(sentence).read(phrase, r.phrases.vocabulary)
 			if len(words) == 0 || len(words) > maxPhraseWords {
 				return nil, fmt.Errorf("in %q, each phrase between + and | needs 1 to %d words", text, maxPhraseWords)
 			}
-			phrases = append(phrases, r.phrases.add(strings.TrimSpace(phrase), words))
+			phrases = append(phrases, r.phrases.addPhrase(strings.TrimSpace(phrase), words))
 		}
 		groups = append(groups, phrases)
 	}
@@ -141,59 +151,4 @@ func (r *Rules) groups(text string) ([][]phraseID, error) {
 // Title spells an id as a heading.
 func Title(id string) string {
 	return strings.ToUpper(id[:1]) + strings.ReplaceAll(strings.ReplaceAll(id[1:], "-", " "), " crm", " CRM")
-}
-
-// Hit is a task that a text documents.
-type Hit struct {
-	Task string `json:"task"`
-	// Reason names the rule's own phrases and never quotes the text, which may be private.
-	Reason string `json:"reason"`
-}
-
-// Classify lists the tasks that a text documents, in the order of the rules.
-func (r *Rules) Classify(text string) []Hit { return r.classify(splitWords(text)) }
-
-func (r *Rules) classify(words []string) []Hit {
-	found := r.phrases.find(words)
-	var candidates []int
-	for _, phrase := range found {
-		candidates = append(candidates, r.triggers[phrase]...)
-	}
-	slices.Sort(candidates)
-	var hits []Hit
-	for _, i := range slices.Compact(candidates) {
-		p := r.patterns[i]
-		id := r.rules[p.rule].ID
-		if len(hits) > 0 && hits[len(hits)-1].Task == id {
-			continue
-		}
-		if _, ruledOut := firstOf(r.unless[p.rule], found); ruledOut {
-			continue
-		}
-		if reason, ok := r.fits(p, found); ok {
-			hits = append(hits, Hit{id, reason})
-		}
-	}
-	return hits
-}
-
-func (r *Rules) fits(p pattern, found []phraseID) (reason string, ok bool) {
-	said := make([]string, len(p.groups))
-	for i, group := range p.groups {
-		phrase, ok := firstOf(group, found)
-		if !ok {
-			return "", false
-		}
-		said[i] = r.phrases.texts[phrase]
-	}
-	return `says "` + strings.Join(said, `" and "`) + `"`, true
-}
-
-func firstOf(wanted, sorted []phraseID) (phraseID, bool) {
-	for _, phrase := range wanted {
-		if _, ok := slices.BinarySearch(sorted, phrase); ok {
-			return phrase, true
-		}
-	}
-	return 0, false
 }

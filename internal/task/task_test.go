@@ -3,6 +3,7 @@ package task_test
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -16,6 +17,10 @@ func builtIn(t testing.TB, own ...task.Rule) *task.Rules {
 	rules, err := task.NewRules(own)
 	require.NoError(t, err)
 	return rules
+}
+
+func classify(rules *task.Rules, text string) []task.Match {
+	return rules.Find([]task.Text{{Text: text}}).Matches
 }
 
 var examples = map[string]string{
@@ -43,11 +48,11 @@ func TestEachBuiltInRuleMatchesItsExampleAlone(t *testing.T) {
 	tasks := rules.Index(slices.Values([]task.Documenter{}))
 	require.Len(t, tasks, 17)
 	for _, known := range tasks {
-		hits := rules.Classify(examples[known.ID])
+		hits := classify(rules, examples[known.ID])
 		require.Len(t, hits, 1, known.ID)
 		require.Equal(t, known.ID, hits[0].Task)
 	}
-	require.Equal(t, `says "pdf" and "extract"`, rules.Classify(examples["pdf-extraction"])[0].Reason)
+	require.Equal(t, `says "pdf" and "extract"`, classify(rules, examples["pdf-extraction"])[0].Reason)
 }
 
 func TestLookalikesDoNotMatch(t *testing.T) {
@@ -56,9 +61,18 @@ func TestLookalikesDoNotMatch(t *testing.T) {
 		"Cobweb searchlight", "Crawls the web. Search is extra", "It does not send email", "It can't transcribe",
 		"Extract a page and save it as PDF", "Economic calendar with market events", "Translate tool calls into text", "",
 	} {
-		require.Empty(t, rules.Classify(text), text)
+		require.Empty(t, classify(rules, text), text)
 	}
-	require.Len(t, rules.Classify("Works without a key. Web search for agents"), 1)
+	require.Len(t, classify(rules, "Works without a key. Web search for agents"), 1)
+}
+
+func TestAnIDIsWordsJoinedBySingleHyphens(t *testing.T) {
+	for text, want := range map[string]bool{
+		"a": true, "pdf-2-text": true, strings.Repeat("a", 100): true, strings.Repeat("a", 101): false,
+		"": false, "-a": false, "a-": false, "a--b": false, "A": false, "é": false, "a b": false,
+	} {
+		require.Equal(t, want, task.IsID(text), text)
+	}
 }
 
 func indexOf(rules *task.Rules, texts map[fact.ID]task.Text, id string) *task.Task {
@@ -104,11 +118,19 @@ func TestAnUnmatchedActionIsProposedUntilARuleTakesIt(t *testing.T) {
 	require.Equal(t, 4, indexOf(rules, texts, "image-generation").Publishers)
 }
 
+func TestAnActionIsAVerbAndItsObjectWithinOneClause(t *testing.T) {
+	var actions []string
+	for _, m := range builtIn(t).Find([]task.Text{{Text: "Fast. Charts, tables. RENDERS the big Galleries; scan. Boxes, fetch data, resize cafés"}}).Unmatched {
+		actions = append(actions, m.Task)
+	}
+	require.Equal(t, []string{"render-gallery"}, actions)
+}
+
 func TestAnOperatorExtendsABuiltInTask(t *testing.T) {
 	rules := builtIn(t, task.Rule{ID: "email", Match: []string{"jmap"}, Unless: []string{"spam"}})
-	require.Len(t, rules.Classify("A JMAP client"), 1)
-	require.Len(t, rules.Classify("Send email"), 1)
-	require.Empty(t, rules.Classify("Send spam email"))
+	require.Len(t, classify(rules, "A JMAP client"), 1)
+	require.Len(t, classify(rules, "Send email"), 1)
+	require.Empty(t, classify(rules, "Send spam email"))
 }
 
 func TestBadRulesAreNamed(t *testing.T) {
