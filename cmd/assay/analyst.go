@@ -74,6 +74,9 @@ func newGrantsCommand(g *globals, account *analystAccount) *cobra.Command {
 					return cmp.Or(err, errors.New("that would replace Assay's own login: choose another --analyst-user"))
 				}
 				if !apply {
+					if in.cluster != "" {
+						in.log.Info().Msg("run these on every host of the cluster")
+					}
 					statements, err := in.store.AnalystGrants(command.Context(), account.user, account.password)
 					if err == nil {
 						_, err = fmt.Fprintln(command.OutOrStdout(), strings.Join(statements, ";\n")+";")

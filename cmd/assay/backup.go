@@ -80,6 +80,9 @@ func newRestoreCommand(g *globals) *cobra.Command {
 		Use: "restore FILE", Short: "Load a backup, and rebuild what is derived", Args: cobra.ExactArgs(1),
 		Long: "Loads a backup, migrates it and rebuilds what is derived. Stop every `assay serve` on the data first.\n" + ownServerHelp,
 		RunE: func(command *cobra.Command, args []string) error {
+			if g.cluster != "" {
+				return store.ErrShardByShard
+			}
 			ctx := command.Context()
 			return g.withServers(command, func(in *installation) error {
 				if err := in.keeper().Alone(ctx, func(ctx context.Context) error { return in.restore(ctx, args[0], replace) }); err != nil {

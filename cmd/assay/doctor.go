@@ -95,6 +95,9 @@ func (e *examination) checkDatabase(ctx context.Context) error {
 		return err
 	}
 	e.note(gradeOK, "clickhouse", "version %s, schema %d, %.1f MB of data", health.Version, health.Schema, float64(health.DataBytes)/1e6)
+	if health.Shards > 0 {
+		e.note(gradeOK, "cluster", "%s has %d shards on %d hosts, and all answer", e.cluster, health.Shards, health.Hosts)
+	}
 	if health.BrokenParts > 0 {
 		e.note(gradeWarn, "clickhouse", "%d unreadable parts were set aside (see system.detached_parts): compare with a backup", health.BrokenParts)
 	}

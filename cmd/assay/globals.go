@@ -24,6 +24,7 @@ type globals struct {
 	data, configFile                     string
 	demo                                 bool
 	clickHouse, clickHouseHTTP, redisURL string
+	cluster                              string
 	tcpPort, httpPort                    uint16
 	logLevel, logFormat                  string
 }
@@ -34,6 +35,7 @@ func (g *globals) declare(flags *pflag.FlagSet) {
 	flags.StringVar(&g.configFile, "config", "", "the YAML configuration `FILE`")
 	flags.StringVar(&g.clickHouse, "clickhouse", "", "the `DSN` of a ClickHouse of your own: clickhouse://USER:PASSWORD@HOST:9000/DATABASE")
 	flags.StringVar(&g.clickHouseHTTP, "clickhouse-http", "", "the `URL` of its HTTP port (default: port 8123 of that host, or 8443 with TLS)")
+	flags.StringVar(&g.cluster, "clickhouse-cluster", "", "shard the data over the cluster that has this `NAME` in its system.clusters")
 	flags.StringVar(&g.redisURL, "redis", "", "the `URL` of a Redis of your own: redis://:PASSWORD@HOST:6379/0")
 	flags.Uint16Var(&g.tcpPort, "clickhouse-port", 0, "the embedded ClickHouse's native `PORT` (default: chosen once per data directory)")
 	flags.Uint16Var(&g.httpPort, "clickhouse-http-port", 0, "the embedded ClickHouse's HTTP `PORT` (default: likewise)")

@@ -5,13 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 
 	"github.com/redis/go-redis/v9"
 	"github.com/redis/go-redis/v9/logging"
 	"github.com/spf13/cobra"
 
-	"assay/graph"
 	"assay/ingest"
 	"assay/internal/access"
 	"assay/internal/config"
@@ -31,8 +29,6 @@ type installation struct {
 	redis   *redis.Client
 
 	snapshots *snapshot.Source // set by serve before it starts the workers, and by currentSnapshots
-	api       *graph.API       // set by serve before it calls the topics' workers functions
-	routes    map[string]http.Handler
 }
 
 // with opens and migrates the data that the flags name, for as long as use runs.
@@ -90,13 +86,18 @@ func (in *installation) startServers(ctx context.Context) error {
 	if in.demo && in.clickHouse+in.redisURL != "" {
 		return errors.New("the demo keeps its simulated data apart from yours: leave out --clickhouse and --redis")
 	}
+	if in.cluster != "" && in.clickHouse == "" {
+		return errors.New("--clickhouse-cluster needs --clickhouse, with one of the cluster's hosts")
+	}
 	if in.clickHouse == "" || in.redisURL == "" {
 		return in.attach(ctx)
 	}
 	return nil
 }
 
-func (in *installation) dsn() string { return cmp.Or(in.clickHouse, in.servers.ClickHouseDSN) }
+func (in *installation) dsn() string {
+	return store.OnCluster(cmp.Or(in.clickHouse, in.servers.ClickHouseDSN), in.cluster)
+}
 
 func (in *installation) openStore(ctx context.Context) (err error) {
 	if in.store, err = store.Open(ctx, in.dsn()); err != nil {

@@ -30,6 +30,7 @@ type Query struct {
 // Run streams a query's result.
 func (l Login) Run(ctx context.Context, q Query, out io.Writer) error {
 	parameters := url.Values{"database": {l.Database}, "default_format": {q.Format}, "http_write_exception_in_output_format": {"0"}, "cancel_http_readonly_queries_on_client_close": {"1"}}
+	parameters.Set("skip_unavailable_shards", "0") // whatever the server's profile says, a result is whole or an error
 	for name, value := range q.Parameters {
 		parameters.Set("param_"+name, value)
 	}

@@ -1,6 +1,7 @@
 package embedded
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -11,6 +12,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 
 	"github.com/google/renameio/v2"
@@ -50,7 +52,7 @@ func settleAccess(options Options) (access, error) {
 	a, err := readAccess(options.Dir)
 	before := a
 	if errors.Is(err, fs.ErrNotExist) {
-		a = access{Password: rand.Text(), AnalystPassword: rand.Text(), RedisPassword: rand.Text()}
+		a = access{Password: cmp.Or(options.Password, rand.Text()), AnalystPassword: rand.Text(), RedisPassword: rand.Text()}
 	} else if err != nil {
 		return a, err
 	}
@@ -67,7 +69,7 @@ func settleAccess(options Options) (access, error) {
 			*p.port = p.asked
 		case *p.port == 0 || !inUse && !held(runningLock(options.Dir, p.server)) && !free(*p.port):
 			taken := *p.port
-			if *p.port = a.freePort(); taken != 0 {
+			if *p.port = FreePort(a.TCPPort, a.HTTPPort, a.RedisPort); taken != 0 {
 				options.Log.Warn().Msgf("another program has taken port %d; %s moves to %d", taken, p.server, *p.port)
 			}
 		}
@@ -82,11 +84,11 @@ func settleAccess(options Options) (access, error) {
 	return a, renameio.WriteFile(accessFile(options.Dir), text, 0o600)
 }
 
-// freePort gives up after a while and leaves it to the server to say why it cannot listen.
-func (a access) freePort() (port int) {
+// FreePort finds one that is not among those chosen. It gives up after a while, and leaves it to the server to say why it cannot listen.
+func FreePort(chosen ...int) (port int) {
 	for range 100 {
 		port = lowestPort + mathrand.IntN(portChoices)
-		if port != a.TCPPort && port != a.HTTPPort && port != a.RedisPort && free(port) {
+		if !slices.Contains(chosen, port) && free(port) {
 			break
 		}
 	}

@@ -49,7 +49,7 @@ func clickHouseServer(options Options, a access) server {
 			// HTTP is the second to start listening.
 			conn, err := clickhouse.Open(&clickhouse.Options{
 				Protocol: clickhouse.HTTP, Addr: []string{loopback(a.HTTPPort)},
-				Auth: clickhouse.Auth{Database: "system", Username: applicationUser, Password: a.Password},
+				Auth: clickhouse.Auth{Database: "system", Username: ApplicationUser, Password: a.Password},
 			})
 			if err != nil {
 				return err
@@ -63,9 +63,9 @@ func writeConfig(options Options, a access) error {
 	run := filepath.Join(options.Dir, "run")
 	values := struct {
 		access
-		UsersFile, BackupDir, Database, User, Analyst string
-		AnalystViews                                  []string
-	}{a, filepath.Join(run, "users.xml"), backupDir(options.Dir), database, applicationUser, analystUser, options.AnalystViews}
+		UsersFile, BackupDir, Database, User, Analyst, RemoteServers string
+		AnalystViews                                                 []string
+	}{a, filepath.Join(run, "users.xml"), backupDir(options.Dir), database, ApplicationUser, analystUser, options.RemoteServers, options.AnalystViews}
 	if err := shadowFileFunction(options.Dir); err != nil {
 		return err
 	}

@@ -10,6 +10,9 @@
   <backups>
     <allowed_path>{{html .BackupDir}}</allowed_path>
   </backups>
+  {{- with .RemoteServers}}
+  <remote_servers>{{.}}</remote_servers>
+  {{- end}}
   <access_control_improvements>
     <select_from_system_db_requires_grant>true</select_from_system_db_requires_grant>
     <settings_constraints_replace_previous>true</settings_constraints_replace_previous>

@@ -15,7 +15,7 @@ import (
 
 // The logins. The application's is the definer of the analysts' views, so it is never renamed.
 const (
-	applicationUser = "assay"
+	ApplicationUser = "assay"
 	analystUser     = "analyst"
 	database        = "assay"
 )
@@ -27,6 +27,10 @@ type Options struct {
 	TCPPort, HTTPPort int      // ClickHouse's; 0 keeps those that the directory has
 	AnalystViews      []string // all that the analyst may select from
 	Log               zerolog.Logger
+
+	// For engines that are to form a cluster:
+	Password      string // the application's, in a new directory; "" makes one up
+	RemoteServers string // XML for the configuration's <remote_servers>
 }
 
 // Servers says how to reach the running servers.
@@ -77,7 +81,7 @@ func (s *Servers) attach(ctx context.Context, options Options) error {
 	var wanted []server
 	if options.ClickHouse {
 		wanted = append(wanted, clickHouseServer(options, access))
-		dsn := url.URL{Scheme: "clickhouse", User: url.UserPassword(applicationUser, access.Password), Host: loopback(access.TCPPort), Path: database}
+		dsn := url.URL{Scheme: "clickhouse", User: url.UserPassword(ApplicationUser, access.Password), Host: loopback(access.TCPPort), Path: database}
 		s.ClickHouseDSN, s.ClickHouseHTTP = dsn.String(), "http://"+loopback(access.HTTPPort)
 		s.AnalystUser, s.AnalystPassword, s.BackupDir = analystUser, access.AnalystPassword, backupDir(options.Dir)
 	}

@@ -17,9 +17,11 @@ import (
 	"github.com/rs/zerolog"
 )
 
+// EngineVersion is that of the package that holds the embedded ClickHouse.
+const EngineVersion = "26.7.3-stable.1"
+
 const (
 	libraryVariable = "CHDB_LIB_PATH"
-	libraryVersion  = "26.7.3-stable.1"
 	libraryFile     = "libchdb.so"
 	otherWays       = "set " + libraryVariable + " to a " + libraryFile + ", name a server with --clickhouse, or use docker-compose.yml"
 )
@@ -42,7 +44,7 @@ func findLibrary(ctx context.Context, log zerolog.Logger) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("%w; or %s", err, otherWays)
 	}
-	dir := filepath.Join(cache, "assay", "chdb-"+libraryVersion+"-"+runtime.GOARCH)
+	dir := filepath.Join(cache, "assay", "chdb-"+EngineVersion+"-"+runtime.GOARCH)
 	path := filepath.Join(dir, libraryFile)
 	if _, err := os.Stat(path); err == nil {
 		return path, nil
@@ -77,7 +79,7 @@ func fetchLibrary(ctx context.Context, path string, log zerolog.Logger) error {
 	defer func() { _ = os.RemoveAll(scratch) }()
 
 	log.Info().Msgf("fetching the ClickHouse engine with npm (about 180 MB, once) into %s", filepath.Dir(path))
-	pack := exec.CommandContext(ctx, "npm", "pack", "--loglevel=error", name+"@"+libraryVersion)
+	pack := exec.CommandContext(ctx, "npm", "pack", "--loglevel=error", name+"@"+EngineVersion)
 	var complaint strings.Builder
 	pack.Dir, pack.Stderr = scratch, &complaint
 	archive, err := pack.Output()

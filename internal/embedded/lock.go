@@ -6,6 +6,8 @@ import (
 	"os"
 	"syscall"
 	"time"
+
+	"assay/internal/wait"
 )
 
 // File locks tie the processes together because the kernel frees them however their holder dies.
@@ -37,7 +39,7 @@ func waitForLock(ctx context.Context, path string, how int) (*os.File, error) {
 		if file, err := tryLock(path, how); file != nil || err != nil {
 			return file, err
 		}
-		if err := pause(ctx, pollEvery); err != nil {
+		if err := wait.For(ctx, pollEvery); err != nil {
 			return nil, err
 		}
 	}
@@ -52,14 +54,5 @@ func held(path string) bool {
 func release(file *os.File) {
 	if file != nil {
 		_ = file.Close() // nothing was written
-	}
-}
-
-func pause(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	case <-time.After(d):
-		return nil
 	}
 }

@@ -45,7 +45,7 @@ func TestNobodyGetsInWithoutAPasswordAndTryingHarmsNothing(t *testing.T) {
 	require.NoError(t, err)
 	engine := pidOf(t, dir, clickHouseName)
 
-	for _, user := range []string{"", "default", applicationUser, analystUser, "stranger"} {
+	for _, user := range []string{"", "default", ApplicationUser, analystUser, "stranger"} {
 		for _, password := range []string{"", "wrong"} {
 			var refusal *clickhouse.Exception
 			require.ErrorAs(t, execute(loginAs(t, servers.ClickHouseDSN, user, password), "SELECT 1"), &refusal, "%q, %q", user, password)
@@ -64,7 +64,7 @@ func TestNobodyGetsInWithoutAPasswordAndTryingHarmsNothing(t *testing.T) {
 
 	time.Sleep(2 * watchEvery) // long enough for an abort to show
 	require.NoError(t, execute(servers.ClickHouseDSN, "SELECT 1"))
-	require.Equal(t, http.StatusOK, httpStatus(t, servers, applicationUser, a.Password))
+	require.Equal(t, http.StatusOK, httpStatus(t, servers, ApplicationUser, a.Password))
 	require.Equal(t, engine, pidOf(t, dir, clickHouseName))
 	for _, secrets := range []string{accessFile(dir), filepath.Join(dir, "run", "users.xml")} {
 		info, err := os.Stat(secrets)

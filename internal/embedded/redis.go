@@ -15,6 +15,8 @@ import (
 
 	"github.com/alicebob/miniredis/v2"
 	"github.com/redis/go-redis/v9"
+
+	"assay/internal/wait"
 )
 
 const (
@@ -71,7 +73,7 @@ func runMiniredis(deserted context.Context, a access) error {
 		return err
 	}
 	// Its keys expire only when it is told that time has passed.
-	for last := time.Now(); pause(deserted, 50*time.Millisecond) == nil; {
+	for last := time.Now(); wait.For(deserted, 50*time.Millisecond) == nil; {
 		now := time.Now()
 		memory.FastForward(now.Sub(last))
 		last = now

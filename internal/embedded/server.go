@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/rs/zerolog"
+
+	"assay/internal/wait"
 )
 
 const (
@@ -56,14 +58,14 @@ func (s server) attach(ctx context.Context, log zerolog.Logger) (*attachment, er
 
 func (a *attachment) watch(ctx context.Context, log zerolog.Logger) {
 	defer close(a.watching)
-	for pause(ctx, watchEvery) == nil {
+	for wait.For(ctx, watchEvery) == nil {
 		if held(runningLock(a.dir, a.name)) {
 			continue
 		}
 		log.Warn().Msgf("the embedded %s has stopped (see %s); starting it again", a.name, a.outputFile())
 		if err := a.ensure(ctx); err != nil && ctx.Err() == nil {
 			log.Error().Err(err).Send()
-			_ = pause(ctx, retryAfter)
+			_ = wait.For(ctx, retryAfter)
 		}
 	}
 }
@@ -78,7 +80,7 @@ func (a *attachment) awaitShutdown() {
 	ctx, cancel := context.WithTimeout(context.Background(), shutdownLimit)
 	defer cancel()
 	clients := clientsLock(a.dir, a.name)
-	for held(runningLock(a.dir, a.name)) && pause(ctx, pollEvery) == nil {
+	for held(runningLock(a.dir, a.name)) && wait.For(ctx, pollEvery) == nil {
 		if !held(clients) {
 			continue // the child has yet to notice
 		}

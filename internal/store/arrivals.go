@@ -21,19 +21,6 @@ func (s Stored) args() args {
 	return args{"stored_after": max(0, s.After.UnixMicro()), "stored_up_to": s.UpTo.UnixMicro()}
 }
 
-// Watermark returns ClickHouse's clock, and the latest time up to which every fact ever to be stored
-// is visible. A fact is stamped while its insert runs, so the mark stops short of any that still does.
-func (s *Store) Watermark(ctx context.Context) (now, mark time.Time, err error) {
-	var longestMicros int64
-	err = s.scanOne(ctx, query{sql: `
-		SELECT now64(6, 'UTC'), toInt64(ceil(max(elapsed) * 1e6)) FROM system.processes
-		WHERE query_kind = 'Insert' AND current_database = currentDatabase()`}, &now, &longestMicros)
-	// ClickHouse's elapsed times come from a coarse clock, which may be a few ticks behind.
-	return now, now.Add(-time.Duration(longestMicros)*time.Microsecond - watermarkMargin), err
-}
-
-const watermarkMargin = 25 * time.Millisecond
-
 // Arrival sums up the new facts of one type, corrections of that type included.
 type Arrival struct {
 	Fact     string

@@ -4,10 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"time"
-
-	"github.com/ClickHouse/clickhouse-go/v2"
 )
 
 const (
@@ -18,52 +15,44 @@ const (
 	asideSuffix = "_before_restore"
 )
 
-// ErrNotEmpty means that a restore would replace facts or keys.
-var ErrNotEmpty = errors.New("this installation already holds data: pass --replace to discard it")
+var (
+	// ErrNotEmpty means that a restore would replace facts or keys.
+	ErrNotEmpty = errors.New("this installation already holds data: pass --replace to discard it")
+	// ErrShardByShard refuses to back up or restore a cluster as a whole.
+	ErrShardByShard = errors.New("a cluster is backed up and restored shard by shard, with ClickHouse's own BACKUP and RESTORE: see docs/cluster.md")
+)
 
-// server runs the statements that work on a database as a whole. They can be silent for hours.
-type server struct {
-	*Store
-	database string
-}
-
-func onServer(dsn string, use func(server) error) error {
-	options, err := connectionOptions(dsn)
+// onSingleServer is for the statements that move a whole database. They can be silent for hours.
+func onSingleServer(ctx context.Context, dsn string, use func(server) error) error {
+	options, clusterName, err := connectionOptions(dsn)
 	if err != nil {
 		return err
 	}
-	database := options.Auth.Database
-	options.Auth.Database, options.ReadTimeout = "system", 48*time.Hour
-	conn, err := clickhouse.Open(options)
-	if err != nil {
-		return err
+	if clusterName != "" {
+		return ErrShardByShard
 	}
-	defer func() { _ = conn.Close() }()
-	return use(server{&Store{conn: conn}, database})
-}
-
-// quoted is for the statements that take no parameters. Each byte is written in hex, so none can be read as SQL.
-func quoted(text, quote string) string {
-	var escaped strings.Builder
-	for _, b := range []byte(text) {
-		fmt.Fprintf(&escaped, `\x%02x`, b)
-	}
-	return quote + escaped.String() + quote
+	options.ReadTimeout = 48 * time.Hour
+	return onServer(*options, func(s server) error {
+		if err := s.checkNotSharded(ctx); err != nil {
+			return err
+		}
+		return use(s)
+	})
 }
 
 func (s server) withFile(ctx context.Context, statement, file string) error {
-	return s.exec(ctx, query{sql: fmt.Sprintf(statement, quoted(s.database, "`"), quoted(file, "'"))})
+	return s.exec(ctx, query{sql: fmt.Sprintf(statement, identifier(s.database), literal(file))})
 }
 
 // Backup has ClickHouse write the whole database to a file within its backups' allowed_path.
 func Backup(ctx context.Context, dsn, file string) error {
-	return onServer(dsn, func(s server) error { return s.withFile(ctx, backupSQL, file) })
+	return onSingleServer(ctx, dsn, func(s server) error { return s.withFile(ctx, backupSQL, file) })
 }
 
 // Restore replaces the database with a backup and migrates it. If it fails, the database is as it was.
 // What is derived must then be rebuilt, since a backup's tables are not all of one instant.
 func Restore(ctx context.Context, dsn, file string, replace bool) error {
-	return onServer(dsn, func(s server) error {
+	return onSingleServer(ctx, dsn, func(s server) error {
 		if err := s.setAside(ctx, replace); err != nil {
 			return err
 		}
@@ -97,14 +86,13 @@ func (s server) setAside(ctx context.Context, replace bool) error {
 		return err
 	}
 	var rows uint64
-	name := args{"name": s.database}
-	err = s.scanOne(ctx, query{args: name, sql: `SELECT sum(rows) FROM system.parts
+	err = s.scanOne(ctx, query{args: args{"name": s.database}, sql: `SELECT sum(rows) FROM system.parts
 		WHERE database = {name:String} AND active AND (endsWith(table, '_facts') OR table IN ('key_events', 'opt_out_events'))`}, &rows)
 	if err == nil && rows > 0 && !replace {
 		err = ErrNotEmpty
 	}
 	if err == nil {
-		err = s.exec(ctx, query{sql: `CREATE DATABASE IF NOT EXISTS {name:Identifier}`, args: name})
+		err = s.createDatabase(ctx, s.database, "")
 	}
 	if err != nil {
 		return err
@@ -120,16 +108,11 @@ func (s server) putBack(ctx context.Context) error {
 }
 
 func (s server) rename(ctx context.Context, from, to string) error {
-	return s.exec(ctx, query{sql: `RENAME DATABASE ` + quoted(from, "`") + ` TO ` + quoted(to, "`")})
+	return s.exec(ctx, query{sql: `RENAME DATABASE ` + identifier(from) + ` TO ` + identifier(to)})
 }
 
 func (s server) drop(ctx context.Context, database string) error {
 	return s.exec(ctx, query{sql: `DROP DATABASE IF EXISTS {name:Identifier} SYNC SETTINGS max_table_size_to_drop = 0`, args: args{"name": database}})
-}
-
-func (s *Store) hasDatabase(ctx context.Context, name string) (exists bool, err error) {
-	err = s.scanOne(ctx, query{sql: `SELECT true FROM system.databases WHERE name = {name:String}`, args: args{"name": name}}, &exists)
-	return exists, err
 }
 
 // CheckWhole refuses a database that a restore was cut off in.
@@ -143,6 +126,10 @@ func (s *Store) CheckWhole(ctx context.Context) error {
 
 // RollUpAllProbes computes every day of the rollup again, and removes the rows that no probe accounts for.
 func (s *Store) RollUpAllProbes(ctx context.Context) error {
+	return s.onShards(ctx, func(ctx context.Context, shard *Store) error { return shard.rollUpAllProbes(ctx) })
+}
+
+func (s *Store) rollUpAllProbes(ctx context.Context) error {
 	began, _, err := s.Watermark(ctx)
 	if err != nil {
 		return err
@@ -151,7 +138,7 @@ func (s *Store) RollUpAllProbes(ctx context.Context) error {
 		return err
 	}
 	return s.exec(ctx, query{
-		sql:  `ALTER TABLE probe_days DELETE WHERE computed_at < fromUnixTimestamp64Micro({began:Int64}) SETTINGS mutations_sync = 1`,
+		sql:  `ALTER TABLE probe_days DELETE WHERE computed_at < fromUnixTimestamp64Micro({began:Int64}) SETTINGS mutations_sync = 2`,
 		args: args{"began": began.UnixMicro()},
 	})
 }

@@ -66,10 +66,14 @@ const keptBases = `SELECT number FROM generations WHERE number = base ORDER BY n
 
 // DropOldBases frees the derived rows that nobody can ask for any more, unpublished ones included.
 func (s *Store) DropOldBases(ctx context.Context, current uint64) error {
+	kept, err := selectAll(ctx, s, query{sql: keptBases}, func(base *uint64) []any { return []any{base} })
+	if err != nil {
+		return err
+	}
 	for _, table := range []string{"derived_profiles", "derived_windows", "derived_scores"} {
 		err := s.dropPartitions(ctx, table, query{
-			sql:  `SELECT DISTINCT _partition_id FROM ` + table + ` WHERE base < {current:UInt64} AND base NOT IN (` + keptBases + `)`,
-			args: args{"current": current},
+			sql:  `SELECT DISTINCT _partition_id FROM ` + table + ` WHERE base < {current:UInt64} AND base NOT IN {kept:Array(UInt64)}`,
+			args: args{"current": current, "kept": kept},
 		})
 		if err != nil {
 			return err
@@ -78,11 +82,13 @@ func (s *Store) DropOldBases(ctx context.Context, current uint64) error {
 	return nil
 }
 
-// dropPartitions drops those whose ids the query selects.
+// dropPartitions drops those whose ids the query selects. Each shard runs it on its own rows.
 func (s *Store) dropPartitions(ctx context.Context, table string, which query) error {
-	ids, err := selectAll(ctx, s, which, func(id *string) []any { return []any{id} })
-	for i := 0; i < len(ids) && err == nil; i++ {
-		err = s.exec(ctx, query{sql: `ALTER TABLE ` + table + ` DROP PARTITION ID {id:String}`, args: args{"id": ids[i]}})
-	}
-	return err
+	return s.onShards(ctx, func(ctx context.Context, shard *Store) error {
+		ids, err := selectAll(ctx, shard, which, func(id *string) []any { return []any{id} })
+		for i := 0; i < len(ids) && err == nil; i++ {
+			err = shard.exec(ctx, query{sql: `ALTER TABLE ` + table + ` DROP PARTITION ID {id:String}`, args: args{"id": ids[i]}})
+		}
+		return err
+	})
 }

@@ -12,18 +12,18 @@ import (
 // analystLimits are those of the embedded engine's analyst. readonly = 2 lets BI tools change settings within them.
 const analystLimits = `readonly = 2 CONST, allow_ddl = 0 CONST, max_execution_time = 60 MIN 0.001 MAX 60,
   max_memory_usage = 4000000000 MIN 1 MAX 4000000000, max_memory_usage_for_user = 4000000000 CONST,
-  max_concurrent_queries_for_user = 8 CONST, timeout_overflow_mode = 'throw' CONST`
-
-func identifier(name string) string {
-	return "`" + strings.NewReplacer(`\`, `\\`, "`", "\\`").Replace(name) + "`"
-}
+  max_concurrent_queries_for_user = 8 CONST, timeout_overflow_mode = 'throw' CONST, skip_unavailable_shards = 0 CONST`
 
 // sqlSettings hold SQL. A view takes them over from its caller and runs them with its definer's rights,
 // unless the definer may not change them. A constraint on the caller does not reach a subquery's settings.
 var sqlSettings = []string{"additional_table_filters", "additional_result_filter", "parallel_replicas_custom_key"}
 
 // AnalystGrants are the statements that make a read-only login on an outside server. They hold only the password's hash.
-func (s *Store) AnalystGrants(ctx context.Context, user, password string) (statements []string, err error) {
+func (s *Store) AnalystGrants(ctx context.Context, user, password string) ([]string, error) {
+	return s.analystGrants(ctx, s.database, user, password)
+}
+
+func (s *Store) analystGrants(ctx context.Context, database, user, password string) (statements []string, err error) {
 	var definer string
 	var open uint64
 	err = s.scanOne(ctx, query{
@@ -34,7 +34,7 @@ func (s *Store) AnalystGrants(ctx context.Context, user, password string) (state
 		statements = append(statements, "-- Without this, the login could read every table through the views.\n"+
 			"ALTER USER "+identifier(definer)+" ADD SETTINGS "+strings.Join(sqlSettings, " CONST, ")+" CONST")
 	}
-	user, database := identifier(user), identifier(s.database)
+	user, database = identifier(user), identifier(database)
 	statements = append(statements, fmt.Sprintf("CREATE USER OR REPLACE %s IDENTIFIED WITH sha256_hash BY '%x' DEFAULT DATABASE %s SETTINGS\n  %s",
 		user, sha256.Sum256([]byte(password)), database, analystLimits))
 	for _, view := range migrations.AnalystViews() {
@@ -43,11 +43,14 @@ func (s *Store) AnalystGrants(ctx context.Context, user, password string) (state
 	return statements, err
 }
 
-// ApplyAnalystGrants runs AnalystGrants, and stops at the first that fails.
+// ApplyAnalystGrants runs AnalystGrants on every host, and stops at the first that fails.
 func (s *Store) ApplyAnalystGrants(ctx context.Context, user, password string) error {
-	statements, err := s.AnalystGrants(ctx, user, password)
-	for i := 0; i < len(statements) && err == nil; i++ {
-		err = s.conn.Exec(ctx, statements[i])
-	}
+	_, err := fromHosts(ctx, s, func(ctx context.Context, host *Store) (bool, error) {
+		statements, err := host.analystGrants(ctx, s.database, user, password)
+		for i := 0; i < len(statements) && err == nil; i++ {
+			err = host.conn.Exec(ctx, statements[i])
+		}
+		return true, err
+	})
 	return err
 }

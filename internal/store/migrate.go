@@ -4,26 +4,32 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"time"
 
 	"github.com/ClickHouse/clickhouse-go/v2"
 	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
 	"github.com/cenkalti/backoff/v5"
 	"github.com/pressly/goose/v3"
+	"github.com/pressly/goose/v3/database"
 
 	"assay/migrations"
 )
 
 const codeQueryIDInUse = 216
 
-func (s *Store) migrate(ctx context.Context, options *clickhouse.Options) error {
+// whileMigrating runs work while no other process migrates this database.
+func (s *Store) whileMigrating(ctx context.Context, work func() error) error {
 	lock, err := s.lockMigrations(ctx)
 	if err != nil {
 		return fmt.Errorf("waiting for another process to migrate the database: %w", err)
 	}
 	defer func() { _ = lock.Close() }()
+	return work()
+}
 
-	provider, err := goose.NewProvider(goose.DialectClickHouse, clickhouse.OpenDB(withoutPool(*options)), migrations.Files)
+func migrate(ctx context.Context, options clickhouse.Options, replicated bool) error {
+	provider, err := newMigrator(options, replicated)
 	if err != nil {
 		return err
 	}
@@ -41,10 +47,21 @@ func (s *Store) migrate(ctx context.Context, options *clickhouse.Options) error 
 	return nil
 }
 
-// withoutPool clears the options that database/sql keeps for itself.
-func withoutPool(options clickhouse.Options) *clickhouse.Options {
+func newMigrator(options clickhouse.Options, replicated bool) (*goose.Provider, error) {
+	versions, err := database.NewStore(database.DialectClickHouse, goose.DefaultTablename)
+	if err != nil {
+		return nil, err
+	}
+	var files fs.FS = migrations.Files
+	if replicated {
+		versions = replicatedVersions{versions}
+		if files, err = replicatedMigrations(files); err != nil {
+			return nil, err
+		}
+	}
+	// database/sql keeps a pool of its own.
 	options.MaxOpenConns, options.MaxIdleConns, options.ConnMaxLifetime = 0, 0, 0
-	return &options
+	return goose.NewProvider(goose.DialectCustom, clickhouse.OpenDB(&options), files, goose.WithStore(versions))
 }
 
 // lockMigrations holds an insert open under a fixed query id. ClickHouse refuses a second query

@@ -6,11 +6,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/ClickHouse/clickhouse-go/v2"
 	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
-	"github.com/ClickHouse/clickhouse-go/v2/lib/proto"
 )
 
 const (
@@ -18,48 +18,74 @@ const (
 	maxConnections  = 32
 )
 
-var oldestServer = proto.Version{Major: 26, Minor: 7}
-
 // Store is a pool of connections to one migrated database.
 type Store struct {
 	conn     driver.Conn
 	database string
+	cluster  *cluster // nil on a single server
 }
 
 // Open connects to the database that the DSN names, creating and migrating it as needed.
 func Open(ctx context.Context, dsn string) (*Store, error) {
-	options, err := connectionOptions(dsn)
+	options, clusterName, err := connectionOptions(dsn)
 	if err != nil {
 		return nil, err
 	}
-	if err := prepareDatabase(ctx, *options); err != nil {
-		return nil, err
-	}
-	conn, err := clickhouse.Open(options)
+	s, err := connect(*options)
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{conn: conn, database: options.Auth.Database}
-	if err := s.migrate(ctx, options); err != nil {
+	err = onServer(*options, func(entry server) error {
+		if err := entry.checkVersion(); err != nil {
+			return fmt.Errorf("%w (check --clickhouse)", err)
+		}
+		if clusterName != "" {
+			return s.openCluster(ctx, entry, clusterName)
+		}
+		if err := entry.checkNotSharded(ctx); err != nil {
+			return err
+		}
+		if err := entry.createDatabase(ctx, s.database, ""); err != nil {
+			return err
+		}
+		return s.whileMigrating(ctx, func() error { return migrate(ctx, *options, false) })
+	})
+	if err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil
 }
 
-// Close ends every connection.
-func (s *Store) Close() error { return s.conn.Close() }
+// connect dials nothing yet.
+func connect(options clickhouse.Options) (*Store, error) {
+	conn, err := clickhouse.Open(&options)
+	return &Store{conn: conn, database: options.Auth.Database}, err
+}
 
-// Ping tells whether ClickHouse answers.
-func (s *Store) Ping(ctx context.Context) error { return s.conn.Ping(ctx) }
+// Close ends every connection.
+func (s *Store) Close() error {
+	err := s.conn.Close()
+	if s.cluster != nil {
+		err = errors.Join(err, s.cluster.close())
+	}
+	return err
+}
+
+// Ping tells whether ClickHouse answers: on a cluster, every host.
+func (s *Store) Ping(ctx context.Context) error {
+	_, err := fromHosts(ctx, s, func(ctx context.Context, host *Store) (bool, error) { return true, host.conn.Ping(ctx) })
+	return err
+}
 
 // Database is the name of the database in use.
 func (s *Store) Database() string { return s.database }
 
-func connectionOptions(dsn string) (*clickhouse.Options, error) {
-	options, err := clickhouse.ParseDSN(dsn)
+func connectionOptions(dsn string) (options *clickhouse.Options, clusterName string, err error) {
+	dsn, clusterName, _ = strings.Cut(dsn, clusterMark)
+	options, err = clickhouse.ParseDSN(dsn)
 	if err != nil || options.Protocol != clickhouse.Native {
 		// The parser's own message would repeat the password.
-		return nil, errors.New("the ClickHouse DSN is not of the form clickhouse://USER:PASSWORD@HOST:9000/DATABASE")
+		return nil, "", errors.New("the ClickHouse DSN is not of the form clickhouse://USER:PASSWORD@HOST:9000/DATABASE")
 	}
 	options.Auth.Database = cmp.Or(options.Auth.Database, defaultDatabase)
 	options.MaxOpenConns = cmp.Or(options.MaxOpenConns, maxConnections)
@@ -67,7 +93,6 @@ func connectionOptions(dsn string) (*clickhouse.Options, error) {
 	options.DialTimeout = cmp.Or(options.DialTimeout, 10*time.Second)
 	// An insert that has returned must be on disk, and be seen in system.processes until then.
 	options.Settings["async_insert"] = 0
-	options.Settings["distributed_foreground_insert"] = 1
 	// One file may span years.
 	options.Settings["max_partitions_per_insert_block"] = 0
 	// Every key includes the time that partitions its table.
@@ -79,39 +104,5 @@ func connectionOptions(dsn string) (*clickhouse.Options, error) {
 	} {
 		options.Settings[setting] = 0
 	}
-	return options, nil
-}
-
-func prepareDatabase(ctx context.Context, options clickhouse.Options) error {
-	database := options.Auth.Database
-	options.Auth.Database, options.Settings = "system", nil
-	conn, err := clickhouse.Open(&options)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = conn.Close() }()
-	server, err := conn.ServerVersion()
-	if err != nil {
-		return fmt.Errorf("cannot reach ClickHouse at %s (check --clickhouse): %w", options.Addr[0], err)
-	}
-	if err := checkServerVersion(server.Version); err != nil {
-		return err
-	}
-	name := clickhouse.Named("name", database)
-	var exists bool
-	if err := conn.QueryRow(ctx, `SELECT toBool(count()) FROM system.databases WHERE name = {name:String}`, name).Scan(&exists); err != nil || exists {
-		return err
-	}
-	if err := conn.Exec(ctx, `CREATE DATABASE IF NOT EXISTS {name:Identifier}`, name); err != nil {
-		return fmt.Errorf("cannot create the database %s (create it, or grant the right to): %w", database, err)
-	}
-	return nil
-}
-
-func checkServerVersion(version proto.Version) error {
-	if proto.CheckMinVersion(oldestServer, version) {
-		return nil
-	}
-	return fmt.Errorf("ClickHouse %s is too old: upgrade it to %d.%d or later, or leave out --clickhouse to use the embedded engine",
-		version, oldestServer.Major, oldestServer.Minor)
+	return options, clusterName, nil
 }

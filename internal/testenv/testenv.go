@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/url"
 	"os"
+	"path/filepath"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -20,14 +21,18 @@ import (
 	"assay/internal/embedded"
 )
 
+// clusterVariable, when set, makes every database from ClickHouseDSN one of two shards.
+const clusterVariable = "TEST_ON_CLUSTER"
+
 var (
 	dir           string
 	mu            sync.Mutex
 	started       []*embedded.Servers
 	redisDatabase atomic.Int64
 
-	clickHouse  = lazily(embedded.Options{ClickHouse: true})
-	redisServer = lazily(embedded.Options{Redis: true})
+	clickHouse    = lazily(func() (*embedded.Servers, error) { return attach(embedded.Options{Dir: dir, ClickHouse: true}) })
+	redisServer   = lazily(func() (*embedded.Servers, error) { return attach(embedded.Options{Dir: dir, Redis: true}) })
+	sharedCluster = lazily(func() (*Cluster, error) { return startCluster(filepath.Join(dir, "cluster")) })
 )
 
 // Main is a package's whole TestMain. The servers start when a test first asks for them.
@@ -45,48 +50,78 @@ func Main(m *testing.M) {
 	os.Exit(code)
 }
 
-func lazily(options embedded.Options) func(testing.TB) *embedded.Servers {
-	attach := sync.OnceValues(func() (*embedded.Servers, error) {
-		options.Dir, options.Log = dir, zerolog.New(os.Stderr)
-		servers, err := embedded.Attach(context.Background(), options)
-		if err == nil {
-			mu.Lock()
-			defer mu.Unlock()
-			started = append(started, servers)
-		}
-		return servers, err
-	})
-	return func(t testing.TB) *embedded.Servers {
+func attach(options embedded.Options) (*embedded.Servers, error) {
+	options.Log = zerolog.New(os.Stderr)
+	servers, err := embedded.Attach(context.Background(), options)
+	if err == nil {
+		mu.Lock()
+		defer mu.Unlock()
+		started = append(started, servers)
+	}
+	return servers, err
+}
+
+func lazily[T any](start func() (T, error)) func(testing.TB) T {
+	start = sync.OnceValues(start)
+	return func(t testing.TB) T {
 		t.Helper()
 		require.NotEmpty(t, dir, "the package's TestMain must call testenv.Main")
-		servers, err := attach()
+		running, err := start()
 		require.NoError(t, err)
-		return servers
+		return running
 	}
+}
+
+// engines are the hosts behind ClickHouseDSN.
+func engines(t testing.TB) []*embedded.Servers {
+	t.Helper()
+	if os.Getenv(clusterVariable) != "" {
+		return sharedCluster(t).engines
+	}
+	return []*embedded.Servers{clickHouse(t)}
 }
 
 // ClickHouseDSN names a database that does not exist yet, and is dropped when the test ends.
 func ClickHouseDSN(t testing.TB) string {
 	t.Helper()
-	dsn, err := url.Parse(clickHouse(t).ClickHouseDSN)
+	dsn := newDatabase(t, engines(t))
+	if os.Getenv(clusterVariable) != "" {
+		dsn += "#cluster=" + ClusterName // as store.OnCluster, which the store's own tests keep this package from importing
+	}
+	return dsn
+}
+
+func newDatabase(t testing.TB, hosts []*embedded.Servers) string {
+	t.Helper()
+	dsn, err := url.Parse(hosts[0].ClickHouseDSN)
 	require.NoError(t, err)
 	dsn.Path = "test_" + strings.ToLower(rand.Text())
 	t.Cleanup(func() {
-		options, err := clickhouse.ParseDSN(clickHouse(t).ClickHouseDSN)
-		require.NoError(t, err)
-		options.Auth.Database = "system"
-		conn, err := clickhouse.Open(options)
-		require.NoError(t, err)
-		require.NoError(t, conn.Exec(context.Background(), "DROP DATABASE IF EXISTS "+dsn.Path))
-		require.NoError(t, conn.Close())
+		for _, host := range hosts {
+			Exec(t, host.ClickHouseDSN, "DROP DATABASE IF EXISTS "+dsn.Path, "DROP DATABASE IF EXISTS "+dsn.Path+"_shard")
+		}
 	})
 	return dsn.String()
+}
+
+// Exec runs statements on a server, outside any of Assay's databases.
+func Exec(t testing.TB, dsn string, statements ...string) {
+	t.Helper()
+	options, err := clickhouse.ParseDSN(dsn)
+	require.NoError(t, err)
+	options.Auth.Database = "system"
+	conn, err := clickhouse.Open(options)
+	require.NoError(t, err)
+	for _, statement := range statements {
+		require.NoError(t, conn.Exec(context.Background(), statement))
+	}
+	require.NoError(t, conn.Close())
 }
 
 // ClickHouseHTTP is the base URL of the HTTP port of the server behind ClickHouseDSN.
 func ClickHouseHTTP(t testing.TB) string {
 	t.Helper()
-	return clickHouse(t).ClickHouseHTTP
+	return engines(t)[0].ClickHouseHTTP
 }
 
 // Redis connects to an empty database that no other running test uses.
