@@ -15,6 +15,7 @@ import (
 
 	"assay/internal/fact"
 	"assay/internal/store"
+	"assay/internal/wait"
 )
 
 const (
@@ -41,17 +42,14 @@ func Load(ctx context.Context, s *store.Store, now time.Time) error {
 
 // Continue goes on storing the world's readings and probes as their times come.
 func Continue(ctx context.Context, s *store.Store, clock clockwork.Clock, loaded time.Time) error {
-	for {
-		select {
-		case <-ctx.Done():
-			return nil
-		case now := <-clock.After(time.Minute):
-			if err := loadSpan(ctx, s, loaded, now); err != nil {
-				return err
-			}
-			loaded = now
+	for wait.On(ctx, clock, time.Minute) == nil {
+		now := clock.Now()
+		if err := loadSpan(ctx, s, loaded, now); err != nil {
+			return err
 		}
+		loaded = now
 	}
+	return nil
 }
 
 func loadSpan(ctx context.Context, s *store.Store, from, until time.Time) error {

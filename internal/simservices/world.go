@@ -14,6 +14,7 @@ import (
 	"assay/internal/fact"
 	"assay/internal/payment"
 	"assay/internal/store"
+	"assay/internal/wait"
 )
 
 const (
@@ -55,9 +56,7 @@ func (w *World) paidCharacters() []character {
 			paywall(reply, request)
 		}},
 		{"slow", "takes three seconds to read a PDF", func(reply http.ResponseWriter, request *http.Request) {
-			select {
-			case <-request.Context().Done():
-			case <-time.After(3 * time.Second):
+			if wait.For(request.Context(), 3*time.Second) == nil {
 				paywall(reply, request)
 			}
 		}},
@@ -137,14 +136,10 @@ func (w *World) grow(more int) {
 // Run lists a new route now and then, and closes the world when ctx ends.
 func (w *World) Run(ctx context.Context) error {
 	defer w.Close()
-	for more := 1; ; more++ {
-		select {
-		case <-ctx.Done():
-			return nil
-		case <-w.clock.After(newRouteEvery):
-			w.grow(min(more, (routesPerHost-1)*len(w.paid)))
-		}
+	for more := 1; wait.On(ctx, w.clock, newRouteEvery) == nil; more++ {
+		w.grow(min(more, (routesPerHost-1)*len(w.paid)))
 	}
+	return nil
 }
 
 // Close stops the servers.
