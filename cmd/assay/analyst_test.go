@@ -21,22 +21,23 @@ const privateDescription = "zebrawords"
 func importForAnalysts(p *program) {
 	signals, probes := "entity,signal,value,at\n", "entity,at,passed,latency_ms\n"
 	for i := range 40 {
-		signals += fmt.Sprintf("github:o/r%d,github_stars,%d,%s\nmodel:o/m%d,openrouter_price_blended,%d,%[3]s\n", i%4, 10+i*i, hoursAgo(i+1), i%3, i)
-		probes += fmt.Sprintf("x402:https://s%d.example/,%s,%t,%d\n", i%3, hoursAgo(i+1), i%7 != 0, 10*i)
+		signals += fmt.Sprintf("github:o/r%d,github_stars,%d,%s\nmodel:o/m%d,openrouter_price_blended,%d,%[3]s\n", i%4, 10+i*i, wholeHoursAgo(i+1), i%3, i)
+		probes += fmt.Sprintf("x402:https://s%d.example/,%s,%t,%d\n", i%3, wholeHoursAgo(i+1), i%7 != 0, 10*i)
 	}
 	p.run("import", "signals", p.file("signals.csv", signals))
 	p.run("import", "probes", p.file("probes.csv", probes))
-	p.run("import", "signals", p.file("mended.csv", "entity,signal,value,at\ngithub:o/r0,github_stars,7777,"+hoursAgo(1)), "--correct", "mistyped")
-	p.run("import", "schedules", p.file("schedules.csv", "entity,at,interval\nx402:https://s0.example/,"+hoursAgo(45)+",hourly"))
+	p.run("import", "signals", p.file("mended.csv", "entity,signal,value,at\ngithub:o/r0,github_stars,7777,"+wholeHoursAgo(1)), "--correct", "mistyped")
+	p.run("import", "schedules", p.file("schedules.csv", "entity,at,interval\nx402:https://s0.example/,"+wholeHoursAgo(45)+",hourly"))
 	p.run("import", "entities", p.file("entities.jsonl", fmt.Sprintf(`{"entity": "github:o/r1", "name": "=1+1", "description": "@x \"y\",\nz", "tags": "-t|u", "at": %[1]q}
 		{"entity": "github:o/r2", "status": "deprecated", "at": %[1]q}
-		{"entity": "github:o/r3", "status": "deleted", "at": %[1]q}`, hoursAgo(50))))
-	p.run("import", "x402-list", "--at", hoursAgo(50), p.file("list.json", `{"items": [{"resource": "https://s0.example/", "type": "http", "description": "`+privateDescription+`",
+		{"entity": "github:o/r3", "status": "deleted", "at": %[1]q}`, wholeHoursAgo(50))))
+	p.run("import", "x402-list", "--at", wholeHoursAgo(50), p.file("list.json", `{"items": [{"resource": "https://s0.example/", "type": "http", "description": "`+privateDescription+`",
 		"accepts": [{"scheme": "exact", "network": "base", "amount": "1234", "description": "search the web `+privateDescription+`",
 		"asset": "0x833589fcd6edb6e08f4c7c32d4f71b54bda02913", "payTo": "0x000000000000000000000000000000000000dead"}]}]}`))
 }
 
 func TestAnalysts(t *testing.T) {
+	t.Parallel()
 	p := newProgram(t)
 	importForAnalysts(p)
 	p.run("sql", "SELECT count() FROM score_history")
@@ -64,7 +65,7 @@ func viewsEqualAPI(t *testing.T, s *serving, login analyst.Login) {
 		windowColumns = `CAST((health, passed, failed, expected, missed, pass_rate, pass_rate_lower_bound, latency_p95_ms), 'Tuple(health String, passed Int32, failed Int32,
 			expected Nullable(Int32), missed Nullable(Int32), passRate Float64, bound Float64, p95 Int32)') AS availability`
 	)
-	then := hoursAgo(9)
+	then := wholeHoursAgo(9)
 	asOf, moment := fmt.Sprintf(`, asOf: %q`, then), `(t = parseDateTimeBestEffort('`+then+`'))`
 	for _, c := range []struct{ arguments, fields, columns, from string }{
 		{`first: 50`, `kind name description status tags provider corrected`, `kind, name, description, status, tags, provider, corrected`, `entities`},
@@ -156,6 +157,7 @@ func exportsStream(t *testing.T, p *program, s *serving) {
 }
 
 func TestGrantsForAnOutsideServerAreValidSQL(t *testing.T) {
+	t.Parallel()
 	p := newProgramOnSharedServers(t)
 	grants := p.run("analyst", "grants", "--analyst-user", "b`i", "--analyst-password", "a secret")
 	require.NotContains(t, grants, "a secret")

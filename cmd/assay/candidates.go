@@ -52,6 +52,13 @@ func newCandidatesCommand(g *globals) *cobra.Command {
 	return command
 }
 
+func verdictNames() (names []string) {
+	for _, verdict := range candidate.Verdicts {
+		names = append(names, strings.ToLower(string(verdict)))
+	}
+	return append(names, "all")
+}
+
 func printJudgement(out io.Writer, j candidate.Judgement) {
 	text := fmt.Sprintf("%s  %s: %s\n", printable(string(j.Candidate)), j.Verdict, printable(j.Reason))
 	if j.Description != "" {
@@ -72,7 +79,7 @@ func newReviewCommand(g *globals) *cobra.Command {
 		Use: "review admit|reject ID", Short: "Admit or reject a candidate, whatever its points",
 		Example: `  assay review admit github:acme/tool --note "A coding agent"`,
 		RunE: func(command *cobra.Command, args []string) error {
-			if len(args) != 2 || args[0] != "admit" && args[0] != "reject" {
+			if len(args) != 2 || !slices.Contains([]string{"admit", "reject"}, strings.ToLower(args[0])) {
 				return errors.New("give admit or reject and then one id, as in: assay review admit github:acme/tool")
 			}
 			id, err := fact.ParseID(args[1])
@@ -80,7 +87,7 @@ func newReviewCommand(g *globals) *cobra.Command {
 				return err
 			}
 			return g.withStore(command, func(st *store.Store) error {
-				judgement, err := admission.Review(command.Context(), st, candidate.Review{Candidate: id, At: g.clock.Now(), Admit: args[0] == "admit", Note: note})
+				judgement, err := admission.Review(command.Context(), st, candidate.Review{Candidate: id, At: g.clock.Now(), Admit: strings.EqualFold(args[0], "admit"), Note: note})
 				if err == nil {
 					printJudgement(command.OutOrStdout(), judgement)
 				}

@@ -7,6 +7,7 @@ import (
 )
 
 func TestModelsAreImportedAndMatchedFromTheCommandLine(t *testing.T) {
+	t.Parallel()
 	p := newProgramOnSharedServers(t)
 	p.run("import", "aider", p.file("board.yml", "- {model: Owl 1 (high), pass_rate_2: 60}\n- {model: \"Big\\e[2J\", pass_rate_2: 70}\n"))
 	p.run("import", "openrouter", p.file("models.json", `{"data": [{"id": "acme/owl-1"}, {"id": "acme/owl-2"}]}`))
@@ -15,6 +16,6 @@ func TestModelsAreImportedAndMatchedFromTheCommandLine(t *testing.T) {
 	p.run("import", "model-aliases", p.file("aliases.yaml", "big 2j: acme/owl-2\n"))
 	require.Equal(t, "NAME  RESULTS  BOARDS\n", p.run("unmatched"))
 	require.Equal(t, "model:acme/owl-1  ADMITTED: OpenRouter lists it\n\n", p.run("candidates", "--verdict", "Admitted", "--limit", "1"))
-	require.Contains(t, p.fail("review", "admit", "github:acme/none"), "no candidate has this id")
+	require.Contains(t, p.fail("review", "Admit", "github:acme/none"), "no candidate has this id")
 	require.Contains(t, p.fail("import", "epoch", p.file("export.zip", "not a zip")), "give its zip, or the folder")
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 
 	"github.com/spf13/cobra"
@@ -18,17 +19,18 @@ func newExportCommand(g *globals) *cobra.Command {
 		Args:    oneArgument("name one table: entities, signals, probes or evidence"),
 		RunE: func(command *cobra.Command, args []string) error {
 			request.Table = args[0]
+			format, err := request.Check()
+			if err = cmp.Or(err, checkPrintable(command, format.MediaType)); err != nil {
+				return err
+			}
 			return g.with(command, func(in *installation) error {
 				snap, err := in.prepareExport(command, request)
 				if err != nil {
 					return err
 				}
-				table, format, err := request.Plan(snap)
+				table, _, err := request.Plan(snap)
 				if err != nil {
 					return err
-				}
-				if format == export.Parquet && onTerminal(command.OutOrStdout()) {
-					return errors.New("a Parquet file is not text: send it to a file with > FILE")
 				}
 				login, err := in.ownLogin()
 				if err != nil {
@@ -59,4 +61,11 @@ func (in *installation) prepareExport(command *cobra.Command, request export.Req
 		return nil, in.keeper().CatchUp(command.Context(), false)
 	}
 	return nil, nil
+}
+
+func checkPrintable(command *cobra.Command, mediaType string) error {
+	if mediaType == export.Parquet.MediaType && onTerminal(command.OutOrStdout()) {
+		return errors.New("a Parquet file is not text: send it to a file with > FILE")
+	}
+	return nil
 }

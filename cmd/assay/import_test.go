@@ -17,6 +17,7 @@ import (
 )
 
 func TestImportReportsOnEveryFile(t *testing.T) {
+	t.Parallel()
 	p := newProgramOnSharedServers(t)
 	first := p.file("first.csv", "entity;signal;value\napp:a;github_stars;1,5\napp:a;hf_likes;-1\napp:a;hf_likes;x\n")
 	empty, second := p.file("empty.csv", ""), p.file("second.jsonl", `{"entity":"app:a","signal":"github_stars","value":2}`)
@@ -36,6 +37,7 @@ func TestImportReportsOnEveryFile(t *testing.T) {
 }
 
 func TestImportShowsProgressOnATerminal(t *testing.T) {
+	t.Parallel()
 	p := newProgramOnSharedServers(t)
 	screen, terminal, err := pty.Open()
 	require.NoError(t, err)
@@ -50,6 +52,7 @@ func TestImportShowsProgressOnATerminal(t *testing.T) {
 }
 
 func TestImportCanBeInterruptedOnAQuietPipe(t *testing.T) {
+	t.Parallel()
 	command := newProgramOnSharedServers(t).command("import", "entities", "-")
 	pipe, err := command.StdinPipe()
 	require.NoError(t, err)
@@ -61,6 +64,7 @@ func TestImportCanBeInterruptedOnAQuietPipe(t *testing.T) {
 }
 
 func TestAKilledImportIsMendedByRunningItAgain(t *testing.T) {
+	t.Parallel()
 	const count, repeats = 150_000, 1000
 	var file strings.Builder
 	var firsts, seconds []fact.Reading

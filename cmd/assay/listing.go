@@ -13,7 +13,7 @@ import (
 
 func newListingCommand(g *globals) *cobra.Command {
 	validate := &cobra.Command{
-		Use:   "validate PATH…",
+		Use:   "validate PATH...",
 		Short: "Check listing files, or folders of them, and store nothing",
 		Args:  cobra.MinimumNArgs(1),
 		RunE: func(command *cobra.Command, paths []string) error {
@@ -26,7 +26,7 @@ func newListingCommand(g *globals) *cobra.Command {
 		},
 	}
 	load := &cobra.Command{
-		Use:   "load PATH…",
+		Use:   "load PATH...",
 		Short: "Store what is new in listing files; a fault in any stores nothing",
 		Args:  cobra.MinimumNArgs(1),
 		RunE: func(command *cobra.Command, paths []string) error {

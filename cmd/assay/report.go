@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -21,7 +22,7 @@ func newReportCommand(g *globals) *cobra.Command {
 		Args:    oneArgument("name one week, such as 2026-W12 or latest"),
 		RunE: func(command *cobra.Command, args []string) error {
 			format, err := report.FormatNamed(formatName)
-			if err != nil {
+			if err = cmp.Or(err, checkPrintable(command, format.MediaType)); err != nil {
 				return err
 			}
 			week := report.WeekOf(g.clock.Now()).Previous()

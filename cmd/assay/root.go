@@ -16,25 +16,23 @@ func init() { cobra.EnableCommandSorting = false }
 
 func newRootCommand(clock clockwork.Clock) *cobra.Command {
 	g := &globals{clock: clock}
-	root := &cobra.Command{
-		Use:   "assay",
-		Short: "Scores and checks for agents, models, MCP servers and paid APIs",
-		Long: "Assay tells which agents, models, MCP servers and paid APIs are real, working and worth attention.\n" +
-			"Start with `assay demo`. Every flag is also an environment variable: --data is ASSAY_DATA.",
-		SilenceUsage:  true,
-		SilenceErrors: true,
-		PersistentPreRunE: func(command *cobra.Command, _ []string) error {
-			if err := flagsFromEnvironment(command.Flags()); err != nil {
-				return err
-			}
-			return g.startLog(command.ErrOrStderr())
-		},
+	root := commandGroup("assay", "Scores and checks for agents, models, MCP servers and paid APIs")
+	root.Long = "Assay tells which agents, models, MCP servers and paid APIs are real, working and worth attention.\n" +
+		"Start with `assay demo`. Every flag is also an environment variable: --data is ASSAY_DATA."
+	root.SilenceUsage, root.SilenceErrors = true, true
+	root.PersistentPreRunE = func(command *cobra.Command, _ []string) error {
+		if err := flagsFromEnvironment(command.Flags()); err != nil {
+			return err
+		}
+		return g.startLog(command.ErrOrStderr())
 	}
-	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
-		return fmt.Errorf("%w (see `%s --help`)", err, command.CommandPath())
-	})
+	root.Version = currentVersions().String()
+	root.SetVersionTemplate("{{.Version}}")
+	root.SetFlagErrorFunc(pointToHelp)
 	g.declare(root.PersistentFlags())
 	addCommands(root, g)
+	addCompletions(root, clock)
+	pointArgumentErrorsToHelp(root)
 	return root
 }
 
@@ -53,19 +51,49 @@ func addCommands(root *cobra.Command, g *globals) {
 	section("Read the figures", newSQLCommand(g), newExportCommand(g), newReportCommand(g), newAnalystCommand(g))
 	section("Review what was discovered", newCandidatesCommand(g), newReviewCommand(g), newUnmatchedCommand(g))
 	section("Operate", newDoctorCommand(g), newKeysCommand(g), newUnsuspendCommand(g), newBackupCommand(g), newRestoreCommand(g), newRebuildCommand(g))
+	root.AddCommand(newVersionCommand())
 }
 
-// commandGroup fails on an unknown subcommand, where cobra would print the help and exit 0.
+// commandGroup fails in one line on an unknown subcommand, where cobra would print several, or the help and exit 0.
 func commandGroup(use, short string, commands ...*cobra.Command) *cobra.Command {
-	group := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs, RunE: func(command *cobra.Command, _ []string) error { return command.Help() }}
+	group := &cobra.Command{
+		Use: use, Short: short, SuggestionsMinimumDistance: 2,
+		Args: func(command *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return nil
+			}
+			if near := command.SuggestionsFor(args[0]); len(near) > 0 {
+				return fmt.Errorf("unknown command %q: did you mean %s?", args[0], strings.Join(near, " or "))
+			}
+			return fmt.Errorf("unknown command %q", args[0])
+		},
+		RunE: func(command *cobra.Command, _ []string) error { return command.Help() },
+	}
 	group.AddCommand(commands...)
 	return group
 }
 
+func pointToHelp(command *cobra.Command, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%w (see `%s --help`)", err, command.CommandPath())
+}
+
+func pointArgumentErrorsToHelp(command *cobra.Command) {
+	if check := command.Args; check != nil {
+		command.Args = func(command *cobra.Command, args []string) error { return pointToHelp(command, check(command, args)) }
+	}
+	for _, child := range command.Commands() {
+		pointArgumentErrorsToHelp(child)
+	}
+}
+
+// flagsFromEnvironment passes over --help and --version: ASSAY_VERSION is a likely name for an image's tag.
 func flagsFromEnvironment(flags *pflag.FlagSet) (err error) {
 	flags.VisitAll(func(flag *pflag.Flag) {
 		name := "ASSAY_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_"))
-		if value := os.Getenv(name); value != "" && !flag.Changed && flag.Name != "help" && err == nil {
+		if value := os.Getenv(name); value != "" && !flag.Changed && flag.Annotations[cobra.FlagSetByCobraAnnotation] == nil && err == nil {
 			if err = flags.Set(flag.Name, value); err != nil {
 				err = fmt.Errorf("%s: %w", name, err)
 			}

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
@@ -40,8 +39,7 @@ func TestRepeatsAndResplitsCountOnce(t *testing.T) {
 		require.Contains(t, body, want)
 	}
 	require.Contains(t, p.fail("serve", "--listen", strings.TrimPrefix(s.base, "http://")), "choose another address with --listen")
-	require.NoError(t, s.process.Process.Signal(syscall.SIGTERM))
-	require.NoError(t, s.process.Wait(), s.output())
+	s.stop(t)
 }
 
 func TestSQLKeepsTheFiguresAndTheirHistoryCurrentWithoutAServer(t *testing.T) {
@@ -64,20 +62,4 @@ func TestSQLKeepsTheFiguresAndTheirHistoryCurrentWithoutAServer(t *testing.T) {
 
 	require.Contains(t, p.fail("sql", "TRUNCATE TABLE reading_facts"), "readonly")
 	require.Regexp(t, `^assay: Syntax error[^\n]*\n$`, p.fail("sql", "SELEC 1"))
-}
-
-func TestMisuseGetsOneLineWithTheRemedy(t *testing.T) {
-	t.Parallel()
-	p := newProgram(t)
-	for want, args := range map[string][]string{
-		"give one query in quotes":             {"sql"},
-		"see `assay serve --help`":             {"serve", "--port", "1"},
-		"leave out --clickhouse and --redis":   {"sql", "SELECT 1", "--demo", "--redis", "redis://127.0.0.1:1"},
-		"choose another with --data":           {"sql", "SELECT 1", "--data", p.file("a-file", "")},
-		"clickhouse://USER:PASSWORD@HOST:9000": {"sql", "SELECT 1", "--clickhouse", "http://127.0.0.1:1"},
-	} {
-		complaint := p.fail(args...)
-		require.Contains(t, complaint, want)
-		require.Equal(t, 1, strings.Count(complaint, "\n"), complaint)
-	}
 }

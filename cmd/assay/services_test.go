@@ -11,6 +11,7 @@ import (
 )
 
 func TestProbeExplainsItsVerdict(t *testing.T) {
+	t.Parallel()
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { simservices.Challenge(w, "2500") }))
 	defer server.Close()
 	p := newProgram(t)
@@ -22,6 +23,7 @@ func TestProbeExplainsItsVerdict(t *testing.T) {
 }
 
 func TestSyncThenServeWithAConfig(t *testing.T) {
+	t.Parallel()
 	endpoint := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { simservices.Challenge(w, "2500") }))
 	defer endpoint.Close()
 	list := &simservices.List{}
@@ -30,7 +32,6 @@ func TestSyncThenServeWithAConfig(t *testing.T) {
 	defer upstream.Close()
 
 	p := newProgramOnSharedServers(t)
-	require.Regexp(t, `^assay: unknown source "x403": use one of mcp-registry, `, p.fail("sync", "x403", "--url", upstream.URL))
 	require.Contains(t, p.fail("sync", "x402-payai", "--url", upstream.URL), "use --allow-loopback")
 	require.Equal(t, "x402-payai: complete: 2 read, 1 stored, 1 set aside\n", p.run("sync", "x402-payai", "--url", upstream.URL, "--allow-loopback"))
 

@@ -15,15 +15,17 @@ import (
 func newSyncCommand(g *globals) *cobra.Command {
 	var base string
 	var allowLoopback bool
-	names := ingest.SourceNames(ingest.Env{Config: &config.Config{}})
 	command := &cobra.Command{
-		Use:       "sync SOURCE",
-		Short:     "Read one source once, or finish its unfinished pass",
-		Long:      "Read one source once, or finish its unfinished pass. It exits with 0 only if the pass completed.\n\nSources:\n  " + strings.Join(names, "\n  "),
-		Args:      cobra.ExactArgs(1),
-		ValidArgs: names,
+		Use:   "sync SOURCE",
+		Short: "Read one source once, or finish its unfinished pass",
+		Long:  "Read one source once, or finish its unfinished pass. It exits with 0 only if the pass completed.\n\nSources:\n  " + strings.Join(sourceNames(), "\n  "),
+		Args:  cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			name := strings.ToLower(args[0])
+			named := &config.Config{Watch: config.Watch{Sources: map[string]*config.Source{name: {}}}}
+			if err := ingest.CheckSources(ingest.Env{Config: named}); err != nil {
+				return err
+			}
 			return g.with(command, func(in *installation) error {
 				overrideSource(in.config, name, func(s *config.Source) { s.URL = cmp.Or(base, s.URL) })
 				in.config.Monitor.AllowLoopback = in.config.Monitor.AllowLoopback || allowLoopback
@@ -38,6 +40,8 @@ func newSyncCommand(g *globals) *cobra.Command {
 	command.Flags().BoolVar(&allowLoopback, "allow-loopback", false, "let it reach loopback addresses, over plain HTTP too")
 	return command
 }
+
+func sourceNames() []string { return ingest.SourceNames(ingest.Env{Config: &config.Config{}}) }
 
 // overrideSource changes one source's settings, which also turns it on unless the file turns it off.
 func overrideSource(c *config.Config, name string, change func(*config.Source)) {

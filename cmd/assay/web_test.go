@@ -19,15 +19,6 @@ import (
 	"golang.org/x/net/html"
 )
 
-func TestThePagesOfTheDemo(t *testing.T) {
-	demo := newProgram(t).serve("demo")
-	require.Eventually(t, func() bool {
-		return strings.Contains(string(demo.Ask(t, `{report(week: "latest") {revision}}`, nil).Data), "revision")
-	}, patience, 100*time.Millisecond)
-	t.Run("links", func(t *testing.T) { followLinks(t, demo) })
-	t.Run("browser", func(t *testing.T) { browse(t, demo) })
-}
-
 // followLinks visits one address of each shape that the pages link to.
 func followLinks(t *testing.T, demo *serving) {
 	_, dictionary := demo.get(t, "/fields")

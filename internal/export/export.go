@@ -4,6 +4,8 @@ package export
 import (
 	"context"
 	"io"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -26,6 +28,8 @@ var (
 	Parquet = Format{"application/vnd.apache.parquet", "Parquet"}
 )
 
+const derivedTable = "entities"
+
 var (
 	formats    = map[string]Format{"csv": CSV, "jsonl": JSONL, "parquet": Parquet}
 	factTables = map[string]func(store.Selection) store.Export{"signals": store.ExportSignals, "probes": store.ExportProbes, "evidence": store.ExportEvidence}
@@ -33,6 +37,14 @@ var (
 		"format_csv_null_representation": "", "date_time_output_format": "iso", "output_format_json_escape_forward_slashes": "0",
 	}
 )
+
+// FormatNames lists the formats by their file extensions.
+func FormatNames() []string { return slices.Sorted(maps.Keys(formats)) }
+
+// Tables lists what can be exported.
+func Tables() []string {
+	return append([]string{derivedTable}, slices.Sorted(maps.Keys(factTables))...)
+}
 
 // Write streams a table.
 func (f Format) Write(ctx context.Context, login analyst.Login, table store.Export, out io.Writer) error {
@@ -46,10 +58,19 @@ type Request struct {
 }
 
 // Derived tells the table of current figures from the tables of facts.
-func (r Request) Derived() bool { return strings.EqualFold(r.Table, "entities") }
+func (r Request) Derived() bool { return strings.EqualFold(r.Table, derivedTable) }
 
 // NotFound is a table, format or entity that does not exist.
 type NotFound struct{ error }
+
+// Check finds all that is wrong with a request, but for its entity, without the data.
+func (r Request) Check() (Format, error) {
+	if !r.Derived() {
+		r.Entity = ""
+	}
+	_, format, err := r.Plan(nil)
+	return format, err
+}
 
 // Plan checks a request. Its errors are meant for whoever asked. The snapshot is needed only with an entity.
 func (r Request) Plan(snap *snapshot.Snapshot) (store.Export, Format, error) {

@@ -14,6 +14,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"assay/internal/fact"
+	"assay/internal/version"
 )
 
 const (
@@ -37,7 +38,7 @@ type API interface {
 // Handler serves the tools over streamable HTTP. It keeps no sessions, so any process can answer any request.
 func Handler(api API, simulated bool) http.Handler {
 	tools := &toolbox{api: api, simulated: simulated, server: mcp.NewServer(
-		&mcp.Implementation{Name: "assay", Title: "Assay", Version: "1"}, &mcp.ServerOptions{Instructions: instructions})}
+		&mcp.Implementation{Name: "assay", Title: "Assay", Version: version.Current().Version}, &mcp.ServerOptions{Instructions: instructions})}
 	tools.addAll()
 	// Host names are not checked, as on /graphql, which gives the same: a reverse proxy on this machine sends its own.
 	options := &mcp.StreamableHTTPOptions{Stateless: true, JSONResponse: true, DisableLocalhostProtection: true}

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	htmltemplate "html/template"
 	"io"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -50,6 +51,9 @@ var formats = map[string]Format{
 	"csv":     exported(export.CSV),
 	"parquet": exported(export.Parquet),
 }
+
+// FormatNames lists the formats by their file extensions.
+func FormatNames() []string { return slices.Sorted(maps.Keys(formats)) }
 
 // FormatNamed finds a format by its file extension.
 func FormatNamed(name string) (Format, error) {

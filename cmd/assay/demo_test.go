@@ -7,7 +7,6 @@ import (
 	"regexp"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/stretchr/testify/require"
@@ -47,13 +46,17 @@ func selectRows(t *testing.T, login analyst.Login, sql string) []map[string]any 
 	return rows
 }
 
-func TestReadersOnTheDemo(t *testing.T) {
+// One demo serves every kind of reader, since starting one is the dearest thing that these tests do.
+func TestTheDemo(t *testing.T) {
+	t.Parallel()
 	p := newProgram(t)
 	adminKey := strings.TrimSpace(p.run("keys", "create", "reader", "--scope", "admin", "--demo"))
 	s := p.serve("demo")
 	login := printedLogin(p, "--demo")
 	s.await(t, `{report(week: "latest") {revision}}`, `{"report":{"revision":1}}`)
 	t.Run("documented GraphQL", func(t *testing.T) { documentedQueriesAnswer(t, s) })
+	t.Run("links", func(t *testing.T) { followLinks(t, s) })
+	t.Run("browser", func(t *testing.T) { browse(t, s) })
 	t.Run("MCP", func(t *testing.T) { toolsAnswer(t, s) })
 	t.Run("MCP knows its caller", func(t *testing.T) {
 		ask := func(key string) bool {
@@ -79,7 +82,7 @@ func TestReadersOnTheDemo(t *testing.T) {
 		}
 	})
 	require.NoError(t, s.process.Process.Signal(os.Interrupt))
-	require.NoError(t, s.process.Wait())
+	require.NoError(t, s.process.Wait(), s.output())
 
 	// With no server running, this writes the rest of the score history at once.
 	leaderboard := codeBlocks(t, "docs/cookbook.md", "sql")[2]
@@ -186,10 +189,4 @@ func toolsAnswer(t *testing.T, s *serving) {
 		require.NoError(t, err)
 		require.True(t, called[tool.Name], tool.Name)
 	}
-}
-
-var startingHour = time.Now().UTC().Truncate(time.Hour)
-
-func hoursAgo(hours int) string {
-	return startingHour.Add(-time.Duration(hours) * time.Hour).Format(time.RFC3339)
 }
