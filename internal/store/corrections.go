@@ -55,7 +55,7 @@ func (t Table[T]) Correct(ctx context.Context, s *Store, rows []T, amendment fac
 	}
 	earlier, err := selectAll(ctx, s, query{
 		sql: `SELECT ` + columnNames(correctionColumns) + `, stored_at FROM corrections_in_force
-			WHERE fact = {fact:String} AND entity_hash IN scope AND at BETWEEN {first:DateTime64(3, 'UTC')} AND {last:DateTime64(3, 'UTC')}`,
+			WHERE fact = {fact:String} AND ` + aroundRows,
 		args:  args{"fact": t.fact, "first": orphans.args["first"], "last": orphans.args["last"]},
 		scope: orphans.scope,
 	}, correctionFields)

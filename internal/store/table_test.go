@@ -43,9 +43,9 @@ func TestTheFirstFactUnderAKeyStands(t *testing.T) {
 	}{
 		{[]fact.Reading{starsAt(0, 1), starsAt(1, 2), starsAt(0, 9), starsAt(0, 1)}, 1},
 		{[]fact.Reading{starsAt(0, 1), starsAt(1, 7), starsAt(2, 3)}, 1},
+		{[]fact.Reading{starsAt(2, 4), starsAt(2, 5), starsAt(2, 3)}, 2},
 	} {
-		require.NoError(t, Readings.Insert(t.Context(), s, step.rows))
-		differing, err := Readings.Differing(t.Context(), s, step.rows)
+		differing, err := Readings.InsertComparing(t.Context(), s, step.rows)
 		require.NoError(t, err)
 		require.Equal(t, step.differing, differing)
 	}

@@ -17,7 +17,7 @@ import (
 
 // A batch ends at whichever of these it reaches first, so wide rows take no more memory than narrow ones.
 const (
-	batchRowBytes  = 8 << 20
+	batchRowBytes  = 24 << 20
 	batchTextBytes = 16 << 20
 	batchDelay     = 2 * time.Second // for a slow pipe
 )
@@ -149,10 +149,7 @@ func (s *saver[T]) write(ctx context.Context) (unmatched []int, err error) {
 	if s.job.amendment != nil {
 		return s.table.Correct(ctx, s.job.Store, s.facts, *s.job.amendment)
 	}
-	if err := s.table.Insert(ctx, s.job.Store, s.facts); err != nil {
-		return nil, err
-	}
-	differing, err := s.table.Differing(ctx, s.job.Store, s.facts)
+	differing, err := s.table.InsertComparing(ctx, s.job.Store, s.facts)
 	s.outcome.Differing += differing
 	return nil, err
 }
