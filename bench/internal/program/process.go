@@ -2,6 +2,7 @@ package program
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"time"
@@ -32,16 +33,20 @@ func (p Process) PeakMemory() (uint64, error) {
 	return status.VmHWM, err
 }
 
-// Engine finds the embedded ClickHouse of a data directory, which must be given by its real path.
+// Engine finds the embedded ClickHouse of a data directory.
 func Engine(dataDir string) (Process, error) {
+	run, err := os.Stat(filepath.Join(dataDir, "run"))
+	if err != nil {
+		return 0, err
+	}
 	all, err := procfs.AllProcs()
 	if err != nil {
 		return 0, err
 	}
 	for _, process := range all {
-		dir, _ := process.Cwd() // a process may have ended since
+		dir, _ := os.Stat(fmt.Sprintf("/proc/%d/cwd", process.PID)) // a process may have ended since
 		words, _ := process.CmdLine()
-		if dir == filepath.Join(dataDir, "run") && slices.Contains(words, "embedded-clickhouse") {
+		if os.SameFile(dir, run) && slices.Contains(words, "embedded-clickhouse") {
 			return Process(process.PID), nil
 		}
 	}

@@ -31,7 +31,7 @@ type Row struct {
 	ids      idCache
 	timeText string
 	time     time.Time
-	labels   []string
+	labels   [][]string // by column
 }
 
 // tally counts the good rows that have some trait.
@@ -180,7 +180,7 @@ func (r *Row) Time(column string) time.Time {
 }
 
 const (
-	idCacheBytes    = 16 << 20
+	idCacheBytes    = 32 << 20
 	idEntryOverhead = 80
 	shortIDBytes    = 200 // a batch of these is small even if no two are alike
 )

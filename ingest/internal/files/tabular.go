@@ -82,7 +82,7 @@ func openRows(job *Job, columns []Column) (*Row, error) {
 	if row.reader, err = records.Open(job.Content, job.format, row.columns); err != nil {
 		return nil, job.Unreadable(err)
 	}
-	row.labels = make([]string, len(row.columns))
+	row.labels = make([][]string, len(row.columns))
 	row.numbers = cell.Numbers{Declared: job.decimal, Separator: row.reader.Layout().Separator}
 	return row, nil
 }

@@ -2,6 +2,7 @@ package files
 
 import (
 	"math"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -13,6 +14,9 @@ import (
 	"assay/internal/fact"
 )
 
+// labelsKept is how many of a column's values are remembered. A column of codes has fewer.
+const labelsKept = 24
+
 // Label reads a short name.
 func (r *Row) Label(column string) string { return r.Text(column, fact.MaxLabelLength) }
 
@@ -22,15 +26,17 @@ func (r *Row) Text(column string, limit int) string {
 	if text == "" {
 		return ""
 	}
-	last := &r.labels[r.place(column)]
-	if text != *last {
-		text = r.line(column, text, limit)
-		if text == "" {
-			return ""
-		}
-		*last = text
+	known := &r.labels[r.place(column)]
+	if i := slices.Index(*known, text); i >= 0 {
+		return (*known)[i]
 	}
-	return *last
+	if text = r.line(column, text, limit); text != "" {
+		if len(*known) == labelsKept {
+			*known = (*known)[:0]
+		}
+		*known = append(*known, text)
+	}
+	return text
 }
 
 // Prose reads text that may have several lines.

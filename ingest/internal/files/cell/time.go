@@ -54,12 +54,12 @@ func Time(text string, order DateOrder) (time.Time, error) {
 
 // isoTime is the quick way for the spellings that large exports use.
 func isoTime(text string) (time.Time, bool) {
-	layout := time.DateOnly
-	if len(text) > len(layout) {
-		layout = time.RFC3339
-		if text[len(time.DateOnly)] == ' ' {
-			layout = time.DateTime
-		}
+	const dateEnd = len(time.DateOnly)
+	layout := time.RFC3339
+	if len(text) <= dateEnd {
+		layout = time.DateOnly
+	} else if text[dateEnd] == ' ' {
+		text = text[:dateEnd] + "T" + text[dateEnd+1:] + "Z" // RFC 3339 has a parser of its own, several times as fast
 	}
 	at, err := time.Parse(layout, text)
 	return at.UTC(), err == nil

@@ -1,0 +1,149 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"net/url"
+	"slices"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"assay/bench/internal/program"
+	"assay/internal/fact"
+	"assay/internal/store"
+	"assay/internal/wait"
+)
+
+const (
+	fullArrivalsPerHour = 150_000
+	// warmUp lets the refresher settle into its pace.
+	warmUp    = 15 * time.Second
+	pollEvery = 50 * time.Millisecond
+	// giveUpAfter is how long a fact may stay out of sight before the run fails.
+	giveUpAfter = 2 * time.Minute
+)
+
+// arrive stores probes at the reference rate, about once a second as the prober does, until ctx ends.
+// stored, which may be nil, is given the last probe of each batch, dated when its insert began.
+func (s *stand) arrive(ctx context.Context, stored func(fact.Probe)) error {
+	random, began, sent := rand.New(rand.NewPCG(2, 2)), time.Now(), 0
+	for wait.For(ctx, storingDelay/2+rand.N(storingDelay)) == nil {
+		var batch []fact.Probe
+		for now := time.Now(); float64(sent) < now.Sub(began).Hours()*fullArrivalsPerHour*s.results.share; sent++ {
+			batch = append(batch, s.world.Probe(sent%len(s.world.Services), fact.Moment(now), random))
+		}
+		if err := store.Probes.Insert(context.WithoutCancel(ctx), s.store, batch); err != nil {
+			return err
+		}
+		if stored != nil && len(batch) > 0 {
+			stored(batch[len(batch)-1])
+		}
+	}
+	return nil
+}
+
+func (s *stand) measureFreshness(ctx context.Context) error {
+	return s.serving(ctx, limitsOff, func(server *program.Server) error {
+		if err := avoidFullHour(ctx, warmUp+s.arrival); err != nil {
+			return err
+		}
+		var mu sync.Mutex
+		var delays []time.Duration
+		group, ctx := errgroup.WithContext(ctx)
+		arriving, stop := context.WithCancel(ctx)
+		from := time.Now().Add(warmUp)
+		group.Go(func() error {
+			return s.arrive(arriving, func(p fact.Probe) {
+				if p.At.After(from) {
+					group.Go(func() error {
+						err := awaitVisible(ctx, server.URL, p)
+						mu.Lock()
+						defer mu.Unlock()
+						delays = append(delays, time.Since(p.At))
+						return err
+					})
+				}
+			})
+		})
+		err := wait.For(ctx, warmUp)
+		cores, cpuErr := s.coresUsed(ctx, server, s.arrival)
+		stop()
+		if err := errors.Join(group.Wait(), err, cpuErr); err != nil {
+			return err
+		}
+		if len(delays) == 0 {
+			return errors.New("no probe arrived: raise --arrival")
+		}
+		slices.Sort(delays)
+		s.results.state(fmt.Sprintf("a new fact visible in the API, p99 of %d inserts", len(delays)), seconds, delays[len(delays)*99/100].Seconds(), atMost(5))
+		s.results.state("CPU meanwhile: all of Assay and ClickHouse", coresUnit, cores, atMost(0.25))
+		return nil
+	})
+}
+
+// avoidFullHour waits out the hourly base if it would fall within a span. A short run would give it far more than its weight.
+func avoidFullHour(ctx context.Context, span time.Duration) error {
+	const afterwards = 6 * time.Minute // the score history follows five minutes later
+	busyFrom := time.Now().Add(span).Truncate(time.Hour)
+	if span > time.Hour-afterwards {
+		return nil
+	}
+	return wait.For(ctx, time.Until(busyFrom.Add(afterwards)))
+}
+
+// coresUsed is the CPU that the server and ClickHouse take from now on, over a span.
+func (s *stand) coresUsed(ctx context.Context, server *program.Server, span time.Duration) (float64, error) {
+	used := func() (time.Duration, error) {
+		ours, err := server.CPU()
+		engine, engineErr := s.engine.CPU()
+		return ours + engine, errors.Join(err, engineErr)
+	}
+	before, err := used()
+	if err := errors.Join(err, wait.For(ctx, span)); err != nil {
+		return 0, err
+	}
+	after, err := used()
+	return float64(after-before) / float64(span), err
+}
+
+func awaitVisible(ctx context.Context, baseURL string, p fact.Probe) error {
+	ctx, cancel := context.WithTimeout(ctx, giveUpAfter)
+	defer cancel()
+	address := baseURL + "/graphql?" + url.Values{"query": {fmt.Sprintf(`{entity(id:%q){availability{lastCheckedAt}}}`, p.Entity)}}.Encode()
+	for range wait.Rounds(ctx, pollEvery) {
+		if checked, err := lastChecked(ctx, address); err != nil || !checked.Before(p.At) {
+			return err
+		}
+	}
+	return fmt.Errorf("a probe of %s never showed: %w", p.Entity, ctx.Err())
+}
+
+func lastChecked(ctx context.Context, address string) (time.Time, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
+	if err != nil {
+		return time.Time{}, err
+	}
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return time.Time{}, err
+	}
+	defer func() { _ = response.Body.Close() }()
+	var reply struct {
+		Errors []struct{ Message string }
+		Data   struct {
+			Entity struct {
+				Availability struct{ LastCheckedAt time.Time }
+			}
+		}
+	}
+	if err = json.NewDecoder(response.Body).Decode(&reply); len(reply.Errors) > 0 {
+		err = errors.New(reply.Errors[0].Message)
+	}
+	return reply.Data.Entity.Availability.LastCheckedAt, err
+}

@@ -1,0 +1,102 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"iter"
+	"math/rand/v2"
+	"time"
+
+	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
+	"golang.org/x/sync/errgroup"
+
+	"assay/bench/internal/world"
+	"assay/internal/fact"
+	"assay/internal/store"
+	"assay/internal/wait"
+)
+
+const (
+	hoursPerDay = 24
+	// loadRows is the size of one insert of the history.
+	loadRows = 1 << 20
+	// The prober stores its results once a second.
+	storingDelay = time.Second
+)
+
+// write stores facts through the product's batch writer.
+func write[T any](ctx context.Context, s *store.Store, table store.Table[T], rows iter.Seq[T]) error {
+	writer := store.NewWriter(ctx, store.WriterOptions{}, func(ctx context.Context, batch []T) error { return table.Insert(ctx, s, batch) })
+	for row := range rows {
+		if writer.Add(row) != nil {
+			break
+		}
+	}
+	return writer.Close()
+}
+
+// loadWorld leaves the database as an installation that had run for the world's 30 days would have it.
+func (s *stand) loadWorld(ctx context.Context) error {
+	if err := errors.Join(loadCatalogue(ctx, s.store, s.world), loadProbes(ctx, s.conn, s.world)); err != nil {
+		return err
+	}
+	// ClickHouse would do this an hour after each week ended.
+	for week := fact.Weekly.SlotStart(s.world.Start()); week.Before(fact.Weekly.SlotStart(s.world.End)); week = week.AddDate(0, 0, 7) {
+		if err := s.conn.Exec(ctx, `OPTIMIZE TABLE probe_facts PARTITION ID '`+week.Format("20060102")+`' FINAL`); err != nil {
+			return err
+		}
+	}
+	if err := wait.For(ctx, time.Until(s.world.End.Add(10*time.Second))); err != nil { // until the last probe has arrived
+		return err
+	}
+	if err := s.newRefresher().Refresh(ctx); err != nil {
+		return err
+	}
+	// The score history and the change feed start from here, with no month to catch up on.
+	g, err := s.store.LatestGeneration(ctx)
+	if err != nil {
+		return err
+	}
+	g.Number, g.HistoryUntil = g.Number+1, g.At
+	return errors.Join(s.store.Publish(ctx, g), s.store.SaveChangeCheckpoint(ctx, g.Watermark))
+}
+
+func loadCatalogue(ctx context.Context, s *store.Store, w *world.World) error {
+	return errors.Join(
+		write(ctx, s, store.Listings, w.Listings()), write(ctx, s, store.Schedules, w.Schedules()),
+		write(ctx, s, store.Terms, w.Terms()), write(ctx, s, store.Readings, w.Readings()),
+	)
+}
+
+// loadProbes stores the history as if each probe had arrived when it was made. One import's rows would share
+// their time of arrival, and so take less disk than a real history does.
+func loadProbes(ctx context.Context, conn driver.Conn, w *world.World) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(2)
+	batch, random := &probeColumns{}, rand.New(rand.NewPCG(1, 1))
+	send := func() {
+		full := batch
+		group.Go(func() error { return full.insert(ctx, conn) })
+		batch = &probeColumns{}
+	}
+	const days = 6 // at a time, which spares ClickHouse most of the merging
+	for day := 0; day < world.Days && ctx.Err() == nil; day += days {
+		for p := range w.Probes(day*hoursPerDay, days*hoursPerDay) {
+			batch.add(p)
+			storedAt := p.At.Add(latencyOf(p) + time.Duration(random.Int64N(int64(storingDelay))))
+			batch.seniority = append(batch.seniority, -storedAt.UnixMilli())
+			if len(batch.at) == loadRows {
+				send()
+			}
+		}
+	}
+	send()
+	return group.Wait()
+}
+
+func latencyOf(p fact.Probe) time.Duration {
+	if p.LatencyMs == nil {
+		return 0
+	}
+	return time.Duration(*p.LatencyMs) * time.Millisecond
+}

@@ -1,0 +1,168 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log"
+	"net/url"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"time"
+
+	"github.com/ClickHouse/clickhouse-go/v2"
+	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
+	"github.com/rs/zerolog"
+
+	"assay/bench/internal/program"
+	"assay/bench/internal/world"
+	"assay/internal/embedded"
+	"assay/internal/store"
+	"assay/internal/wait"
+	"assay/migrations"
+)
+
+// stand is one size of the load in a data directory of its own, with its servers running.
+type stand struct {
+	options
+	scratch string
+	results *sizeResults
+
+	world   *world.World
+	servers *embedded.Servers
+	engine  program.Process
+	assay   program.Program
+	*database
+}
+
+// database is one database, opened both as the product does and bare.
+type database struct {
+	dsn   string
+	store *store.Store
+	conn  driver.Conn
+}
+
+func openDatabase(ctx context.Context, dsn string) (*database, error) {
+	options, err := clickhouse.ParseDSN(dsn)
+	if err != nil {
+		return nil, err
+	}
+	options.ReadTimeout = time.Hour
+	// The baselines get every setting that makes them faster.
+	options.Settings = clickhouse.Settings{
+		"async_insert": 0, "low_cardinality_allow_in_native_format": 0, "do_not_merge_across_partitions_select_final": 1,
+	}
+	d := &database{dsn: dsn}
+	if d.conn, err = clickhouse.Open(options); err != nil {
+		return nil, err
+	}
+	d.store, err = store.Open(ctx, dsn)
+	return d, err
+}
+
+func (d *database) close() error { return errors.Join(d.store.Close(), d.conn.Close()) }
+
+func attach(ctx context.Context, dir string) (*embedded.Servers, error) {
+	return embedded.Attach(ctx, embedded.Options{
+		Dir: dir, ClickHouse: true, Redis: true, AnalystViews: migrations.AnalystViews(), Log: zerolog.New(log.Writer()),
+	})
+}
+
+func (s *stand) run(ctx context.Context, binary, dir string) (err error) {
+	if s.servers, err = attach(ctx, dir); err != nil {
+		return err
+	}
+	defer s.servers.Close()
+	if s.engine, err = program.Engine(dir); err != nil {
+		return err
+	}
+	if s.database, err = openDatabase(ctx, s.servers.ClickHouseDSN); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, s.close()) }()
+	s.assay = program.Program{Binary: binary, Flags: []string{"--data", dir}}
+	if err := s.loadOnce(ctx, filepath.Join(dir, "loaded")); err != nil {
+		return fmt.Errorf("loading: %w", err)
+	}
+	for _, p := range parts {
+		if !slices.Contains(s.only, p.name) {
+			continue
+		}
+		log.Printf("size %v: %s", s.results.share, p.name)
+		if err := p.measure(s, ctx); err != nil {
+			return fmt.Errorf("%s: %w", p.name, err)
+		}
+	}
+	return nil
+}
+
+// loadOnce notes in a file when the loaded world ends.
+func (s *stand) loadOnce(ctx context.Context, note string) error {
+	var end time.Time
+	text, err := os.ReadFile(note)
+	if !errors.Is(err, fs.ErrNotExist) {
+		err = errors.Join(err, end.UnmarshalText(text))
+		s.world = world.New(s.results.share, end)
+		return err
+	}
+	s.world = world.New(s.results.share, time.Now())
+	log.Printf("size %v: loading %d probes", s.results.share, len(s.world.Services)*world.Days*hoursPerDay)
+	if err := s.loadWorld(ctx); err != nil {
+		return err
+	}
+	return os.WriteFile(note, []byte(s.world.End.Format(time.RFC3339Nano)), 0o600)
+}
+
+// withEmptyDatabase lends a database beside the loaded one.
+func (s *stand) withEmptyDatabase(ctx context.Context, use func(*database) error) error {
+	dsn, err := url.Parse(s.dsn)
+	if err != nil {
+		return err
+	}
+	dsn.Path = "scratch"
+	empty, err := openDatabase(ctx, dsn.String())
+	if err != nil {
+		return err
+	}
+	return errors.Join(use(empty), empty.close(), s.conn.Exec(context.WithoutCancel(ctx), `DROP DATABASE scratch SYNC`))
+}
+
+// awaitMerges returns once ClickHouse has stopped merging.
+func (s *stand) awaitMerges(ctx context.Context) error {
+	for range wait.Rounds(ctx, 200*time.Millisecond) {
+		var merges uint64
+		if err := s.conn.QueryRow(ctx, `SELECT count() FROM system.merges`).Scan(&merges); err != nil || merges == 0 {
+			return err
+		}
+	}
+	return ctx.Err()
+}
+
+// race times the sides in turn, round after round, and gives each one's best. prepare, which may be nil, runs before each timing.
+func (s *stand) race(ctx context.Context, prepare func() error, sides ...func() error) ([]time.Duration, error) {
+	best := make([]time.Duration, len(sides))
+	for round := range s.rounds {
+		for i, side := range sides {
+			if prepare != nil {
+				if err := prepare(); err != nil {
+					return nil, err
+				}
+			}
+			if err := s.awaitMerges(ctx); err != nil {
+				return nil, err
+			}
+			runtime.GC()
+			began := time.Now()
+			if err := side(); err != nil {
+				return nil, err
+			}
+			if took := time.Since(began); round == 0 || took < best[i] {
+				best[i] = took
+			}
+		}
+	}
+	return best, nil
+}

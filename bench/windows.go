@@ -1,0 +1,156 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"assay/bench/internal/postgres"
+	"assay/internal/entity"
+	"assay/internal/fact"
+	"assay/internal/store"
+)
+
+// postgresUpTo is the largest size that is copied to PostgreSQL.
+const postgresUpTo = 0.1
+
+func (s *stand) measureWindows(ctx context.Context) error {
+	var windows map[fact.ID]*store.ProbedWindow
+	ours := func() (err error) {
+		windows, err = s.store.Windows(ctx, s.world.Services, s.world.End)
+		return err
+	}
+	var disk, rows uint64
+	err := s.conn.QueryRow(ctx, `SELECT sum(bytes_on_disk), sumIf(rows, table = 'probe_facts') FROM system.parts
+		WHERE active AND database = currentDatabase() AND table IN ('probe_facts', 'probe_days')`).Scan(&disk, &rows)
+	if err != nil {
+		return err
+	}
+	const timeOfAll, diskOfOne = "every 30-day window, from facts", "disk for a probe, with its share of the rollup"
+	pg, err := s.postgresCopy(ctx)
+	if err != nil {
+		return err
+	}
+	if pg == nil {
+		times, err := s.race(ctx, nil, ours)
+		if err == nil {
+			s.results.windows = times[0]
+			s.results.state(timeOfAll, seconds, times[0].Seconds(), target{})
+			s.results.state(diskOfOne, bytesUnit, float64(disk)/float64(rows), target{})
+		}
+		return err
+	}
+	defer func() { _ = pg.Stop(ctx) }()
+	var theirs []byte
+	inShares := func(shares int) func() error {
+		return func() (err error) {
+			theirs, err = pg.Query(ctx, s.postgresWindows(shares), nil)
+			return err
+		}
+	}
+	times, err := s.race(ctx, nil, ours, inShares(1), inShares(runtime.NumCPU()))
+	if err != nil {
+		return err
+	}
+	if err := s.sameWindows(windows, theirs); err != nil {
+		return err
+	}
+	size, err := pg.Query(ctx, `SELECT pg_total_relation_size('probes')`, nil)
+	theirDisk, notANumber := strconv.ParseFloat(strings.TrimSpace(string(size)), 64)
+	s.results.windows = times[0]
+	s.results.compare(timeOfAll+"; PostgreSQL's query split by hand over the cores", seconds, times[0].Seconds(), times[2].Seconds(), atMost(1.0/8))
+	s.results.compare(timeOfAll+"; PostgreSQL's query as one GROUP BY", seconds, times[0].Seconds(), times[1].Seconds(), atMost(1.0/8))
+	s.results.compare(diskOfOne, bytesUnit, float64(disk)/float64(rows), theirDisk/float64(rows), atMost(1.0/15))
+	return errors.Join(err, notANumber)
+}
+
+// postgresCopy is nil where there is to be none. The copy has the ids as numbers and the labels as enums,
+// and its rows lie in the order of its key.
+func (s *stand) postgresCopy(ctx context.Context) (*postgres.Server, error) {
+	if s.results.share > postgresUpTo {
+		return nil, nil
+	}
+	pg, err := postgres.Start(ctx)
+	if errors.Is(err, postgres.ErrNotInstalled) {
+		s.results.skip("windows in PostgreSQL", "install postgresql")
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	if err := s.fillPostgres(ctx, pg); err != nil {
+		return nil, errors.Join(err, pg.Stop(ctx))
+	}
+	return pg, nil
+}
+
+func (s *stand) fillPostgres(ctx context.Context, pg *postgres.Server) error {
+	var labels string
+	err := s.conn.QueryRow(ctx, `SELECT trim(BOTH '[]' FROM toString(arrayDistinct(arrayConcat(
+		groupUniqArray(location), groupUniqArray(method), groupUniqArray(verb), groupUniqArray(reason))))) FROM probe_facts`).Scan(&labels)
+	if err != nil {
+		return err
+	}
+	rows, err := s.overHTTP(ctx, s.database, `
+		SELECT at, stored_at, service, latency_ms, location, method, verb, reason, status, protocols, passed
+		FROM probe_facts JOIN (
+			SELECT entity_hash, row_number() OVER (ORDER BY entity) - 1 AS service FROM schedule_facts
+		) AS services USING (entity_hash)
+		ORDER BY service, at FORMAT TSV`, nil)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = rows.Close() }()
+	_, err = pg.Query(ctx, `
+		CREATE TYPE label AS ENUM (`+labels+`);
+		CREATE TABLE probes (
+			at timestamptz NOT NULL, stored_at timestamptz NOT NULL, service int NOT NULL, latency_ms int,
+			location label NOT NULL, method label NOT NULL, verb label NOT NULL, reason label NOT NULL,
+			status smallint, protocols smallint NOT NULL, passed bool NOT NULL);
+		COPY probes FROM STDIN (FREEZE);
+		ALTER TABLE probes ADD PRIMARY KEY (service, location, at);
+		ANALYZE probes`, rows)
+	return err
+}
+
+// postgresWindows is the window's query over some shares of the services. PostgreSQL gives a percentile only one core,
+// but runs the branches of a union side by side. The fractions are nudged to pick the ranks that the method does.
+func (s *stand) postgresWindows(shares int) string {
+	var branches []string
+	for i, n := 0, len(s.world.Services); i < shares; i++ {
+		branches = append(branches, fmt.Sprintf(`
+			SELECT service, count(*) FILTER (WHERE passed), count(*) FILTER (WHERE NOT passed),
+				percentile_disc(ARRAY[0.5000001, 0.9500001]) WITHIN GROUP (ORDER BY latency_ms),
+				count(DISTINCT date_bin('1 hour', at, '2000-01-01')), min(at), max(at), max(at) FILTER (WHERE NOT passed)
+			FROM probes WHERE at > '%s' AND at <= '%s' AND service >= %d AND service < %d GROUP BY service`,
+			s.world.End.Add(-entity.WindowLength).Format(time.RFC3339Nano), s.world.End.Format(time.RFC3339Nano), n*i/shares, n*(i+1)/shares))
+	}
+	return strings.Join(branches, " UNION ALL ")
+}
+
+// sameWindows holds the two sides to the same counts and latencies.
+func (s *stand) sameWindows(ours map[fact.ID]*store.ProbedWindow, theirs []byte) error {
+	ids := slices.Sorted(slices.Values(s.world.Services))
+	records, err := csv.NewReader(bytes.NewReader(theirs)).ReadAll()
+	if err != nil || len(records) != len(ids) || len(ours) != len(ids) {
+		return errors.Join(err, fmt.Errorf("of %d windows, Assay gave %d and PostgreSQL %d", len(ids), len(ours), len(records)))
+	}
+	for _, record := range records {
+		service, err := strconv.Atoi(record[0])
+		if err != nil {
+			return err
+		}
+		w := ours[ids[service]]
+		want := fmt.Sprintf("%d %d {%s,%s}", w.Passed, w.Failed, cellOf(w.LatencyP50Ms), cellOf(w.LatencyP95Ms))
+		if got := strings.Join(record[1:4], " "); got != want {
+			return fmt.Errorf("%s: Assay has %s and PostgreSQL %s", ids[service], want, got)
+		}
+	}
+	return nil
+}
