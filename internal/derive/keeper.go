@@ -93,12 +93,14 @@ func (k Keeper) await(ctx context.Context, work func() error) error {
 	if err != nil {
 		return err
 	}
+	// Measured from the call, since a base may itself take longer than this.
+	recent := k.Clock.Now().Add(-2 * Heartbeat)
 	for {
 		latest, err := s.LatestGeneration(ctx)
 		if err != nil {
 			return err
 		}
-		if latest.Number != 0 && k.Clock.Since(latest.At).Abs() <= 2*Heartbeat {
+		if latest.Number != 0 && !latest.At.Before(recent) && k.Clock.Until(latest.At) <= 2*Heartbeat {
 			pending, err := s.Arrivals(ctx, store.Stored{After: latest.Watermark, UpTo: called})
 			if err != nil || len(pending) == 0 {
 				return err

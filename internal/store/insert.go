@@ -56,5 +56,5 @@ func insertOnce[T any](ctx context.Context, s *Store, table string, rows []T, co
 // Unavailable tells an error of reaching ClickHouse from a refusal by it.
 func Unavailable(err error) bool {
 	_, network := errors.AsType[*net.OpError](err)
-	return network || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, clickhouse.ErrAcquireConnTimeout)
+	return network || shardAway(err) || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, clickhouse.ErrAcquireConnTimeout)
 }

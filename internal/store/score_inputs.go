@@ -37,7 +37,7 @@ func (s *Store) ReadingsAt(ctx context.Context, ids []fact.ID, times []time.Time
 	q.args["oldest"] = times[0].Add(-longestAge)
 
 	readings, byHash := make(map[fact.ID]scoring.Readings, len(ids)), idsByHash(ids)
-	err := s.each(ctx, q, func(rows driver.Rows) error {
+	err := s.eachOnShards(ctx, q, func(rows driver.Rows) error {
 		var hash uint64
 		var signal, packed string
 		if err := rows.Scan(&hash, &signal, &packed); err != nil {

@@ -17,6 +17,10 @@ const touchedProbes = `(
 
 // RollUpProbes computes again the days of the services that had a probe stored or corrected within a span.
 func (s *Store) RollUpProbes(ctx context.Context, stored Stored) error {
+	return s.onShards(ctx, func(ctx context.Context, shard *Store) error { return shard.rollUpProbes(ctx, stored) })
+}
+
+func (s *Store) rollUpProbes(ctx context.Context, stored Stored) error {
 	// A week at a time, so that memory does not grow with the span of an import.
 	weeks, err := selectAll(ctx, s, query{
 		sql:  `SELECT toStartOfDay(min(at)), toStartOfDay(max(at)) + INTERVAL 1 DAY FROM ` + touchedProbes + ` GROUP BY toMonday(at)`,
@@ -89,7 +93,7 @@ func (s *Store) Windows(ctx context.Context, ids []fact.ID, t time.Time) (map[fa
 	var hash uint64
 	var row ProbedWindow
 	fields := append([]any{&hash, (*uint8)(&row.Challenge.Protocols), &row.Challenge.ValidAt}, windowFields(&row.Window)...)
-	err := s.each(ctx, query{
+	err := s.eachOnShards(ctx, query{
 		sql: `SELECT entity_hash, challenge_protocols, valid_challenge_at, ` + columnNames(windowColumns) + `
 			FROM windows_at(t = {t:DateTime64(3, 'UTC')}) WHERE entity_hash IN scope`,
 		args:  args{"t": t},
