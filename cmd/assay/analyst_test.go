@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"assay/internal/analyst"
-	"assay/migrations"
+	"assay/internal/store"
 )
 
 const privateDescription = "zebrawords"
@@ -111,7 +111,7 @@ func loginIsConfined(t *testing.T, p *program, login analyst.Login) {
 		require.Equal(t, http.StatusOK, status, text)
 		require.NotContains(t, text, privateDescription, view)
 	}
-	require.ElementsMatch(t, migrations.AnalystViews(), visible)
+	require.ElementsMatch(t, store.AnalystViews(), visible)
 	require.Empty(t, selectRows(t, login, `SELECT table, name FROM system.columns WHERE database = currentDatabase() AND comment = ''`))
 
 	for _, sql := range []string{
@@ -161,7 +161,7 @@ func TestGrantsForAnOutsideServerAreValidSQL(t *testing.T) {
 	p := newProgramOnSharedServers(t)
 	grants := p.run("analyst", "grants", "--analyst-user", "b`i", "--analyst-password", "a secret")
 	require.NotContains(t, grants, "a secret")
-	require.Equal(t, len(migrations.AnalystViews()), strings.Count(grants, "GRANT SELECT"))
+	require.Equal(t, len(store.AnalystViews()), strings.Count(grants, "GRANT SELECT"))
 	// The embedded engine cannot create users, so it only parses them.
 	statements := strings.Split(grants, ";\n")
 	require.Contains(t, p.run("sql", "SELECT formatQuerySingleLine({a:String}), formatQuerySingleLine({b:String})",

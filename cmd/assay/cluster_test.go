@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"assay/internal/analyst"
+	"assay/internal/store"
 	"assay/internal/testenv"
 )
 
@@ -57,7 +58,7 @@ type comparison struct {
 }
 
 func TestAClusterAnswersAsOneNodeDoes(t *testing.T) {
-	c := comparison{world: clusterWorld{time.Now().UTC().Truncate(time.Hour)}, cluster: testenv.NewCluster(t)}
+	c := comparison{world: clusterWorld{time.Now().UTC().Truncate(time.Hour)}, cluster: testenv.NewCluster(t, store.AnalystViews()...)}
 	redisURL := testenv.RedisURL(t)
 	c.sharded = newSite(t, c.world, programOnShard(t, c.cluster, 0, redisURL), programOnShard(t, c.cluster, 1, redisURL))
 	c.one = newSite(t, c.world, newProgramOnSharedServers(t))

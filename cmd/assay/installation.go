@@ -17,7 +17,6 @@ import (
 	"assay/internal/embedded"
 	"assay/internal/snapshot"
 	"assay/internal/store"
-	"assay/migrations"
 )
 
 // installation is the opened data, with what a command needs to work on it.
@@ -127,7 +126,7 @@ func (in *installation) attach(ctx context.Context) error {
 	}
 	servers, err := embedded.Attach(ctx, embedded.Options{
 		Dir: dir, ClickHouse: in.clickHouse == "", Redis: in.redisURL == "",
-		TCPPort: int(in.tcpPort), HTTPPort: int(in.httpPort), AnalystViews: migrations.AnalystViews(), Log: in.log,
+		TCPPort: int(in.tcpPort), HTTPPort: int(in.httpPort), AnalystViews: store.AnalystViews(), Log: in.log,
 	})
 	if err == nil {
 		in.servers = servers

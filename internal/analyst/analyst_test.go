@@ -14,14 +14,13 @@ import (
 	"assay/internal/store"
 	"assay/internal/store/storetest"
 	"assay/internal/testenv"
-	"assay/migrations"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }
 
 // Some settings hold SQL, and ClickHouse hands a caller's settings on to a view, which runs with its definer's rights.
 func TestSettingsCannotBorrowAViewsRights(t *testing.T) {
-	servers, err := embedded.Attach(t.Context(), embedded.Options{Dir: t.TempDir(), ClickHouse: true, AnalystViews: migrations.AnalystViews(), Log: zerolog.Nop()})
+	servers, err := embedded.Attach(t.Context(), embedded.Options{Dir: t.TempDir(), ClickHouse: true, AnalystViews: store.AnalystViews(), Log: zerolog.Nop()})
 	require.NoError(t, err)
 	defer servers.Close()
 	s, err := store.Open(t.Context(), servers.ClickHouseDSN)
@@ -51,7 +50,7 @@ func TestSettingsCannotBorrowAViewsRights(t *testing.T) {
 		`additional_result_filter = ` + planted,
 		`parallel_replicas_count = 2, parallel_replicas_mode = 'custom_key_sampling', enable_parallel_replicas = 1, max_parallel_replicas = 2, parallel_replicas_custom_key = ` + planted,
 	} {
-		for _, view := range migrations.AnalystViews() {
+		for _, view := range store.AnalystViews() {
 			if strings.HasSuffix(view, "_as_of") {
 				view += "(t = now())"
 			}

@@ -101,11 +101,12 @@ func (s *Store) frontStatements(ctx context.Context, front, cluster string, own 
 }
 
 // frontColumns defines each relation's columns. Distributed does not send on a MATERIALIZED column,
-// so making a time stamp one leaves it to the shard's clock, as Watermark needs.
+// so making a time stamp one leaves it to the shard's clock, as Watermark needs. An ALIAS is left to the shard too.
 func (s *Store) frontColumns(ctx context.Context) (map[string][]string, error) {
 	type column struct{ table, name, definition, comment string }
 	all, err := selectAll(ctx, s, query{sql: `
-		SELECT table, name, concat(type, ' ', if(position(default_expression, 'now64(') > 0, 'MATERIALIZED', default_kind), ' ', default_expression), comment
+		SELECT table, name, concat(type, ' ',
+			if(default_kind = 'ALIAS' OR position(default_expression, 'now64(') > 0, 'MATERIALIZED', default_kind), ' ', default_expression), comment
 		FROM system.columns WHERE database = currentDatabase() ORDER BY table, position`,
 	}, func(c *column) []any { return []any{&c.table, &c.name, &c.definition, &c.comment} })
 	columns := map[string][]string{}

@@ -5,9 +5,16 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"strings"
-
-	"assay/migrations"
 )
+
+// AnalystViews lists all that the read-only login may select from.
+func AnalystViews() []string {
+	return []string{
+		"entities", "scores", "score_contributions", "score_history", "scores_as_of", "windows", "windows_as_of", "prices", "offers",
+		"probes", "schedules", "readings", "benchmark_results", "evidence", "document_changes", "payment_terms", "registry_usage",
+		"source_runs", "index_members", "changes", "report_figures",
+	}
+}
 
 // analystLimits are those of the embedded engine's analyst. readonly = 2 lets BI tools change settings within them.
 const analystLimits = `readonly = 2 CONST, allow_ddl = 0 CONST, max_execution_time = 60 MIN 0.001 MAX 60,
@@ -37,7 +44,7 @@ func (s *Store) analystGrants(ctx context.Context, database, user, password stri
 	user, database = identifier(user), identifier(database)
 	statements = append(statements, fmt.Sprintf("CREATE USER OR REPLACE %s IDENTIFIED WITH sha256_hash BY '%x' DEFAULT DATABASE %s SETTINGS\n  %s",
 		user, sha256.Sum256([]byte(password)), database, analystLimits))
-	for _, view := range migrations.AnalystViews() {
+	for _, view := range AnalystViews() {
 		statements = append(statements, fmt.Sprintf("GRANT SELECT ON %s.%s TO %s", database, view, user))
 	}
 	return statements, err

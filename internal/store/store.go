@@ -97,6 +97,8 @@ func connectionOptions(dsn string) (options *clickhouse.Options, clusterName str
 	options.Settings["max_partitions_per_insert_block"] = 0
 	// Every key includes the time that partitions its table.
 	options.Settings["do_not_merge_across_partitions_select_final"] = 1
+	// The driver fills and reads such columns by reflection, a cell at a time; the server converts them faster.
+	options.Settings["low_cardinality_allow_in_native_format"] = 0
 	// Compiling costs more than it saves on the small queries of a refresh, and nothing reads the profiles.
 	for _, setting := range []string{
 		"compile_expressions", "compile_aggregate_expressions", "compile_sort_description",

@@ -13,7 +13,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"assay/internal/embedded"
-	"assay/migrations"
 )
 
 // The clusters that the two engines know.
@@ -32,9 +31,9 @@ type Cluster struct {
 }
 
 // NewCluster starts engines that no other test uses.
-func NewCluster(t testing.TB) *Cluster {
+func NewCluster(t testing.TB, analystViews ...string) *Cluster {
 	t.Helper()
-	c, err := startCluster(filepath.Join(dir, "cluster-"+rand.Text()))
+	c, err := startCluster(filepath.Join(dir, "cluster-"+rand.Text()), analystViews)
 	require.NoError(t, err)
 	t.Cleanup(func() {
 		for _, engine := range c.engines {
@@ -44,7 +43,7 @@ func NewCluster(t testing.TB) *Cluster {
 	return c
 }
 
-func startCluster(parent string) (*Cluster, error) {
+func startCluster(parent string, analystViews []string) (*Cluster, error) {
 	password, ports := rand.Text(), []int{}
 	for range 4 {
 		ports = append(ports, embedded.FreePort(ports...))
@@ -53,7 +52,7 @@ func startCluster(parent string) (*Cluster, error) {
 	for i := range 2 {
 		options := embedded.Options{
 			Dir: filepath.Join(parent, strconv.Itoa(i)), ClickHouse: true, TCPPort: ports[i], HTTPPort: ports[2+i],
-			AnalystViews: migrations.AnalystViews(), Password: password, RemoteServers: remoteServers(ports[0], ports[1], password),
+			AnalystViews: analystViews, Password: password, RemoteServers: remoteServers(ports[0], ports[1], password),
 		}
 		engine, err := attach(options)
 		if err != nil {

@@ -32,7 +32,7 @@ var (
 
 	clickHouse    = lazily(func() (*embedded.Servers, error) { return attach(embedded.Options{Dir: dir, ClickHouse: true}) })
 	redisServer   = lazily(func() (*embedded.Servers, error) { return attach(embedded.Options{Dir: dir, Redis: true}) })
-	sharedCluster = lazily(func() (*Cluster, error) { return startCluster(filepath.Join(dir, "cluster")) })
+	sharedCluster = lazily(func() (*Cluster, error) { return startCluster(filepath.Join(dir, "cluster"), nil) })
 )
 
 // Main is a package's whole TestMain. The servers start when a test first asks for them.
@@ -84,18 +84,13 @@ func engines(t testing.TB) []*embedded.Servers {
 // ClickHouseDSN names a database that does not exist yet, and is dropped when the test ends.
 func ClickHouseDSN(t testing.TB) string {
 	t.Helper()
-	dsn := newDatabase(t, engines(t))
-	if os.Getenv(clusterVariable) != "" {
-		dsn += "#cluster=" + ClusterName // as store.OnCluster, which the store's own tests keep this package from importing
-	}
-	return dsn
-}
-
-func newDatabase(t testing.TB, hosts []*embedded.Servers) string {
-	t.Helper()
+	hosts := engines(t)
 	dsn, err := url.Parse(hosts[0].ClickHouseDSN)
 	require.NoError(t, err)
 	dsn.Path = "test_" + strings.ToLower(rand.Text())
+	if len(hosts) > 1 {
+		dsn.Fragment = "cluster=" + ClusterName // as store.OnCluster, which the store's own tests keep this package from importing
+	}
 	t.Cleanup(func() {
 		for _, host := range hosts {
 			Exec(t, host.ClickHouseDSN, "DROP DATABASE IF EXISTS "+dsn.Path, "DROP DATABASE IF EXISTS "+dsn.Path+"_shard")
