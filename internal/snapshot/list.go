@@ -2,102 +2,76 @@ package snapshot
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"assay/internal/entity"
+	"assay/internal/fact"
 )
 
 // Condition is one test that an entity must pass to be listed.
 type Condition func(*entity.Entity) bool
 
-// Order sorts by a key, lowest first, with the entities that have none last and ties by id.
-// The zero Order is by id.
-type Order struct {
-	// Name lets a snapshot keep the sorted list. Leave it empty for a key that depends on the request.
-	Name    string
-	Key     func(*entity.Entity) (key float64, known bool)
-	Reverse bool // entities without a key stay last
+// Selection is the shown entities that meet all the conditions.
+type Selection struct {
+	Kind       fact.Kind // empty for all; it spares a list from looking at the other kinds
+	Conditions []Condition
 }
 
-type number interface{ ~uint32 | ~int | ~float64 }
-
-// Highest is the Order that puts the highest value first.
-func Highest[N number](value func(*entity.Entity) *N) Order { return ordered(-1, value) }
-
-// Lowest is the Order that puts the lowest value first.
-func Lowest[N number](value func(*entity.Entity) *N) Order { return ordered(1, value) }
-
-func ordered[N number](sign float64, value func(*entity.Entity) *N) Order {
-	return Order{Key: func(e *entity.Entity) (float64, bool) {
-		if v := value(e); v != nil {
-			return sign * float64(*v), true
-		}
-		return 0, false
-	}}
+// And narrows the selection.
+func (q Selection) And(condition Condition) Selection {
+	return Selection{q.Kind, append(slices.Clip(q.Conditions), condition)}
 }
 
-// sorted takes entities in order of id.
-func (o Order) sorted(entities []*entity.Entity) []*entity.Entity {
-	type keyed struct {
-		key   float64
-		place int
-	}
-	var known []keyed
-	var unknown []*entity.Entity
-	for place, e := range entities {
-		key, ok := float64(place), true
-		if o.Key != nil {
-			key, ok = o.Key(e)
-		}
-		if o.Reverse {
-			key = -key
-		}
-		if ok {
-			known = append(known, keyed{key, place})
-		} else {
-			unknown = append(unknown, e)
+func (q Selection) admits(e *entity.Entity) bool {
+	for _, meets := range q.Conditions {
+		if !meets(e) {
+			return false
 		}
 	}
-	slices.SortFunc(known, func(a, b keyed) int { return cmp.Or(cmp.Compare(a.key, b.key), a.place-b.place) })
-	sorted := make([]*entity.Entity, 0, len(entities))
-	for _, k := range known {
-		sorted = append(sorted, entities[k.place])
-	}
-	return append(sorted, unknown...)
+	return true
 }
-
-type (
-	shownMemo struct{}
-	orderMemo struct {
-		name    string
-		reverse bool
-	}
-)
 
 // List gives the shown entities that meet all the conditions. The caller must not change the slice.
 func (s *Snapshot) List(conditions []Condition, order Order) []*entity.Entity {
-	all := Memo(s, shownMemo{}, func() []*entity.Entity { return slices.Collect(s.All()) })
-	switch {
-	case order.Key == nil && !order.Reverse:
-		return matching(all, conditions)
-	case order.Name == "":
-		return order.sorted(matching(all, conditions))
-	default:
-		return matching(Memo(s, orderMemo{order.Name, order.Reverse}, func() []*entity.Entity { return order.sorted(all) }), conditions)
-	}
+	all, _ := s.Head(Selection{Conditions: conditions}, order, math.MaxInt)
+	return all
 }
 
-func matching(entities []*entity.Entity, conditions []Condition) []*entity.Entity {
-	if len(conditions) == 0 {
-		return entities
+// Matching gives a selection by id. The caller must not change the slice.
+func (s *Snapshot) Matching(q Selection) []*entity.Entity {
+	all := s.kept(q.Kind, Order{}).entities
+	if len(q.Conditions) == 0 {
+		return all
 	}
-	var matches []*entity.Entity
+	return appendMatching(nil, all, q.admits, math.MaxInt)
+}
+
+// Head gives at least the first n of a selection, or all that it has, and looks no further than it must.
+// The caller must not change the slice.
+func (s *Snapshot) Head(q Selection, order Order, n int) (head []*entity.Entity, whole bool) {
+	if order.Key != nil && order.Name == "" {
+		matches := s.Matching(q)
+		return appendMatching(order.sort(matches).entities, matches, order.lacksKey, math.MaxInt), true
+	}
+	head = appendMatching(nil, s.kept(q.Kind, order).entities, q.admits, n)
+	if order.Key != nil {
+		head = appendMatching(head, s.kept(q.Kind, Order{}).entities, func(e *entity.Entity) bool { return order.lacksKey(e) && q.admits(e) }, n)
+	}
+	return head, len(head) < n
+}
+
+// appendMatching stops once the list has n.
+func appendMatching(list, entities []*entity.Entity, admits Condition, n int) []*entity.Entity {
 	for _, e := range entities {
-		if !slices.ContainsFunc(conditions, func(meets Condition) bool { return !meets(e) }) {
-			matches = append(matches, e)
+		if len(list) >= n {
+			break
+		}
+		if admits(e) {
+			list = append(list, e)
 		}
 	}
-	return matches
+	return list
 }
 
 // Group is the entities that share one value.

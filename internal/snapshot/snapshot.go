@@ -19,13 +19,8 @@ type Snapshot struct {
 	Past       bool      // computed for a moment that was asked for
 
 	entities []*entity.Entity // by id, aliases and deleted ones included
-	ranks    func() ranks
+	orders   sync.Map         // of *keptOrder by orderName
 	memo     sync.Map
-}
-
-type ranks struct {
-	now    map[fact.ID]int
-	before [len(entity.Periods)]map[fact.ID]int
 }
 
 func byID(a, b *entity.Entity) int { return cmp.Compare(a.ID, b.ID) }
@@ -35,44 +30,33 @@ func New(at time.Time, generation uint64, entities []*entity.Entity) *Snapshot {
 	return (&Snapshot{}).amended(at, generation, entities)
 }
 
+// replaced is the snapshot with all of its entities new.
+func (s *Snapshot) replaced(at time.Time, generation uint64, entities []*entity.Entity) *Snapshot {
+	next := New(at, generation, entities)
+	s.handOver(next, func(kind fact.Kind, l sorted) sorted { return l.order.sort(l.order.among(kind, next.entities)) })
+	return next
+}
+
 // amended is the snapshot with some entities replaced, added or gone.
 func (s *Snapshot) amended(at time.Time, generation uint64, changed []*entity.Entity) *Snapshot {
 	slices.SortFunc(changed, byID)
+	var old []*entity.Entity
 	merged, rest := make([]*entity.Entity, 0, len(s.entities)+len(changed)), s.entities
 	for _, e := range changed {
 		i, replaces := slices.BinarySearchFunc(rest, e, byID)
 		merged = append(merged, rest[:i]...)
 		if rest = rest[i:]; replaces {
-			rest = rest[1:]
+			old, rest = append(old, rest[0]), rest[1:]
 		}
 		if !e.Absent {
 			merged = append(merged, e)
 		}
 	}
-	merged = append(merged, rest...)
-	next := &Snapshot{At: at, Generation: generation, entities: merged, ranks: s.ranks}
-	if next.ranks == nil || slices.ContainsFunc(changed, func(e *entity.Entity) bool { return e.Kind.Scored() }) {
-		next.ranks = sync.OnceValue(func() ranks { return rank(merged) })
-	}
+	next := &Snapshot{At: at, Generation: generation, entities: append(merged, rest...)}
+	s.handOver(next, func(kind fact.Kind, l sorted) sorted {
+		return l.amended(l.order.among(kind, old), l.order.among(kind, changed))
+	})
 	return next
-}
-
-func rank(entities []*entity.Entity) ranks {
-	now, before := entity.Ranking{}, [len(entity.Periods)]entity.Ranking{{}, {}}
-	for _, e := range entities {
-		if e.Scorecard == nil {
-			continue
-		}
-		now.Enter(e.ID, e.Scorecard.Value, e.Status == fact.Active)
-		for period, past := range e.Scorecard.Before {
-			before[period].Enter(e.ID, past.Value, past.Active)
-		}
-	}
-	all := ranks{now: now.Ranks()}
-	for period, ranking := range before {
-		all.before[period] = ranking.Ranks()
-	}
-	return all
 }
 
 // Stored finds an id as it was derived, be it an alias or deleted. It is nil for an id without facts.
@@ -105,24 +89,6 @@ func (s *Snapshot) All() iter.Seq[*entity.Entity] {
 			}
 		}
 	}
-}
-
-// Rank is the entity's place within its kind, or nil if it is unrated or not active.
-func (s *Snapshot) Rank(id fact.ID) *int {
-	if place, ranked := s.ranks().now[id]; ranked {
-		return &place
-	}
-	return nil
-}
-
-// RankChange is how many places the entity rose over the period, or nil if it lacks either rank.
-func (s *Snapshot) RankChange(id fact.ID, period entity.Period) *int {
-	now := s.Rank(id)
-	before, ranked := s.ranks().before[period][id]
-	if now == nil || !ranked {
-		return nil
-	}
-	return new(before - *now)
 }
 
 // Memo computes a value once per snapshot. Keys must come from a small, fixed set, and each have one type of value.

@@ -12,12 +12,12 @@ type EntityConnection struct {
 	WholeKinds string // names the kinds if the list is all of their entities, and is else empty
 
 	Snapshot *snapshot.Snapshot
-	Matches  []*entity.Entity // on all pages
+	Matches  func() []*entity.Entity // on all pages, in no order
 	Nodes    []Entity
 	Page
 }
 
-func (c *EntityConnection) TotalCount() int { return len(c.Matches) }
+func (c *EntityConnection) TotalCount() int { return len(c.Matches()) }
 func (c *EntityConnection) AsOf() time.Time { return c.Snapshot.At }
 
 func (c *EntityConnection) Edges() []EntityEdge {
@@ -36,8 +36,9 @@ type EntityEdge struct {
 
 // Page is a stretch of a list in which a cursor stands for a count of items. A connection embeds it.
 type Page struct {
-	Offset, Size, Total int
-	CursorAfter         func(items int) string
+	Offset, Size int
+	Total        int // or, for a list that was not read to its end, as many as were seen
+	CursorAfter  func(items int) string
 }
 
 // PageInfo says where a page lies.

@@ -30,12 +30,12 @@ func (e *Entity) Score() *Score {
 	return &Score{Scorecard: e.Scorecard, of: e}
 }
 
-func (s *Score) Rank() *int                  { return s.of.Snapshot.Rank(s.of.Entity.ID) }
+func (s *Score) Rank() *int                  { return s.of.Snapshot.Rank(s.of.Entity) }
 func (s *Score) ComparableWithin() fact.Kind { return s.of.Kind }
 func (s *Score) MethodVersion() string       { return scoring.MethodVersion }
 func (s *Score) Change(over Period) *float64 { return s.Scorecard.Change(over.Span()) }
 func (s *Score) RankChange(over Period) *int {
-	return s.of.Snapshot.RankChange(s.of.Entity.ID, over.Span())
+	return s.of.Snapshot.RankChange(s.of.Entity, over.Span())
 }
 
 func (s *Score) Pillar(pillar scoring.Pillar) *scoring.PillarScore {

@@ -12,8 +12,8 @@ import (
 	"assay/graph/internal/model"
 	"assay/internal/entity"
 	"assay/internal/fact"
-	"assay/internal/snapshot"
 	"assay/internal/store"
+	"assay/internal/wait"
 )
 
 const subscriptionPoll = time.Second
@@ -76,24 +76,6 @@ func (r *Resolver) changePage(ctx context.Context, q store.ChangeQuery, size int
 	return page, next, nil
 }
 
-// listedTogether makes entities that load their fields in one batch. Nil stays nil.
-func listedTogether(snap *snapshot.Snapshot, entities []*entity.Entity) []*model.Entity {
-	var distinct []*entity.Entity
-	places := map[*entity.Entity]int{}
-	for _, e := range entities {
-		if _, seen := places[e]; e != nil && !seen {
-			places[e], distinct = len(distinct), append(distinct, e)
-		}
-	}
-	list := model.Entities(snap, distinct)
-	return convertAll(entities, func(e *entity.Entity) *model.Entity {
-		if e == nil {
-			return nil
-		}
-		return &list[places[e]]
-	})
-}
-
 func (r queryResolver) Changes(ctx context.Context, after *string, types []fact.ChangeType, entities []string, first *int, latest *bool) (*model.ChangePage, error) {
 	size, err := pageSize(first, maxPage)
 	if err != nil {
@@ -119,15 +101,10 @@ func (r subscriptionResolver) Changes(ctx context.Context, after *string, types 
 	out := make(chan *model.Change)
 	go func() {
 		defer close(out)
-		for {
+		for range wait.Rounds(ctx, subscriptionPoll) {
 			// A failure leaves the place as it was, so the subscriber only waits longer.
 			if err := r.sendChanges(ctx, &q, out); err != nil && ctx.Err() == nil {
 				zerolog.Ctx(ctx).Debug().Err(err).Msg("cannot read the change feed")
-			}
-			select {
-			case <-ctx.Done():
-				return
-			case <-time.After(subscriptionPoll):
 			}
 		}
 	}()

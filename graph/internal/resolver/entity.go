@@ -8,14 +8,19 @@ import (
 	"assay/graph/internal/model"
 	"assay/internal/entity"
 	"assay/internal/fact"
+	"assay/internal/snapshot"
 )
 
-func (r queryResolver) Entity(ctx context.Context, id string, asOf *time.Time) (*model.Entity, error) {
-	found, err := r.EntitiesByID(ctx, []string{id}, asOf)
+func (r queryResolver) Entity(ctx context.Context, text string, asOf *time.Time) (*model.Entity, error) {
+	id, err := parseID(text)
 	if err != nil {
 		return nil, err
 	}
-	return found[0], nil
+	snap, err := r.snapshotAt(ctx, asOf)
+	if err != nil {
+		return nil, err
+	}
+	return model.One(snap, snap.Entity(id)), nil
 }
 
 func (r queryResolver) EntitiesByID(ctx context.Context, texts []string, asOf *time.Time) ([]*model.Entity, error) {
@@ -31,18 +36,7 @@ func (r queryResolver) EntitiesByID(ctx context.Context, texts []string, asOf *t
 	if err != nil {
 		return nil, err
 	}
-	var known []*entity.Entity
-	var places []int
-	for place, id := range ids {
-		if e := snap.Entity(id); e != nil {
-			known, places = append(known, e), append(places, place)
-		}
-	}
-	found, list := make([]*model.Entity, len(ids)), model.Entities(snap, known)
-	for i, place := range places {
-		found[place] = &list[i]
-	}
-	return found, nil
+	return listedTogether(snap, convertAll(ids, snap.Entity)), nil
 }
 
 // idsOf lists the entities' own ids.
@@ -82,4 +76,22 @@ func (r entityResolver) Corrections(ctx context.Context, e *model.Entity, first 
 	})
 	corrections := byEntity[e.Entity]
 	return slices.Clip(corrections[:min(size, len(corrections))]), err
+}
+
+// listedTogether makes entities that load their fields in one batch. Nil stays nil.
+func listedTogether(snap *snapshot.Snapshot, entities []*entity.Entity) []*model.Entity {
+	var distinct []*entity.Entity
+	places := map[*entity.Entity]int{}
+	for _, e := range entities {
+		if _, seen := places[e]; e != nil && !seen {
+			places[e], distinct = len(distinct), append(distinct, e)
+		}
+	}
+	list := model.Entities(snap, distinct)
+	return convertAll(entities, func(e *entity.Entity) *model.Entity {
+		if e == nil {
+			return nil
+		}
+		return &list[places[e]]
+	})
 }

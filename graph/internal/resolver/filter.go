@@ -10,7 +10,10 @@ import (
 	"assay/graph/internal/model"
 	"assay/internal/entity"
 	"assay/internal/fact"
+	"assay/internal/outbound"
+	"assay/internal/payment"
 	"assay/internal/snapshot"
+	"assay/internal/task"
 )
 
 const (
@@ -24,14 +27,28 @@ type conditions struct {
 	err   error
 }
 
-func conditionsOf(snap *snapshot.Snapshot, f model.EntityFilter) ([]snapshot.Condition, error) {
+func selectionOf(f model.EntityFilter) (snapshot.Selection, error) {
 	var c conditions
-	anyOf(&c, "kinds", f.Kinds, func(e *entity.Entity, kind fact.Kind) bool { return e.Kind == kind })
-	anyOf(&c, "statuses", f.Statuses, func(e *entity.Entity, status model.Status) bool {
+	var only fact.Kind
+	if len(f.Kinds) == 1 {
+		only, f.Kinds = f.Kinds[0], nil
+	}
+	c.addListingConditions(f)
+	c.addScoreConditions(f)
+	c.addServiceConditions(f)
+	c.addEvidenceConditions(f)
+	// Last, because it is the dearest.
+	if f.Search != nil {
+		c.check(atMost("the length of the search text", utf8.RuneCountInString(*f.Search), maxSearchLength))
+		c.add(snapshot.NewSearch(*f.Search).Matches)
+	}
+	return snapshot.Selection{Kind: only, Conditions: c.tests}, c.err
+}
+
+func (c *conditions) addListingConditions(f model.EntityFilter) {
+	anyOf(c, "kinds", f.Kinds, func(e *entity.Entity, kind fact.Kind) bool { return e.Kind == kind })
+	anyOf(c, "statuses", f.Statuses, func(e *entity.Entity, status model.Status) bool {
 		return strings.EqualFold(string(e.Status), string(status))
-	})
-	anyOf(&c, "health", f.Health, func(e *entity.Entity, health entity.Health) bool {
-		return e.Window != nil && e.Window.Health == health
 	})
 	c.check(atMost("the number of tags", len(f.Tags), maxFilterValues))
 	for _, tag := range f.Tags {
@@ -41,6 +58,10 @@ func conditionsOf(snap *snapshot.Snapshot, f model.EntityFilter) ([]snapshot.Con
 	if f.Reviewed != nil {
 		c.add(func(e *entity.Entity) bool { return e.Reviewed() == *f.Reviewed })
 	}
+	c.inRange("usdPerMillionTokens", f.UsdPerMillionTokens, model.TokenPrice)
+}
+
+func (c *conditions) addScoreConditions(f model.EntityFilter) {
 	if f.Flagged != nil {
 		c.add(func(e *entity.Entity) bool { return e.Scorecard != nil && len(e.Scorecard.Flags) > 0 == *f.Flagged })
 	}
@@ -49,15 +70,52 @@ func conditionsOf(snap *snapshot.Snapshot, f model.EntityFilter) ([]snapshot.Con
 	for _, p := range f.Pillars {
 		c.inRange("pillars", &model.Range{Min: p.Min, Max: p.Max}, pillarOf(p.Pillar))
 	}
-	c.addServiceConditions(snap, f)
-	c.addProjectConditions(snap, f)
-	c.addEvidenceConditions(snap, f)
-	// Last, because it is the dearest.
-	if f.Search != nil {
-		c.check(atMost("the length of the search text", utf8.RuneCountInString(*f.Search), maxSearchLength))
-		c.add(snapshot.NewSearch(*f.Search).Matches)
+}
+
+func (c *conditions) addServiceConditions(f model.EntityFilter) {
+	networks := convertAll(f.Networks, func(name string) string {
+		network, _ := payment.NetworkNamed(name)
+		return network.ID
+	})
+	anyOf(c, "networks", networks, func(e *entity.Entity, network string) bool { return slices.Contains(networksOf(e), network) })
+	anyOf(c, "protocols", f.Protocols, func(e *entity.Entity, p model.Protocol) bool { return slices.Contains(protocolsOf(e), string(p)) })
+	anyOf(c, "providers", f.Providers, func(e *entity.Entity, provider string) bool {
+		return e.Provider != "" && strings.EqualFold(e.Provider, strings.TrimSpace(provider))
+	})
+	anyOf(c, "health", f.Health, func(e *entity.Entity, health entity.Health) bool {
+		return e.Window != nil && e.Window.Health == health
+	})
+	anyOf(c, "intervals", f.Intervals, func(e *entity.Entity, interval model.CheckInterval) bool {
+		return e.Window != nil && strings.EqualFold(string(e.Window.Interval), string(interval))
+	})
+	c.inRange("priceUsd", f.PriceUsd, usdPerCall)
+	c.inRange("passRate", f.PassRate, ofWindow(func(w *entity.Window) *float64 { return w.PassRate }))
+	c.inRange("payers", f.Payers, payersOf)
+	c.inRange("termsChanges90d", f.TermsChanges90d, ofService(func(s *entity.ServiceTraits) *float64 { return asFloat(s.TermsChanges) }))
+	if f.Listed != nil {
+		c.add(ofService(func(s *entity.ServiceTraits) bool { return s.Listed != nil && *s.Listed == *f.Listed }))
 	}
-	return c.tests, c.err
+	if f.Template != nil {
+		c.add(ofService(func(s *entity.ServiceTraits) bool { return outbound.IsTemplate(s.Endpoint) == *f.Template }))
+	}
+}
+
+func (c *conditions) addEvidenceConditions(f model.EntityFilter) {
+	ids := make([]string, len(f.Tasks))
+	for i, id := range f.Tasks {
+		ids[i] = taskID(id)
+	}
+	anyOf(c, "tasks", ids, func(e *entity.Entity, id string) bool {
+		return slices.ContainsFunc(e.Known().Matches, func(m task.Match) bool { return m.Task == id })
+	})
+	anyOf(c, "evidence types", f.EvidenceTypes, func(e *entity.Entity, t fact.EvidenceType) bool { return slices.Contains(e.Known().Types, t) })
+	anyOf(c, "sign-in needs", f.SignIn, func(e *entity.Entity, need model.SignInNeed) bool { return model.SignInOf(e) == need })
+	if f.UnderReview != nil {
+		c.add(func(e *entity.Entity) bool {
+			listing := e.Known().Listing
+			return listing != nil && listing.UnderReview == *f.UnderReview
+		})
+	}
 }
 
 func (c *conditions) add(test snapshot.Condition) { c.tests = append(c.tests, test) }
@@ -65,7 +123,8 @@ func (c *conditions) check(err error)             { c.err = cmp.Or(c.err, err) }
 
 // anyOf asks that one of the values fits. No values ask nothing.
 func anyOf[V any](c *conditions, field string, values []V, fits func(*entity.Entity, V) bool) {
-	if c.check(atMost("the number of "+field, len(values), maxFilterValues)); len(values) > 0 {
+	if len(values) > 0 {
+		c.check(atMost("the number of "+field, len(values), maxFilterValues))
 		c.add(func(e *entity.Entity) bool {
 			return slices.ContainsFunc(values, func(value V) bool { return fits(e, value) })
 		})

@@ -18,7 +18,7 @@ const (
 )
 
 func (connectionResolver) Hint(ctx context.Context, c *model.EntityConnection) (*string, error) {
-	if len(c.Matches) > 0 {
+	if c.Total > 0 {
 		return nil, nil
 	}
 	arguments := graphql.GetFieldContext(ctx).Parent.Args
@@ -31,7 +31,7 @@ func (connectionResolver) Hint(ctx context.Context, c *model.EntityConnection) (
 
 func hintFor(snap *snapshot.Snapshot, text string) string {
 	count := func(text string) int {
-		return len(snap.List([]snapshot.Condition{snapshot.NewSearch(text).Matches}, snapshot.Order{}))
+		return len(snap.Matching(snapshot.Selection{Conditions: []snapshot.Condition{snapshot.NewSearch(text).Matches}}))
 	}
 	words := strings.Fields(text)
 	switch matches := count(text); {

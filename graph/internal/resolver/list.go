@@ -2,6 +2,7 @@ package resolver
 
 import (
 	"context"
+	"sync"
 	"time"
 
 	"assay/graph/internal/apierror"
@@ -43,15 +44,21 @@ func (r queryResolver) Entities(ctx context.Context, filter *model.EntityFilter,
 	if err != nil {
 		return nil, err
 	}
-	conditions, err := conditionsOf(snap, list.Filter)
+	selection, err := selectionOf(list.Filter)
 	if err != nil {
 		return nil, err
 	}
-	matches := listOf(snap, list.Filter, conditions, order)
-	if len(matches) == 0 && list.Filter.Search != nil {
+	head, whole := snap.Head(selection, order, offset+size+1)
+	matches := sync.OnceValue(func() []*entity.Entity {
+		if whole {
+			return head
+		}
+		return snap.Matching(selection)
+	})
+	if len(head) == 0 && list.Filter.Search != nil {
 		usage.CountEmptySearch(ctx, *list.Filter.Search)
 	}
-	nodes, page := paginate(matches, offset, size, func(items int) string {
+	nodes, page := paginate(head, offset, size, func(items int) string {
 		r.Snapshots.Keep(snap)
 		return cursor{State: snap.State(), Offset: uint64(items), List: fingerprint(list)}.String()
 	})
@@ -80,46 +87,4 @@ func (r *Resolver) resume(ctx context.Context, list listSpec, after *string, asO
 	}
 	snap, err := r.Snapshots.Resume(ctx, c.State)
 	return snap, int(c.Offset), err
-}
-
-func (connectionResolver) Facet(_ context.Context, c *model.EntityConnection, by model.Grouping, first *int) ([]model.FacetCount, error) {
-	size, err := pageSize(first, maxPage)
-	if err != nil {
-		return nil, err
-	}
-	counts := facetOf(c, by)
-	return counts[:min(size, len(counts))], nil
-}
-
-var groupings = map[model.Grouping]func(*entity.Entity) []string{
-	model.GroupingKind:   func(e *entity.Entity) []string { return []string{string(e.Kind)} },
-	model.GroupingTag:    func(e *entity.Entity) []string { return e.Tags },
-	model.GroupingStatus: func(e *entity.Entity) []string { return []string{string(model.StatusOf(e.Status))} },
-	model.GroupingSource: func(e *entity.Entity) []string { return model.Texts(e.Sources) },
-	model.GroupingProvider: func(e *entity.Entity) []string {
-		if e.Provider == "" {
-			return nil
-		}
-		return []string{e.Provider}
-	},
-	model.GroupingHealth: func(e *entity.Entity) []string {
-		if e.Window == nil {
-			return nil
-		}
-		return []string{string(e.Window.Health)}
-	},
-}
-
-func groupKeys(by model.Grouping) func(*entity.Entity) []string {
-	return lookUp(by, groupings, serviceGroupings, evidenceGroupings)
-}
-
-// lookUp finds a key in the first of the tables that has it.
-func lookUp[K comparable, V any](key K, tables ...map[K]V) (value V) {
-	for _, table := range tables {
-		if value, found := table[key]; found {
-			return value
-		}
-	}
-	return value
 }

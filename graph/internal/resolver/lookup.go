@@ -92,11 +92,11 @@ func (r queryResolver) Alternatives(_ context.Context, id string, orderBy *model
 	if err != nil {
 		return nil, err
 	}
-	tests, err := conditionsOf(snap, list.Filter)
+	selection, err := selectionOf(list.Filter)
 	if err != nil {
 		return nil, err
 	}
-	matches := snap.List(append(tests, lookup.AlternativeTo(original)), order)
+	matches, _ := snap.Head(selection.And(lookup.AlternativeTo(original)), order, size)
 	return convertAll(listedTogether(snap, matches[:min(len(matches), size)]), func(e *model.Entity) model.Alternative {
 		return model.Alternative{Entity: e, Shared: lookup.Shared(original, e.Entity)}
 	}), nil

@@ -26,11 +26,13 @@ var orders = map[model.EntityOrder]snapshot.Order{
 	model.EntityOrderScoreChange7d:      snapshot.Highest(changeOf(entity.Week)),
 	model.EntityOrderPassRateLowerBound: snapshot.Highest(ofWindow(func(w *entity.Window) *float64 { return w.PassRateLowerBound })),
 	model.EntityOrderLatencyP95:         snapshot.Lowest(ofWindow(func(w *entity.Window) *uint32 { return w.LatencyP95Ms })),
+	model.EntityOrderPrice:              snapshot.Lowest(usdPerCall),
+	model.EntityOrderPayers:             snapshot.Highest(payersOf),
 	model.EntityOrderNewest:             snapshot.Highest(func(e *entity.Entity) *float64 { return new(float64(e.FirstSeenAt.UnixMilli())) }),
 }
 
 func (l listSpec) order() (snapshot.Order, error) {
-	order := lookUp(l.Order, orders, serviceOrders)
+	order := orders[l.Order]
 	order.Name = string(l.Order)
 	if l.Order == model.EntityOrderRelevance {
 		if l.Filter.Search == nil {
@@ -40,32 +42,4 @@ func (l listSpec) order() (snapshot.Order, error) {
 	}
 	order.Reverse = l.Reverse
 	return order, nil
-}
-
-func ofScorecard(figure func(*entity.Scorecard) *float64) func(*entity.Entity) *float64 {
-	return func(e *entity.Entity) *float64 {
-		if e.Scorecard == nil {
-			return nil
-		}
-		return figure(e.Scorecard)
-	}
-}
-
-func ofWindow[N any](figure func(*entity.Window) *N) func(*entity.Entity) *N {
-	return func(e *entity.Entity) *N {
-		if e.Window == nil {
-			return nil
-		}
-		return figure(e.Window)
-	}
-}
-
-var scoreOf = ofScorecard(func(s *entity.Scorecard) *float64 { return s.Value })
-
-func pillarOf(pillar scoring.Pillar) func(*entity.Entity) *float64 {
-	return ofScorecard(func(s *entity.Scorecard) *float64 { return s.PillarValue(pillar) })
-}
-
-func changeOf(period entity.Period) func(*entity.Entity) *float64 {
-	return ofScorecard(func(s *entity.Scorecard) *float64 { return s.Change(period) })
 }

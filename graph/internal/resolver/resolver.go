@@ -37,12 +37,14 @@ type Resolver struct {
 }
 
 type (
-	queryResolver  struct{ *Resolver }
-	entityResolver struct{ *Resolver }
+	queryResolver    struct{ *Resolver }
+	mutationResolver struct{ *Resolver }
+	entityResolver   struct{ *Resolver }
 )
 
-func (r *Resolver) Query() generated.QueryResolver   { return queryResolver{r} }
-func (r *Resolver) Entity() generated.EntityResolver { return entityResolver{r} }
+func (r *Resolver) Query() generated.QueryResolver       { return queryResolver{r} }
+func (r *Resolver) Mutation() generated.MutationResolver { return mutationResolver{r} }
+func (r *Resolver) Entity() generated.EntityResolver     { return entityResolver{r} }
 
 func (r queryResolver) Simulated(context.Context) (bool, error) { return r.Demo, nil }
 
@@ -93,4 +95,19 @@ func valueOr[T any](given *T, otherwise T) T {
 		return otherwise
 	}
 	return *given
+}
+
+func convertAll[From, To any](values []From, convert func(From) To) []To {
+	converted := make([]To, len(values))
+	for i, value := range values {
+		converted[i] = convert(value)
+	}
+	return converted
+}
+
+func asInt[N uint16 | uint32](number *N) *int {
+	if number == nil {
+		return nil
+	}
+	return new(int(*number))
 }

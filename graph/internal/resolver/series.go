@@ -156,12 +156,12 @@ func (r queryResolver) CheckSeries(ctx context.Context, groupBy *model.Grouping,
 	if err != nil {
 		return nil, err
 	}
-	conditions, err := conditionsOf(snap, valueOr(filter, model.EntityFilter{}))
+	selection, err := selectionOf(valueOr(filter, model.EntityFilter{}))
 	if err != nil {
 		return nil, err
 	}
-	services := snap.List(append(conditions, func(e *entity.Entity) bool { return e.Window != nil }), snapshot.Order{})
-	groups := snapshot.GroupBy(services, groupKeys(valueOr(groupBy, model.GroupingKind)))
+	services := snap.Matching(selection.And(func(e *entity.Entity) bool { return e.Window != nil }))
+	groups := snapshot.GroupBy(services, groupings[valueOr(groupBy, model.GroupingKind)])
 	groups = groups[:min(size, len(groups))]
 	var members []store.Member
 	for i, group := range groups {

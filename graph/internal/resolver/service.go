@@ -19,21 +19,6 @@ type serviceResolver struct{ *Resolver }
 
 func (r *Resolver) Service() generated.ServiceResolver { return serviceResolver{r} }
 
-func convertAll[From, To any](values []From, convert func(From) To) []To {
-	converted := make([]To, len(values))
-	for i, value := range values {
-		converted[i] = convert(value)
-	}
-	return converted
-}
-
-func asInt[N uint16 | uint32](number *N) *int {
-	if number == nil {
-		return nil
-	}
-	return new(int(*number))
-}
-
 // serviceHistory loads the newest rows up to t for a service and its siblings together.
 func serviceHistory[Row any](ctx context.Context, s *model.Service, t time.Time, first *int,
 	load func(context.Context, []fact.ID, time.Time, int) (map[fact.ID][]Row, error),
