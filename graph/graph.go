@@ -12,15 +12,18 @@ import (
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/99designs/gqlgen/graphql/executor"
 	"github.com/99designs/gqlgen/graphql/handler/extension"
+	"github.com/jonboulle/clockwork"
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
 	"assay/graph/internal/apierror"
+	"assay/graph/internal/direct"
 	"assay/graph/internal/generated"
 	"assay/graph/internal/guard"
 	"assay/graph/internal/resolver"
 	"assay/internal/derive"
 	"assay/internal/fact"
+	"assay/internal/snapshot"
 )
 
 const (
@@ -36,13 +39,22 @@ type Dependencies = resolver.Resolver
 
 // API answers GraphQL, over HTTP and within the process, under one set of limits.
 type API struct {
-	schema     *ast.Schema
-	executor   briefExecutor
-	transports []graphql.Transport
+	schema    *ast.Schema
+	executor  briefExecutor
+	sockets   graphql.Transport
+	snapshots *snapshot.Source
+	clock     clockwork.Clock
+	kept      keptReplies
 }
 
 // New makes the API.
 func New(deps Dependencies) *API {
+	a := newAPI(deps)
+	a.executor.AroundFields(direct.Middleware[generated.ResolverRoot](a.schema))
+	return a
+}
+
+func newAPI(deps Dependencies) *API {
 	schema := generated.NewExecutableSchema(generated.Config{Resolvers: &deps})
 	exec := executor.New(schema)
 	exec.Use(extension.Introspection{})
@@ -61,7 +73,7 @@ func New(deps Dependencies) *API {
 		}
 		return next(ctx)
 	})
-	return &API{schema: schema.Schema(), executor: briefExecutor{exec}, transports: transports(deps.Config.Access)}
+	return &API{schema: schema.Schema(), executor: briefExecutor{exec}, sockets: sockets(deps.Config.Access), snapshots: deps.Snapshots, clock: deps.Clock}
 }
 
 // briefExecutor keeps a refusal short, however much was wrong with the request.
@@ -79,21 +91,28 @@ func (e briefExecutor) DispatchError(ctx context.Context, errs gqlerror.List) *g
 func (a *API) Schema() *ast.Schema { return a.schema }
 
 // Run answers a query or a mutation for the context's caller. Variables hold decoded JSON, with an Int as an int or a json.Number.
-// The reply is never nil, and each of its errors has a code.
+// The reply is never nil and must not be changed, and each of its errors has a code.
 func (a *API) Run(ctx context.Context, query string, variables map[string]any) *graphql.Response {
 	ctx = graphql.StartOperationTrace(ctx)
-	op, errs := a.executor.CreateOperationContext(ctx, &graphql.RawParams{Query: query, Variables: variables})
+	op, errs := a.prepare(ctx, &graphql.RawParams{Query: query, Variables: variables})
+	if errs != nil {
+		return &a.refusal(ctx, op, errs).Response
+	}
+	answer, _ := a.answer(ctx, op)
+	return &answer.Response
+}
+
+// prepare parses and guards an operation that is to get one reply.
+func (a *API) prepare(ctx context.Context, params *graphql.RawParams) (*graphql.OperationContext, gqlerror.List) {
+	op, errs := a.executor.CreateOperationContext(ctx, params)
 	if errs == nil && op.Operation.Operation == ast.Subscription {
 		errs = append(errs, apierror.New(apierror.BadRequest, "a subscription needs a WebSocket or an event stream"))
 	}
-	if errs != nil {
-		return a.executor.DispatchError(graphql.WithOperationContext(ctx, op), errs)
-	}
-	next, ctx := a.executor.DispatchOperation(ctx, op)
-	if reply := next(ctx); reply != nil {
-		return reply
-	}
-	return failure(apierror.New(apierror.Timeout, "the request was cancelled"))
+	return op, errs
+}
+
+func (a *API) refusal(ctx context.Context, op *graphql.OperationContext, errs gqlerror.List) *reply {
+	return newReply(a.executor.DispatchError(graphql.WithOperationContext(ctx, op), errs))
 }
 
 func isSubscription(ctx context.Context) bool {

@@ -1,39 +1,43 @@
 package graph
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"io"
 	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/99designs/gqlgen/graphql"
+	"github.com/99designs/gqlgen/graphql/errcode"
 	"github.com/99designs/gqlgen/graphql/handler/transport"
 	"github.com/coder/websocket"
+	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
 	"assay/graph/internal/apierror"
 	"assay/graph/internal/guard"
 	"assay/internal/access"
 	"assay/internal/config"
+	"assay/internal/httpapi"
 )
 
 const (
 	maxBodyBytes = 2 << 20 // 500 ids of the greatest length fit
 	keepAlive    = 15 * time.Second
+
+	plainJSON, graphQLJSON = "application/json", "application/graphql-response+json"
 )
 
-func transports(settings config.Access) []graphql.Transport {
-	return []graphql.Transport{
-		transport.Websocket{
-			Implementation: transport.CoderWebsocketImplementation{AcceptOptions: websocket.AcceptOptions{OriginPatterns: settings.CORSOrigins}},
-			InitFunc:       openSocket, InitTimeout: 10 * time.Second, KeepAlivePingInterval: keepAlive, PingPongInterval: keepAlive,
-		},
-		transport.SSE{KeepAlivePingInterval: keepAlive},
-		transport.GET{},
-		transport.POST{},
+var events = transport.SSE{KeepAlivePingInterval: keepAlive}
+
+func sockets(settings config.Access) transport.Websocket {
+	return transport.Websocket{
+		Implementation: transport.CoderWebsocketImplementation{AcceptOptions: websocket.AcceptOptions{OriginPatterns: settings.CORSOrigins}},
+		InitFunc:       openSocket, InitTimeout: 10 * time.Second, KeepAlivePingInterval: keepAlive, PingPongInterval: keepAlive,
 	}
 }
 
@@ -44,47 +48,104 @@ func openSocket(ctx context.Context, payload transport.InitPayload) (context.Con
 		if err != nil {
 			return ctx, nil, err
 		}
-		ctx = access.WithCaller(ctx, caller)
+		ctx = caller.WhileKeyLasts(access.WithCaller(ctx, caller))
 	}
 	return guard.OnSocket(ctx), nil, nil
 }
 
 // ServeHTTP answers GET and POST, and subscriptions over a WebSocket or an event stream.
 func (a *API) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	r = r.WithContext(graphql.StartOperationTrace(r.Context()))
-	for _, t := range a.transports {
-		if t.Supports(r) {
-			if r.Method != http.MethodPost || checkBody(w, r) {
-				t.Do(w, r, a.executor)
-			}
-			return
-		}
+	ctx := graphql.StartOperationTrace(r.Context())
+	if a.sockets.Supports(r) {
+		a.sockets.Do(w, r.WithContext(ctx), a.executor)
+		return
 	}
-	refuse(w, http.StatusBadRequest, apierror.New(apierror.BadRequest, "send a GET, or a POST with Content-Type: application/json"))
-}
-
-// checkBody answers a bad body itself, since gqlgen would repeat all of it in the reply and the log.
-func checkBody(w http.ResponseWriter, r *http.Request) bool {
-	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBodyBytes))
+	params, body, err := readRequest(w, r)
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		refuse(w, http.StatusRequestEntityTooLarge, apierror.New(apierror.LimitExceeded, "the body is larger than %d MiB", maxBodyBytes>>20))
-		return false
+		send(w, http.StatusRequestEntityTooLarge, plainJSON, failure(apierror.New(apierror.LimitExceeded, "the body is larger than %d MiB", maxBodyBytes>>20)))
+	} else if err != nil {
+		send(w, http.StatusBadRequest, plainJSON, failure(apierror.New(apierror.BadRequest, "%v", err)))
+	} else if events.Supports(r) {
+		r.Body = io.NopCloser(strings.NewReader(body))
+		events.Do(w, r.WithContext(ctx), a.executor)
+	} else {
+		a.serveOnce(ctx, w, r, params)
 	}
-	var params *graphql.RawParams
-	if err != nil || json.Unmarshal(body, &params) != nil || params == nil {
-		refuse(w, http.StatusBadRequest, apierror.New(apierror.BadRequest, `the body must be one JSON object such as {"query": "…", "variables": {…}}`))
-		return false
-	}
-	r.Body = io.NopCloser(bytes.NewReader(body))
-	return true
 }
 
-func failure(err *gqlerror.Error) *graphql.Response {
-	return &graphql.Response{Errors: gqlerror.List{err}}
+func (a *API) serveOnce(ctx context.Context, w http.ResponseWriter, r *http.Request, params *graphql.RawParams) {
+	contentType, invalid := plainJSON, http.StatusUnprocessableEntity
+	if before, _, accepted := strings.Cut(r.Header.Get("Accept"), graphQLJSON); accepted && !strings.Contains(before, plainJSON) {
+		contentType, invalid = graphQLJSON, http.StatusBadRequest
+	}
+	switch op, errs := a.prepare(ctx, params); {
+	case errs != nil && errcode.GetErrorKind(errs) == errcode.KindProtocol:
+		send(w, invalid, contentType, a.refusal(ctx, op, errs))
+	case errs != nil:
+		send(w, http.StatusOK, contentType, a.refusal(ctx, op, errs))
+	case r.Method == http.MethodGet && op.Operation.Operation != ast.Query:
+		send(w, http.StatusNotAcceptable, contentType, failure(apierror.New(apierror.BadRequest, "send mutations by POST")))
+	default:
+		answer, reused := a.answer(ctx, op)
+		if reused {
+			httpapi.MarkReused(w)
+		}
+		send(w, http.StatusOK, contentType, answer)
+	}
 }
 
-func refuse(w http.ResponseWriter, status int, err *gqlerror.Error) {
-	w.Header().Set("Content-Type", "application/json")
+var (
+	errBadMethod = errors.New("send a GET, or a POST with Content-Type: application/json")
+	errBadBody   = errors.New(`the body must be one JSON object such as {"query": "…", "variables": {…}}`)
+	errBadURL    = errors.New("the URL must have the parameter query, and a JSON object in variables and extensions if it has those")
+)
+
+// readRequest never repeats the request in its error, as gqlgen's transports do.
+func readRequest(w http.ResponseWriter, r *http.Request) (params *graphql.RawParams, body string, err error) {
+	if r.Method == http.MethodGet {
+		params, err = readURL(r.URL)
+		return params, "", err
+	}
+	mediaType, _, _ := strings.Cut(r.Header.Get("Content-Type"), ";")
+	if r.Method != http.MethodPost || !strings.EqualFold(strings.TrimSpace(mediaType), plainJSON) {
+		return nil, "", errBadMethod
+	}
+	text, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBodyBytes))
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		return nil, "", err
+	}
+	if body = string(text); err != nil || !decode(body, &params) || params == nil {
+		return nil, "", errBadBody
+	}
+	return params, body, nil
+}
+
+func readURL(u *url.URL) (*graphql.RawParams, error) {
+	values, err := url.ParseQuery(u.RawQuery)
+	params := &graphql.RawParams{Query: values.Get("query"), OperationName: values.Get("operationName")}
+	optional := func(name string, into *map[string]any) bool {
+		return values.Get(name) == "" || decode(values.Get(name), into)
+	}
+	if err != nil || !optional("variables", &params.Variables) || !optional("extensions", &params.Extensions) {
+		return nil, errBadURL
+	}
+	return params, nil
+}
+
+// decode keeps numbers as they were written, so that an Int stays one.
+func decode[T any](text string, into *T) bool {
+	decoder := json.NewDecoder(strings.NewReader(text))
+	decoder.UseNumber()
+	return decoder.Decode(into) == nil && strings.TrimSpace(text[decoder.InputOffset():]) == ""
+}
+
+func failure(err *gqlerror.Error) *reply {
+	return newReply(&graphql.Response{Errors: gqlerror.List{err}})
+}
+
+func send(w http.ResponseWriter, status int, contentType string, r *reply) {
+	w.Header().Set("Content-Type", contentType)
+	w.Header().Set("Content-Length", strconv.Itoa(len(r.body)))
 	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(failure(err))
+	_, _ = w.Write(r.body) // it fails only when the caller has gone
 }

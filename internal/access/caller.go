@@ -26,7 +26,8 @@ type Caller struct {
 	Scope   Scope
 	Address string // an IPv4 address or an IPv6 /64; never to be stored or logged
 
-	door *Door // nil for a caller who has no limits
+	door   *Door  // nil for a caller who has no limits
+	digest string // of the key
 }
 
 type callerKey struct{}

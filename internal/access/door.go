@@ -13,6 +13,7 @@ import (
 
 	"assay/internal/config"
 	"assay/internal/store"
+	"assay/internal/wait"
 )
 
 // Door identifies callers and holds them to their limits.
@@ -32,13 +33,8 @@ func NewDoor(st *store.Store, client *redis.Client, clock clockwork.Clock, setti
 
 // Run follows the issue and revocation of keys until ctx ends.
 func (d *Door) Run(ctx context.Context) {
-	for {
+	for range wait.Rounds(ctx, reloadEvery) {
 		_ = d.keys.reload(ctx) // the keys last read stay in force
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(reloadEvery):
-		}
 	}
 }
 
@@ -74,9 +70,26 @@ func (c Caller) Present(ctx context.Context, authorization string) (Caller, Allo
 }
 
 func (c Caller) withKey(ctx context.Context, key store.Key) (Caller, Allowance, error) {
-	c.KeyID, c.Scope = key.ID, Scope(key.Scope)
+	c.KeyID, c.Scope, c.digest = key.ID, Scope(key.Scope), key.Digest
 	allowance, err := c.Spend(ctx, 1)
 	return c, allowance, err
+}
+
+// WhileKeyLasts makes a context for a stream, which also ends soon after the caller's key is revoked.
+func (c Caller) WhileKeyLasts(ctx context.Context) context.Context {
+	if c.digest == "" {
+		return ctx
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	go func() {
+		defer cancel()
+		for range wait.Rounds(ctx, reloadEvery) {
+			if _, inForce := c.door.keys.withDigest(c.digest); !inForce {
+				return
+			}
+		}
+	}()
+	return ctx
 }
 
 // NeededToRead is the scope that reading needs under a configuration.

@@ -81,12 +81,14 @@ type keyring struct {
 	outcome   error
 }
 
-func (k *keyring) find(text string) (store.Key, bool) {
+func (k *keyring) find(text string) (store.Key, bool) { return k.withDigest(digest(text)) }
+
+func (k *keyring) withDigest(digest string) (store.Key, bool) {
 	keys := k.byDigest.Load()
 	if keys == nil {
 		return store.Key{}, false
 	}
-	key, found := (*keys)[digest(text)]
+	key, found := (*keys)[digest]
 	return key, found
 }
 

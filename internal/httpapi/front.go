@@ -48,7 +48,7 @@ func (r Routes) behindFront(mux *http.ServeMux) http.Handler {
 	}
 	return cors.New(cors.Options{
 		AllowedOrigins: r.Access.CORSOrigins, AllowedHeaders: []string{"*"}, MaxAge: int(time.Hour.Seconds()),
-		ExposedHeaders: []string{"RateLimit-Limit", "RateLimit-Remaining", "RateLimit-Reset", "RateLimit-Policy", "Retry-After", "X-Request-Id", "Assay-Data-Age"},
+		ExposedHeaders: []string{"RateLimit-Limit", "RateLimit-Remaining", "RateLimit-Reset", "RateLimit-Policy", "Retry-After", "X-Request-Id", "Assay-Data-Age", cacheStatus},
 	}).Handler(handler)
 }
 
@@ -77,7 +77,7 @@ func (f *front) ServeHTTP(writer http.ResponseWriter, r *http.Request) {
 		status, took := cmp.Or(w.status, http.StatusOK), time.Since(began)
 		log.Debug().Str("route", route).Int("status", status).Int64("bytes", w.bytes).Dur("ms", took).Msg("answered")
 		if f.Observe != nil {
-			f.Observe(cmp.Or(route, "none"), status, took, isStream(r))
+			f.Observe(cmp.Or(route, "none"), status, took, isStream(r), w.Header().Get(cacheStatus) != "")
 		}
 		if cause != nil {
 			panic(http.ErrAbortHandler)
@@ -106,7 +106,7 @@ func (f *front) serveCaller(w *reply, r *http.Request, route string) error {
 	defer cancel()
 	place := access.Requests
 	if isStream(r) {
-		place = access.Connections
+		place, ctx = access.Connections, caller.WhileKeyLasts(ctx)
 		if serving, ok := ctx.Value(servingKey{}).(context.Context); ok {
 			defer context.AfterFunc(serving, cancel)()
 		}

@@ -42,8 +42,8 @@ type Routes struct {
 	Access  config.Access
 	Door    *access.Door
 	Usage   *usage.Counter
-	DataAge func() (time.Duration, error)                                   // an error until queries can be answered
-	Observe func(route string, status int, took time.Duration, stream bool) // may be nil
+	DataAge func() (time.Duration, error)                                           // an error until queries can be answered
+	Observe func(route string, status int, took time.Duration, stream, reused bool) // may be nil
 }
 
 // AgeOf is a DataAge for the figures of a source.

@@ -33,6 +33,7 @@ type Metrics struct {
 
 	requests *prometheus.CounterVec
 	latency  *prometheus.HistogramVec
+	reused   prometheus.Counter
 
 	mu       sync.Mutex
 	lookedAt time.Time
@@ -50,11 +51,17 @@ func New(st *store.Store, client *redis.Client, snapshots *snapshot.Source, cloc
 			Name: "assay_http_request_duration_seconds", Help: "Time to answer a request, streams left out.",
 			Buckets: []float64{.001, .005, .025, .1, .25, 1, 5, 30},
 		}, []string{"route"}),
+		reused: prometheus.NewCounter(prometheus.CounterOpts{
+			Name: "assay_graphql_replies_reused_total", Help: "Requests to /graphql that were answered from the reply cache.",
+		}),
 	}
 }
 
 // Observe counts an answered request.
-func (m *Metrics) Observe(route string, status int, took time.Duration, stream bool) {
+func (m *Metrics) Observe(route string, status int, took time.Duration, stream, reused bool) {
+	if reused {
+		m.reused.Inc()
+	}
 	m.requests.WithLabelValues(route, strconv.Itoa(status)).Inc()
 	if !stream {
 		m.latency.WithLabelValues(route).Observe(took.Seconds())
@@ -64,7 +71,7 @@ func (m *Metrics) Observe(route string, status int, took time.Duration, stream b
 // Handler serves the metrics.
 func (m *Metrics) Handler() http.Handler {
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(m, m.requests, m.latency, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	registry.MustRegister(m, m.requests, m.latency, m.reused, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	return promhttp.HandlerFor(registry, promhttp.HandlerOpts{DisableCompression: true})
 }
 

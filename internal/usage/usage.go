@@ -11,6 +11,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"assay/internal/store"
+	"assay/internal/wait"
 )
 
 // Dimension is a sort of thing that is counted. The names are stored.
@@ -64,6 +65,33 @@ func (c *Counter) Into(ctx context.Context) context.Context {
 func Count(ctx context.Context, dimension Dimension, value string) {
 	if c, _ := ctx.Value(counterKey{}).(*Counter); c != nil && value != "" {
 		c.add(dimension, value)
+		if r, _ := ctx.Value(recordingKey{}).(*Recording); r != nil {
+			c.mu.Lock()
+			defer c.mu.Unlock()
+			*r = append(*r, recorded{dimension, value})
+		}
+	}
+}
+
+// Recording is what was counted while a reply was made, for each time that it is reused.
+type Recording []recorded
+
+type recorded struct {
+	dimension Dimension
+	value     string
+}
+
+type recordingKey struct{}
+
+// Into makes a context whose counts are also recorded in r.
+func (r *Recording) Into(ctx context.Context) context.Context {
+	return context.WithValue(ctx, recordingKey{}, r)
+}
+
+// CountAgain counts all that was recorded.
+func (r Recording) CountAgain(ctx context.Context) {
+	for _, count := range r {
+		Count(ctx, count.dimension, count.value)
 	}
 }
 
@@ -93,10 +121,7 @@ func (c *Counter) add(dimension Dimension, value string) {
 // Run stores the counts every minute, and once more when ctx ends.
 func (c *Counter) Run(ctx context.Context, log zerolog.Logger) {
 	for ctx.Err() == nil {
-		select {
-		case <-ctx.Done():
-		case <-time.After(flushEvery):
-		}
+		_ = wait.For(ctx, flushEvery) // what was counted is stored either way
 		limited, cancel := context.WithTimeout(context.WithoutCancel(ctx), flushLimit)
 		if err := c.Flush(limited); err != nil {
 			log.Warn().Err(err).Msg("cannot store the usage counts")

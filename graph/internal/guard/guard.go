@@ -81,8 +81,16 @@ func (g guard) MutateOperationContext(ctx context.Context, op *graphql.Operation
 	}
 	countEach(ctx, usage.Operation, s.operations)
 	countEach(ctx, usage.Filter, s.filters)
+	if !s.unsteady && s.cost >= readCost {
+		op.Stats.SetExtension(reusable, true)
+	}
 	return nil
 }
+
+const reusable = "reusable"
+
+// Reusable tells whether an operation's reply holds for its whole generation, and costs more to make than to keep.
+func Reusable(op *graphql.OperationContext) bool { return op.Stats.GetExtension(reusable) != nil }
 
 func countEach(ctx context.Context, dimension usage.Dimension, values []string) {
 	slices.Sort(values)
@@ -106,20 +114,20 @@ func (guard) InterceptOperation(ctx context.Context, next graphql.OperationHandl
 
 // InterceptRootField takes one of the caller's daily turns for an open mutation, unless it fails.
 func (g guard) InterceptRootField(ctx context.Context, next graphql.RootResolver) graphql.Marshaler {
-	root := graphql.GetRootFieldContext(ctx)
-	perDay, open := openMutations[root.Field.Name]
-	if !open || graphql.GetOperationContext(ctx).Operation.Operation != ast.Mutation {
+	field := graphql.GetRootFieldContext(ctx).Field
+	perDay := rootOf(field.ObjectDefinition.Name, field.Name).perDay
+	if perDay == 0 {
 		return next(ctx)
 	}
-	giveBack, err := g.turns.Take(ctx, root.Field.Name, perDay)
+	giveBack, err := g.turns.Take(ctx, field.Name, perDay)
 	if err != nil {
 		refusal := Refused(err)
-		refusal.Path = ast.Path{ast.PathName(root.Field.Alias)}
+		refusal.Path = ast.Path{ast.PathName(field.Alias)}
 		graphql.AddError(ctx, refusal)
 		return graphql.Null
 	}
 	result := next(ctx)
-	if result == graphql.Null && wasBadInput(graphql.GetErrors(ctx), root.Field.Alias) {
+	if result == graphql.Null && wasBadInput(graphql.GetErrors(ctx), field.Alias) {
 		giveBack()
 	}
 	return result

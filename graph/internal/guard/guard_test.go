@@ -11,6 +11,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/vektah/gqlparser/v2"
 	"github.com/vektah/gqlparser/v2/ast"
+
+	"assay/internal/access"
 )
 
 func loadSchema(t testing.TB) *ast.Schema {
@@ -61,8 +63,22 @@ func TestTheTablesNameOnlyFieldsThatExist(t *testing.T) {
 	}
 	eachKey(exists, dear, listSizes)
 	eachKey(exists, inMemory, alsoRead)
-	eachKey(func(name string) { exists("Mutation." + name) }, openMutations)
-	eachKey(func(name string) { exists("Mutation." + name) }, ingestMutations)
+	eachKey(exists, unsteady)
+	eachKey(exists, roots)
+}
+
+func TestEveryRootFieldIsDeclared(t *testing.T) {
+	schema := loadSchema(t)
+	for _, parent := range []*ast.Definition{schema.Query, schema.Mutation, schema.Subscription} {
+		for _, field := range parent.Fields {
+			name := parent.Name + "." + field.Name
+			declared, found := roots[name]
+			require.True(t, found || strings.HasPrefix(field.Name, "__"), "declare the scope of %s in roots.go", name)
+			require.False(t, declared.steady && (parent != schema.Query || declared.scope != access.Anyone), "%s must not be reused", name)
+			require.Equal(t, parent == schema.Mutation && declared.scope == access.Anyone, declared.perDay > 0, "only and all open mutations have turns: %s", name)
+		}
+	}
+	require.Equal(t, access.Admin, rootOf("Query", "undeclared").scope)
 }
 
 func eachKey[V any](visit func(string), tables ...map[string]V) {

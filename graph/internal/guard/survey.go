@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
+	"slices"
 	"time"
 
 	"github.com/99designs/gqlgen/graphql"
@@ -23,7 +24,8 @@ type survey struct {
 
 	cost       float64
 	steps      int
-	moments    map[string]bool
+	moments    []string
+	unsteady   bool // some field can change within a generation
 	scope      access.Scope
 	scopeFor   string // the field that needs it
 	operations []string
@@ -39,7 +41,7 @@ type place struct {
 }
 
 func surveyOf(op *graphql.OperationContext, now time.Time) *survey {
-	s := &survey{variables: op.Variables, now: now, moments: map[string]bool{}}
+	s := &survey{variables: op.Variables, now: now}
 	s.walk(op.Operation.SelectionSet, place{objects: 1, batches: 1})
 	return s
 }
@@ -62,20 +64,21 @@ func (s *survey) walk(set ast.SelectionSet, at place) {
 
 func (s *survey) field(field *ast.Field, at place) {
 	parent := field.ObjectDefinition.Name
-	name, root := parent+"."+field.Name, parent == "Query" || parent == "Mutation" || parent == "Subscription"
+	name, atRoot := parent+"."+field.Name, parent == "Query" || parent == "Mutation" || parent == "Subscription"
 	var args map[string]any
 	if len(field.Definition.Arguments) > 0 {
 		args = s.arguments(field)
 	}
-	if root {
+	if atRoot {
 		s.noteRoot(field, args)
 	}
-	if asOf := args["asOf"]; asOf != nil && !s.moments[fmt.Sprint(asOf)] {
-		s.moments[fmt.Sprint(asOf)] = true
+	s.unsteady = s.unsteady || unsteady[name]
+	if asOf := args["asOf"]; asOf != nil && !slices.Contains(s.moments, fmt.Sprint(asOf)) {
+		s.moments = append(s.moments, fmt.Sprint(asOf))
 		s.cost += pastCost
 	}
 	inner := place{objects: at.objects, batches: at.batches, page: pageOf(field, args), points: s.pointsOf(field, args)}
-	reads := root && field.Name[0] != '_' || inner.page+inner.points > 0 || alsoRead[name]
+	reads := atRoot && field.Name[0] != '_' || inner.page+inner.points > 0 || alsoRead[name]
 	if reads && !inMemory[name] {
 		s.cost += at.batches * cmp.Or(dear[name], readCost)
 	}
@@ -108,9 +111,11 @@ func (s *survey) arguments(field *ast.Field) map[string]any {
 }
 
 func (s *survey) noteRoot(field *ast.Field, args map[string]any) {
-	if needed := scopeOf(field.ObjectDefinition.Name, field.Name); !(access.Caller{Scope: s.scope}).Can(needed) {
-		s.scope, s.scopeFor = needed, field.Name
+	declared := rootOf(field.ObjectDefinition.Name, field.Name)
+	if !(access.Caller{Scope: s.scope}).Can(declared.scope) {
+		s.scope, s.scopeFor = declared.scope, field.Name
 	}
+	s.unsteady = s.unsteady || !declared.steady
 	s.operations = append(s.operations, field.Name)
 	if filter, given := args["filter"].(map[string]any); given {
 		for name := range filter {
