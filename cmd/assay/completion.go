@@ -72,6 +72,7 @@ func completions(clock clockwork.Clock) map[string]cobra.CompletionFunc {
 }
 
 func addCompletions(root *cobra.Command, clock clockwork.Clock) {
+	root.InitDefaultCompletionCmd()
 	root.CompletionOptions.SetDefaultShellCompDirective(cobra.ShellCompDirectiveNoFileComp)
 	for typed, complete := range completions(clock) {
 		path, flag, _ := strings.Cut(typed, "--")

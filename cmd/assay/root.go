@@ -32,7 +32,7 @@ func newRootCommand(clock clockwork.Clock) *cobra.Command {
 	g.declare(root.PersistentFlags())
 	addCommands(root, g)
 	addCompletions(root, clock)
-	pointArgumentErrorsToHelp(root)
+	explainMisuse(root)
 	return root
 }
 
@@ -54,23 +54,35 @@ func addCommands(root *cobra.Command, g *globals) {
 	root.AddCommand(newVersionCommand())
 }
 
-// commandGroup fails in one line on an unknown subcommand, where cobra would print several, or the help and exit 0.
 func commandGroup(use, short string, commands ...*cobra.Command) *cobra.Command {
-	group := &cobra.Command{
-		Use: use, Short: short, SuggestionsMinimumDistance: 2,
-		Args: func(command *cobra.Command, args []string) error {
-			if len(args) == 0 {
-				return nil
-			}
-			if near := command.SuggestionsFor(args[0]); len(near) > 0 {
-				return fmt.Errorf("unknown command %q: did you mean %s?", args[0], strings.Join(near, " or "))
-			}
-			return fmt.Errorf("unknown command %q", args[0])
-		},
-		RunE: func(command *cobra.Command, _ []string) error { return command.Help() },
-	}
+	group := &cobra.Command{Use: use, Short: short}
 	group.AddCommand(commands...)
 	return group
+}
+
+// explainMisuse has a command and those under it refuse wrong arguments in one line. Left to cobra,
+// an unknown subcommand gets several lines, or the help and exit status 0.
+func explainMisuse(command *cobra.Command) {
+	if !command.Runnable() {
+		command.Args, command.SuggestionsMinimumDistance = noUnknownCommand, 2
+		command.RunE = func(command *cobra.Command, _ []string) error { return command.Help() }
+	}
+	if check := command.Args; check != nil {
+		command.Args = func(command *cobra.Command, args []string) error { return pointToHelp(command, check(command, args)) }
+	}
+	for _, child := range command.Commands() {
+		explainMisuse(child)
+	}
+}
+
+func noUnknownCommand(group *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return nil
+	}
+	if near := group.SuggestionsFor(args[0]); len(near) > 0 {
+		return fmt.Errorf("unknown command %q, which is like %s", args[0], strings.Join(near, " and "))
+	}
+	return fmt.Errorf("unknown command %q", args[0])
 }
 
 func pointToHelp(command *cobra.Command, err error) error {
@@ -78,15 +90,6 @@ func pointToHelp(command *cobra.Command, err error) error {
 		return nil
 	}
 	return fmt.Errorf("%w (see `%s --help`)", err, command.CommandPath())
-}
-
-func pointArgumentErrorsToHelp(command *cobra.Command) {
-	if check := command.Args; check != nil {
-		command.Args = func(command *cobra.Command, args []string) error { return pointToHelp(command, check(command, args)) }
-	}
-	for _, child := range command.Commands() {
-		pointArgumentErrorsToHelp(child)
-	}
 }
 
 // flagsFromEnvironment passes over --help and --version: ASSAY_VERSION is a likely name for an image's tag.

@@ -23,7 +23,8 @@ func TestMisuseGetsOneLineWithTheRemedy(t *testing.T) {
 	t.Parallel()
 	p := newProgram(t)
 	for want, args := range map[string][]string{
-		"did you mean serve?":                  {"serv"},
+		`unknown command "nu"`:                 {"completion", "nu"},
+		"which is like serve":                  {"serv"},
 		`unknown command "x"`:                  {"keys", "x"},
 		"see `assay probe --help`":             {"probe", "x402"},
 		"give one query in quotes":             {"sql"},
@@ -71,7 +72,7 @@ func TestVersionNeedsNoData(t *testing.T) {
 	p := newProgram(t)
 	p.env = append(p.env, "ASSAY_VERSION=v1.2.3") // as a Compose file's variables might have it
 	text := p.run("version")
-	require.Regexp(t, `^assay \S+\ncommit .+\ngo +go1.+\nschema +\d+\nmethods +score/\d.+\n$`, text)
+	require.Regexp(t, `^assay \S+\ncommit .+\ngo +go1.+\nengine +chDB \d+\..+\nschema +\d+\nmethods +score/\d.+\n$`, text)
 	require.Equal(t, text, p.run("--version"))
 	require.Contains(t, p.run(), "Load facts:\n  import")
 

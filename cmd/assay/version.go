@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"assay/internal/candidate"
+	"assay/internal/embedded"
 	"assay/internal/page"
 	"assay/internal/report"
 	"assay/internal/version"
@@ -22,13 +23,14 @@ import (
 // versions are those of the binary, and of what it reads and writes. None needs the data opened.
 type versions struct {
 	version.Build
+	Engine  string   `json:"engine"`
 	Schema  int64    `json:"schema"`
 	Methods []string `json:"methods"`
 }
 
 func currentVersions() versions {
 	v := versions{
-		Build:   version.Current(),
+		Build: version.Current(), Engine: embedded.EngineVersion,
 		Methods: []string{scoring.MethodVersion, candidate.MethodVersion, page.RulesVersion, report.MethodVersion},
 	}
 	names, _ := fs.Glob(migrations.Files, "*.sql") // the pattern is well formed
@@ -46,14 +48,14 @@ func (v versions) String() string {
 			commit += ", with uncommitted changes"
 		}
 	}
-	return fmt.Sprintf("assay %s\ncommit   %s\ngo       %s %s\nschema   %d\nmethods  %s\n",
-		v.Version, commit, v.Go, v.Platform, v.Schema, strings.Join(v.Methods, ", "))
+	return fmt.Sprintf("assay %s\ncommit   %s\ngo       %s %s\nengine   chDB %s (the embedded ClickHouse)\nschema   %d\nmethods  %s\n",
+		v.Version, commit, v.Go, v.Platform, v.Engine, v.Schema, strings.Join(v.Methods, ", "))
 }
 
 func newVersionCommand() *cobra.Command {
 	var asJSON bool
 	command := &cobra.Command{
-		Use: "version", Short: "Print the versions of this binary, its schema and methods", Args: cobra.NoArgs,
+		Use: "version", Short: "Print the versions of this binary, its engine, schema and methods", Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			if asJSON {
 				return json.NewEncoder(command.OutOrStdout()).Encode(currentVersions())
