@@ -14,6 +14,7 @@ const maxFaults = 20 // named in one error
 var (
 	located      = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)$`)
 	unknownField = regexp.MustCompile(`(?s)^field (.*?) not found in type `)
+	quotedScalar = regexp.MustCompile("^cannot unmarshal !!str `(?:[0-9]+` into int|(?:true|false)` into bool)$")
 	wrongType    = regexp.MustCompile(`(?s)^cannot unmarshal \S+ (?:\x60.*?\x60 )?into (.*)$`)
 )
 
@@ -53,10 +54,14 @@ func cause(message string) string {
 	if field := unknownField.FindStringSubmatch(message); field != nil {
 		return fmt.Sprintf("unknown field %q", field[1])
 	}
+	if quotedScalar.MatchString(message) {
+		return "write this value without quotes"
+	}
 	if goType := wrongType.FindStringSubmatch(message); goType != nil {
 		return "expected " + typeInWords(goType[1]) + " here"
 	}
 	switch {
+	case strings.HasSuffix(message, ")"): // parse has named the likely cause
 	case strings.Contains(message, "cannot start any token"), strings.Contains(message, "tab character"):
 		return message + ": indent with spaces, and quote a value that starts with @ or %"
 	case strings.Contains(message, "mapping values are not allowed"):

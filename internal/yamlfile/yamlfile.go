@@ -50,11 +50,11 @@ func Decode[T any](text []byte) (value T, err error) {
 
 // Lenient reads a document of someone else's. It passes over what T lacks, and of a repeated key takes the last value, as JSON does.
 func Lenient[T any](text []byte) (value T, err error) {
-	var root yaml.Node
-	if err := yaml.Unmarshal(text, &root); err != nil {
+	root, err := parse(text)
+	if err != nil {
 		return value, explain(err, "")
 	}
-	return FromNode[T](&root)
+	return FromNode[T](root)
 }
 
 // FromNode is Lenient for a document that is already parsed.
@@ -65,12 +65,27 @@ func FromNode[T any](root *yaml.Node) (value T, err error) {
 	return value, explain(err, "")
 }
 
-func decode(text []byte, value any) error {
+// parse names, with a syntax error, what copying from a page or a chat left in the text.
+func parse(text []byte) (*yaml.Node, error) {
 	var root yaml.Node
-	if err := yaml.Unmarshal(text, &root); err != nil {
+	err := yaml.Unmarshal(text, &root)
+	if err == nil {
+		return &root, nil
+	}
+	for _, stray := range [][2]string{{"```", "a code fence"}, {"\u00a0", "a no-break space"}} {
+		if before, _, found := bytes.Cut(text, []byte(stray[0])); found {
+			return nil, fmt.Errorf("%w (line %d has %s)", err, bytes.Count(before, []byte("\n"))+1, stray[1])
+		}
+	}
+	return nil, err
+}
+
+func decode(text []byte, value any) error {
+	root, err := parse(text)
+	if err != nil {
 		return err
 	}
-	if err := settleKeys(&root, true); err != nil {
+	if err := settleKeys(root, true); err != nil {
 		return err
 	}
 	decoder := yaml.NewDecoder(bytes.NewReader(text)) // a node cannot be decoded strictly

@@ -19,6 +19,9 @@ func TestEachFaultIsWordedWithItsLine(t *testing.T) {
 	for text, want := range map[string]string{
 		"# nothing":                  "the file is empty",
 		"name: a\nnmae: b\ntags: c":  "line 2: unknown field \"nmae\"\nline 3: expected a list here",
+		`inner: {on: "true"}`:        "line 1: write this value without quotes",
+		"```yaml\nname: a\n```":      "found character that cannot start any token (line 1 has a code fence)",
+		"name:\u00a0a\ntags: []":     "line 2: mapping values are not allowed in this context (line 1 has a no-break space)",
 		"name: [a]":                  "line 1: expected text here",
 		"wait: 5":                    "line 1: expected a length of time such as 30s here",
 		"inner: a into b":            "line 1: expected keys with values here",
