@@ -37,15 +37,15 @@ type Listing struct {
 type file struct {
 	Service, Name, Description, URL, Version, Status string
 
-	Tags       oneOrMore[string]
+	Tags       keywords[string]
 	Operations []struct {
 		Name, Description, URL, Method string
-		Healthy                        oneOrMore[int]
+		Healthy                        keywords[int]
 	}
 	Documents  oneOrMore[string]
 	Price      *fact.StatedPrice
 	Statements map[string]struct {
-		Values     oneOrMore[string]
+		Values     keywords[string]
 		URL, Quote string
 	}
 }
@@ -56,6 +56,20 @@ type oneOrMore[T any] []T
 func (l *oneOrMore[T]) UnmarshalYAML(node *yaml.Node) error {
 	if node.Kind == yaml.ScalarNode {
 		node = &yaml.Node{Kind: yaml.SequenceNode, Content: []*yaml.Node{node}}
+	}
+	return node.Decode((*[]T)(l))
+}
+
+// keywords is a list that may be written without its brackets, as in "tags: search, news".
+type keywords[T any] []T
+
+func (l *keywords[T]) UnmarshalYAML(node *yaml.Node) error {
+	if node.Kind == yaml.ScalarNode {
+		list := &yaml.Node{Kind: yaml.SequenceNode}
+		for item := range strings.FieldsFuncSeq(node.Value, func(r rune) bool { return r == ',' }) {
+			list.Content = append(list.Content, &yaml.Node{Kind: yaml.ScalarNode, Value: strings.TrimSpace(item), Line: node.Line})
+		}
+		node = list
 	}
 	return node.Decode((*[]T)(l))
 }

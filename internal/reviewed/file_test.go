@@ -55,3 +55,21 @@ func TestEveryFaultIsNamed(t *testing.T) {
 	_, err = reviewed.Read([]string{filepath.Dir(examplePath), edited(t)})
 	require.ErrorContains(t, err, "lists service:example-search too")
 }
+
+func TestAListMayLackItsBrackets(t *testing.T) {
+	got, err := reviewed.ReadFile(edited(t, "[search]", "search, News", "[402]", "200,402", "[x402, card]", "x402, card"))
+	require.NoError(t, err)
+	require.Equal(t, []string{"search", "news"}, got.Tags)
+	require.Equal(t, []int{200, 402}, got.Details.Operations[0].Healthy)
+	require.Equal(t, []string{"x402", "card"}, got.Statements[1].Values)
+}
+
+func TestAFolderMayBeLinkedAndHoldHiddenOnes(t *testing.T) {
+	folder, link := filepath.Dir(edited(t)), filepath.Join(t.TempDir(), "listings")
+	require.NoError(t, os.Mkdir(filepath.Join(folder, ".github"), 0o700))
+	require.NoError(t, os.WriteFile(filepath.Join(folder, ".github", "ci.yml"), []byte("on: push"), 0o600))
+	require.NoError(t, os.Symlink(folder, link))
+	listings, err := reviewed.Read([]string{link, filepath.Join(link, "listing.yaml")})
+	require.NoError(t, err)
+	require.Len(t, listings, 1)
+}

@@ -2,46 +2,13 @@ package reviewed
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"io/fs"
-	"path/filepath"
 	"reflect"
 	"slices"
-	"strings"
 	"time"
 
 	"assay/internal/fact"
 	"assay/internal/store"
 )
-
-// Read reads listing files, and the .yaml and .yml files under folders. The error names every fault in all of them.
-func Read(paths []string) ([]Listing, error) {
-	var listings []Listing
-	var problems []error
-	fileOf := map[fact.ID]string{}
-	for _, root := range paths {
-		problems = append(problems, filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
-			if err != nil || path != root && strings.HasPrefix(entry.Name(), ".") && !entry.IsDir() {
-				return err
-			}
-			if extension := strings.ToLower(filepath.Ext(path)); entry.IsDir() || path != root && extension != ".yaml" && extension != ".yml" {
-				return nil
-			}
-			listing, err := ReadFile(path)
-			if other, taken := fileOf[listing.Entity]; err == nil && taken {
-				err = fmt.Errorf("%s: service: %s lists %s too", path, other, listing.Entity)
-			}
-			fileOf[listing.Entity] = path
-			listings, problems = append(listings, listing), append(problems, err)
-			return nil
-		}))
-	}
-	if err := errors.Join(problems...); err != nil {
-		return nil, err
-	}
-	return listings, nil
-}
 
 // Load stores, dated now, what differs from the last load of each listing, and tells how many listings did.
 // A statement that is as the file last had it keeps what checks and reviews have made of it since.
