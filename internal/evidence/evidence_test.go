@@ -65,3 +65,9 @@ func TestEachTypeNeedsItsFields(t *testing.T) {
 		require.ErrorContains(t, fault, want)
 	}
 }
+
+func TestTheNewestFixtureVersionComesFirst(t *testing.T) {
+	older, newer := run("a", fact.TaskPassed, 4, ""), run("a", fact.TaskPassed, 4, "")
+	older.Details.Run.FixtureVersion, newer.Details.Run.FixtureVersion = "1.9", "1.10"
+	require.Equal(t, "1.10", evidence.Rank([]fact.Evidence{older, newer})[0].FixtureVersion)
+}

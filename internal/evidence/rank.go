@@ -2,7 +2,9 @@ package evidence
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 
 	"github.com/shopspring/decimal"
@@ -52,9 +54,19 @@ func Rank(records []fact.Evidence) []Ranking {
 		rankings = append(rankings, Ranking{cohort, places(runs)})
 	}
 	slices.SortFunc(rankings, func(a, b Ranking) int {
-		return cmp.Or(cmp.Compare(a.Fixture, b.Fixture), cmp.Compare(b.FixtureVersion, a.FixtureVersion), cmp.Compare(a.Environment, b.Environment))
+		return cmp.Or(cmp.Compare(a.Fixture, b.Fixture), compareVersions(b.FixtureVersion, a.FixtureVersion), cmp.Compare(a.Environment, b.Environment))
 	})
 	return rankings
+}
+
+var digits = regexp.MustCompile(`\d+`)
+
+// compareVersions takes each run of digits as a number, so that 1.10 follows 1.9.
+func compareVersions(a, b string) int {
+	padded := func(version string) string {
+		return digits.ReplaceAllStringFunc(version, func(run string) string { return fmt.Sprintf("%020s", run) })
+	}
+	return cmp.Or(cmp.Compare(padded(a), padded(b)), cmp.Compare(a, b))
 }
 
 func places(runs map[fact.ID][]fact.Evidence) []Place {
