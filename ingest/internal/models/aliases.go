@@ -20,21 +20,21 @@ type Aliases map[string]fact.ID
 
 // LoadAliases reads the built-in aliases and then the text of an operator's alias file, which wins.
 func LoadAliases(own []byte) (Aliases, error) {
-	aliases := Aliases{}
-	for _, text := range [][]byte{builtInAliases, own} {
-		declared, err := ParseAliases(text)
-		if err != nil {
-			return nil, err
-		}
-		maps.Copy(aliases, declared)
+	aliases, err := ParseAliases(builtInAliases)
+	if err != nil || len(own) == 0 {
+		return aliases, err
 	}
-	return aliases, nil
+	declared, err := ParseAliases(own)
+	maps.Copy(aliases, declared)
+	return aliases, err
 }
 
 // ParseAliases reads one alias file.
 func ParseAliases(text []byte) (Aliases, error) {
 	declared, err := yamlfile.Decode[map[string]string](text)
-	if err != nil && !errors.Is(err, yamlfile.ErrEmpty) {
+	if errors.Is(err, yamlfile.ErrEmpty) {
+		return nil, fmt.Errorf("%w: to remove your aliases, import a file that holds {}", err)
+	} else if err != nil {
 		return nil, fmt.Errorf(`want lines like "board name: vendor/model": %w`, err)
 	}
 	aliases := Aliases{}

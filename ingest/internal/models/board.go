@@ -2,6 +2,7 @@ package models
 
 import (
 	"math"
+	"strconv"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -63,4 +64,12 @@ func benchmarkName(published string) (string, bool) {
 		name = original
 	}
 	return name, !strings.HasSuffix(name, "_index")
+}
+
+func number(text string) *float64 {
+	value, err := strconv.ParseFloat(text, 64)
+	if err != nil {
+		return nil
+	}
+	return &value
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+	"golang.org/x/text/encoding/unicode"
 
 	"assay/internal/fact"
 )
@@ -82,6 +83,7 @@ func TestNamesMatchOnlyWhenEqual(t *testing.T) {
 
 func TestBadAliasesAreNamed(t *testing.T) {
 	for text, message := range map[string]string{
+		"# nothing":          "the file is empty",
 		"- a list":           "want lines like",
 		"a: no-vendor":       `alias "a"`,
 		"a-1: x/y\nA 1: x/z": "different model",
@@ -109,7 +111,8 @@ func TestEpochFindsEachFilesScore(t *testing.T) {
 
 	for text, message := range map[string]string{
 		"Model version,Score,Release date,Training compute\na,n/a,,1e25\n": "x.csv: no column of numbers",
-		"Model version;Score\na;0,5\n":                                     "with commas between cells",
+		"Model version,Score,Error\na,45%,0.01\n":                          `the score "45%" is no plain number`,
+		"Model version;Rating\na;1.234\n":                                  "could be read two ways",
 		"other,columns\n":                                                  "not Epoch AI's export",
 	} {
 		_, err := DecodeEpoch(fstest.MapFS{"x.csv": {Data: []byte(text)}}, readAt)
@@ -125,4 +128,22 @@ func TestAiderKeepsTheBestRunOfAName(t *testing.T) {
 
 	_, err = DecodeAider([]byte("404: Not Found"), readAt)
 	require.ErrorContains(t, err, "not Aider's leaderboard")
+}
+
+func TestEpochsFileMayHaveBeenThroughASpreadsheet(t *testing.T) {
+	for _, text := range []string{
+		"Model version;Score;Runs\r\na;0,5;3\r\n", "Model version\tScore\ra\t0.5\r", "\"Model version\",Score,Runs\na,\"0,5\",3\n",
+	} {
+		board, err := DecodeEpoch(fstest.MapFS{"x.csv": {Data: []byte(text)}}, readAt)
+		require.NoError(t, err, text)
+		require.Equal(t, []fact.BoardRow{{Source: "epoch", Benchmark: "x", Model: "a", At: readAt, Score: 0.5}}, board.Rows, text)
+	}
+}
+
+func TestAnOddFieldOrEncodingCostsTheCatalogueNoModel(t *testing.T) {
+	reply, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(`{"data": [{"id": "a/b", "context_length": "n/a", "created": 1744588800000}]}`)
+	require.NoError(t, err)
+	c, err := DecodeCatalogue([]byte(reply), readAt)
+	require.NoError(t, err)
+	require.Equal(t, &fact.ModelDetails{ReleasedAt: time.Date(2025, time.April, 14, 0, 0, 0, 0, time.UTC)}, c.Listings[0].Details.Model)
 }

@@ -1,7 +1,6 @@
 package models
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -13,7 +12,10 @@ import (
 	"time"
 
 	"github.com/shopspring/decimal"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
+	"assay/ingest/internal/files/cell"
 	"assay/internal/fact"
 )
 
@@ -31,14 +33,14 @@ type Catalogue struct {
 }
 
 type catalogueRow struct {
-	ID            string      `json:"id"`
-	Slug          string      `json:"canonical_slug"`
-	Name          string      `json:"name"`
-	Description   string      `json:"description"`
-	Created       json.Number `json:"created"`
-	ContextLength json.Number `json:"context_length"`
-	HuggingFaceID string      `json:"hugging_face_id"`
-	Expires       string      `json:"expiration_date"`
+	ID            string          `json:"id"`
+	Slug          string          `json:"canonical_slug"`
+	Name          string          `json:"name"`
+	Description   string          `json:"description"`
+	Created       json.RawMessage `json:"created"`
+	ContextLength json.RawMessage `json:"context_length"`
+	HuggingFaceID string          `json:"hugging_face_id"`
+	Expires       string          `json:"expiration_date"`
 	Architecture  struct {
 		Input  []string `json:"input_modalities"`
 		Output []string `json:"output_modalities"`
@@ -60,7 +62,8 @@ func DecodeCatalogue(reply []byte, at time.Time) (Catalogue, error) {
 			Next string `json:"next"`
 		} `json:"links"`
 	}
-	if err := json.Unmarshal(bytes.TrimPrefix(reply, []byte("\ufeff")), &list); err != nil {
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), reply)
+	if err := cmp.Or(err, json.Unmarshal(text, &list)); err != nil {
 		return Catalogue{}, fmt.Errorf("not OpenRouter's model list: %w", err)
 	}
 	if len(list.Data) == 0 {
@@ -113,11 +116,11 @@ func (row catalogueRow) listing(id fact.ID, at time.Time) fact.Listing {
 		Slug:            fact.Clip(row.Slug, fact.MaxLabelLength),
 		InputModalities: row.Architecture.Input, OutputModalities: row.Architecture.Output,
 	}
-	if tokens, err := row.ContextLength.Float64(); err == nil && tokens > 0 && tokens <= math.MaxInt32 {
+	if tokens := amountIn(row.ContextLength); tokens > 0 && tokens <= math.MaxInt32 {
 		model.ContextLength = new(int(tokens))
 	}
-	if seconds, err := row.Created.Float64(); err == nil && seconds > 0 && seconds <= math.MaxUint32 {
-		model.ReleasedAt = time.Unix(int64(seconds), 0).UTC()
+	if released, err := cell.Time(strings.Trim(string(row.Created), `"`), ""); err == nil && released.After(fact.Earliest) && released.Before(endOfTime) {
+		model.ReleasedAt = released.UTC()
 	}
 	name := row.Name
 	if _, variant, is := strings.Cut(row.ID, ":"); is {
@@ -137,6 +140,11 @@ func (row catalogueRow) listing(id fact.ID, at time.Time) fact.Listing {
 		listing.Details.Links = []fact.ID{hub}
 	}
 	return listing
+}
+
+// amountIn is 0 for anything but a number, so that an odd field does not cost its model.
+func amountIn(raw json.RawMessage) float64 {
+	return *cmp.Or(number(strings.Trim(string(raw), `"`)), new(0.0))
 }
 
 // prices are per million tokens. A negative one is unknown, and a model with none above zero is not sold by the token.

@@ -1,0 +1,96 @@
+package models
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"assay/ingest/internal/files/cell"
+)
+
+var (
+	// modelHeading also finds the separator, which a spreadsheet may have changed.
+	modelHeading = regexp.MustCompile(`(?i)model version[" ]*([,;\t|])?`)
+	// numberLike is wider than what is read, so that a score written another way is refused, not passed over for the next column.
+	numberLike = regexp.MustCompile(`^-?[\d.,]*\d([eE][-+]?\d+)? ?%?$`)
+)
+
+// addEpochFile skips a file that is about something else, and refuses a benchmark that it cannot read.
+func (b *Board) addEpochFile(benchmark string, text []byte) error {
+	heading := modelHeading.FindSubmatch(text)
+	if heading == nil {
+		return nil
+	}
+	numbers := cell.Numbers{Separator: cmp.Or(string(heading[1]), ",")[0]}
+	reader := csv.NewReader(bytes.NewReader(bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))))
+	reader.Comma, reader.FieldsPerRecord, reader.LazyQuotes = rune(numbers.Separator), -1, true
+	rows, err := reader.ReadAll()
+	if err != nil {
+		return err
+	}
+	rows = slices.DeleteFunc(rows, func(row []string) bool { return strings.TrimSpace(strings.Join(row, "")) == "" })
+	for i, header := range rows {
+		if model := columnNamed(header, "model version"); model >= 0 {
+			return b.addEpochRows(benchmark, header, rows[i+1:], model, &numbers)
+		}
+	}
+	return errors.New(`no "Model version" column: give the file as Epoch AI publishes it`)
+}
+
+func (b *Board) addEpochRows(benchmark string, header []string, rows [][]string, model int, numbers *cell.Numbers) error {
+	column, found := scoreColumn(header, rows, model)
+	if !found && len(rows) > 0 {
+		return errors.New(`no column of numbers between "Model version" and "Release date": give the file as Epoch AI publishes it`)
+	}
+	scores := make([]*float64, len(rows))
+	for i, row := range rows {
+		if text := cellOf(row, column); numberLike.MatchString(text) {
+			score, err := numbers.Parse(text)
+			if err != nil {
+				return fmt.Errorf("the score %s is no plain number, or could be read two ways: give the file as Epoch AI publishes it", cell.Quote(text))
+			}
+			scores[i] = &score
+		}
+	}
+	for i, row := range rows {
+		b.add(benchmark, cellOf(row, model), scores[i])
+	}
+	return nil
+}
+
+// scoreColumn is the first column of numbers after the model's. Each file names it differently,
+// and some put a label such as the agent first. What follows the release date describes the model.
+func scoreColumn(header []string, rows [][]string, model int) (int, bool) {
+	end := columnNamed(header, "release date")
+	if end < 0 {
+		end = len(header)
+	}
+	leads := make([]int, end) // of numbers over other text
+	for _, row := range rows {
+		for column := model + 1; column < min(end, len(row)); column++ {
+			if text := cellOf(row, column); numberLike.MatchString(text) {
+				leads[column]++
+			} else if text != "" {
+				leads[column]--
+			}
+		}
+	}
+	column := slices.IndexFunc(leads, func(lead int) bool { return lead > 0 })
+	return column, column >= 0
+}
+
+func columnNamed(header []string, name string) int {
+	return slices.IndexFunc(header, func(title string) bool { return strings.EqualFold(strings.TrimSpace(title), name) })
+}
+
+func cellOf(row []string, column int) string {
+	if column >= len(row) {
+		return ""
+	}
+	return strings.TrimSpace(row[column])
+}
