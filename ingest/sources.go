@@ -8,21 +8,33 @@ import (
 	"slices"
 	"strings"
 
+	"assay/ingest/internal/connections"
+	"assay/ingest/internal/documents"
+	"assay/ingest/internal/listings"
+	"assay/ingest/internal/projects"
+	"assay/ingest/internal/publishers"
+	"assay/ingest/internal/registries"
 	"assay/ingest/internal/source"
 	"assay/internal/fact"
+	"assay/internal/gate"
 )
 
 // Env is what the sources and the prober depend on.
-type Env = source.Env
+type Env source.Env
 
-func sources(env Env) []source.Source {
-	return slices.Concat(serviceSources(env), projectSources(env), evidenceSources(env))
+// Gate keeps the quotas, the per-host limit and the opt-outs.
+func (e Env) Gate() *gate.Gate { return source.Env(e).Gate() }
+
+func sources(env source.Env) []source.Source {
+	return slices.Concat(registries.Sources(env), projects.Sources(env), []source.Source{
+		listings.Source(env), documents.Source(env), publishers.Source(env), connections.Source(env),
+	})
 }
 
 // SourceNames lists the sources. Of env it needs only Config.
 func SourceNames(env Env) []string {
 	var names []string
-	for _, s := range sources(env) {
+	for _, s := range sources(source.Env(env)) {
 		names = append(names, s.Name)
 	}
 	return names
@@ -45,13 +57,13 @@ func unknownSource(name string, known []string) error {
 
 // Sync makes one pass of a source, or finishes the one under way. It reports each run, and returns nil only if the pass completed.
 func Sync(ctx context.Context, env Env, name string, report func(fact.SourceRun)) error {
-	all := sources(env)
+	all := sources(source.Env(env))
 	i := slices.IndexFunc(all, func(s source.Source) bool { return s.Name == name })
 	if i < 0 {
 		return unknownSource(name, SourceNames(env))
 	}
 	for {
-		run, err := env.Run(ctx, all[i])
+		run, err := source.Env(env).Run(ctx, all[i])
 		if run.Source != "" {
 			report(run)
 		}
@@ -63,5 +75,6 @@ func Sync(ctx context.Context, env Env, name string, report func(fact.SourceRun)
 
 // RunSources runs the sources that are turned on, each whenever it is due, until ctx ends.
 func RunSources(ctx context.Context, env Env) {
-	env.Serve(ctx, slices.DeleteFunc(sources(env), func(s source.Source) bool { return !env.Config.SourceOn(s.Name, s.OnByDefault) }))
+	off := func(s source.Source) bool { return !env.Config.SourceOn(s.Name, s.OnByDefault) }
+	source.Env(env).Serve(ctx, slices.DeleteFunc(sources(source.Env(env)), off))
 }

@@ -1,6 +1,9 @@
 package fact
 
-import "strings"
+import (
+	"strings"
+	"unicode"
+)
 
 // Limits on a publisher's text, in characters. Sources cut to them; imports refuse what is longer.
 const (
@@ -12,8 +15,14 @@ const (
 )
 
 // Clip trims outside text, makes it valid UTF-8 and cuts it to a number of characters.
+// Of control characters, which a terminal would obey, it keeps only line feeds and tabs.
 func Clip(text string, characters int) string {
-	text = strings.TrimSpace(strings.ToValidUTF8(text, "\ufffd"))
+	text = strings.TrimSpace(strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) && r != '\n' && r != '\t' {
+			return -1
+		}
+		return r
+	}, text))
 	for i := range text {
 		if characters--; characters < 0 {
 			return strings.Clone(text[:i])

@@ -101,3 +101,15 @@ func BenchmarkCompareTwoLargestPages(b *testing.B) {
 		require.Equal(b, fact.LabelPricing, page.Compare(old, now).Summary().Label)
 	}
 }
+
+func TestADocumentReadsTheSameHoweverItIsSaved(t *testing.T) {
+	for _, c := range []struct{ body, contentType, want string }{
+		{"caf\xe9\r5 \x80\r", "text/plain; charset=windows-1252", "café\n5 €"},
+		{"\xff\xfea\x00\r\x00\n\x00b\x00", "text/plain", "a\nb"},
+		{"\ufeff[1]", "application/json", "[\n1\n]"},
+	} {
+		text, err := page.Text([]byte(c.body), c.contentType)
+		require.NoError(t, err)
+		require.Equal(t, c.want, text)
+	}
+}

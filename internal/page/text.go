@@ -3,7 +3,7 @@ package page
 
 import (
 	"bytes"
-	"context"
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
@@ -11,22 +11,18 @@ import (
 	"fmt"
 	"io"
 	"mime"
-	"regexp"
-	"slices"
 	"strings"
-	"unicode"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 	"golang.org/x/net/html/charset"
-	"golang.org/x/text/unicode/norm"
+	"golang.org/x/text/encoding"
+	textunicode "golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // MaxBytes is the largest document that is read.
 const MaxBytes = 2 << 20
-
-// Fetch gets a document of at most MaxBytes.
-type Fetch func(ctx context.Context, url string) (body []byte, contentType string, err error)
 
 // ParseHTML reads a page in the encoding that it declares.
 func ParseHTML(body []byte, contentType string) (*html.Node, error) {
@@ -37,26 +33,25 @@ func ParseHTML(body []byte, contentType string) (*html.Node, error) {
 	return html.Parse(decoded)
 }
 
+// Plain gives a text file as UTF-8 with line feeds. Its encoding is the one that it or its content type declares.
+func Plain(body []byte, contentType string) ([]byte, error) {
+	_, parameters, _ := mime.ParseMediaType(contentType)
+	declared, _ := charset.Lookup(parameters["charset"])
+	text, _, err := transform.Bytes(textunicode.BOMOverride(cmp.Or(declared, encoding.Nop).NewDecoder()), body)
+	return []byte(lineEnds.Replace(string(text))), err
+}
+
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
 // Text is what a reader sees of a document, a line per block, without what differs from one request to the next.
 func Text(body []byte, contentType string) (string, error) {
 	var raw strings.Builder
-	switch mediaType, _, _ := mime.ParseMediaType(contentType); {
-	case strings.Contains(mediaType, "html"):
-		root, err := ParseHTML(body, contentType)
-		if err != nil {
-			return "", fmt.Errorf("the page is not readable HTML: %w", err)
-		}
-		writeVisible(&raw, root)
-	case strings.Contains(mediaType, "json"):
-		if err := writeJSON(&raw, body); err != nil {
-			return "", err
-		}
-	default:
-		raw.Write(body)
+	if err := writeText(&raw, body, contentType); err != nil {
+		return "", err
 	}
 	var lines []string
 	for line := range strings.Lines(raw.String()) {
-		if line = Normalise(line); line != "" {
+		if line = normalise(line); line != "" {
 			lines = append(lines, line)
 		}
 	}
@@ -72,50 +67,22 @@ func Hash(text string) string {
 	return hex.EncodeToString(sum[:])
 }
 
-// Quotes tells whether the words are in a text, whatever their spacing and line breaks.
-func Quotes(text, words string) bool {
-	words = Normalise(words)
-	return words != "" && strings.Contains(strings.ReplaceAll(text, "\n", " "), words)
-}
-
-const (
-	month      = `(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?`
-	date       = `(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}|` + month + ` \d\d?(?:st|nd|rd|th)?,? \d{4}|\d\d?(?:st|nd|rd|th)? ` + month + `,? \d{4})`
-	clockTime  = `\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]m\b)?(?:z\b| ?(?:utc|gmt|[a-z]{1,2}[sde]t)\b)?(?: ?[+-]\d\d:?\d\d)?`
-	moment     = date + `(?:(?:t|,? |,? at )` + clockTime + `)`
-	stampWords = `updated|modified|generated|rendered|retrieved|refreshed|checked|built|as of|timestamp|server time|current time`
-	stampWord  = `(?:` + stampWords + `)(?:_?(?:at|on))?["':]* (?:on |at )?"?`
-)
-
-// volatile lists what a server writes afresh on every request. A bare date stays: "free until 1 March" is a term.
-var volatile = []struct {
-	hints   []string // one is in any line that the pattern fits, and is far quicker to look for
-	pattern *regexp.Regexp
-	with    string
-}{
-	{strings.Split(stampWords, "|"), regexp.MustCompile(`(?i)(` + stampWord + `)(?:` + moment + `|` + date + `|` + clockTime + `|\d{10,13}\b)`), "${1}[time]"},
-	{[]string{":0", ":1", ":2", ":3", ":4", ":5"}, regexp.MustCompile(`(?i)` + moment), "[time]"},
-	{[]string{" ago"}, regexp.MustCompile(`(?i)\b\d+ (?:second|minute|hour|day|week|month|year)s? ago\b`), "[time]"},
-	{[]string{"©", "(c)", "copyright"}, regexp.MustCompile(`(?i)((?:©|\(c\)|copyright) ?)\d{4}(?: ?[-–] ?\d{4})?`), "${1}[year]"},
-	{[]string{"nonce", "csrf", "request", "trace", "ray"}, regexp.MustCompile(`(?i)((?:nonce|csrf[-_ ]?token|(?:request|trace|ray)[-_ ]?id)["']?[:=] ?["']?)[\w+/=-]{8,}`), "${1}[id]"},
-}
-
-// Normalise puts a line into the form in which texts are kept and compared.
-func Normalise(line string) string {
-	line = strings.Map(func(r rune) rune {
-		if unicode.Is(unicode.Cf, r) || unicode.IsControl(r) && !unicode.IsSpace(r) {
-			return -1
+func writeText(w *strings.Builder, body []byte, contentType string) error {
+	mediaType, _, _ := mime.ParseMediaType(contentType)
+	if strings.Contains(mediaType, "html") {
+		root, err := ParseHTML(body, contentType)
+		if err != nil {
+			return fmt.Errorf("the page is not readable HTML: %w", err)
 		}
-		return r
-	}, norm.NFKC.String(line))
-	line = strings.Join(strings.Fields(line), " ")
-	lower := strings.ToLower(line)
-	for _, v := range volatile {
-		if slices.ContainsFunc(v.hints, func(hint string) bool { return strings.Contains(lower, hint) }) {
-			line = v.pattern.ReplaceAllString(line, v.with)
-		}
+		writeVisible(w, root)
+		return nil
 	}
-	return line
+	text, err := Plain(body, contentType)
+	if err == nil && strings.Contains(mediaType, "json") {
+		return writeJSON(w, text)
+	}
+	w.Write(text)
+	return err
 }
 
 func writeVisible(w *strings.Builder, n *html.Node) {

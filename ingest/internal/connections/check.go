@@ -13,8 +13,8 @@ import (
 	"assay/internal/fact"
 )
 
-// Client names what makes the checks.
-const Client = "modelcontextprotocol/go-sdk"
+// clientName names what makes the checks.
+const clientName = "modelcontextprotocol/go-sdk"
 
 // Limits of one check.
 const (
@@ -36,7 +36,7 @@ func Check(ctx context.Context, transport http.RoundTripper, endpoint string) Re
 	ctx, cancel := context.WithTimeout(ctx, timeLimit)
 	defer cancel()
 	w := &wire{next: transport, deadline: ctx}
-	result := Result{ConnectionCheck: fact.ConnectionCheck{Endpoint: endpoint, Client: Client}}
+	result := Result{ConnectionCheck: fact.ConnectionCheck{Endpoint: endpoint, Client: clientName}}
 	session, err := connect(ctx, w, endpoint)
 	if err == nil {
 		defer func() { _ = session.Close() }()

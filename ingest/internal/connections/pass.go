@@ -33,9 +33,14 @@ type server struct {
 	last              fact.ConnectionCheck
 }
 
-// Pass checks the servers that are due, those longest unchecked first. It takes one turn of each host at most,
+// Source looks every 15 minutes for servers that are due.
+func Source(env source.Env) source.Source {
+	return source.Source{Name: "connections", Every: 15 * time.Minute, Read: func(ctx context.Context, run *source.Run) error { return pass(ctx, env, run) }}
+}
+
+// pass checks the servers that are due, those longest unchecked first. It takes one turn of each host at most,
 // which leaves the rest of the per-host limit to the probes.
-func Pass(ctx context.Context, env source.Env, run *source.Run) error {
+func pass(ctx context.Context, env source.Env, run *source.Run) error {
 	due, err := dueServers(ctx, env)
 	if err != nil {
 		return err

@@ -6,9 +6,7 @@ import (
 	"errors"
 	"time"
 
-	"github.com/jonboulle/clockwork"
-	"github.com/rs/zerolog"
-
+	"assay/ingest/internal/source"
 	"assay/internal/fact"
 	"assay/internal/outbound"
 	"assay/internal/page"
@@ -19,37 +17,37 @@ import (
 // retryAfter is the wait after a document could not be read.
 const retryAfter = 6 * time.Hour
 
-// Checker reads documents.
-type Checker struct {
-	Store *store.Store
-	Clock clockwork.Clock
-	Fetch page.Fetch
-	Model *Model // nil leaves the labels to the rules
+// Source looks every hour for documents that are due.
+func Source(env source.Env) source.Source {
+	settings := &env.Config.Evidence
+	return source.Source{Name: "documents", Every: time.Hour, OnByDefault: len(settings.Listings) > 0, Read: checker{env}.pass}
 }
 
-// Pass reads each document that has not been read today, and tells how many that was.
-func (c Checker) Pass(ctx context.Context) (read int, err error) {
+type checker struct{ source.Env }
+
+// pass reads each document that has not been read today.
+func (c checker) pass(ctx context.Context, run *source.Run) error {
 	now := c.Clock.Now()
 	listings, err := c.Store.LastListingsFrom(ctx, fact.SourceReviewed, now)
 	if err != nil {
-		return 0, err
+		return err
 	}
 	settled, err := c.settled(ctx, listings, now)
 	if err != nil {
-		return 0, err
+		return err
 	}
 	for _, l := range listings {
 		for _, url := range l.Details.Documents {
 			if l.Status == fact.Deleted || settled[document{l.Entity, url}] {
 				continue
 			}
-			if err := c.Check(ctx, l.Entity, url); err != nil {
-				return read, err
+			if err := c.check(ctx, l.Entity, url); err != nil {
+				return err
 			}
-			read++
+			run.Count(1, 1, 0)
 		}
 	}
-	return read, nil
+	return nil
 }
 
 type document struct {
@@ -57,7 +55,7 @@ type document struct {
 	url    string
 }
 
-func (c Checker) settled(ctx context.Context, listings []fact.Listing, now time.Time) (map[document]bool, error) {
+func (c checker) settled(ctx context.Context, listings []fact.Listing, now time.Time) (map[document]bool, error) {
 	ids := make([]fact.ID, len(listings))
 	for i, l := range listings {
 		ids[i] = l.Entity
@@ -74,8 +72,8 @@ func (c Checker) settled(ctx context.Context, listings []fact.Listing, now time.
 	return settled, err
 }
 
-// Check reads one document. That it cannot be read is recorded, and is neither a change nor an error.
-func (c Checker) Check(ctx context.Context, id fact.ID, url string) error {
+// check reads one document. That it cannot be read is recorded, and is neither a change nor an error.
+func (c checker) check(ctx context.Context, id fact.ID, url string) error {
 	check := fact.DocumentCheck{Entity: id, At: c.Clock.Now(), URL: url, Outcome: fact.DocumentUnreadable}
 	var text string
 	if text, check.Problem = c.read(ctx, url); check.Problem == "" {
@@ -88,13 +86,13 @@ func (c Checker) Check(ctx context.Context, id fact.ID, url string) error {
 }
 
 // read names a problem by a code, since an error's own words may quote the page.
-func (c Checker) read(ctx context.Context, url string) (text, problem string) {
-	body, contentType, err := c.Fetch(ctx, url)
+func (c checker) read(ctx context.Context, url string) (text, problem string) {
+	body, contentType, err := c.FetchPage(ctx, url)
 	switch {
 	case errors.Is(err, outbound.OptedOut):
 		return "", "opted-out"
 	case err != nil:
-		zerolog.Ctx(ctx).Warn().Err(err).Str("url", url).Msg("a document could not be fetched")
+		c.Log.Warn().Err(err).Str("url", url).Msg("a document could not be fetched")
 		return "", "fetch-failed"
 	}
 	if text, err = page.Text(body, contentType); err != nil {
@@ -103,7 +101,7 @@ func (c Checker) read(ctx context.Context, url string) (text, problem string) {
 	return text, ""
 }
 
-func (c Checker) compare(ctx context.Context, check *fact.DocumentCheck, text string) error {
+func (c checker) compare(ctx context.Context, check *fact.DocumentCheck, text string) error {
 	before, err := c.Store.PrivateText(ctx, check.Entity, check.URL)
 	if err != nil {
 		return err
@@ -126,16 +124,17 @@ func (c Checker) compare(ctx context.Context, check *fact.DocumentCheck, text st
 }
 
 // summarise asks the model only when no price came or went: a page must not be able to talk its way out of that.
-func (c Checker) summarise(ctx context.Context, diff page.Diff) fact.DocumentChange {
+func (c checker) summarise(ctx context.Context, diff page.Diff) fact.DocumentChange {
 	change := diff.Summary()
-	if c.Model == nil || len(change.PricesAdded)+len(change.PricesRemoved) > 0 || len(diff.Added)+len(diff.Removed) == 0 {
+	model := c.Config.Evidence.LabelModel
+	if model == nil || len(change.PricesAdded)+len(change.PricesRemoved) > 0 || len(diff.Added)+len(diff.Removed) == 0 {
 		return change
 	}
-	label, err := c.Model.label(ctx, diff)
+	label, err := askLabel(ctx, model, diff)
 	if err != nil {
-		zerolog.Ctx(ctx).Warn().Err(err).Msg("the model gave no usable label, so the rules' label stands")
+		c.Log.Warn().Err(err).Msg("the model gave no usable label, so the rules' label stands")
 		return change
 	}
-	change.Label, change.LabelledBy = label, "model:"+c.Model.Name
+	change.Label, change.LabelledBy = label, "model:"+model.Name
 	return change
 }

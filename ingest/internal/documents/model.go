@@ -8,10 +8,12 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"os"
 	"slices"
 	"strings"
 	"time"
 
+	"assay/internal/config"
 	"assay/internal/fact"
 	"assay/internal/page"
 )
@@ -27,20 +29,13 @@ const instructions = `You get the lines that were removed from (-) and added to 
 Answer with one JSON object: {"label": L, "quote": Q}. L is pricing, access (sign-in, keys, limits, who may use it), interface (routes, parameters),
 documentation (other changes of meaning) or cosmetic. Q is a few words copied exactly from one changed line that show why.`
 
-// Model is an OpenAI-compatible endpoint that labels changes.
-type Model struct {
-	BaseURL string // the part before /chat/completions
-	Name    string
-	Key     string
-}
-
 type message struct {
 	Role    string `json:"role"`
 	Content string `json:"content"`
 }
 
-// label sends the changed lines and nothing else. A quote that is not among them voids the answer.
-func (m *Model) label(ctx context.Context, diff page.Diff) (fact.ChangeLabel, error) {
+// askLabel sends the changed lines and nothing else. A quote that is not among them voids the answer.
+func askLabel(ctx context.Context, m *config.LabelModel, diff page.Diff) (fact.ChangeLabel, error) {
 	var prompt strings.Builder
 	for _, line := range diff.Removed {
 		prompt.WriteString("- " + line + "\n")
@@ -51,7 +46,7 @@ func (m *Model) label(ctx context.Context, diff page.Diff) (fact.ChangeLabel, er
 	if prompt.Len() > maxPromptBytes {
 		return "", fmt.Errorf("the change is over %d bytes", maxPromptBytes)
 	}
-	content, err := m.complete(ctx, prompt.String())
+	content, err := complete(ctx, m, prompt.String())
 	if err != nil {
 		return "", err
 	}
@@ -70,7 +65,8 @@ func (m *Model) label(ctx context.Context, diff page.Diff) (fact.ChangeLabel, er
 	return label, nil
 }
 
-func (m *Model) complete(ctx context.Context, prompt string) (string, error) {
+// complete asks an OpenAI-compatible endpoint.
+func complete(ctx context.Context, m *config.LabelModel, prompt string) (string, error) {
 	body, err := json.Marshal(struct {
 		Model    string    `json:"model"`
 		Messages []message `json:"messages"`
@@ -78,13 +74,13 @@ func (m *Model) complete(ctx context.Context, prompt string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, strings.TrimSuffix(m.BaseURL, "/")+"/chat/completions", bytes.NewReader(body))
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, strings.TrimSuffix(m.URL, "/")+"/chat/completions", bytes.NewReader(body))
 	if err != nil {
 		return "", err
 	}
 	request.Header.Set("Content-Type", "application/json")
-	if m.Key != "" {
-		request.Header.Set("Authorization", "Bearer "+m.Key)
+	if key := os.Getenv(m.TokenEnv); key != "" {
+		request.Header.Set("Authorization", "Bearer "+key)
 	}
 	client := http.Client{Timeout: modelTimeLimit, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 	response, err := client.Do(request)

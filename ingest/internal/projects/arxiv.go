@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"assay/ingest/internal/links"
 	"assay/internal/candidate"
 )
 
@@ -63,7 +64,7 @@ func (a arxiv) searchPage(ctx context.Context, phrase string, at *position) ([]c
 	}
 	var sightings []candidate.Sighting
 	for _, paper := range feed.Entries {
-		for _, repo := range repositoriesIn(paper.Summary + " " + paper.Comment) {
+		for _, repo := range links.Repositories(paper.Summary + " " + paper.Comment) {
 			sightings = append(sightings, candidate.Sighting{
 				Source: candidate.SourceArxiv, Record: repo, Candidate: repo, Item: paperID.ReplaceAllString(paper.ID, ""),
 				Facts: candidate.Facts{Context: strings.Join(strings.Fields(paper.Title), " ")},

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"net/http"
 	"slices"
 	"strconv"
 	"time"
@@ -24,6 +25,10 @@ const (
 	targetsPerSave = 50
 	failuresInARow = 3
 	neverRead      = 30 * day
+
+	// packagesRead is how many of an entity's packages are asked for downloads. The highest count stands,
+	// because the packages of one project install each other.
+	packagesRead = 3
 )
 
 // harvest is what was read for one target. A value that could not be read is simply not in it.
@@ -181,4 +186,20 @@ func (r *round) save(ctx context.Context) error {
 	}
 	r.gathered, r.attempts = harvest{}, map[string]string{}
 	return r.run.Save(ctx, "")
+}
+
+// addHighest gives no reading unless every package was read: the one that failed might be the highest.
+func (h *harvest) addHighest(signal string, packages []fact.ID, downloads func(name string) (*int, error)) error {
+	var highest *int
+	for _, id := range packages[:min(len(packages), packagesRead)] {
+		count, err := downloads(id.Name())
+		if err = unless(err, http.StatusNotFound); err != nil {
+			return err
+		}
+		if count != nil && (highest == nil || *count > *highest) {
+			highest = count
+		}
+	}
+	h.addCount(signal, highest)
+	return nil
 }

@@ -88,6 +88,8 @@ func (g github) searchPage(minStars int) pager {
 	}
 }
 
+var repositoryName = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,38}/[\w.-]*\w[\w.-]*$`)
+
 func repositoryPath(id fact.ID) string { return "/repos/" + id.Name() }
 
 // describe reads a repository. One that is gone, or has another name by now, is a sighting too.

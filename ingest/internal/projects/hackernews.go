@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"assay/ingest/internal/links"
 	"assay/internal/candidate"
 )
 
@@ -73,7 +74,7 @@ func (n hackerNews) searchPage(ctx context.Context, query string, at *position) 
 		if !candidate.Relevant(story.text()) { // the search forgives typos
 			continue
 		}
-		for _, repo := range repositoriesIn(story.text()) {
+		for _, repo := range links.Repositories(story.text()) {
 			sightings = append(sightings, candidate.Sighting{
 				Source: candidate.SourceHackerNews, Record: repo, Candidate: repo, Item: story.ID,
 				Facts: candidate.Facts{Context: story.Title, Points: story.Points},

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -75,4 +76,35 @@ func (hub huggingFace) readModel(ctx context.Context, t target, h *harvest) erro
 		return nil // sent as 401, like a bad token
 	}
 	return unless(err, http.StatusNotFound)
+}
+
+func (p *Projects) readTrending(ctx context.Context, run *source.Run) error {
+	trending, err := p.huggingFace("huggingface").trending(ctx)
+	if err != nil {
+		return err
+	}
+	sightings := sightingsOf(trending, hubModel.sighting)
+	run.Count(len(trending), 0, len(trending)-len(sightings))
+	if err := p.record(ctx, run, sightings); err != nil {
+		return err
+	}
+	targets, err := p.entities(ctx)
+	if err != nil {
+		return err
+	}
+	return p.addReadings(ctx, run, trendingRanks(trending, targets, p.env.Clock.Now()))
+}
+
+var hubLink = regexp.MustCompile(`(?i)^https://huggingface\.co/([\w-][\w.-]*/[\w-][\w.-]*)/?$`)
+
+// hubModelOf is the Hugging Face model that a repository names as its home page, if both have one owner.
+func hubModelOf(repository fact.ID, homepage string) []fact.ID {
+	link := hubLink.FindStringSubmatch(homepage)
+	if link == nil {
+		return nil
+	}
+	if model, err := fact.ParseID("hf:" + link[1]); err == nil && model.Provider() == repository.Provider() {
+		return []fact.ID{model}
+	}
+	return nil
 }

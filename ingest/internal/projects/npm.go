@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"assay/ingest/internal/links"
 	"assay/internal/candidate"
 	"assay/internal/fact"
 )
@@ -19,9 +20,6 @@ const (
 	npmPageSize = 250
 	npmReach    = 5000 // results of one query, best first
 
-	// packagesRead is how many of an entity's packages are asked for downloads. The highest count stands,
-	// because the packages of one project install each other.
-	packagesRead = 3
 )
 
 type npm struct{ search, registry, downloads api }
@@ -47,7 +45,7 @@ type npmResult struct {
 func (r npmResult) sighting() (candidate.Sighting, bool) {
 	p := r.Package
 	id, err := fact.ParseID("npm:" + p.Name)
-	return candidate.Sighting{Source: fact.SourceNPM, Record: id, Candidate: repositoryOr(id, p.Links.Repository), Facts: candidate.Facts{
+	return candidate.Sighting{Source: fact.SourceNPM, Record: id, Candidate: links.RepositoryOr(id, p.Links.Repository), Facts: candidate.Facts{
 		Name: p.Name, Description: p.Description, URL: p.Links.Page, Version: p.Version, Topics: p.Keywords, License: p.License,
 		Ecosystems: []string{"npm"}, Downloads: r.Downloads.Monthly, ActiveAt: p.Date,
 	}}, err == nil
@@ -101,20 +99,4 @@ func (n npm) readDownloads(ctx context.Context, t target, h *harvest) error {
 		}](ctx, n.downloads, "/downloads/point/last-week/"+path, nil)
 		return point.Downloads, err
 	})
-}
-
-// addHighest gives no reading unless every package was read: the one that failed might be the highest.
-func (h *harvest) addHighest(signal string, packages []fact.ID, downloads func(name string) (*int, error)) error {
-	var highest *int
-	for _, id := range packages[:min(len(packages), packagesRead)] {
-		count, err := downloads(id.Name())
-		if err = unless(err, http.StatusNotFound); err != nil {
-			return err
-		}
-		if count != nil && (highest == nil || *count > *highest) {
-			highest = count
-		}
-	}
-	h.addCount(signal, highest)
-	return nil
 }

@@ -9,8 +9,9 @@ import (
 
 	"assay/ingest/internal/source"
 	"assay/internal/admission"
+	"assay/internal/derive"
 	"assay/internal/fact"
-	"assay/internal/store"
+	"assay/internal/market"
 )
 
 // Projects is what the sources of one process share.
@@ -96,27 +97,6 @@ func (p *Projects) admit(ctx context.Context, run *source.Run) error {
 	return err
 }
 
-func (p *Projects) readTrending(ctx context.Context, run *source.Run) error {
-	trending, err := p.huggingFace("huggingface").trending(ctx)
-	if err != nil {
-		return err
-	}
-	sightings := sightingsOf(trending, hubModel.sighting)
-	run.Count(len(trending), 0, len(trending)-len(sightings))
-	if err := p.record(ctx, run, sightings); err != nil {
-		return err
-	}
-	targets, err := p.entities(ctx)
-	if err != nil {
-		return err
-	}
-	return p.addReadings(ctx, run, trendingRanks(trending, targets, p.env.Clock.Now()))
-}
-
-func (p *Projects) addReadings(ctx context.Context, run *source.Run, readings []fact.Reading) error {
-	if err := store.Readings.Insert(ctx, p.env.Store, readings); err != nil {
-		return err
-	}
-	run.Count(0, len(readings), 0)
-	return nil
+func (p *Projects) rebalance(ctx context.Context, _ *source.Run) error {
+	return market.Market{Deriver: derive.Deriver{Store: p.env.Store}, Clock: p.env.Clock}.CatchUp(ctx)
 }

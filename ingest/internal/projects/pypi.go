@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"assay/ingest/internal/links"
 	"assay/internal/candidate"
 	"assay/internal/fact"
 )
@@ -26,13 +27,7 @@ var pypiFeeds = []string{"packages.xml", "updates.xml"}
 var (
 	projectLink     = regexp.MustCompile(`/project/([\w.-]+)`)
 	requirementName = regexp.MustCompile(`^[\w.-]+`)
-	nameSeparators  = regexp.MustCompile(`[-_.]+`)
 )
-
-// pypiID spells the name as PyPI compares it.
-func pypiID(name string) (fact.ID, error) {
-	return fact.ParseID("pypi:" + nameSeparators.ReplaceAllString(name, "-"))
-}
 
 type pypi struct{ index, stats api }
 
@@ -57,7 +52,7 @@ type pypiProject struct {
 
 func (p pypiProject) sighting() (candidate.Sighting, bool) {
 	info := p.Info
-	id, err := pypiID(info.Name)
+	id, err := links.PyPI(info.Name)
 	facts := candidate.Facts{
 		Name: info.Name, Description: info.Summary, URL: info.Page, Version: info.Version, License: cmp.Or(info.SPDX, info.License),
 		Ecosystems: []string{"pypi"}, Archived: info.Yanked, Topics: strings.Fields(info.Keywords),
@@ -79,7 +74,7 @@ func (p pypiProject) sighting() (candidate.Sighting, bool) {
 			others = append(others, info.Links[label])
 		}
 	}
-	repo := repositoryOr(id, slices.Concat(source, []string{info.HomePage}, others)...)
+	repo := links.RepositoryOr(id, slices.Concat(source, []string{info.HomePage}, others)...)
 	return candidate.Sighting{Source: fact.SourcePyPI, Record: id, Candidate: repo, Facts: facts}, err == nil
 }
 

@@ -7,7 +7,6 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"assay/internal/fact"
 	"assay/internal/simprojects"
 )
 
@@ -69,10 +68,4 @@ func TestMentionsAreCheckedAndCountedPastOnePage(t *testing.T) {
 	require.Equal(t, map[string]float64{"hn_mentions_7d": 5, "hn_points_7d": 34, "hn_account_age_diversity": 0.25}, h.signals("github:acme/coder"))
 	require.Equal(t, map[string]float64{"hn_mentions_7d": 1200, "hn_account_age_diversity": 0, "github_repos_using_model": 42}, h.signals("model:acme/owl-1"))
 	require.Empty(t, h.signals("model:acme/sonar"), "an ordinary word is not counted")
-}
-
-func TestRepositoriesIn(t *testing.T) {
-	require.Equal(t, []fact.ID{"github:acme/one", "github:acme/two.js", "github:acme/three"}, repositoriesIn(
-		`git+https://github.com/Acme/One.git, (www.github.com/acme/two.js). git@github.com:acme/three github.com/acme/one/tree/main
-		https://github.com/sponsors/acme https://gist.github.com/acme/1f2e notgithub.com/a/b github.com/acme/.. github.com/acme`))
 }

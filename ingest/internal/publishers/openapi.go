@@ -12,6 +12,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"assay/internal/fact"
+	"assay/internal/page"
 	"assay/internal/yamlfile"
 )
 
@@ -47,8 +48,8 @@ func (r requirements) open() bool {
 	return len(r) == 0 || slices.ContainsFunc(r, func(schemes map[string][]string) bool { return len(schemes) == 0 })
 }
 
-func readOpenAPI(body []byte, _ string) (fact.Documentation, error) {
-	api, err := decodeAPI(body)
+func readOpenAPI(body []byte, contentType string) (fact.Documentation, error) {
+	api, err := decodeAPI(body, contentType)
 	if err != nil {
 		return fact.Documentation{}, fmt.Errorf("the API description is not valid: %w", err)
 	}
@@ -73,7 +74,11 @@ func readOpenAPI(body []byte, _ string) (fact.Documentation, error) {
 }
 
 // decodeAPI takes JSON through a node, since some JSON, such as an escaped slash or emoji, is not YAML to the parser.
-func decodeAPI(body []byte) (apiDescription, error) {
+func decodeAPI(body []byte, contentType string) (apiDescription, error) {
+	body, err := page.Plain(body, contentType)
+	if err != nil {
+		return apiDescription{}, err
+	}
 	var value struct {
 		OpenAPI, Swagger, Info, Security, Paths any
 	}

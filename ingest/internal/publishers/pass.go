@@ -12,12 +12,19 @@ import (
 	"assay/ingest/internal/source"
 	"assay/internal/config"
 	"assay/internal/fact"
-	"assay/internal/page"
 	"assay/internal/store"
 )
 
-// Pass reads every approved file, and stores those that say something new. One that fails holds up no other.
-func Pass(ctx context.Context, env source.Env, run *source.Run, fetch page.Fetch) error {
+// Source reads the files daily.
+func Source(env source.Env) source.Source {
+	return source.Source{
+		Name: "publishers", Every: 24 * time.Hour, OnByDefault: len(env.Config.Evidence.Publishers) > 0,
+		Read: func(ctx context.Context, run *source.Run) error { return pass(ctx, env, run) },
+	}
+}
+
+// pass reads every approved file, and stores those that say something new. One that fails holds up no other.
+func pass(ctx context.Context, env source.Env, run *source.Run) error {
 	files, now := env.Config.Evidence.Publishers, env.Clock.Now()
 	known, err := lastReadings(ctx, env.Store, files, now)
 	if err != nil {
@@ -26,7 +33,7 @@ func Pass(ctx context.Context, env source.Env, run *source.Run, fetch page.Fetch
 	var fresh []fact.Evidence
 	var failures []error
 	for _, file := range files {
-		d, err := fetchAndRead(ctx, fetch, file)
+		d, err := fetchAndRead(ctx, env, file)
 		if err != nil {
 			failures = append(failures, fmt.Errorf("%s: %w", file.URL, err))
 		} else if !reflect.DeepEqual(known[file], &d) {
@@ -48,8 +55,8 @@ func Pass(ctx context.Context, env source.Env, run *source.Run, fetch page.Fetch
 	return fmt.Errorf("%w: %w", source.ErrIncomplete, errors.Join(failures...))
 }
 
-func fetchAndRead(ctx context.Context, fetch page.Fetch, file config.Publisher) (fact.Documentation, error) {
-	body, contentType, err := fetch(ctx, file.URL)
+func fetchAndRead(ctx context.Context, env source.Env, file config.Publisher) (fact.Documentation, error) {
+	body, contentType, err := env.FetchPage(ctx, file.URL)
 	if err != nil {
 		return fact.Documentation{}, err
 	}

@@ -36,7 +36,10 @@ func read(format string, body []byte, contentType string) (fact.Documentation, e
 	if !known {
 		return fact.Documentation{}, fmt.Errorf("unknown format %q", format)
 	}
-	d, err := reader(bytes.TrimPrefix(body, []byte("\ufeff")), contentType)
+	if len(bytes.TrimSpace(body)) == 0 {
+		return fact.Documentation{}, errors.New("the file is empty")
+	}
+	d, err := reader(body, contentType)
 	d.Format, d.Title, d.Version = format, fact.Clip(d.Title, fact.MaxNameLength), fact.Clip(d.Version, fact.MaxLabelLength)
 	d.Summary = fact.Clip(d.Summary, fact.MaxDescriptionLength)
 	d.Actions = d.Actions[:min(len(d.Actions), maxActions)]
@@ -47,13 +50,17 @@ func read(format string, body []byte, contentType string) (fact.Documentation, e
 }
 
 var (
-	frontMatter = regexp.MustCompile(`(?s)\A\s*---[ \t]*\r?\n(.*?)\r?\n---[ \t]*(?:\r?\n|\z)`)
+	frontMatter = regexp.MustCompile(`(?s)\A\s*---[ \t]*\n(.*?)\n---[ \t]*(?:\n|\z)`)
 	// Real skills write "description: Use when: …", which is not YAML.
-	colonInValue = regexp.MustCompile(`(?m)^([\w-]+): +([^\s"'|>].*:\s.*?)\r?$`)
+	colonInValue = regexp.MustCompile(`(?m)^([\w-]+): +([^\s"'|>].*:\s.*?)$`)
 )
 
-func readSkill(body []byte, _ string) (fact.Documentation, error) {
-	front := frontMatter.FindSubmatch(body)
+func readSkill(body []byte, contentType string) (fact.Documentation, error) {
+	text, err := page.Plain(body, contentType)
+	if err != nil {
+		return fact.Documentation{}, err
+	}
+	front := frontMatter.FindSubmatch(text)
 	if front == nil {
 		return fact.Documentation{}, errors.New("a SKILL.md starts with YAML between two --- lines")
 	}

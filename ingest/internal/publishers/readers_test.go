@@ -45,7 +45,7 @@ func TestEachFormatIsRead(t *testing.T) {
 		toolPage:    {Format: "webmcp", Title: "Desk", Summary: "Books rooms", Actions: []fact.Action{{Name: "book", Description: "Book a meeting in the calendar"}}},
 		releaseFeed: {Format: "feed", Title: "Releases", Version: "1.10.0"},
 	} {
-		for _, saved := range []string{body, "\ufeff" + strings.ReplaceAll(body, "\n", "\r\n")} {
+		for _, saved := range []string{body, "\ufeff" + strings.ReplaceAll(body, "\n", "\r\n"), strings.ReplaceAll(body, "\n", "\r")} {
 			got, err := read(want.Format, []byte(saved), "")
 			require.NoError(t, err)
 			require.Equal(t, want, got)

@@ -5,11 +5,11 @@ import (
 	"context"
 	"encoding/json"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
+	"assay/ingest/internal/links"
 	"assay/internal/fact"
 	"assay/internal/payment"
 	"assay/internal/store"
@@ -82,26 +82,26 @@ func decodeServer(raw json.RawMessage, readAt, now time.Time) (fact.Listing, boo
 	}
 	_, ownName, _ := strings.Cut(server.Name, "/") // the namespace is often io.github, which says nothing of the purpose
 	listing.Tags = purposeTags(ownName + " " + listing.Description)
-	listing.Details.Server, listing.Details.Links = details, record.links()
+	listing.Details.Server, listing.Details.Links = details, record.linked()
 	return listing, true
 }
 
-var githubRepository = regexp.MustCompile(`(?i)^https?://(?:www\.)?github\.com/([\w.-]+/[\w.-]+?)(?:\.git)?(?:[/#?]|$)`)
-
-func (r serverRecord) links() []fact.ID {
-	var links []fact.ID
-	add := func(text string) {
-		if id, err := fact.ParseID(text); err == nil && len(links) < maxLinks && !slices.Contains(links, id) {
-			links = append(links, id)
+// linked lists the server's repository and packages, under the ids that discovery gives them.
+func (r serverRecord) linked() []fact.ID {
+	var ids []fact.ID
+	add := func(id fact.ID, err error) {
+		if err == nil && id != "" && len(ids) < maxLinks && !slices.Contains(ids, id) {
+			ids = append(ids, id)
 		}
 	}
-	if match := githubRepository.FindStringSubmatch(r.Server.Repository.URL); match != nil {
-		add("github:" + match[1])
-	}
+	add(links.RepositoryOr("", r.Server.Repository.URL), nil)
 	for _, p := range r.Server.Packages {
-		if p.RegistryType == "npm" || p.RegistryType == "pypi" {
-			add(p.RegistryType + ":" + p.Identifier)
+		switch p.RegistryType {
+		case "npm":
+			add(fact.ParseID("npm:" + p.Identifier))
+		case "pypi":
+			add(links.PyPI(p.Identifier))
 		}
 	}
-	return links
+	return ids
 }

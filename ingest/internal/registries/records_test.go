@@ -41,12 +41,12 @@ func TestResourcesAsListsReallySendThem(t *testing.T) {
 }
 
 func TestAServersLinksAndEndpoint(t *testing.T) {
-	l, usable := decodeServer(json.RawMessage(`{"server":{"name":"io.github.A/b","version":"1","websiteUrl":"javascript:x",
-		"repository":{"url":"https://github.com/A/b.js.git"},"packages":[{"registryType":"npm","identifier":"@a/b"},{"registryType":"oci","identifier":"a"}],
+	l, usable := decodeServer(json.RawMessage(`{"server":{"name":"io.github.A/b","version":"1","websiteUrl":"https://user:secret@a.test/",
+		"repository":{"url":"https://github.com/A/b.js.git"},"packages":[{"registryType":"npm","identifier":"@a/b"},{"registryType":"pypi","identifier":"My_Server.py"},{"registryType":"oci","identifier":"a"}],
 		"remotes":[{"type":"sse","url":"https://a.test/sse"},{"type":"streamable-http","url":"https://a.test:{PORT}/mcp","headers":[{"isSecret":true}]}]}}`),
 		sourcetest.Start, sourcetest.Start)
 	require.True(t, usable)
-	require.Equal(t, []fact.ID{"github:a/b.js", "npm:@a/b"}, l.Details.Links)
+	require.Equal(t, []fact.ID{"github:a/b.js", "npm:@a/b", "pypi:my-server-py"}, l.Details.Links)
 	require.Equal(t, "https://github.com/A/b.js.git", l.URL)
 	require.Equal(t, "https://a.test:{PORT}/mcp", l.Details.Server.Endpoint)
 	require.True(t, l.Details.Server.NeedsSecret)

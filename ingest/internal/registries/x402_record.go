@@ -38,16 +38,6 @@ func (r *resourceURL) UnmarshalJSON(raw []byte) error {
 	return nil
 }
 
-// count is nil, never zero, for anything but a whole number.
-type count struct{ value *uint32 }
-
-func (c *count) UnmarshalJSON(raw []byte) error {
-	if json.Unmarshal(raw, &c.value) != nil {
-		c.value = nil
-	}
-	return nil
-}
-
 type resource struct {
 	listing  fact.Listing
 	presence fact.Presence

@@ -14,6 +14,7 @@ import (
 	"assay/internal/fact"
 	"assay/internal/gate"
 	"assay/internal/lease"
+	"assay/internal/wait"
 )
 
 const (
@@ -61,7 +62,8 @@ func (e Env) RunIfDue(ctx context.Context, s Source) (fact.SourceRun, error) {
 // Run runs the source once, due or not. The error is nil only if the pass completed.
 // It waits out the lease of a worker that has died.
 func (e Env) Run(ctx context.Context, s Source) (fact.SourceRun, error) {
-	for began := time.Now(); ; time.Sleep(leaseLength / 50) {
+	began := time.Now()
+	for range wait.Rounds(ctx, leaseLength/50) {
 		run, err := e.leased(ctx, s, func(fact.SourceRun) bool { return true })
 		if !errors.Is(err, lease.ErrHeld) {
 			return run, err
@@ -70,6 +72,7 @@ func (e Env) Run(ctx context.Context, s Source) (fact.SourceRun, error) {
 			return run, fmt.Errorf("another process is reading %s: let it finish, or stop it", s.Name)
 		}
 	}
+	return fact.SourceRun{}, context.Cause(ctx)
 }
 
 func (e Env) leased(ctx context.Context, s Source, due func(fact.SourceRun) bool) (run fact.SourceRun, err error) {

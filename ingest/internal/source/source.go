@@ -14,6 +14,7 @@ import (
 	"assay/internal/fact"
 	"assay/internal/gate"
 	"assay/internal/store"
+	"assay/internal/wait"
 )
 
 // Env is all that sources and workers depend on.
@@ -29,14 +30,7 @@ type Env struct {
 func (e Env) Gate() *gate.Gate { return &gate.Gate{Redis: e.Redis, Store: e.Store, Clock: e.Clock} }
 
 // Sleep waits on the clock.
-func (e Env) Sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	case <-e.Clock.After(d):
-		return nil
-	}
-}
+func (e Env) Sleep(ctx context.Context, d time.Duration) error { return wait.On(ctx, e.Clock, d) }
 
 // Source is one recurring job.
 type Source struct {

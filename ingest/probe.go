@@ -6,19 +6,16 @@ import (
 	"github.com/jonboulle/clockwork"
 
 	"assay/ingest/internal/probe"
-	"assay/ingest/internal/registries"
 	"assay/ingest/internal/schedule"
 	"assay/ingest/internal/source"
 	"assay/internal/config"
 	"assay/internal/service"
 )
 
-func serviceSources(env Env) []source.Source { return registries.Sources(env) }
-
 // RunProber checks this worker's share of the listed services until ctx ends. It returns at once if probing is off.
 func RunProber(ctx context.Context, env Env) {
 	if env.Config.ProbesOn() {
-		schedule.Serve(ctx, env)
+		schedule.Serve(ctx, source.Env(env))
 	}
 }
 

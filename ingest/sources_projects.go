@@ -1,8 +1,0 @@
-package ingest
-
-import (
-	"assay/ingest/internal/projects"
-	"assay/ingest/internal/source"
-)
-
-func projectSources(env Env) []source.Source { return projects.Sources(env) }
