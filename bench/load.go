@@ -8,9 +8,11 @@ import (
 	"time"
 
 	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
+	"github.com/jonboulle/clockwork"
 	"golang.org/x/sync/errgroup"
 
 	"assay/bench/internal/world"
+	"assay/internal/derive"
 	"assay/internal/fact"
 	"assay/internal/store"
 	"assay/internal/wait"
@@ -49,7 +51,7 @@ func (s *stand) loadWorld(ctx context.Context) error {
 	if err := wait.For(ctx, time.Until(s.world.End.Add(10*time.Second))); err != nil { // until the last probe has arrived
 		return err
 	}
-	if err := s.newRefresher().Refresh(ctx); err != nil {
+	if err := derive.NewRefresher(derive.Deriver{Store: s.store}, clockwork.NewRealClock()).Refresh(ctx); err != nil {
 		return err
 	}
 	// The score history and the change feed start from here, with no month to catch up on.

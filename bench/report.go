@@ -131,7 +131,7 @@ func (r report) String() string {
 		}
 	}
 	grew("every 30-day window", seconds, small.windows.Seconds(), large.windows.Seconds())
-	grew("a full new snapshot", seconds, small.snapshot.Seconds(), large.snapshot.Seconds())
+	grew("a full new snapshot, from nothing", seconds, small.snapshot.Seconds(), large.snapshot.Seconds())
 	grew("memory of `serve`", megabytes, small.megabytes(), large.megabytes())
 	return text.String() + growth.markdown("Growth", large.name(), small.name())
 }

@@ -2,47 +2,67 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"time"
 
+	"github.com/ClickHouse/clickhouse-go/v2"
 	"github.com/jonboulle/clockwork"
 
 	"assay/internal/derive"
+	"assay/internal/fact"
 	"assay/internal/snapshot"
 )
 
-func (s *stand) newRefresher() *derive.Refresher {
-	return derive.NewRefresher(derive.Deriver{Store: s.store}, clockwork.NewRealClock())
-}
-
-// measureSnapshot times all that the hourly base takes: deriving every entity, storing it, and loading it into memory.
+// measureSnapshot times the two ways to a base, each from the refresher's start to the snapshot in memory.
 func (s *stand) measureSnapshot(ctx context.Context) error {
-	ours := func() error {
-		source := snapshot.NewSource(derive.Deriver{Store: s.store}, clockwork.NewRealClock())
-		if err := s.newRefresher().Refresh(ctx); err != nil {
+	hour := s.world.End.Truncate(time.Hour)
+	if hour.Equal(fact.Daily.SlotStart(hour)) { // at which nothing is carried over
+		hour = hour.Add(-time.Hour)
+	}
+	var (
+		deriver   = derive.Deriver{Store: s.store}
+		clock     *clockwork.FakeClock
+		refresher *derive.Refresher
+		source    *snapshot.Source
+	)
+	refresh := func() error {
+		if err := errors.Join(refresher.Refresh(ctx), source.Load(ctx)); err != nil {
 			return err
 		}
-		if err := source.Load(ctx); err != nil {
-			return err
-		}
-		return s.checkSnapshot(source)
+		return s.checkSnapshot(source, clock.Now())
+	}
+	fromNothing := func() error {
+		clock = clockwork.NewFakeClockAt(hour.Add(-time.Millisecond))
+		refresher, source = derive.NewRefresher(deriver, clock), snapshot.NewSource(deriver, clock)
+		return refresh()
+	}
+	hourly := func() error {
+		clock.Advance(time.Millisecond)
+		return refresh()
 	}
 	baseline := func() error {
 		return s.conn.Exec(ctx, `
-			SELECT entity_hash, countIf(passed), countIf(NOT passed), quantilesExact(0.5, 0.95)(latency_ms)
-			FROM probe_facts FINAL WHERE at > now() - INTERVAL 30 DAY AND at <= now() GROUP BY entity_hash FORMAT Null`)
+			SELECT entity_hash, countIf(passed), countIf(NOT passed), quantilesExact(0.5, 0.95)(latency_ms) FROM probe_facts FINAL
+			WHERE at > {t:DateTime64(3, 'UTC')} - INTERVAL 30 DAY AND at <= {t:DateTime64(3, 'UTC')}
+			GROUP BY entity_hash FORMAT Null`, clickhouse.Named("t", hour))
 	}
-	times, err := s.race(ctx, nil, ours, baseline)
+	times, err := s.race(ctx, nil, fromNothing, hourly, baseline)
 	if err == nil {
 		s.results.snapshot = times[0]
-		s.results.compare("a full new snapshot", seconds, times[0].Seconds(), times[1].Seconds(), atMost(2))
+		s.results.compare("a full new snapshot, hourly", seconds, times[1].Seconds(), times[2].Seconds(), atMost(2))
+		s.results.compare("a full new snapshot, from nothing", seconds, times[0].Seconds(), times[2].Seconds(), atMost(2))
 	}
 	return err
 }
 
-func (s *stand) checkSnapshot(source *snapshot.Source) error {
+func (s *stand) checkSnapshot(source *snapshot.Source, at time.Time) error {
 	current, err := source.Current()
 	if err != nil {
 		return err
+	}
+	if !current.At.Equal(at) {
+		return fmt.Errorf("the snapshot is of %s, not %s", current.At, at)
 	}
 	rated := 0
 	for e := range current.All() {

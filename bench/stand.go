@@ -141,6 +141,12 @@ func (s *stand) awaitMerges(ctx context.Context) error {
 	return ctx.Err()
 }
 
+// engineCPU is ClickHouse's so far, for the log alone.
+func (s *stand) engineCPU() time.Duration {
+	used, _ := s.engine.CPU()
+	return used
+}
+
 // race times the sides in turn, round after round, and gives each one's best. prepare, which may be nil, runs before each timing.
 func (s *stand) race(ctx context.Context, prepare func() error, sides ...func() error) ([]time.Duration, error) {
 	best := make([]time.Duration, len(sides))
@@ -155,11 +161,13 @@ func (s *stand) race(ctx context.Context, prepare func() error, sides ...func() 
 				return nil, err
 			}
 			runtime.GC()
-			began := time.Now()
+			began, cpu := time.Now(), s.engineCPU()
 			if err := side(); err != nil {
 				return nil, err
 			}
-			if took := time.Since(began); round == 0 || took < best[i] {
+			took := time.Since(began)
+			log.Printf("  side %d took %.2f s, and %.2f s of ClickHouse's CPU", i+1, took.Seconds(), (s.engineCPU() - cpu).Seconds())
+			if round == 0 || took < best[i] {
 				best[i] = took
 			}
 		}

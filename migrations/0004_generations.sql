@@ -1,12 +1,14 @@
 -- What is derived for the present. The refresher writes a base, which has every entity, and then
 -- generations that have only those computed again. A generation exists once its row is in `generations`.
+-- A row that is carried into the next base keeps its generation, so a reader that has it need not read it again.
 
 -- +goose NO TRANSACTION
 -- +goose Up
 
 CREATE TABLE IF NOT EXISTS generations (
     number UInt64 COMMENT 'Rises with each generation: the microsecond at which it began' CODEC(Delta, T64, ZSTD(1)),
-    base UInt64 COMMENT 'The full generation that it amends, or its own number' CODEC(ZSTD(1)),
+    base UInt64 COMMENT 'The base that it belongs to' CODEC(ZSTD(1)),
+    origin UInt64 COMMENT 'The last base that carried nothing over' CODEC(ZSTD(1)),
     at DateTime64(3, 'UTC') COMMENT 'The moment for which its figures hold' CODEC(Delta, T64, ZSTD(1)),
     watermark DateTime64(3, 'UTC') COMMENT 'It includes every fact stored up to this time' CODEC(Delta, T64, ZSTD(1)),
     earliest_news Nullable(DateTime64(3, 'UTC')) COMMENT 'The earliest date of the facts that are new in it; NULL with none' CODEC(ZSTD(1)),
@@ -19,7 +21,7 @@ SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, old_parts_lifetime = 
 COMMENT 'The published generations of the derived tables';
 
 CREATE TABLE IF NOT EXISTS derived_profiles (
-    base UInt64 COMMENT 'The full generation that this row belongs to or amends',
+    base UInt64 COMMENT 'The base that this row belongs to or amends',
     generation UInt64 COMMENT 'The generation that wrote the row; the newest published stands',
     entity_hash UInt64 MATERIALIZED sipHash64(entity) COMMENT 'Sort and sharding key',
     entity String COMMENT 'Id of the entity',
@@ -47,10 +49,9 @@ SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, old_parts_lifetime = 
 COMMENT 'What each entity is, merged from its listings';
 
 CREATE TABLE IF NOT EXISTS derived_windows (
-    base UInt64 COMMENT 'The full generation that this row belongs to or amends',
+    base UInt64 COMMENT 'The base that this row belongs to or amends',
     generation UInt64 COMMENT 'The generation that wrote the row; the newest published stands',
-    entity_hash UInt64 MATERIALIZED sipHash64(entity) COMMENT 'Sort and sharding key',
-    entity String COMMENT 'Id of the entity',
+    entity_hash UInt64 COMMENT 'Sort and sharding key',
     began_at Nullable(DateTime64(3, 'UTC')) COMMENT 'First probe or schedule; NULL with neither',
     last_checked_at Nullable(DateTime64(3, 'UTC')) COMMENT 'Last probe',
     health LowCardinality(String) COMMENT 'PASSING, FAILING, STALE or UNCHECKED',
@@ -72,7 +73,7 @@ SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, old_parts_lifetime = 
 COMMENT 'The 30-day window of each service';
 
 CREATE TABLE IF NOT EXISTS derived_scores (
-    base UInt64 COMMENT 'The full generation that this row belongs to or amends',
+    base UInt64 COMMENT 'The base that this row belongs to or amends',
     generation UInt64 COMMENT 'The generation that wrote the row; the newest published stands',
     entity_hash UInt64 MATERIALIZED sipHash64(entity) COMMENT 'Sort and sharding key',
     entity String COMMENT 'Id of the entity',

@@ -115,7 +115,12 @@ CREATE VIEW IF NOT EXISTS windows (
 ) DEFINER = CURRENT_USER SQL SECURITY DEFINER AS
 SELECT p.entity AS entity, kind, health, began_at, last_checked_at, passed, failed, expected, missed,
     pass_rate, pass_rate_lower_bound, latency_p50_ms, latency_p95_ms
-FROM derived_windows AS w JOIN current_profiles AS p USING (base, generation, entity_hash)
+FROM (
+    SELECT * FROM derived_windows
+    WHERE base = (SELECT any(base) FROM current_generation) AND generation <= (SELECT any(number) FROM current_generation)
+    ORDER BY generation DESC LIMIT 1 BY entity_hash
+) AS w JOIN current_profiles AS p USING (entity_hash)
+WHERE kind NOT IN ('APPLICATION', 'FOUNDATION_MODEL')
 COMMENT 'The current 30-day window of each service';
 
 CREATE VIEW IF NOT EXISTS windows_as_of DEFINER = CURRENT_USER SQL SECURITY DEFINER AS

@@ -16,8 +16,8 @@ import (
 )
 
 const (
-	leaseName    = "refresher"
-	leaseLength  = 4 * time.Second // so that the next process takes over soon after a crash
+	leaseName   = "refresher"
+	leaseLength = 4 * time.Second // so that the next process takes over soon after a crash
 	// historyRest is how many times as long as it worked the recorder of history then rests.
 	historyRest = 9
 )

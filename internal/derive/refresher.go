@@ -17,14 +17,14 @@ import (
 const (
 	// Heartbeat is the longest that a running refresher goes without publishing.
 	Heartbeat = 30 * time.Second
-	// A base is written again once the rows that amend it outnumber its own by this much.
+	// A new base is begun once the rows that amend it outnumber its own by this much.
 	amendmentFactor, amendmentSlack = 3, 10_000
 )
 
 // Refresher writes the generations. Only one may run on a database at a time.
 //
-// It starts with a base, and writes another each clock hour, when every slot boundary falls.
-// In between it computes only the entities that new facts touch or that its agenda has due.
+// It starts each UTC day with a base computed from nothing. From then on it computes only the entities that
+// new facts touch or that its agenda has due, and every window at each clock hour, when all slot boundaries fall.
 type Refresher struct {
 	deriver Deriver
 	clock   clockwork.Clock
@@ -33,7 +33,7 @@ type Refresher struct {
 	last    store.Generation // zero until a base is written, and after any failure
 	agenda  []store.Due      // up to the end of last's hour
 	scored  map[fact.ID]bool // the scored ids in the current base and its amendments
-	written int              // rows in the current base and its amendments
+	written int              // rows that amend the current base
 	limit   int              // on written
 }
 
@@ -69,29 +69,44 @@ func (r *Refresher) refresh(ctx context.Context) error {
 			return fmt.Errorf("rolling up probes: %w", err)
 		}
 	}
-	due, reach := r.takeDue(next)
-	switch {
-	case r.last.Number == 0 || reach == store.ReachesAll || r.written > r.limit ||
-		next.At.Before(r.last.At) || !next.At.Before(endOfHour(r.last.At)):
-		next.Base = next.Number
-		err = r.writeBase(ctx, next)
-	case len(next.arrivals)+len(due) > 0:
-		err = r.amend(ctx, next, due, reach)
-	case next.At.Sub(r.last.At) < Heartbeat && r.history.until().Equal(r.last.HistoryUntil):
-		return nil
-	}
-	if err != nil {
+	if written, err := r.write(ctx, &next); err != nil || !written {
 		return err
 	}
 	next.HistoryUntil = r.history.until()
 	if err := r.deriver.Store.Publish(ctx, next.Generation); err != nil {
 		return err
 	}
-	r.last = next.Generation
-	if next.Base == next.Number {
+	newBase := next.Base != r.last.Base
+	if r.last = next.Generation; newBase {
 		return r.deriver.Store.DropOldBases(ctx, next.Base)
 	}
 	return nil
+}
+
+// write stores the generation's rows. It is false if there is nothing to publish.
+func (r *Refresher) write(ctx context.Context, next *step) (bool, error) {
+	if r.last.Number == 0 || next.At.Before(r.last.At) || !next.At.Before(fact.Daily.AddSlots(r.last.At, 1)) {
+		return true, r.writeOrigin(ctx, next)
+	}
+	newHour := !next.At.Before(endOfHour(r.last.At))
+	if newHour {
+		if err := r.plan(ctx, store.Stored{UpTo: next.Watermark}, nil, endOfHour(r.last.At), next.At); err != nil {
+			return false, err
+		}
+	}
+	due, reach := r.takeDue(next)
+	if reach == store.ReachesAll {
+		return true, r.writeOrigin(ctx, next)
+	}
+	if newHour || r.written > r.limit {
+		if err := r.carryOver(ctx, next); err != nil {
+			return false, err
+		}
+	}
+	if len(next.arrivals)+len(due) > 0 {
+		return true, r.amend(ctx, next, due, reach)
+	}
+	return next.Base != r.last.Base || next.At.Sub(r.last.At) >= Heartbeat || !r.history.until().Equal(r.last.HistoryUntil), nil
 }
 
 func (r *Refresher) begin(ctx context.Context) (step, error) {
@@ -111,7 +126,8 @@ func (r *Refresher) begin(ctx context.Context) (step, error) {
 		mark = previous.Watermark
 	}
 	next := step{stored: store.Stored{After: previous.Watermark, UpTo: mark}, Generation: store.Generation{
-		Number: max(previous.Number+1, uint64(now.UnixMicro())), Base: previous.Base, At: fact.Moment(r.clock.Now()), Watermark: mark,
+		Number: max(previous.Number+1, uint64(now.UnixMicro())), Base: previous.Base, Origin: previous.Origin,
+		At: fact.Moment(r.clock.Now()), Watermark: mark,
 	}}
 	if next.arrivals, err = s.Arrivals(ctx, next.stored); err != nil {
 		return step{}, fmt.Errorf("looking for new facts: %w", err)
@@ -125,7 +141,7 @@ func (r *Refresher) begin(ctx context.Context) (step, error) {
 }
 
 // takeDue takes from the agenda the entities whose time has come, and tells how far they and the arrivals reach.
-func (r *Refresher) takeDue(next step) (due []fact.ID, reach store.Reach) {
+func (r *Refresher) takeDue(next *step) (due []fact.ID, reach store.Reach) {
 	nowMs := next.At.UnixMilli()
 	r.agenda = slices.DeleteFunc(r.agenda, func(d store.Due) bool {
 		if d.AtMs <= nowMs {
@@ -141,31 +157,54 @@ func (r *Refresher) takeDue(next step) (due []fact.ID, reach store.Reach) {
 
 func endOfHour(t time.Time) time.Time { return fact.Hourly.AddSlots(t, 1) }
 
-func (r *Refresher) writeBase(ctx context.Context, next step) error {
+// plan adds to the agenda what some facts make due after from, up to the end of now's hour.
+func (r *Refresher) plan(ctx context.Context, stored store.Stored, arrivals []store.Arrival, from, now time.Time) error {
+	upcoming, err := r.deriver.Store.Agenda(ctx, stored, arrivals, from, endOfHour(now))
+	if err != nil {
+		return fmt.Errorf("planning the hour: %w", err)
+	}
+	r.agenda = append(r.agenda, upcoming...)
+	return nil
+}
+
+// writeOrigin starts a base by computing every entity.
+func (r *Refresher) writeOrigin(ctx context.Context, next *step) error {
+	next.Base, next.Origin = next.Number, next.Number
+	r.agenda, r.scored, r.written = nil, map[fact.ID]bool{}, 0
 	if _, err := r.touched(ctx, next, store.Arrival.OfScoreInputs); err != nil {
 		return err
 	}
-	var err error
-	if r.agenda, err = r.deriver.Store.Agenda(ctx, store.Stored{UpTo: next.Watermark}, nil, next.At, endOfHour(next.At)); err != nil {
-		return fmt.Errorf("planning the hour: %w", err)
+	if err := r.plan(ctx, store.Stored{UpTo: next.Watermark}, nil, next.At, next.At); err != nil {
+		return err
 	}
-	r.scored, r.written = map[fact.ID]bool{}, 0
-	err = r.deriver.All(ctx, next.At, r.writer(ctx, next))
-	r.limit = r.written*(1+amendmentFactor) + amendmentSlack
+	err := r.deriver.All(ctx, next.At, r.writer(ctx, next))
+	r.startAmending(r.written)
 	return err
 }
 
-func (r *Refresher) amend(ctx context.Context, next step, ids []fact.ID, reach store.Reach) error {
+// carryOver starts a base from the last generation, with every window computed again.
+// The step takes the next number, so that what it amends stands above those windows.
+func (r *Refresher) carryOver(ctx context.Context, next *step) error {
+	next.Base, next.Number = next.Number, next.Number+1
+	entities, err := r.deriver.Store.CarryOver(ctx, r.last, next.Base, next.At)
+	r.startAmending(entities)
+	return err
+}
+
+func (r *Refresher) startAmending(inBase int) {
+	r.written, r.limit = 0, inBase*amendmentFactor+amendmentSlack
+}
+
+func (r *Refresher) amend(ctx context.Context, next *step, ids []fact.ID, reach store.Reach) error {
 	if len(next.arrivals) > 0 {
 		touched, err := r.touched(ctx, next, func(store.Arrival) bool { return true })
 		if err != nil {
 			return err
 		}
-		upcoming, err := r.deriver.Store.Agenda(ctx, next.stored, next.arrivals, next.At, endOfHour(next.At))
-		if err != nil {
-			return fmt.Errorf("planning the hour: %w", err)
+		if err := r.plan(ctx, next.stored, next.arrivals, next.At, next.At); err != nil {
+			return err
 		}
-		ids, r.agenda = append(ids, touched...), append(r.agenda, upcoming...)
+		ids = append(ids, touched...)
 	}
 	if reach == store.ReachesScores {
 		ids = slices.AppendSeq(ids, maps.Keys(r.scored))
@@ -174,7 +213,7 @@ func (r *Refresher) amend(ctx context.Context, next step, ids []fact.ID, reach s
 }
 
 // touched lists the entities with new facts of the wanted types, and has the score history written again where they bear on it.
-func (r *Refresher) touched(ctx context.Context, next step, wanted func(store.Arrival) bool) ([]fact.ID, error) {
+func (r *Refresher) touched(ctx context.Context, next *step, wanted func(store.Arrival) bool) ([]fact.ID, error) {
 	arrivals := slices.DeleteFunc(slices.Clone(next.arrivals), func(a store.Arrival) bool { return !wanted(a) })
 	if len(arrivals) == 0 {
 		return nil, nil
@@ -190,7 +229,7 @@ func (r *Refresher) touched(ctx context.Context, next step, wanted func(store.Ar
 	return ids, err
 }
 
-func (r *Refresher) writer(ctx context.Context, next step) func([]*entity.Entity) error {
+func (r *Refresher) writer(ctx context.Context, next *step) func([]*entity.Entity) error {
 	return func(entities []*entity.Entity) error {
 		r.written += len(entities)
 		for _, e := range entities {

@@ -1,6 +1,7 @@
 package derive_test
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
@@ -10,7 +11,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"assay/internal/derive"
+	"assay/internal/entity"
 	"assay/internal/fact"
+	"assay/internal/snapshot"
 	"assay/internal/store"
 	"assay/internal/store/storetest"
 )
@@ -81,22 +84,31 @@ func (m *mischief) act(turn int) {
 func TestRefreshingBitByBitGivesWhatComputingAfreshDoes(t *testing.T) {
 	t.Parallel()
 	m := &mischief{world: newWorld(t, storetest.New(t)), r: rand.New(rand.NewPCG(2, 2))}
+	lagging := snapshot.NewSource(m.deriver, m.clock)
 	for turn := range 18 {
 		m.act(turn)
 		m.clock.Advance(4 * time.Minute)
-		if turn == 16 { // another process takes over
+		switch turn {
+		case 4, 8, 12: // across one hour's end, or two, while facts still fall due
+			m.clock.Advance(time.Duration(turn) * 10 * time.Minute)
+		case 16: // another process takes over
 			m.refresher = derive.NewRefresher(m.deriver, m.clock)
 		}
-		current := m.refresh()
-		require.Equal(t, m.clock.Now(), current.At)
-		afresh := deriveAll(t, m.deriver, current.At)
-		for id, want := range afresh {
-			wantJSON, _ := json.Marshal(want)
-			gotJSON, _ := json.Marshal(current.Stored(id))
-			require.JSONEq(t, string(wantJSON), string(gotJSON), "turn %d", turn)
+		readers := []*snapshot.Snapshot{m.refresh()}
+		require.Equal(t, m.clock.Now(), readers[0].At)
+		if turn%7 == 0 { // one reader has missed whole bases, and another has only now started
+			readers = append(readers, load(t, lagging), load(t, snapshot.NewSource(m.deriver, m.clock)))
 		}
-		for e := range current.All() {
-			require.Contains(t, afresh, e.ID, "turn %d", turn)
+		afresh := deriveAll(t, m.deriver, m.clock.Now())
+		for _, current := range readers {
+			for id, want := range afresh {
+				wantJSON, _ := json.Marshal(want)
+				gotJSON, _ := json.Marshal(current.Stored(id))
+				require.JSONEq(t, string(wantJSON), string(gotJSON), "turn %d", turn)
+			}
+			for e := range current.All() {
+				require.Contains(t, afresh, e.ID, "turn %d", turn)
+			}
 		}
 	}
 }
@@ -115,14 +127,31 @@ func TestOnlyTheLastTwoBasesAreKept(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, storetest.New(t))
 	storetest.Insert(t, w.deriver.Store, store.Probes, fact.Probe{Entity: "mcp:a", At: noon})
-	var bases []uint64
+	var generations []uint64
 	for range 3 {
-		bases = append(bases, w.refresh().Generation)
+		generations = append(generations, w.refresh().Generation)
 		w.clock.Advance(time.Hour)
 	}
-	for i, base := range bases {
-		rows, err := w.deriver.Store.LoadEntities(t.Context(), store.Generation{Number: base, Base: base}, 0)
+	for i, number := range generations {
+		g, err := w.deriver.Store.GenerationNumbered(t.Context(), number)
+		require.NoError(t, err)
+		require.Equal(t, i > 0, g.Number != 0)
+		g.Base = cmp.Or(g.Base, number) // the first base has its generation's number
+		rows, err := w.deriver.Store.LoadEntities(t.Context(), store.Generation{Number: number, Base: g.Base}, 0, nil)
 		require.NoError(t, err)
 		require.Len(t, rows, min(i, 1))
 	}
+}
+
+func TestAServiceIsUnlistedTheMomentItsGraceEnds(t *testing.T) {
+	t.Parallel()
+	const id = "x402:https://h.example/paid"
+	w, lastSeen := newWorld(t, storetest.New(t)), noon.Add(-entity.ListedGrace+90*time.Minute)
+	storetest.Insert(t, w.deriver.Store, store.Listings, fact.Listing{Entity: id, At: lastSeen, Source: fact.SourceX402Coinbase})
+	storetest.Insert(t, w.deriver.Store, store.Presences, fact.Presence{Entity: id, At: noon, Source: fact.SourceX402Coinbase, LastSeenAt: &lastSeen})
+	require.True(t, *w.refresh().Entity(id).Service.Listed)
+	w.clock.Advance(89 * time.Minute)
+	require.True(t, *w.refresh().Entity(id).Service.Listed)
+	w.clock.Advance(time.Minute)
+	require.False(t, *w.refresh().Entity(id).Service.Listed)
 }

@@ -43,9 +43,14 @@ func (w *world) refresh() *snapshot.Snapshot {
 	w.t.Helper()
 	storetest.Settle(w.t, w.deriver.Store)
 	require.NoError(w.t, w.refresher.Refresh(w.t.Context()))
-	require.NoError(w.t, w.snapshots.Load(w.t.Context()))
-	current, err := w.snapshots.Current()
-	require.NoError(w.t, err)
+	return load(w.t, w.snapshots)
+}
+
+func load(t *testing.T, source *snapshot.Source) *snapshot.Snapshot {
+	t.Helper()
+	require.NoError(t, source.Load(t.Context()))
+	current, err := source.Current()
+	require.NoError(t, err)
 	return current
 }
 

@@ -9,6 +9,9 @@ import (
 // TermsPeriod is how far back changes of terms are counted.
 const TermsPeriod = 90 * 24 * time.Hour
 
+// ListedGrace is how long a service stays listed after a list last had it.
+const ListedGrace = 3 * 24 * time.Hour
+
 // ServiceTraits is what the registries and a service's own payment terms say. Every measured entity has them.
 type ServiceTraits struct {
 	Endpoint    string `json:"endpoint,omitempty"`

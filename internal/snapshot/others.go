@@ -70,7 +70,7 @@ func (s *Source) Resume(ctx context.Context, state State) (*Snapshot, error) {
 		return nil, ErrExpired
 	}
 	return s.others.get(ctx, state, func(ctx context.Context, _ uint64) (*Snapshot, error) {
-		entities, err := st.LoadEntities(ctx, g, 0)
+		entities, err := st.LoadEntities(ctx, g, 0, nil)
 		return New(g.At, g.Number, entities), err
 	})
 }

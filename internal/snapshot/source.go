@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"sync"
@@ -11,6 +12,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"assay/internal/derive"
+	"assay/internal/entity"
 	"assay/internal/store"
 	"assay/internal/wait"
 )
@@ -55,7 +57,7 @@ func (s *Source) Follow(ctx context.Context, log zerolog.Logger) {
 	}
 }
 
-// Load swaps in the newest generation, reading only what changed if it amends the one in memory.
+// Load swaps in the newest generation, reading only what changed if it descends from the one in memory.
 func (s *Source) Load(ctx context.Context) error {
 	s.loading.Lock()
 	defer s.loading.Unlock()
@@ -64,11 +66,12 @@ func (s *Source) Load(ctx context.Context) error {
 	if err != nil || latest.Number == 0 || latest.Number == s.loaded.Number {
 		return err
 	}
-	from, after := &Snapshot{}, uint64(0)
-	if latest.Base == s.loaded.Base {
-		from, after = s.current.Load(), s.loaded.Number
+	from, after, next := cmp.Or(s.current.Load(), &Snapshot{}), uint64(0), (*Snapshot).replaced
+	var held []*entity.Entity
+	if latest.Origin == s.loaded.Origin {
+		held, after, next = from.entities, s.loaded.Number, (*Snapshot).amended
 	}
-	changed, err := st.LoadEntities(ctx, latest, after)
+	changed, err := st.LoadEntities(ctx, latest, after, held)
 	if err != nil {
 		return err
 	}
@@ -78,6 +81,6 @@ func (s *Source) Load(ctx context.Context) error {
 	}
 	s.loaded = latest
 	s.others.advance(latest.Number, earliest)
-	s.current.Store(from.amended(latest.At, latest.Number, changed))
+	s.current.Store(next(from, latest.At, latest.Number, changed))
 	return nil
 }

@@ -84,38 +84,3 @@ func (s *Store) Touched(ctx context.Context, stored Stored, arrivals []Arrival) 
 func arrived(arrivals []Arrival, w watchedTable) bool {
 	return slices.ContainsFunc(arrivals, func(a Arrival) bool { return a.Fact == w.fact })
 }
-
-// Due is a moment at which time alone changes a figure.
-type Due struct {
-	AtMs   int64
-	Entity fact.ID // empty when it ReachesAll
-	Reach  Reach
-}
-
-// Agenda lists what falls due in (from, until] because of the facts stored within a span.
-// It reads only the tables of the given arrivals, or all with nil.
-func (s *Store) Agenda(ctx context.Context, stored Stored, arrivals []Arrival, from, until time.Time) ([]Due, error) {
-	sql := overWatched(func(w watchedTable) string {
-		if len(w.echoes) == 0 || arrivals != nil && !arrived(arrivals, w) {
-			return ""
-		}
-		spans := mapped(w.echoes, func(echo time.Duration) string {
-			return fmt.Sprintf(`(at > fromUnixTimestamp64Milli(%d) AND at <= fromUnixTimestamp64Milli(%d))`,
-				from.Add(-echo).UnixMilli(), until.Add(-echo).UnixMilli())
-		})
-		who, offsets := "entity", mapped(w.echoes, func(echo time.Duration) string { return fmt.Sprint(echo.Milliseconds()) })
-		if w.reach == ReachesAll {
-			who = "''"
-		}
-		return fmt.Sprintf(`
-			SELECT DISTINCT toInt64(toUnixTimestamp64Milli(at) + arrayJoin([%s])) AS due, %s, toUInt8(%d)
-			FROM %s WHERE (%s) AND %s AND due > {from:Int64} AND due <= {until:Int64}`,
-			strings.Join(offsets, ", "), who, w.reach, w.table, strings.Join(spans, " OR "), storedWithin)
-	})
-	if sql == "" {
-		return nil, nil
-	}
-	q := query{sql: sql, args: stored.args()}
-	q.args["from"], q.args["until"] = from.UnixMilli(), until.UnixMilli()
-	return selectAll(ctx, s, q, func(d *Due) []any { return []any{&d.AtMs, (*string)(&d.Entity), (*uint8)(&d.Reach)} })
-}

@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"slices"
 	"time"
 
@@ -12,6 +11,8 @@ import (
 	"assay/internal/entity"
 	"assay/internal/fact"
 )
+
+var derivedTables = []string{"derived_profiles", "derived_windows", "derived_scores"}
 
 func texts[Named ~string](values []Named) []string {
 	return mapped(values, func(value Named) string { return string(value) })
@@ -63,14 +64,14 @@ func scanProfile(rows driver.Rows) (*entity.Entity, error) {
 }
 
 // writeDerived stores one part of each entity that has it.
-func writeDerived[Part any](ctx context.Context, s *Store, table string, g Generation, entities []*entity.Entity,
+func writeDerived[Part any](ctx context.Context, s *Store, table string, g Generation, entities []*entity.Entity, key column[*entity.Entity],
 	partOf func(*entity.Entity) *Part, columns []column[Part],
 ) error {
 	type row = *entity.Entity
 	all := []column[row]{
 		col("base", func(*row) uint64 { return g.Base }),
 		col("generation", func(*row) uint64 { return g.Number }),
-		col("entity", func(e *row) string { return string((*e).ID) }),
+		key,
 	}
 	entities = slices.DeleteFunc(slices.Clone(entities), func(e row) bool { return partOf(e) == nil })
 	parts := mapped(entities, func(e row) Part { return *partOf(e) })
@@ -82,68 +83,13 @@ func writeDerived[Part any](ctx context.Context, s *Store, table string, g Gener
 
 // WriteEntities adds entities to a generation that is not yet published.
 func (s *Store) WriteEntities(ctx context.Context, g Generation, entities []*entity.Entity) error {
-	if err := writeDerived(ctx, s, "derived_profiles", g, entities, func(e *entity.Entity) *entity.Entity { return e }, profileColumns); err != nil {
+	id := col("entity", func(e **entity.Entity) string { return string((*e).ID) })
+	hash := col("entity_hash", func(e **entity.Entity) uint64 { return hashOf((*e).ID) })
+	if err := writeDerived(ctx, s, "derived_profiles", g, entities, id, func(e *entity.Entity) *entity.Entity { return e }, profileColumns); err != nil {
 		return err
 	}
-	if err := writeDerived(ctx, s, "derived_windows", g, entities, func(e *entity.Entity) *entity.Window { return e.Window }, windowColumns); err != nil {
+	if err := writeDerived(ctx, s, "derived_windows", g, entities, hash, func(e *entity.Entity) *entity.Window { return e.Window }, windowColumns); err != nil {
 		return err
 	}
-	return writeDerived(ctx, s, "derived_scores", g, entities, func(e *entity.Entity) *entity.Scorecard { return e.Scorecard }, scorecardColumns)
-}
-
-// LoadEntities reads the entities of generation g that were written after the generation numbered after:
-// all of them for 0.
-func (s *Store) LoadEntities(ctx context.Context, g Generation, after uint64) ([]*entity.Entity, error) {
-	newest := func(columns, table string) query {
-		return query{
-			sql: `SELECT ` + columns + ` FROM ` + table + `
-				WHERE base = {base:UInt64} AND generation > {after:UInt64} AND generation <= {number:UInt64}
-				ORDER BY generation DESC LIMIT 1 BY entity_hash`,
-			args: args{"base": g.Base, "after": after, "number": g.Number},
-		}
-	}
-	var (
-		entities         []*entity.Entity
-		measured, scored = map[uint64]*entity.Entity{}, map[uint64]*entity.Entity{}
-	)
-	err := s.each(ctx, newest("entity, "+columnNames(profileColumns), "derived_profiles"), func(rows driver.Rows) error {
-		e, err := scanProfile(rows)
-		if err != nil {
-			return err
-		}
-		entities = append(entities, e)
-		if e.Exists() && e.Kind.Scored() {
-			scored[hashOf(e.ID)] = e
-		} else if e.Exists() {
-			measured[hashOf(e.ID)] = e
-		}
-		return nil
-	})
-	if err == nil && len(measured) > 0 {
-		err = s.each(ctx, newest("entity_hash, "+columnNames(windowColumns), "derived_windows"), func(rows driver.Rows) error {
-			var hash uint64
-			var window entity.Window
-			err := rows.Scan(append([]any{&hash}, windowFields(&window)...)...)
-			if e := measured[hash]; e != nil {
-				e.Window = &window
-				delete(measured, hash)
-			}
-			return err
-		})
-	}
-	if err == nil && len(scored) > 0 {
-		err = s.each(ctx, newest("entity_hash, "+storedScorecardColumns, "derived_scores"), func(rows driver.Rows) error {
-			var stored storedScorecard
-			err := rows.Scan(stored.fields()...)
-			if e := scored[stored.hash]; e != nil && err == nil {
-				e.Scorecard = stored.scorecard(e.Kind)
-				delete(scored, stored.hash)
-			}
-			return err
-		})
-	}
-	if err == nil && len(measured)+len(scored) > 0 {
-		err = fmt.Errorf("generation %d was dropped while it was being read", g.Number)
-	}
-	return entities, err
+	return writeDerived(ctx, s, "derived_scores", g, entities, id, func(e *entity.Entity) *entity.Scorecard { return e.Scorecard }, scorecardColumns)
 }

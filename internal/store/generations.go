@@ -9,16 +9,17 @@ import (
 type Generation struct {
 	Number       uint64
 	Base         uint64
+	Origin       uint64     // the last base that carried nothing over
 	At           time.Time  // the moment for which its figures hold
 	Watermark    time.Time  // it includes every fact stored up to here
 	EarliestNews *time.Time // the earliest date of the facts new in it
 	HistoryUntil time.Time  // score history is complete and current before this
 }
 
-const selectGenerations = `SELECT number, base, at, watermark, earliest_news, history_until FROM generations `
+const selectGenerations = `SELECT number, base, origin, at, watermark, earliest_news, history_until FROM generations `
 
 func generationFields(g *Generation) []any {
-	return []any{&g.Number, &g.Base, &g.At, &g.Watermark, &g.EarliestNews, &g.HistoryUntil}
+	return []any{&g.Number, &g.Base, &g.Origin, &g.At, &g.Watermark, &g.EarliestNews, &g.HistoryUntil}
 }
 
 // LatestGeneration is the newest that is published.
@@ -54,6 +55,7 @@ func (s *Store) Publish(ctx context.Context, g Generation) error {
 	return insert(ctx, s, "generations", []Generation{g}, []column[Generation]{
 		col("number", func(g *Generation) uint64 { return g.Number }),
 		col("base", func(g *Generation) uint64 { return g.Base }),
+		col("origin", func(g *Generation) uint64 { return g.Origin }),
 		col("at", func(g *Generation) time.Time { return g.At }),
 		col("watermark", func(g *Generation) time.Time { return g.Watermark }),
 		col("earliest_news", func(g *Generation) *time.Time { return g.EarliestNews }),
@@ -62,7 +64,7 @@ func (s *Store) Publish(ctx context.Context, g Generation) error {
 }
 
 // keptBases leaves the base before the current one for those who are still paging through it.
-const keptBases = `SELECT number FROM generations WHERE number = base ORDER BY number DESC LIMIT 2`
+const keptBases = `SELECT DISTINCT base FROM generations ORDER BY base DESC LIMIT 2`
 
 // DropOldBases frees the derived rows that nobody can ask for any more, unpublished ones included.
 func (s *Store) DropOldBases(ctx context.Context, current uint64) error {
@@ -70,7 +72,7 @@ func (s *Store) DropOldBases(ctx context.Context, current uint64) error {
 	if err != nil {
 		return err
 	}
-	for _, table := range []string{"derived_profiles", "derived_windows", "derived_scores"} {
+	for _, table := range derivedTables {
 		err := s.dropPartitions(ctx, table, query{
 			sql:  `SELECT DISTINCT _partition_id FROM ` + table + ` WHERE base < {current:UInt64} AND base NOT IN {kept:Array(UInt64)}`,
 			args: args{"current": current, "kept": kept},

@@ -26,6 +26,9 @@ type watchedTable struct {
 	reach Reach
 	// echoes are the distances after a fact's date at which it changes a figure; 0 for the date itself.
 	echoes []time.Duration
+	// lapse is a further column of times, and how long after it a figure changes.
+	lapse      string
+	lapseAfter time.Duration
 	// inForce is the table with corrections applied, if its facts make an entity exist. It needs `entity`, `entity_hash` and `at`.
 	inForce string
 	// dates stands in for the table where only the earliest date of each entity is asked for.
@@ -43,7 +46,7 @@ var watchedTables = []watchedTable{
 		dates:   `(SELECT entity_hash, entity, first_at AS at FROM probe_days WHERE hours != 0)`,
 	},
 	{fact: Terms.fact, table: Terms.table, echoes: []time.Duration{0, entity.TermsPeriod}},
-	{fact: Presences.fact, table: Presences.table, echoes: atOnce},
+	{fact: Presences.fact, table: Presences.table, echoes: atOnce, lapse: "assumeNotNull(last_seen_at)", lapseAfter: entity.ListedGrace},
 	{fact: Readings.fact, table: Readings.table, echoes: readingEchoes(), inForce: Readings.view},
 	{fact: BenchmarkResults.fact, table: BenchmarkResults.table, reach: ReachesScores, echoes: scoreMoments(), inForce: BenchmarkResults.view},
 	{fact: Aliases.fact, table: Aliases.table, reach: ReachesScores, echoes: atOnce, inForce: Aliases.view},

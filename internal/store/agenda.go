@@ -1,0 +1,52 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"assay/internal/fact"
+)
+
+// Due is a moment at which time alone changes a figure.
+type Due struct {
+	AtMs   int64
+	Entity fact.ID // empty when it ReachesAll
+	Reach  Reach
+}
+
+// Agenda lists what falls due in (from, until] because of the facts stored within a span.
+// It reads only the tables of the given arrivals, or all with nil.
+func (s *Store) Agenda(ctx context.Context, stored Stored, arrivals []Arrival, from, until time.Time) ([]Due, error) {
+	sql := overWatched(func(w watchedTable) string {
+		if len(w.echoes) == 0 || arrivals != nil && !arrived(arrivals, w) {
+			return ""
+		}
+		sql := w.fallingDue("at", w.echoes, from, until)
+		if w.lapse != "" {
+			sql += ` UNION ALL ` + w.fallingDue(w.lapse, []time.Duration{w.lapseAfter}, from, until)
+		}
+		return sql
+	})
+	if sql == "" {
+		return nil, nil
+	}
+	return selectAll(ctx, s, query{sql: sql, args: stored.args()}, func(d *Due) []any { return []any{&d.AtMs, (*string)(&d.Entity), (*uint8)(&d.Reach)} })
+}
+
+// fallingDue is SQL for the Dues in (from, until] that lie one of the echoes after a column of times.
+func (w watchedTable) fallingDue(column string, echoes []time.Duration, from, until time.Time) string {
+	spans := mapped(echoes, func(echo time.Duration) string {
+		return fmt.Sprintf(`(%[1]s > fromUnixTimestamp64Milli(%d) AND %[1]s <= fromUnixTimestamp64Milli(%[3]d))`,
+			column, from.Add(-echo).UnixMilli(), until.Add(-echo).UnixMilli())
+	})
+	who, offsets := "entity", mapped(echoes, func(echo time.Duration) string { return fmt.Sprint(echo.Milliseconds()) })
+	if w.reach == ReachesAll {
+		who = "''"
+	}
+	return fmt.Sprintf(`
+		SELECT DISTINCT toInt64(toUnixTimestamp64Milli(%s) + arrayJoin([%s])) AS due, %s, toUInt8(%d)
+		FROM %s WHERE (%s) AND %s AND due > %d AND due <= %d`,
+		column, strings.Join(offsets, ", "), who, w.reach, w.table, strings.Join(spans, " OR "), storedWithin, from.UnixMilli(), until.UnixMilli())
+}
