@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"assay/internal/entity"
 	"assay/internal/fact"
 )
 
@@ -16,9 +17,6 @@ const (
 	X402         = "x402/1"
 	MCPReach     = "mcp-reach/1"
 )
-
-// listedGrace is how long a service stays listed after it was last seen.
-const listedGrace = 3 * 24 * time.Hour
 
 // Check is how a service is checked.
 type Check struct {
@@ -119,7 +117,7 @@ func StandingOf(listings []fact.Listing, presences []fact.Presence) Standing {
 	standing, present := Standing{InRegistry: len(presences) > 0}, false
 	for _, p := range presences {
 		if p.LastSeenAt != nil {
-			standing.UnlistedAt = slices.MaxFunc([]time.Time{standing.UnlistedAt, p.At, p.LastSeenAt.Add(listedGrace)}, time.Time.Compare)
+			standing.UnlistedAt = slices.MaxFunc([]time.Time{standing.UnlistedAt, p.At, p.LastSeenAt.Add(entity.ListedGrace)}, time.Time.Compare)
 			continue
 		}
 		present = true
