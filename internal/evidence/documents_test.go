@@ -126,7 +126,7 @@ func TestAnUnreadPageIsNoChange(t *testing.T) {
 	expect(same, "outcome:UNREADABLE, problem:fetch-failed")
 	s.pages.Store("/terms", "Be kind.")
 	expect(same, same)
-	_, err := s.Gate().Record(t.Context(), outbound.Host(s.web), "test", false)
+	_, err := s.gate().Record(t.Context(), outbound.Host(s.web), "test", false)
 	require.NoError(t, err)
 	expect(optedOut, optedOut)
 }

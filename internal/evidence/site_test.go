@@ -20,6 +20,7 @@ import (
 	"assay/internal/apitest"
 	"assay/internal/config"
 	"assay/internal/fact"
+	"assay/internal/gate"
 	"assay/internal/store"
 	"assay/internal/store/storetest"
 	"assay/internal/testenv"
@@ -55,6 +56,8 @@ func newSite(t *testing.T) *site {
 	s.configure("")
 	return s
 }
+
+func (s *site) gate() *gate.Gate { return &gate.Gate{Redis: s.Redis, Store: s.Store, Clock: s.Clock} }
 
 func (s *site) serve(handler http.Handler) string {
 	server := httptest.NewServer(handler)

@@ -99,7 +99,7 @@ func TestConnectionChecksKeepToTheHostsLimitAndWishes(t *testing.T) {
 	status.Store(http.StatusUnauthorized)
 	passes(30*time.Minute, 3)
 	for _, reversed := range []bool{false, true} {
-		_, err := s.Gate().Record(t.Context(), outbound.Host(host), "test", reversed)
+		_, err := s.gate().Record(t.Context(), outbound.Host(host), "test", reversed)
 		require.NoError(t, err)
 		passes(time.Hour, map[bool]int32{false: 3, true: 4}[reversed])
 	}
