@@ -19,11 +19,6 @@ services:
       - 127.0.0.1:8080:8080
     volumes:
       - assay:/data
-    healthcheck:
-      test: [CMD, curl, --fail, --silent, --noproxy, "*", "http://127.0.0.1:8080/readyz"]
-      interval: 10s
-      timeout: 5s
-      start_period: 2m
 
   clickhouse:
     image: clickhouse/clickhouse-server:26.7
