@@ -96,7 +96,7 @@ func newGrantsCommand(g *globals, account *analystAccount) *cobra.Command {
 }
 
 func (in *installation) clickHouseAddress() (options *clickhouse.Options, host, port string, err error) {
-	if options, err = clickhouse.ParseDSN(cmp.Or(in.clickHouse, in.servers.ClickHouseDSN)); err == nil {
+	if options, err = clickhouse.ParseDSN(in.dsn()); err == nil {
 		host, port, err = net.SplitHostPort(options.Addr[0])
 	}
 	return options, host, port, err

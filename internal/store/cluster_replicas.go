@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"fmt"
 	"io/fs"
 	"net/url"
@@ -18,6 +19,17 @@ import (
 func replicatedDatabase(name string, m member) string {
 	path := fmt.Sprintf("/assay/%s/%d", url.PathEscape(name), m.shard)
 	return fmt.Sprintf(` ENGINE = Replicated(%s, '%d', %s)`, literal(path), m.shard, literal(m.address()))
+}
+
+// checkMacros asks for what the tables' paths in Keeper are made from. ClickHouse creates them
+// without it, and then cannot load them after a restart.
+func (s *Store) checkMacros(ctx context.Context) error {
+	var defined uint64
+	err := s.scanOne(ctx, query{sql: `SELECT count() FROM system.macros WHERE macro IN ('shard', 'replica')`}, &defined)
+	if err == nil && defined < 2 {
+		err = errors.New("replication needs <shard> and <replica> in its <macros>")
+	}
+	return err
 }
 
 // replicaSettings make a write return once every replica has it, so that any of them may answer the next read.

@@ -132,10 +132,15 @@ func (s server) fitsCluster(ctx context.Context, t topology) (migrated bool, err
 	if err := s.checkVersion(); err != nil {
 		return false, err
 	}
-	if members, err := readMembers(ctx, s.Store, t.name); err != nil {
+	if own, err := readTopology(ctx, s.Store, t.name); err != nil {
 		return false, err
-	} else if !slices.Equal(members, t.members) {
-		return false, fmt.Errorf("it has another definition of the cluster %s than the host in --clickhouse: give every host the same", t.name)
+	} else if !slices.Equal(own.members, t.members) || own.replicated != t.replicated {
+		return false, fmt.Errorf("it differs from the host in --clickhouse in the cluster %s or in having a Keeper: configure every host alike", t.name)
+	}
+	if t.replicated {
+		if err := s.checkMacros(ctx); err != nil {
+			return false, err
+		}
 	}
 	if single, err := s.hasTable(ctx, s.database, goose.DefaultTablename); err != nil {
 		return false, err

@@ -188,6 +188,8 @@ func (s sharded) replicatedDDLParses(t *testing.T) {
 	}))
 
 	require.NoError(t, s.conn.Exec(clickhouse.Context(t.Context(), clickhouse.WithSettings(replicaSettings(2))), `SELECT 1`))
+	require.ErrorContains(t, s.checkMacros(t.Context()), "<macros>")
+	require.NoError(t, s.cluster.hosts[0].catchUpWithReplicas(t.Context()))
 	replicated := *s.cluster
 	replicated.replicated = true
 	now, mark, err := (&Store{database: s.database, cluster: &replicated}).Watermark(t.Context())

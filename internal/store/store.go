@@ -71,12 +71,6 @@ func (s *Store) Close() error {
 	return err
 }
 
-// Ping tells whether ClickHouse answers: on a cluster, every host.
-func (s *Store) Ping(ctx context.Context) error {
-	_, err := fromHosts(ctx, s, func(ctx context.Context, host *Store) (bool, error) { return true, host.conn.Ping(ctx) })
-	return err
-}
-
 // Database is the name of the database in use.
 func (s *Store) Database() string { return s.database }
 
