@@ -10,6 +10,7 @@ import (
 	"assay/internal/config"
 	"assay/internal/demo"
 	"assay/internal/fact"
+	"assay/internal/gate"
 	"assay/internal/httpapi"
 	"assay/internal/simprojects"
 	"assay/internal/simservices"
@@ -45,7 +46,8 @@ func simulateServices(ctx context.Context, in *installation) (worker, error) {
 	}
 	in.config.Monitor = config.Monitor{Location: "simulated", AllowLoopback: true}
 	in.config.Probes = config.Probes{Enabled: new(true), OnlyHosts: world.Hosts}
-	if err := errors.Join(world.RecordOldPrice(ctx, in.store), in.ingestEnv().Gate().OpenNow(ctx)); err != nil {
+	checks := gate.Gate{Redis: in.redis, Store: in.store, Clock: in.clock}
+	if err := errors.Join(world.RecordOldPrice(ctx, in.store), checks.OpenNow(ctx)); err != nil {
 		world.Close()
 		return nil, err
 	}
