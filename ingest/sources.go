@@ -16,14 +16,10 @@ import (
 	"assay/ingest/internal/registries"
 	"assay/ingest/internal/source"
 	"assay/internal/fact"
-	"assay/internal/gate"
 )
 
 // Env is what the sources and the prober depend on.
 type Env source.Env
-
-// Gate keeps the quotas, the per-host limit and the opt-outs.
-func (e Env) Gate() *gate.Gate { return source.Env(e).Gate() }
 
 func sources(env source.Env) []source.Source {
 	return slices.Concat(registries.Sources(env), projects.Sources(env), []source.Source{
