@@ -261,7 +261,7 @@ func TestTwentyPanelsFitInAKeysDefault(t *testing.T) {
 	require.NoError(t, err)
 	for range allowed / 120 {
 		api.FakeClock.Advance(time.Minute)
-		_, err := caller.Spend(t.Context(), 120)
+		_, err := caller.Spend(120)
 		require.NoError(t, err)
 	}
 }

@@ -28,7 +28,7 @@ type Door struct {
 
 // NewDoor makes a Door. Revocations reach it while Run runs.
 func NewDoor(st *store.Store, client *redis.Client, clock clockwork.Clock, settings config.Access, log zerolog.Logger) *Door {
-	return &Door{config: settings, proxies: settings.Proxies(), clock: clock, keys: &keyring{store: st}, ledger: &ledger{redis: client, log: log}}
+	return &Door{config: settings, proxies: settings.Proxies(), clock: clock, keys: &keyring{store: st}, ledger: &ledger{redis: client, log: log, bills: map[string]*bill{}}}
 }
 
 // Run follows the issue and revocation of keys until ctx ends.
@@ -48,15 +48,15 @@ func (d *Door) Admit(r *http.Request) (Caller, Allowance, error) {
 func (c Caller) Present(ctx context.Context, authorization string) (Caller, Allowance, error) {
 	scheme, text, _ := strings.Cut(strings.TrimSpace(authorization), " ")
 	if c.door == nil || !strings.EqualFold(scheme, "Bearer") {
-		allowance, err := c.Spend(ctx, 1)
+		allowance, err := c.Spend(1)
 		return c, allowance, err
 	}
 	text = strings.TrimSpace(text)
 	if key, found := c.door.keys.find(text); found {
-		return c.withKey(ctx, key)
+		return c.withKey(key)
 	}
 	// It may be a new key. The address pays for the look, so that guessing is limited too.
-	allowance, err := c.Spend(ctx, 1)
+	allowance, err := c.Spend(1)
 	if err != nil {
 		return c, allowance, err
 	}
@@ -64,14 +64,14 @@ func (c Caller) Present(ctx context.Context, authorization string) (Caller, Allo
 		return c, allowance, &Refusal{Code: Unavailable, Message: "the key cannot be checked at the moment: try again shortly", RetryAfter: 5 * time.Second}
 	}
 	if key, found := c.door.keys.find(text); found {
-		return c.withKey(ctx, key)
+		return c.withKey(key)
 	}
 	return c, allowance, &Refusal{Code: Unauthenticated, Message: "the key is unknown or revoked"}
 }
 
-func (c Caller) withKey(ctx context.Context, key store.Key) (Caller, Allowance, error) {
+func (c Caller) withKey(key store.Key) (Caller, Allowance, error) {
 	c.KeyID, c.Scope, c.digest = key.ID, Scope(key.Scope), key.Digest
-	allowance, err := c.Spend(ctx, 1)
+	allowance, err := c.Spend(1)
 	return c, allowance, err
 }
 

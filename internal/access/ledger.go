@@ -2,6 +2,7 @@ package access
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"time"
 
@@ -18,23 +19,34 @@ const (
 	maxLocalAccounts = 100_000
 )
 
-// addScript keeps one hash for each account. Only what the minute's limit lets in counts towards the day's.
+// addScript keeps one hash for each account, and applies its charges in turn: pairs of requests and bytes, from ARGV[7] on.
+// Only what the minute's limit lets in counts towards the day's.
 var addScript = redis.NewScript(`
-local now, requests, bytes, perMinute, bytesPerDay = tonumber(ARGV[1]), tonumber(ARGV[2]), tonumber(ARGV[3]), tonumber(ARGV[4]), tonumber(ARGV[5])
-local overrun, maxOverruns, suspension = perMinute * tonumber(ARGV[6]), tonumber(ARGV[7]), tonumber(ARGV[8])
+local now, perMinute, bytesPerDay = tonumber(ARGV[1]), tonumber(ARGV[2]), tonumber(ARGV[3])
+local overrun, maxOverruns, suspension = perMinute * tonumber(ARGV[4]), tonumber(ARGV[5]), tonumber(ARGV[6])
 local kept = redis.call('HMGET', KEYS[1], 'last', 'minute', 'day', 'bytes', 'overruns', 'suspended')
 for i = 1, 6 do kept[i] = tonumber(kept[i] or 0) end
 local last, minute, day, sent, overruns, suspended = unpack(kept)
-if suspended > now then return {minute, day, suspended} end
+local wasSuspended, answer = suspended > now, {}
 if math.floor(now / 60) > math.floor(last / 60) then minute = 0 end
 if math.floor(now / 86400) > math.floor(last / 86400) then day, sent, overruns = 0, 0, 0 end
-if minute < overrun and minute + requests >= overrun then overruns = overruns + 1 end
-minute, sent = minute + requests, sent + bytes
-if perMinute == 0 or minute <= perMinute then day = day + requests end
-if overruns >= maxOverruns or (bytesPerDay > 0 and sent > bytesPerDay) then suspended = now + suspension end
+for i = 7, #ARGV, 2 do
+	if suspended <= now then
+		local requests = tonumber(ARGV[i])
+		if minute < overrun and minute + requests >= overrun then overruns = overruns + 1 end
+		minute, sent = minute + requests, sent + tonumber(ARGV[i + 1])
+		if perMinute == 0 or minute <= perMinute then day = day + requests end
+		if overruns >= maxOverruns or (bytesPerDay > 0 and sent > bytesPerDay) then suspended = now + suspension end
+	end
+	local n = #answer
+	answer[n + 1], answer[n + 2], answer[n + 3] = minute, day, suspended
+end
+if wasSuspended then return answer end
 redis.call('HSET', KEYS[1], 'last', math.max(now, last), 'minute', minute, 'day', day, 'bytes', sent, 'overruns', overruns, 'suspended', suspended)
 redis.call('EXPIRE', KEYS[1], suspension)
-return {minute, day, suspended}`)
+return answer`)
+
+type charge struct{ requests, bytes int64 }
 
 type spending struct {
 	minute, day    int64
@@ -47,6 +59,7 @@ type ledger struct {
 	log   zerolog.Logger
 
 	mu          sync.Mutex
+	bills       map[string]*bill // has an account while a call for it is under way, with nil or what waits for the next
 	secret      string
 	secretUntil time.Time
 	restUntil   time.Time // zero while Redis answers
@@ -54,30 +67,81 @@ type ledger struct {
 	local       map[string]int64
 }
 
-func (l *ledger) add(ctx context.Context, account string, now time.Time, within limits, requests, bytes int64) spending {
+// bill is the charges of one account that go to Redis together.
+type bill struct {
+	now     time.Time
+	within  limits
+	charges []charge
+	settled chan struct{}
+	used    []spending // after each charge
+}
+
+// add makes one call at a time for an account. Charges that come meanwhile share the next, and each still gets its own count.
+func (l *ledger) add(account string, now time.Time, within limits, c charge) spending {
+	l.mu.Lock()
+	b, calling := l.bills[account]
+	if b == nil {
+		b = &bill{within: within, settled: make(chan struct{})}
+		l.bills[account] = b
+	}
+	place := len(b.charges)
+	b.now, b.charges = now, append(b.charges, c)
+	l.mu.Unlock()
+	if !calling {
+		go l.settleAll(account)
+	}
+	<-b.settled
+	return b.used[place]
+}
+
+func (l *ledger) settleAll(account string) {
+	for b := l.takeBill(account); b != nil; b = l.takeBill(account) {
+		b.used = l.settle(account, b)
+		close(b.settled)
+	}
+}
+
+func (l *ledger) takeBill(account string) *bill {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	b := l.bills[account]
+	if l.bills[account] = nil; b == nil {
+		delete(l.bills, account)
+	}
+	return b
+}
+
+func (l *ledger) settle(account string, b *bill) []spending {
 	if !l.resting() {
-		used, err := l.addShared(ctx, account, now, within, requests, bytes)
+		used, err := l.addShared(context.Background(), account, b)
 		if l.noteOutcome(err); err == nil {
 			return used
 		}
 	}
-	return spending{minute: l.addLocal(account, now, requests)}
+	used := make([]spending, len(b.charges))
+	for i, c := range b.charges {
+		used[i].minute = l.addLocal(account, b.now, c.requests)
+	}
+	return used
 }
 
-func (l *ledger) addShared(ctx context.Context, account string, now time.Time, within limits, requests, bytes int64) (spending, error) {
-	// A caller who hangs up must not look like a Redis that failed.
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), redisLimit)
+func (l *ledger) addShared(ctx context.Context, account string, b *bill) ([]spending, error) {
+	ctx, cancel := context.WithTimeout(ctx, redisLimit)
 	defer cancel()
 	key, err := l.keyOf(ctx, account)
 	if err != nil {
-		return spending{}, err
+		return nil, err
 	}
-	used, err := addScript.Run(ctx, l.redis, []string{key}, now.Unix(), requests, bytes, within.perMinute, within.bytesPerDay,
-		overrunFactor, maxOverruns, int(suspension.Seconds())).Int64Slice()
-	if err != nil {
-		return spending{}, err
+	arguments := []any{b.now.Unix(), b.within.perMinute, b.within.bytesPerDay, overrunFactor, maxOverruns, int(suspension.Seconds())}
+	for _, c := range b.charges {
+		arguments = append(arguments, c.requests, c.bytes)
 	}
-	return spending{minute: used[0], day: used[1], suspendedUntil: time.Unix(used[2], 0)}, nil
+	answer, err := addScript.Run(ctx, l.redis, []string{key}, arguments...).Int64Slice()
+	used := make([]spending, 0, len(b.charges))
+	for counts := range slices.Chunk(answer, 3) {
+		used = append(used, spending{minute: counts[0], day: counts[1], suspendedUntil: time.Unix(counts[2], 0)})
+	}
+	return used, err
 }
 
 // keyOf keeps addresses out of Redis.
@@ -138,7 +202,7 @@ func (l *ledger) addLocal(account string, now time.Time, requests int64) int64 {
 }
 
 func (l *ledger) clear(ctx context.Context, account string, now time.Time) (wasSuspended bool, err error) {
-	used, err := l.addShared(ctx, account, now, limits{}, 0, 0)
+	used, err := l.addShared(ctx, account, &bill{now: now, charges: []charge{{}}})
 	if err != nil {
 		return false, err
 	}
@@ -146,5 +210,5 @@ func (l *ledger) clear(ctx context.Context, account string, now time.Time) (wasS
 	if err != nil {
 		return false, err
 	}
-	return used.suspendedUntil.After(now), l.redis.Del(ctx, key).Err()
+	return used[0].suspendedUntil.After(now), l.redis.Del(ctx, key).Err()
 }

@@ -1,7 +1,6 @@
 package access
 
 import (
-	"context"
 	"fmt"
 	"time"
 
@@ -54,13 +53,13 @@ func allowance(limit, used int64, window time.Duration, now time.Time) Allowance
 }
 
 // Spend counts requests against the caller's limits. An error is a *Refusal.
-func (c Caller) Spend(ctx context.Context, requests int) (Allowance, error) {
+func (c Caller) Spend(requests int) (Allowance, error) {
 	l := c.limits()
 	if l == (limits{}) {
 		return Allowance{}, nil
 	}
 	now := c.door.clock.Now()
-	used := c.door.ledger.add(ctx, c.account(), now, l, int64(requests), 0)
+	used := c.door.ledger.add(c.account(), now, l, charge{requests: int64(requests)})
 	minute, daily := allowance(l.perMinute, used.minute, time.Minute, now), allowance(l.perDay, used.day, day, now)
 	switch {
 	case used.suspendedUntil.After(now):
@@ -80,8 +79,8 @@ func (c Caller) Spend(ctx context.Context, requests int) (Allowance, error) {
 }
 
 // Received counts the bytes of a reply, where the operator limits them.
-func (c Caller) Received(ctx context.Context, bytes int64) {
+func (c Caller) Received(bytes int64) {
 	if l := c.limits(); l.bytesPerDay > 0 {
-		c.door.ledger.add(ctx, c.account(), c.door.clock.Now(), l, 0, bytes)
+		c.door.ledger.add(c.account(), c.door.clock.Now(), l, charge{bytes: bytes})
 	}
 }

@@ -122,7 +122,7 @@ func (f *front) serveCaller(w *reply, r *http.Request, route string) error {
 	if age, err := f.DataAge(); err == nil {
 		w.Header().Set("Assay-Data-Age", seconds(age))
 	}
-	defer func() { caller.Received(ctx, w.bytes) }()
+	defer func() { caller.Received(w.bytes) }()
 	f.mux.ServeHTTP(w, r.WithContext(ctx))
 	return nil
 }

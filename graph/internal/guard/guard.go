@@ -48,7 +48,7 @@ func (guard) Validate(graphql.ExecutableSchema) error { return nil }
 
 func (g guard) MutateOperationParameters(ctx context.Context, request *graphql.RawParams) *gqlerror.Error {
 	if onSocket(ctx) {
-		if _, err := access.CallerOf(ctx).Spend(ctx, 1); err != nil {
+		if _, err := access.CallerOf(ctx).Spend(1); err != nil {
 			return Refused(err)
 		}
 	}
@@ -77,7 +77,7 @@ func (g guard) MutateOperationContext(ctx context.Context, op *graphql.Operation
 		return exceeded("the query costs %.7g and the limit is %d: ask for fewer rows, points or moments at a time", s.cost, most)
 	}
 	if more := int(s.cost / requestCost); more > 0 {
-		_, _ = caller.Spend(ctx, more) // it is the next request that has to wait
+		_, _ = caller.Spend(more) // it is the next request that has to wait
 	}
 	countEach(ctx, usage.Operation, s.operations)
 	countEach(ctx, usage.Filter, s.filters)
