@@ -115,14 +115,6 @@ func (p Policy) Transport() http.RoundTripper {
 	}}
 }
 
-// ProbeClient is a client on Transport that follows no redirect.
-func (p Policy) ProbeClient() *http.Client {
-	return &http.Client{
-		Transport:     p.Transport(),
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	}
-}
-
 type identified struct {
 	userAgent string
 	next      http.RoundTripper

@@ -62,7 +62,7 @@ func TestTheTransportJudgesTheAddressItDials(t *testing.T) {
 	defer server.Close()
 	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, server.URL, nil)
 	require.NoError(t, err)
-	_, err = Policy{}.ProbeClient().Do(request) //nolint:bodyclose // there is no response
+	_, err = Policy{}.Transport().RoundTrip(request) //nolint:bodyclose // there is no response
 	require.ErrorIs(t, err, NotPublic)
 }
 

@@ -13,6 +13,8 @@ const shardCount = 64
 // shards is a set of shards, a bit each.
 type shards uint64
 
+const everyShard = ^shards(0)
+
 func shardOf(hostName string) shards { return 1 << (hashOf(hostName) % shardCount) }
 
 var leaseKeys = []string{"assay:probers", "assay:shards"}

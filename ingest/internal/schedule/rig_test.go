@@ -2,6 +2,7 @@ package schedule
 
 import (
 	"context"
+	"crypto/rand"
 	"net/http"
 	"net/http/httptest"
 	"sync"
@@ -51,7 +52,7 @@ func newRig(tb testing.TB, workers int) *rig {
 }
 
 func (r *rig) addWorker() {
-	w := newWorker(r.Context(), r.env)
+	w := newWorker(r.Context(), r.env, rand.Text())
 	w.leaseLength = step + time.Second
 	r.workers = append(r.workers, w)
 }

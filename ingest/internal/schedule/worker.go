@@ -60,10 +60,10 @@ func writerOf[T any](ctx context.Context, s *store.Store, table store.Table[T]) 
 }
 
 // newWorker makes a Worker that stores for as long as the context lasts.
-func newWorker(storing context.Context, env source.Env) *Worker {
+func newWorker(storing context.Context, env source.Env, name string) *Worker {
 	concurrency := env.Config.Probes.WithDefaults().Concurrency
 	return &Worker{
-		env: env, name: rand.Text(), leaseLength: time.Minute, concurrency: concurrency, prober: probe.New(env.Config, env.Clock),
+		env: env, name: name, leaseLength: time.Minute, concurrency: concurrency, prober: probe.New(env.Config, env.Clock),
 		done:   make(chan outcome, concurrency),
 		probes: writerOf(storing, env.Store, store.Probes), terms: writerOf(storing, env.Store, store.Terms),
 		schedules: writerOf(storing, env.Store, store.Schedules),
@@ -72,8 +72,9 @@ func newWorker(storing context.Context, env source.Env) *Worker {
 
 // Serve works until ctx ends. After a failure of ClickHouse or Redis it starts again from what is stored.
 func Serve(ctx context.Context, env source.Env) {
+	name := rand.Text()
 	for {
-		if err := work(ctx, env); err != nil && ctx.Err() == nil {
+		if err := work(ctx, env, name); err != nil && ctx.Err() == nil {
 			env.Log.Error().Err(err).Msg("the prober stopped, and will start again")
 		}
 		if env.Sleep(ctx, restartAfter) != nil {
@@ -82,10 +83,10 @@ func Serve(ctx context.Context, env source.Env) {
 	}
 }
 
-func work(ctx context.Context, env source.Env) error {
+func work(ctx context.Context, env source.Env, name string) error {
 	storing, stopStoring := context.WithCancel(context.WithoutCancel(ctx))
 	defer stopStoring()
-	w := newWorker(storing, env)
+	w := newWorker(storing, env, name)
 	probing, stopProbing := context.WithCancel(ctx)
 	err := w.loop(probing)
 	stopProbing()
@@ -96,7 +97,7 @@ func work(ctx context.Context, env source.Env) error {
 func (w *Worker) loop(ctx context.Context) error {
 	ticker := w.env.Clock.NewTicker(tickEvery)
 	defer ticker.Stop()
-	err := w.tick(ctx)
+	err := w.begin(ctx)
 	for err == nil {
 		select {
 		case <-ctx.Done():
@@ -111,6 +112,18 @@ func (w *Worker) loop(ctx context.Context) error {
 		}
 	}
 	return err
+}
+
+// begin gives up the leases that a failed run under this name left behind, so that they are taken and read anew.
+func (w *Worker) begin(ctx context.Context) (err error) {
+	if err := w.release(ctx, everyShard); err != nil {
+		return err
+	}
+	if w.changedAt, err = w.env.Store.CatalogueChangedAt(ctx); err != nil {
+		return err
+	}
+	w.loadedAt = w.env.Clock.Now()
+	return w.tick(ctx)
 }
 
 // stop waits for the checks under way, stores their results and gives the worker's hosts to the others.

@@ -266,31 +266,3 @@ func TestSlowHostsLeaveRoomForTheRest(t *testing.T) {
 	close(release)
 	r.stopAll()
 }
-
-// BenchmarkProbes is a worker's first pass over 150,000 x402 services on 1,500 loopback hosts, with the servers in this process.
-// Whenever every host has used its turns, the clock moves on.
-func BenchmarkProbes(b *testing.B) {
-	const hosts, perHost = 1500, 100
-	for range b.N {
-		r := newRig(b, 0)
-		for range hosts / 100 {
-			var urls []string
-			for range 100 {
-				urls = append(urls, routes(r.host(paywall), perHost)...)
-			}
-			r.list(5, urls...)
-		}
-		r.addWorker()
-		began := time.Now()
-		for range perHost / 2 {
-			r.work(r.workers[0])
-			r.clock.Advance(2 * step)
-		}
-		r.stopAll()
-		took := time.Since(began)
-		stored, err := r.env.Store.CheckCounts(b.Context(), start.Add(-time.Hour), r.clock.Now())
-		require.NoError(b, err)
-		require.EqualValues(b, hosts*perHost, stored[0].Passed)
-		b.ReportMetric(hosts*perHost/took.Seconds(), "probes/s")
-	}
-}
