@@ -35,7 +35,7 @@ const (
 )
 
 // Dependencies are what the API reads from.
-type Dependencies = resolver.Resolver
+type Dependencies resolver.Resolver
 
 // API answers GraphQL, over HTTP and within the process, under one set of limits.
 type API struct {
@@ -55,7 +55,7 @@ func New(deps Dependencies) *API {
 }
 
 func newAPI(deps Dependencies) *API {
-	schema := generated.NewExecutableSchema(generated.Config{Resolvers: &deps})
+	schema := generated.NewExecutableSchema(generated.Config{Resolvers: new(resolver.Resolver(deps))})
 	exec := executor.New(schema)
 	exec.Use(extension.Introspection{})
 	exec.Use(exactEnums{schema.Schema()})

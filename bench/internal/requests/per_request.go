@@ -50,7 +50,8 @@ type PerRequest struct {
 	places map[uint64]int
 }
 
-// ServePerRequest serves the reply that the API at baseURL gives to Sparklines now, from the database at dsn.
+// ServePerRequest serves the reply that the API at baseURL gives to Sparklines now, from the database at dsn,
+// whose readings it first has merged.
 func ServePerRequest(ctx context.Context, baseURL, dsn string) (*PerRequest, error) {
 	options, err := clickhouse.ParseDSN(dsn)
 	if err != nil {
@@ -87,6 +88,10 @@ func (p *PerRequest) prepare(ctx context.Context, baseURL string) error {
 	}
 	if p.nodes = reply.Data.Entities.Nodes; len(p.nodes) != top {
 		return fmt.Errorf("the API lists %d applications, not %d", len(p.nodes), top)
+	}
+	// Each part of the table costs the query one read for each entity.
+	if err := p.conn.Exec(ctx, "OPTIMIZE TABLE reading_facts FINAL SETTINGS optimize_skip_merged_partitions = 1"); err != nil {
+		return err
 	}
 	var hashes []string
 	for i := range p.nodes {

@@ -1,0 +1,133 @@
+package graph_test
+
+import (
+	"context"
+	"net/http"
+	"net/url"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/coder/websocket"
+	"github.com/stretchr/testify/require"
+
+	"assay/internal/access"
+	"assay/internal/apitest"
+	"assay/internal/config"
+	"assay/internal/store"
+)
+
+const sparkline = `{entities{nodes{id scoreSeries{value}}}}`
+
+func (r httpReply) reused() bool { return r.header.Get("Cache-Status") == "assay; hit" }
+
+func TestAReplyIsReusedWithinItsGenerationAndScope(t *testing.T) {
+	api := guardedAPI(t, config.Access{WithoutKey: config.RateLimit{PerMinute: new(20)}})
+	apitest.Add(t, api, store.Readings, listedAt("app:a", accessNow, 1))
+	var made atomic.Int32
+	var together sync.WaitGroup
+	for range 16 {
+		together.Go(func() {
+			if !sendQuery(t, api.Anonymous(), sparkline).reused() {
+				made.Add(1)
+			}
+		})
+	}
+	together.Wait()
+	require.EqualValues(t, 1, made.Load())
+	again := sendHTTP(t, api.Anonymous(), http.MethodGet, api.URL+"?query="+url.QueryEscape(sparkline), nil)
+	require.True(t, again.reused())
+	require.Equal(t, "3", again.header.Get("RateLimit-Remaining"))
+	forAdmin := sendQuery(t, api.Client, sparkline)
+	require.False(t, forAdmin.reused())
+	require.Equal(t, again.body, forAdmin.body)
+
+	apitest.Add(t, api, store.Readings, listedAt("app:b", accessNow, 1))
+	require.Contains(t, sendQuery(t, api.Anonymous(), sparkline).body, "app:b")
+	for _, first := range []int{1, 2} {
+		var data struct{ Entities listedPage }
+		api.Client.Query(t, `query($first:Int){entities(first:$first){nodes{id}}}`, apitest.Variables{"first": first}, &data)
+		require.Len(t, data.Entities.Nodes, first)
+	}
+	for _, query := range []string{
+		`{entity(id:"app:a"){id}}`, `{entities{totalCount} usage{count}}`, `{entities{totalCount} optOuts{host}}`,
+		`{entities{nodes{service{notChecked{code}}}}}`, `{entities(first:501){totalCount}}`,
+	} {
+		sendQuery(t, api.Client, query)
+		require.False(t, sendQuery(t, api.Client, query).reused(), query)
+	}
+	api.FakeClock.Advance(time.Hour)
+	require.Contains(t, sendQuery(t, api.Anonymous(), sparkline).body, `"dataAgeSeconds":3600`)
+}
+
+func TestRequestsAtOnceAreEachCountedOnce(t *testing.T) {
+	api := guardedAPI(t, config.Access{WithoutKey: config.RateLimit{PerMinute: new(150)}})
+	var remaining sync.Map
+	var together sync.WaitGroup
+	var admitted atomic.Int32
+	for range 200 {
+		together.Go(func() {
+			if _, allowance, err := api.Door.Admit(&http.Request{RemoteAddr: "127.0.0.1:1"}); err == nil {
+				if _, seen := remaining.LoadOrStore(allowance.Remaining, true); seen {
+					t.Errorf("two requests were told that %d remain", allowance.Remaining)
+				}
+				admitted.Add(1)
+			}
+		})
+	}
+	together.Wait()
+	require.EqualValues(t, 150, admitted.Load())
+}
+
+func TestRequestsThatCannotBeReadGetACode(t *testing.T) {
+	api := guardedAPI(t, config.Access{})
+	for _, c := range []struct {
+		method, parameters, body string
+		status                   int
+	}{
+		{http.MethodGet, "?query={simulated}&variables=[1]", "", http.StatusBadRequest},
+		{http.MethodGet, "?query=" + url.QueryEscape(`mutation{optOut(host:"a.test"){host}}`), "", http.StatusNotAcceptable},
+		{http.MethodPost, "", `{"query":"{simulated}"} {}`, http.StatusBadRequest},
+		{http.MethodPost, "", `{"query":"subscription{changes{type}}"}`, http.StatusOK},
+		{http.MethodPut, "", `{"query":"{simulated}"}`, http.StatusBadRequest},
+	} {
+		reply := sendHTTP(t, api.Client, c.method, api.URL+c.parameters, strings.NewReader(c.body))
+		require.Equal(t, c.status, reply.status, c)
+		require.Contains(t, reply.body, `"code":"BAD_REQUEST"`, c)
+	}
+	api.Expect(t, `{optOuts{host}}`, `{"optOuts":[]}`)
+	require.Equal(t, http.StatusUnprocessableEntity, sendQuery(t, api.Client, `{nothing}`).status)
+	require.Equal(t, http.StatusBadRequest, sendQuery(t, api.Client, `{nothing}`, "Accept", "application/graphql-response+json").status)
+}
+
+func TestSubscriptionsEndWithTheirKey(t *testing.T) {
+	api := guardedAPI(t, config.Access{})
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	var running sync.WaitGroup
+	defer running.Wait()
+	defer cancel()
+	running.Go(func() { api.Door.Run(ctx) })
+	authorization := api.WithScope(t, access.Read).Header.Get("Authorization")
+	var sockets []*websocket.Conn
+	for _, c := range []struct{ header, payload string }{{authorization, ""}, {"", authorization}} {
+		options := &websocket.DialOptions{Subprotocols: []string{"graphql-transport-ws"}, HTTPHeader: http.Header{"Authorization": {c.header}}}
+		socket, _, err := websocket.Dial(ctx, api.URL, options) //nolint:bodyclose // the socket has it
+		require.NoError(t, err)
+		require.NoError(t, socket.Write(ctx, websocket.MessageText, []byte(`{"type":"connection_init","payload":{"Authorization":"`+c.payload+`"}}`)))
+		require.NoError(t, socket.Write(ctx, websocket.MessageText, []byte(`{"type":"subscribe","id":"1","payload":{"query":"subscription{changes{type}}"}}`)))
+		_, reply, err := socket.Read(ctx)
+		require.NoError(t, err)
+		require.Contains(t, string(reply), "connection_ack")
+		sockets = append(sockets, socket)
+	}
+	_, err := access.RevokeKey(ctx, api.Store, accessNow, strings.TrimPrefix(authorization, "Bearer "))
+	require.NoError(t, err)
+	for _, socket := range sockets {
+		for err = nil; err == nil; {
+			_, _, err = socket.Read(ctx)
+		}
+		require.NoError(t, ctx.Err(), "the server did not close the socket")
+	}
+}
