@@ -13,14 +13,14 @@ import (
 	"github.com/ClickHouse/clickhouse-go/v2"
 )
 
-// sparklineQuery reads by the table's key, on one thread since other requests want the other cores.
+// sparklineQuery reads by the table's key, on one thread since other requests want the other cores, and with the settings that made it fastest.
 // It spares itself FINAL and corrections, and is told which 25 entities are the best.
 const sparklineQuery = `
 	SELECT entity_hash, toUInt8(toDate(at) - toDate('%[1]s')) AS day, argMax(value, at)
 	FROM reading_facts
 	WHERE entity_hash IN (%[2]s) AND signal = '` + sparkOf + `' AND at >= '%[1]s' AND day < %[3]d
 	GROUP BY entity_hash, day
-	SETTINGS max_threads = 1`
+	SETTINGS max_threads = 1, use_uncompressed_cache = 1, use_query_condition_cache = 0, optimize_move_to_prewhere = 0`
 
 type sparkReply struct {
 	Data struct {
