@@ -15,7 +15,7 @@ const (
 	// budget leaves room, within 1 GB, for stacks, the program and what the runtime has not yet given back.
 	budget = 700 << 20
 	// Past the budget the heap still grows by leastPercent, since a hard limit would have the collector run without pause.
-	leastPercent, mostPercent = 30, 400
+	leastPercent, mostPercent = 30, 200
 	lookEvery                 = 200 * time.Millisecond
 )
 

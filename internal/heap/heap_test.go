@@ -9,7 +9,7 @@ import (
 )
 
 func TestGarbageGetsWhatIsLeftOfTheBudget(t *testing.T) {
-	for megabytes, percent := range map[uint64]int{0: 400, 30: 400, 280: 150, 500: 40, 20_000: 30} {
+	for megabytes, percent := range map[uint64]int{0: 200, 30: 200, 280: 150, 500: 40, 20_000: 30} {
 		require.Equal(t, percent, percentFor(megabytes<<20), megabytes)
 	}
 }
