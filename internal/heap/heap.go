@@ -12,30 +12,32 @@ import (
 )
 
 const (
-	// budget leaves room, within 1 GB, for stacks, the program and what the runtime has not yet given back.
-	budget = 700 << 20
-	// Past the budget the heap still grows by leastPercent, since a hard limit would have the collector run without pause.
-	leastPercent, mostPercent = 30, 200
-	lookEvery                 = 200 * time.Millisecond
+	// budget leaves room, within 1 GB, for the program's own code.
+	budget = 820 << 20
+	// overhead is for stacks and the runtime's tables, which count against a limit too.
+	overhead = 64 << 20
+	// growthPercent has a small heap collected half as often as Go's default does.
+	growthPercent = 200
+	lookEvery     = 200 * time.Millisecond
 )
 
-// Pace lets garbage fill what the live heap leaves of the budget, until ctx ends. Go's own rule, to let the heap double,
-// collects too often for a small snapshot, and takes too much memory while a large one is replaced.
+// Pace keeps the process within the budget for as long as its live heap allows, until ctx ends. Go's own rule,
+// to let the heap double, passes it while a large snapshot is replaced.
 // It does nothing for an operator who has set GOGC or GOMEMLIMIT.
 func Pace(ctx context.Context) {
 	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
 		return
 	}
-	live, set := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}, 0
+	debug.SetGCPercent(growthPercent)
+	live, set := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}, int64(0)
 	for range wait.Rounds(ctx, lookEvery) {
 		metrics.Read(live)
-		if percent := percentFor(live[0].Value.Uint64()); percent != set {
-			debug.SetGCPercent(percent)
-			set = percent
+		if limit := limitFor(int64(live[0].Value.Uint64())); limit != set { //nolint:gosec // a size in memory
+			debug.SetMemoryLimit(limit)
+			set = limit
 		}
 	}
 }
 
-func percentFor(live uint64) int {
-	return min(max(int(100*budget/max(live, 1))-100, leastPercent), mostPercent) //nolint:gosec // at most 100 budgets
-}
+// limitFor rises with a heap that outgrows the budget, or the collector would run without pause.
+func limitFor(live int64) int64 { return max(budget, live+live/4+overhead) }
