@@ -22,7 +22,6 @@ import (
 	"assay/internal/embedded"
 	"assay/internal/store"
 	"assay/internal/wait"
-	"assay/migrations"
 )
 
 // stand is one size of the load in a data directory of its own, with its servers running.
@@ -67,7 +66,7 @@ func (d *database) close() error { return errors.Join(d.store.Close(), d.conn.Cl
 
 func attach(ctx context.Context, dir string) (*embedded.Servers, error) {
 	return embedded.Attach(ctx, embedded.Options{
-		Dir: dir, ClickHouse: true, Redis: true, AnalystViews: migrations.AnalystViews(), Log: zerolog.New(log.Writer()),
+		Dir: dir, ClickHouse: true, Redis: true, AnalystViews: store.AnalystViews(), Log: zerolog.New(log.Writer()),
 	})
 }
 

@@ -28,10 +28,12 @@ SELECT entity_hash, entity, at, toLowCardinality(key_parts[1]), key_parts[2],
 FROM corrections_in_force WHERE fact = 'listing' AND NOT retracted
 COMMENT 'Listings, corrected';
 
+-- The first test spares most probes the second, which would double the time of a scan. ClickHouse puts the second off only because of its hash.
 CREATE VIEW IF NOT EXISTS probes_in_force AS
 SELECT entity_hash, entity, at, location, passed, status, latency_ms, method, verb, reason, protocols, stored_at, false AS corrected
 FROM probe_facts FINAL
-WHERE (entity_hash, at, location) NOT IN (SELECT entity_hash, at, key_parts[1] FROM correction_facts WHERE fact = 'probe')
+WHERE entity_hash NOT IN (SELECT entity_hash FROM correction_facts WHERE fact = 'probe')
+    OR (entity_hash, at, sipHash64(location)) NOT IN (SELECT entity_hash, at, sipHash64(key_parts[1]) FROM correction_facts WHERE fact = 'probe')
 UNION ALL
 SELECT entity_hash, toLowCardinality(entity), at, toLowCardinality(key_parts[1]),
     JSONExtract(replacement, 'passed', 'Bool'),

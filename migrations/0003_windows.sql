@@ -33,16 +33,18 @@ WITH
         unit = 'hourly', intDiv(ms, 3600000),
         unit = 'weekly', intDiv(ms + 3 * 86400000, 7 * 86400000),
         unit = 'monthly', toInt64(toRelativeMonthNum(toDateTime(intDiv(ms, 1000), 'UTC'))),
-        intDiv(ms, 86400000)) AS slot
+        intDiv(ms, 86400000)) AS slot,
+    -- A probed day is its number above its 24 bits of hours. This is an hourly slot's bit in it, or the nearest.
+    (hour, d) -> bitShiftLeft(toInt64(1), least(24, greatest(0, hour - bitShiftRight(d, 24) * 24))) AS bit_of
 SELECT
     entity_hash,
     entity,
     fromUnixTimestamp64Milli(began_ms, 'UTC') AS began_at,
-    fromUnixTimestamp64Milli(last_probe.1, 'UTC') AS last_checked_at,
+    fromUnixTimestamp64Milli(nullIf(last_ms, 0), 'UTC') AS last_checked_at,
     multiIf(
-        last_probe.1 IS NULL, 'UNCHECKED',
-        slot(schedule.2, assumeNotNull(last_probe.1)) < slot(schedule.2, end_ms) - 2, 'STALE',
-        last_probe.2, 'FAILING',
+        last_ms = 0, 'UNCHECKED',
+        slot(schedule.2, last_ms) < slot(schedule.2, end_ms) - 2, 'STALE',
+        last_failed, 'FAILING',
         'PASSING') AS health,
     toUInt32(passes) AS passed,
     toUInt32(failures) AS failed,
@@ -59,12 +61,12 @@ SELECT
 FROM (
     SELECT
         entity_hash, entity, began_ms, passes, failures, passes + failures AS probes, latencies, schedule, challenge_code, valid_challenge_ms,
-        (intDiv(last_code, 2), last_code % 2 = 1) AS last_probe,
+        intDiv(last_code, 2) AS last_ms, last_code % 2 = 1 AS last_failed,
         arraySum(period -> period.3 - period.2, periods) AS slots,
-        arraySum(period -> if(period.1 = 'hourly',
-            arraySum(d -> bitCount(bitAnd(d.2,
-                bitShiftLeft(toInt64(1), least(24, greatest(0, period.3 - d.1 * 24))) - bitShiftLeft(toInt64(1), least(24, greatest(0, period.2 - d.1 * 24))))), days),
-            toUInt64(arrayUniq(arrayFilter(n -> n >= period.2 AND n < period.3, arrayMap(d -> slot(period.1, d.1 * 86400000), days))))), periods) AS probed_slots
+        arraySum(period -> arraySum(d -> bitCount(bitAnd(d, bit_of(period.3, d) - bit_of(period.2, d))), days),
+            arrayFilter(period -> period.1 = 'hourly', periods))
+        + arraySum(period -> arrayUniq(arrayFilter(n -> n >= period.2 AND n < period.3, arrayMap(d -> slot(period.1, bitShiftRight(d, 24) * 86400000), days))),
+            arrayFilter(period -> period.1 != 'hourly', periods)) AS probed_slots
     FROM (
         SELECT
             entity_hash, entity, began_ms, last_code, passes, failures, latencies, days, challenge_code, valid_challenge_ms, changes[-1] AS schedule,
@@ -80,15 +82,15 @@ FROM (
                 groupArrayArray(probed_days) AS days, groupArrayArray(schedule_changes) AS changes,
                 arrayCompact(change -> change.2, changes) AS runs
             FROM (
-                -- last and challenge have the time in their high bits, so that a maximum finds the newest.
+                -- last and challenge have the time in their high bits, so that a maximum finds the newest. 0 is none.
                 SELECT
                     entity_hash, '' AS id, toUnixTimestamp64Milli(min(at)) AS first_ms,
-                    toNullable(max(toUnixTimestamp64Milli(at) * 2 + NOT passed)) AS last,
-                    countIf(passed) AS ok, countIf(NOT passed) AS not_ok,
+                    max(toUnixTimestamp64Milli(at) * 2 + NOT passed) AS last,
+                    sum(passed) AS ok, toUInt64(count() - ok) AS not_ok,
                     if(count(latency_ms) = 0, [], quantilesExactIf(0.5, 0.95)(assumeNotNull(latency_ms), latency_ms IS NOT NULL)) AS quantiles,
                     maxIf(toUnixTimestamp64Milli(at) * 256 + protocols, protocols != 0) AS challenge,
                     maxIf(toUnixTimestamp64Milli(at), protocols != 0 AND passed) AS valid_challenge,
-                    CAST([], 'Array(Tuple(Int64, Int64))') AS probed_days,
+                    CAST([], 'Array(Int64)') AS probed_days,
                     CAST([], 'Array(Tuple(Int64, String, String))') AS schedule_changes
                 FROM probes_in_force
                 WHERE at > {t:DateTime64(3, 'UTC')} - INTERVAL 30 DAY AND at <= {t:DateTime64(3, 'UTC')}
@@ -97,14 +99,14 @@ FROM (
                 -- A monthly slot that ends in the window began at most 61 days before its end.
                 SELECT
                     entity_hash, any(entity), toUnixTimestamp64Milli(min(first_at)),
-                    maxOrNullIf(toUnixTimestamp64Milli(last_at) * 2 + NOT last_passed, last_at <= {t:DateTime64(3, 'UTC')}),
-                    0, 0, [], 0, 0, groupArrayIf((toInt64(toUInt16(day)), toInt64(hours)), last_at >= {t:DateTime64(3, 'UTC')} - INTERVAL 61 DAY), []
+                    maxIf(toUnixTimestamp64Milli(last_at) * 2 + NOT last_passed, last_at <= {t:DateTime64(3, 'UTC')}),
+                    0, 0, [], 0, 0, groupArrayIf(bitShiftLeft(toInt64(toUInt16(day)), 24) + hours, last_at >= {t:DateTime64(3, 'UTC')} - INTERVAL 61 DAY), []
                 FROM probe_days FINAL
                 WHERE hours != 0 AND first_at <= {t:DateTime64(3, 'UTC')}
                 GROUP BY entity_hash
                 UNION ALL
                 SELECT
-                    entity_hash, any(entity), toUnixTimestamp64Milli(min(at)), NULL,
+                    entity_hash, any(entity), toUnixTimestamp64Milli(min(at)), 0,
                     0, 0, [], 0, 0, [], arraySort(groupArray((toUnixTimestamp64Milli(at), CAST(check_interval, 'String'), CAST(rule, 'String'))))
                 FROM schedules_in_force
                 WHERE at <= {t:DateTime64(3, 'UTC')}

@@ -10,7 +10,6 @@ import (
 	"assay/internal/fact"
 	"assay/internal/store"
 	"assay/internal/testenv"
-	"assay/migrations"
 )
 
 // openWithDirectSQL gives a migrated store, and a connection that goes round it.
@@ -36,7 +35,7 @@ func TestNoViewReadsPageTextOrReports(t *testing.T) {
 			match(as_select, 'document_texts|correction_reports') OR as_select LIKE '%statement_facts%' AND match(as_select, 'quote|SELECT [*]'))`).Scan(&leaking))
 	require.Empty(t, leaking)
 	for _, private := range []string{"document_texts", "statement_facts", "correction_reports"} {
-		require.NotContains(t, migrations.AnalystViews(), private)
+		require.NotContains(t, AnalystViews(), private)
 	}
 }
 
