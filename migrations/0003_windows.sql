@@ -25,6 +25,8 @@ COMMENT 'Probes by service and day, computed again whenever a fact touches the d
 -- Probes give the counts and latencies, the rollup gives the probed hours and all that is older than
 -- the window, and schedules give the periods. They meet in one GROUP BY and no join, so a filter on
 -- entity_hash reaches each table's index. Times are milliseconds, and slots are numbered from 1970.
+-- `since` is 30 days before t. Slots and health need only the probes of t's day, so whoever wants
+-- nothing else may give the end of the day before, and is spared the scan.
 CREATE VIEW IF NOT EXISTS windows_at AS
 WITH
     toUnixTimestamp64Milli({t:DateTime64(3, 'UTC')}) AS end_ms,
@@ -93,7 +95,7 @@ FROM (
                     CAST([], 'Array(Int64)') AS probed_days,
                     CAST([], 'Array(Tuple(Int64, String, String))') AS schedule_changes
                 FROM probes_in_force
-                WHERE at > {t:DateTime64(3, 'UTC')} - INTERVAL 30 DAY AND at <= {t:DateTime64(3, 'UTC')}
+                WHERE at > {since:DateTime64(3, 'UTC')} AND at <= {t:DateTime64(3, 'UTC')}
                 GROUP BY entity_hash
                 UNION ALL
                 -- A monthly slot that ends in the window began at most 61 days before its end.

@@ -24,7 +24,7 @@ const (
 // Refresher writes the generations. Only one may run on a database at a time.
 //
 // It starts each UTC day with a base computed from nothing. From then on it computes only the entities that
-// new facts touch or that its agenda has due, and every window at each clock hour, when all slot boundaries fall.
+// new facts touch or that its agenda has due, and every service's slots at each clock hour, when they end.
 type Refresher struct {
 	deriver Deriver
 	clock   clockwork.Clock
@@ -90,7 +90,7 @@ func (r *Refresher) write(ctx context.Context, next *step) (bool, error) {
 	}
 	newHour := !next.At.Before(endOfHour(r.last.At))
 	if newHour {
-		if err := r.plan(ctx, store.Stored{UpTo: next.Watermark}, nil, endOfHour(r.last.At), next.At); err != nil {
+		if err := r.plan(ctx, store.Stored{}, nil, endOfHour(r.last.At), next.At); err != nil {
 			return false, err
 		}
 	}
@@ -174,7 +174,7 @@ func (r *Refresher) writeOrigin(ctx context.Context, next *step) error {
 	if _, err := r.touched(ctx, next, store.Arrival.OfScoreInputs); err != nil {
 		return err
 	}
-	if err := r.plan(ctx, store.Stored{UpTo: next.Watermark}, nil, next.At, next.At); err != nil {
+	if err := r.plan(ctx, store.Stored{}, nil, next.At, next.At); err != nil {
 		return err
 	}
 	err := r.deriver.All(ctx, next.At, r.writer(ctx, next))
@@ -182,8 +182,8 @@ func (r *Refresher) writeOrigin(ctx context.Context, next *step) error {
 	return err
 }
 
-// carryOver starts a base from the last generation, with every window computed again.
-// The step takes the next number, so that what it amends stands above those windows.
+// carryOver starts a base from the last generation, with every service's slots counted again.
+// The step takes the next number, so that what it amends stands above those counts.
 func (r *Refresher) carryOver(ctx context.Context, next *step) error {
 	next.Base, next.Number = next.Number, next.Number+1
 	entities, err := r.deriver.Store.CarryOver(ctx, r.last, next.Base, next.At)

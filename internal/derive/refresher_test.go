@@ -143,6 +143,22 @@ func TestOnlyTheLastTwoBasesAreKept(t *testing.T) {
 	}
 }
 
+func TestTheHourMovesSlotsAndStalenessWithNoNewFact(t *testing.T) {
+	t.Parallel()
+	const id = "mcp:a"
+	w := newWorld(t, storetest.New(t))
+	storetest.Insert(t, w.deriver.Store, store.Schedules, fact.Schedule{Entity: id, At: noon.Add(-2 * time.Hour), Interval: fact.Hourly})
+	storetest.Insert(t, w.deriver.Store, store.Probes, fact.Probe{Entity: id, At: noon.Add(-time.Minute), Passed: true, LatencyMs: new(uint32(80))},
+		fact.Probe{Entity: id, At: noon.Add(-3 * day), LatencyMs: new(uint32(20))})
+	for hours, health := range []entity.Health{entity.Passing, entity.Passing, entity.Stale, entity.Stale} {
+		window := w.refresh().Entity(id).Window
+		require.Equal(t, health, window.Health, hours)
+		require.Equal(t, []uint32{uint32(2 + hours), uint32(1 + hours), 1, 1, 80},
+			[]uint32{*window.Expected, *window.Missed, window.Passed, window.Failed, *window.LatencyP95Ms}, hours)
+		w.clock.Advance(time.Hour)
+	}
+}
+
 func TestAServiceIsUnlistedTheMomentItsGraceEnds(t *testing.T) {
 	t.Parallel()
 	const id = "x402:https://h.example/paid"

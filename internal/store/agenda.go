@@ -17,15 +17,19 @@ type Due struct {
 }
 
 // Agenda lists what falls due in (from, until] because of the facts stored within a span.
-// It reads only the tables of the given arrivals, or all with nil.
+// It reads only the tables of the given arrivals. With nil it takes every fact, whenever stored.
 func (s *Store) Agenda(ctx context.Context, stored Stored, arrivals []Arrival, from, until time.Time) ([]Due, error) {
+	which := ` AND ` + storedWithin
+	if arrivals == nil {
+		which = ""
+	}
 	sql := overWatched(func(w watchedTable) string {
 		if len(w.echoes) == 0 || arrivals != nil && !arrived(arrivals, w) {
 			return ""
 		}
-		sql := w.fallingDue("at", w.echoes, from, until)
+		sql := w.fallingDue("at", w.echoes, from, until) + which
 		if w.lapse != "" {
-			sql += ` UNION ALL ` + w.fallingDue(w.lapse, []time.Duration{w.lapseAfter}, from, until)
+			sql += ` UNION ALL ` + w.fallingDue(w.lapse, []time.Duration{w.lapseAfter}, from, until) + which
 		}
 		return sql
 	})
@@ -47,6 +51,6 @@ func (w watchedTable) fallingDue(column string, echoes []time.Duration, from, un
 	}
 	return fmt.Sprintf(`
 		SELECT DISTINCT toInt64(toUnixTimestamp64Milli(%s) + arrayJoin([%s])) AS due, %s, toUInt8(%d)
-		FROM %s WHERE (%s) AND %s AND due > %d AND due <= %d`,
-		column, strings.Join(offsets, ", "), who, w.reach, w.table, strings.Join(spans, " OR "), storedWithin, from.UnixMilli(), until.UnixMilli())
+		FROM %s WHERE (%s) AND due > %d AND due <= %d`,
+		column, strings.Join(offsets, ", "), who, w.reach, w.table, strings.Join(spans, " OR "), from.UnixMilli(), until.UnixMilli())
 }

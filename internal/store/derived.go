@@ -12,7 +12,9 @@ import (
 	"assay/internal/fact"
 )
 
-var derivedTables = []string{"derived_profiles", "derived_windows", "derived_scores"}
+const profilesTable, windowsTable, scoresTable = "derived_profiles", "derived_windows", "derived_scores"
+
+var derivedTables = []string{profilesTable, windowsTable, scoresTable}
 
 func texts[Named ~string](values []Named) []string {
 	return mapped(values, func(value Named) string { return string(value) })
@@ -85,11 +87,11 @@ func writeDerived[Part any](ctx context.Context, s *Store, table string, g Gener
 func (s *Store) WriteEntities(ctx context.Context, g Generation, entities []*entity.Entity) error {
 	id := col("entity", func(e **entity.Entity) string { return string((*e).ID) })
 	hash := col("entity_hash", func(e **entity.Entity) uint64 { return hashOf((*e).ID) })
-	if err := writeDerived(ctx, s, "derived_profiles", g, entities, id, func(e *entity.Entity) *entity.Entity { return e }, profileColumns); err != nil {
+	if err := writeDerived(ctx, s, profilesTable, g, entities, id, func(e *entity.Entity) *entity.Entity { return e }, profileColumns); err != nil {
 		return err
 	}
-	if err := writeDerived(ctx, s, "derived_windows", g, entities, hash, func(e *entity.Entity) *entity.Window { return e.Window }, windowColumns); err != nil {
+	if err := writeDerived(ctx, s, windowsTable, g, entities, hash, func(e *entity.Entity) *entity.Window { return e.Window }, windowColumns); err != nil {
 		return err
 	}
-	return writeDerived(ctx, s, "derived_scores", g, entities, id, func(e *entity.Entity) *entity.Scorecard { return e.Scorecard }, scorecardColumns)
+	return writeDerived(ctx, s, scoresTable, g, entities, id, func(e *entity.Entity) *entity.Scorecard { return e.Scorecard }, scorecardColumns)
 }

@@ -52,7 +52,7 @@ func (l *loader) eachNewest(ctx context.Context, columns, table string, read fun
 }
 
 func (l *loader) readProfiles(ctx context.Context) error {
-	return l.eachNewest(ctx, "entity, "+columnNames(profileColumns), "derived_profiles", func(rows driver.Rows) error {
+	return l.eachNewest(ctx, "entity, "+columnNames(profileColumns), profilesTable, func(rows driver.Rows) error {
 		e, err := scanProfile(rows)
 		if err != nil {
 			return err
@@ -81,7 +81,7 @@ func (l *loader) readWindows(ctx context.Context, held []*entity.Entity) error {
 	var hash uint64
 	var window entity.Window
 	fields := append([]any{&hash}, windowFields(&window)...)
-	return l.eachNewest(ctx, "entity_hash, "+columnNames(windowColumns), "derived_windows", func(rows driver.Rows) error {
+	return l.eachNewest(ctx, "entity_hash, "+columnNames(windowColumns), windowsTable, func(rows driver.Rows) error {
 		if err := rows.Scan(fields...); err != nil {
 			return err
 		}
@@ -97,7 +97,7 @@ func (l *loader) readWindows(ctx context.Context, held []*entity.Entity) error {
 }
 
 func (l *loader) readScores(ctx context.Context) error {
-	return l.eachNewest(ctx, "entity_hash, "+storedScorecardColumns, "derived_scores", func(rows driver.Rows) error {
+	return l.eachNewest(ctx, "entity_hash, "+storedScorecardColumns, scoresTable, func(rows driver.Rows) error {
 		var stored storedScorecard
 		err := rows.Scan(stored.fields()...)
 		if e := l.scored[stored.hash]; e != nil && err == nil {

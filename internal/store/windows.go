@@ -87,6 +87,8 @@ type LastChallenge struct {
 	ValidAt   *time.Time // of the last that passed
 }
 
+const windowsAt = `windows_at(t = {t:DateTime64(3, 'UTC')}, since = {since:DateTime64(3, 'UTC')})`
+
 // Windows computes the windows that end at t. A service with no probe or schedule by then has none.
 func (s *Store) Windows(ctx context.Context, ids []fact.ID, t time.Time) (map[fact.ID]*ProbedWindow, error) {
 	windows, byHash := make(map[fact.ID]*ProbedWindow, len(ids)), idsByHash(ids)
@@ -95,8 +97,8 @@ func (s *Store) Windows(ctx context.Context, ids []fact.ID, t time.Time) (map[fa
 	fields := append([]any{&hash, (*uint8)(&row.Challenge.Protocols), &row.Challenge.ValidAt}, windowFields(&row.Window)...)
 	err := s.eachOnShards(ctx, query{
 		sql: `SELECT entity_hash, challenge_protocols, valid_challenge_at, ` + columnNames(windowColumns) + `
-			FROM windows_at(t = {t:DateTime64(3, 'UTC')}) WHERE entity_hash IN scope`,
-		args:  args{"t": t},
+			FROM ` + windowsAt + ` WHERE entity_hash IN scope`,
+		args:  args{"t": t, "since": t.Add(-entity.WindowLength)},
 		scope: within(ids),
 	}, func(rows driver.Rows) error {
 		err := rows.Scan(fields...)
