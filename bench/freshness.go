@@ -29,14 +29,22 @@ const (
 	giveUpAfter = 2 * time.Minute
 )
 
-// arrive stores probes at the reference rate, about once a second as the prober does, until ctx ends.
+// arrive stores probes at the reference rate, about once a second as the prober does, until ctx ends. Each service
+// keeps its place in the hour, as it does in the real schedule, and further checks of random ones make up the rate.
 // stored, which may be nil, is given the last probe of each batch, dated when its insert began.
 func (s *stand) arrive(ctx context.Context, stored func(fact.Probe)) error {
-	random, began, sent := rand.New(rand.NewPCG(2, 2)), time.Now(), 0
-	for wait.For(ctx, storingDelay/2+rand.N(storingDelay)) == nil {
+	random, services := rand.New(rand.NewPCG(2, 2)), len(s.world.Services)
+	furtherPerHour := fullArrivalsPerHour*s.results.share - float64(services)
+	began, further := time.Now(), 0
+	for last := began; wait.For(ctx, storingDelay/2+rand.N(storingDelay)) == nil; {
+		now := time.Now()
+		due := slices.Collect(s.world.Due(last, now))
+		for last = now; float64(further) < now.Sub(began).Hours()*furtherPerHour; further++ {
+			due = append(due, random.IntN(services))
+		}
 		var batch []fact.Probe
-		for now := time.Now(); float64(sent) < now.Sub(began).Hours()*fullArrivalsPerHour*s.results.share; sent++ {
-			batch = append(batch, s.world.Probe(sent%len(s.world.Services), fact.Moment(now), random))
+		for _, service := range due {
+			batch = append(batch, s.world.Probe(service, fact.Moment(now), random))
 		}
 		if err := store.Probes.Insert(context.WithoutCancel(ctx), s.store, batch); err != nil {
 			return err
@@ -72,7 +80,7 @@ func (s *stand) measureFreshness(ctx context.Context) error {
 			})
 		})
 		err := wait.For(ctx, warmUp)
-		cores, cpuErr := s.coresUsed(ctx, server, s.arrival)
+		cores, cpuErr := s.coresUsed(ctx, server.Process, s.arrival)
 		stop()
 		if err := errors.Join(group.Wait(), err, cpuErr); err != nil {
 			return err
@@ -82,7 +90,7 @@ func (s *stand) measureFreshness(ctx context.Context) error {
 		}
 		slices.Sort(delays)
 		s.results.state(fmt.Sprintf("a new fact visible in the API, p99 of %d inserts", len(delays)), seconds, delays[len(delays)*99/100].Seconds(), atMost(5))
-		s.results.state("CPU meanwhile: all of Assay and ClickHouse", coresUnit, cores, atMost(0.25))
+		s.results.state("CPU meanwhile, in all: inserts, refresh, API and change feed", coresUnit, cores, target{})
 		return nil
 	})
 }
@@ -97,10 +105,10 @@ func avoidFullHour(ctx context.Context, span time.Duration) error {
 	return wait.For(ctx, time.Until(busyFrom.Add(afterwards)))
 }
 
-// coresUsed is the CPU that the server and ClickHouse take from now on, over a span.
-func (s *stand) coresUsed(ctx context.Context, server *program.Server, span time.Duration) (float64, error) {
+// coresUsed is the CPU that a process and ClickHouse take from now on, over a span.
+func (s *stand) coresUsed(ctx context.Context, process program.Process, span time.Duration) (float64, error) {
 	used := func() (time.Duration, error) {
-		ours, err := server.CPU()
+		ours, err := process.CPU()
 		engine, engineErr := s.engine.CPU()
 		return ours + engine, errors.Join(err, engineErr)
 	}

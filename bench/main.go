@@ -41,6 +41,7 @@ var parts = []part{
 	{"import", (*stand).measureImport},
 	{"windows", (*stand).measureWindows},
 	{"snapshot", (*stand).measureSnapshot},
+	{"refresh", (*stand).measureRefresh},
 	{"freshness", (*stand).measureFreshness},
 	{"requests", (*stand).measureRequests},
 	{"probes", (*stand).measureProbing},
@@ -60,7 +61,7 @@ func main() {
 	pflag.StringVar(&o.profile, "profile", "", "write a CPU profile of the parts that run in this process to this `FILE`")
 	pflag.IntVar(&o.rounds, "rounds", 3, "how often each side is timed; its best counts")
 	pflag.DurationVar(&o.load, "load", 3*time.Second, "the length of one round of requests")
-	pflag.DurationVar(&o.arrival, "arrival", 2*time.Minute, "how long freshness is watched")
+	pflag.DurationVar(&o.arrival, "arrival", 100*time.Second, "how long arriving probes are watched")
 	pflag.Parse()
 	for _, name := range o.only {
 		if !slices.Contains(names, name) {

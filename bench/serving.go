@@ -50,7 +50,7 @@ func (s *stand) serving(ctx context.Context, l limits, use func(*program.Server)
 func (s *stand) awaitQuiet(ctx context.Context, server *program.Server) error {
 	const span, quiet = 3 * time.Second, 0.4
 	for range 10 * time.Minute / span {
-		if cores, err := s.coresUsed(ctx, server, span); err != nil || cores < quiet {
+		if cores, err := s.coresUsed(ctx, server.Process, span); err != nil || cores < quiet {
 			return err
 		}
 	}

@@ -145,7 +145,10 @@ func (s *stand) overHTTP(ctx context.Context, d *database, sql string, body io.R
 	if err != nil {
 		return nil, err
 	}
-	parameters := url.Values{"database": {d.store.Database()}, "query": {sql}, "async_insert": {"0"}, "date_time_input_format": {"basic"}}
+	parameters := url.Values{
+		"database": {d.store.Database()}, "query": {sql},
+		"async_insert": {"0"}, "optimize_on_insert": {"0"}, "date_time_input_format": {"basic"},
+	}
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, s.servers.ClickHouseHTTP+"/?"+parameters.Encode(), body)
 	if err != nil {
 		return nil, err

@@ -22,11 +22,11 @@ CREATE TABLE IF NOT EXISTS listing_facts (
     details String COMMENT 'What only this kind of source states, as a JSON object' CODEC(ZSTD(1)),
     stored_at DateTime64(6, 'UTC') DEFAULT now64(6) COMMENT 'When the fact arrived' CODEC(Delta, T64, ZSTD(1)),
     seniority UInt64 MATERIALIZED bitNot(toUInt64(toUnixTimestamp64Micro(stored_at))) COMMENT 'Falls as stored_at rises, so that the first fact under a key survives merges' CODEC(Delta, T64, ZSTD(1)),
-    INDEX arrivals stored_at TYPE minmax GRANULARITY 8
+    INDEX arrivals stored_at TYPE minmax GRANULARITY 64
 )
 ENGINE = ReplacingMergeTree(seniority)
 ORDER BY (entity_hash, source, record_id, at)
-SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, index_granularity = 1024
+SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, index_granularity = 128, min_compress_block_size = 8192, auto_statistics_types = ''
 COMMENT 'What each source says of an entity';
 
 -- By far the largest table, so it stores the time of arrival only once, as its version.
@@ -62,11 +62,11 @@ CREATE TABLE IF NOT EXISTS schedule_facts (
     rule LowCardinality(String) COMMENT 'The rule that chose it',
     stored_at DateTime64(6, 'UTC') DEFAULT now64(6) COMMENT 'When the fact arrived' CODEC(Delta, T64, ZSTD(1)),
     seniority UInt64 MATERIALIZED bitNot(toUInt64(toUnixTimestamp64Micro(stored_at))) COMMENT 'Falls as stored_at rises, so that the first fact under a key survives merges' CODEC(Delta, T64, ZSTD(1)),
-    INDEX arrivals stored_at TYPE minmax GRANULARITY 8
+    INDEX arrivals stored_at TYPE minmax GRANULARITY 64
 )
 ENGINE = ReplacingMergeTree(seniority)
 ORDER BY (entity_hash, at)
-SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, index_granularity = 1024
+SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, index_granularity = 128, min_compress_block_size = 8192, auto_statistics_types = ''
 COMMENT 'Changes of how often a service is checked';
 
 CREATE TABLE IF NOT EXISTS reading_facts (

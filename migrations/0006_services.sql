@@ -12,11 +12,11 @@ CREATE TABLE IF NOT EXISTS terms_facts (
     changes Array(LowCardinality(String)) COMMENT 'How they differ from those before, by terms-diff/1; empty for the first',
     stored_at DateTime64(6, 'UTC') DEFAULT now64(6) COMMENT 'When the fact arrived' CODEC(Delta, T64, ZSTD(1)),
     seniority UInt64 MATERIALIZED bitNot(toUInt64(toUnixTimestamp64Micro(stored_at))) COMMENT 'Falls as stored_at rises, so that the first fact under a key survives merges' CODEC(Delta, T64, ZSTD(1)),
-    INDEX arrivals stored_at TYPE minmax GRANULARITY 8
+    INDEX arrivals stored_at TYPE minmax GRANULARITY 64
 )
 ENGINE = ReplacingMergeTree(seniority)
 ORDER BY (entity_hash, at)
-SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, index_granularity = 1024
+SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, index_granularity = 128, min_compress_block_size = 8192, auto_statistics_types = ''
 COMMENT 'What valid payment challenges asked for';
 
 CREATE TABLE IF NOT EXISTS presence_facts (
@@ -29,11 +29,11 @@ CREATE TABLE IF NOT EXISTS presence_facts (
     payers Nullable(UInt32) COMMENT 'Payers in 30 days as the list counts them; NULL if it does not' CODEC(ZSTD(1)),
     stored_at DateTime64(6, 'UTC') DEFAULT now64(6) COMMENT 'When the fact arrived' CODEC(Delta, T64, ZSTD(1)),
     seniority UInt64 MATERIALIZED bitNot(toUInt64(toUnixTimestamp64Micro(stored_at))) COMMENT 'Falls as stored_at rises, so that the first fact under a key survives merges' CODEC(Delta, T64, ZSTD(1)),
-    INDEX arrivals stored_at TYPE minmax GRANULARITY 8
+    INDEX arrivals stored_at TYPE minmax GRANULARITY 64
 )
 ENGINE = ReplacingMergeTree(seniority)
 ORDER BY (entity_hash, source, at)
-SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, index_granularity = 1024
+SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, index_granularity = 128, min_compress_block_size = 8192, auto_statistics_types = ''
 COMMENT 'Services entering and leaving the x402 lists, and changes of their usage';
 
 -- Working state, which no figure reads: it lets a pass that took several runs tell at its end what it did not find.

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"assay/internal/config"
+	"assay/internal/heap"
 	"assay/internal/httpapi"
 	"assay/internal/snapshot"
 	"assay/internal/wait"
@@ -98,6 +99,7 @@ func (s *server) run(stop context.Context, in *installation, listener net.Listen
 	group, ctx := errgroup.WithContext(stop)
 	var background sync.WaitGroup
 	group.Go(func() error { return httpapi.Serve(ctx, listener, routes.Handler(), in.log) })
+	background.Go(func() { heap.Pace(ctx) })
 	background.Go(func() { routes.Door.Run(ctx) })
 	background.Go(func() { routes.Usage.Run(ctx, in.log) })
 	// The API alone serves the last figures that a worker published, however old.

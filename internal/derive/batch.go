@@ -1,6 +1,7 @@
 package derive
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -14,17 +15,22 @@ import (
 
 // Batches bound the memory that a computation takes, here and in ClickHouse.
 const (
-	servicesPerBatch = 30_000
-	scoredPerBatch   = 15_000
+	servicesPerBatch = 20_000
+	scoredPerBatch   = 10_000
 	batchesAtOnce    = 3 // so that ClickHouse and this process each have work while the other does its part
 )
+
+// largeBatches has a place for each that the whole process may hold. The few entities of an ordinary refresh wait for none.
+var largeBatches = make(chan struct{}, batchesAtOnce)
+
+const smallBatch = 2000
 
 // batch is some entities that exist at one moment, while they are being filled in.
 type batch struct {
 	at       time.Time
 	aliases  aliases
 	entities []*entity.Entity
-	// records has the listing in force of each source's each record, by entity, newest first. It includes those of aliases.
+	// records has the listings in force, now or at a scorecard's earlier moments, by entity and newest first. It includes those of aliases.
 	records map[fact.ID][]fact.Listing
 	// listings has the one record that stands for each source, by entity, in the sources' order of precedence.
 	listings   map[fact.ID][]fact.Listing
@@ -63,13 +69,18 @@ func inBatches(entities []*entity.Entity) [][]*entity.Entity {
 // complete fills the entities in, and hands them over a batch at a time and in order. It keeps none that it has handed over.
 func (d Deriver) complete(ctx context.Context, t time.Time, known aliases, entities []*entity.Entity, emit func([]*entity.Entity) error) error {
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(batchesAtOnce)
 	batches, previous := inBatches(entities), make(chan struct{})
 	close(previous)
 	for i, all := range batches {
+		// Places are taken in order, so a batch never waits for its turn behind one that has none.
+		leave, err := takePlace(ctx, len(all))
+		if err != nil {
+			return cmp.Or(group.Wait(), err)
+		}
 		turn, emitted := previous, make(chan struct{})
 		batches[i], previous = nil, emitted
 		group.Go(func() error {
+			defer leave()
 			existing := slices.DeleteFunc(slices.Clone(all), func(e *entity.Entity) bool { return !e.Exists() })
 			if err := d.fill(ctx, &batch{at: t, aliases: known, entities: existing}); err != nil {
 				return err
@@ -87,6 +98,18 @@ func (d Deriver) complete(ctx context.Context, t time.Time, known aliases, entit
 		})
 	}
 	return group.Wait()
+}
+
+func takePlace(ctx context.Context, entities int) (leave func(), err error) {
+	if entities <= smallBatch {
+		return func() {}, nil
+	}
+	select {
+	case largeBatches <- struct{}{}:
+		return func() { <-largeBatches }, nil
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
 }
 
 func (d Deriver) fill(ctx context.Context, b *batch) error {

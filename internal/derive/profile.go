@@ -15,12 +15,16 @@ import (
 func (d Deriver) addProfiles(ctx context.Context, b *batch) error {
 	var err error
 	all := b.ids(func(*entity.Entity) bool { return true })
-	if b.records, err = d.recordsAt(ctx, all, b.aliases, b.at); err != nil {
+	moments := []time.Time{b.at}
+	if slices.ContainsFunc(b.entities, isScored) {
+		moments = scoreMoments(b.at)
+	}
+	if b.records, err = d.recordsAt(ctx, all, b.aliases, moments...); err != nil {
 		return err
 	}
 	b.listings = make(map[fact.ID][]fact.Listing, len(b.records))
 	for _, e := range b.entities {
-		b.listings[e.ID] = standingListings(e.ID, b.records[e.ID])
+		b.listings[e.ID] = standingListings(e.ID, inForceAt(b.records[e.ID], b.at))
 		describe(e, b.listings[e.ID])
 	}
 	return nil
@@ -86,6 +90,11 @@ func statusOf(id fact.ID, listings []fact.Listing) fact.Status {
 
 // statusAt is the status at t, from records that include those in force then.
 func statusAt(id fact.ID, records []fact.Listing, t time.Time) fact.Status {
+	return statusOf(id, standingListings(id, inForceAt(records, t)))
+}
+
+// inForceAt takes records newest first.
+func inForceAt(records []fact.Listing, t time.Time) []fact.Listing {
 	var inForce []fact.Listing
 	for _, record := range records {
 		superseded := slices.ContainsFunc(inForce, func(l fact.Listing) bool {
@@ -95,7 +104,7 @@ func statusAt(id fact.ID, records []fact.Listing, t time.Time) fact.Status {
 			inForce = append(inForce, record)
 		}
 	}
-	return statusOf(id, standingListings(id, inForce))
+	return inForce
 }
 
 func searchText(e *entity.Entity, listings []fact.Listing) string {

@@ -115,14 +115,13 @@ func joinReadings(own, other scoring.Readings) scoring.Readings {
 	return own
 }
 
+// scoreMoments are those of a scorecard at t, in rising order.
+func scoreMoments(t time.Time) []time.Time {
+	return []time.Time{t.Add(-entity.Week.Duration()), t.Add(-entity.Day.Duration()), t}
+}
+
 func (d Deriver) addScores(ctx context.Context, b *batch) error {
-	ids := b.ids(isScored)
-	earlier := []time.Time{b.at.Add(-entity.Week.Duration()), b.at.Add(-entity.Day.Duration())}
-	scorer, err := d.scorer(ctx, ids, b.aliases, slices.Concat(earlier, []time.Time{b.at}))
-	if err != nil {
-		return err
-	}
-	earlierRecords, err := d.recordsAt(ctx, ids, b.aliases, earlier...)
+	scorer, err := d.scorer(ctx, b.ids(isScored), b.aliases, scoreMoments(b.at))
 	if err != nil {
 		return err
 	}
@@ -135,7 +134,7 @@ func (d Deriver) addScores(ctx context.Context, b *batch) error {
 			then := b.at.Add(-period.Duration())
 			e.Scorecard.Before[period] = entity.PastScore{
 				Value:  scorer.Score(e.ID, then).Value,
-				Active: statusAt(e.ID, earlierRecords[e.ID], then) == fact.Active,
+				Active: statusAt(e.ID, b.records[e.ID], then) == fact.Active,
 			}
 		}
 	}

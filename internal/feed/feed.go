@@ -27,6 +27,7 @@ const (
 	// leastMove is how many points a score must be from the one that the feed last gave.
 	leastMove        = 1.0
 	servicesPerQuery = 2000
+	recentChecks     = 3 * time.Hour
 	checkpointEvery  = time.Minute
 	leaseLength      = 8 * time.Second
 	lookEvery        = time.Second
@@ -116,20 +117,45 @@ func (w *Writer) log(ctx context.Context, s *state, snap *snapshot.Snapshot, sto
 	if err := st.AppendChanges(ctx, snap.Generation, slices.Concat(s.announce(snap), stated, flags)); err != nil {
 		return err
 	}
-	for batch := range slices.Chunk(services, servicesPerQuery) {
-		ids := make([]fact.ID, len(batch))
-		for i, touch := range batch {
-			ids[i] = touch.Entity
+	return w.logFlips(ctx, s.last, snap, services, stored.UpTo)
+}
+
+// logFlips reads a service's whole history only if the last snapshot shows no recent probe before its new ones.
+func (w *Writer) logFlips(ctx context.Context, last, snap *snapshot.Snapshot, services []store.Touch, upTo time.Time) error {
+	st, recently := w.Market.Deriver.Store, snap.At.Add(-recentChecks)
+	byReach := map[time.Time][]store.Touch{}
+	for _, touch := range services {
+		reach := fact.Earliest
+		if checked := lastCheckedIn(last, touch.Entity); checked.After(recently) && checked.Before(touch.Earliest) {
+			reach = recently
 		}
-		flips, err := st.Flips(ctx, ids, batch[0].Earliest, stored.UpTo)
-		if err != nil {
-			return err
-		}
-		if err := st.AppendChanges(ctx, snap.Generation, flips); err != nil {
-			return err
+		byReach[reach] = append(byReach[reach], touch)
+	}
+	for _, reach := range []time.Time{fact.Earliest, recently} {
+		for batch := range slices.Chunk(byReach[reach], servicesPerQuery) {
+			ids := make([]fact.ID, len(batch))
+			for i, touch := range batch {
+				ids[i] = touch.Entity
+			}
+			flips, err := st.Flips(ctx, ids, reach, batch[0].Earliest, upTo)
+			if err != nil {
+				return err
+			}
+			if err := st.AppendChanges(ctx, snap.Generation, flips); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
+}
+
+func lastCheckedIn(snap *snapshot.Snapshot, id fact.ID) time.Time {
+	if snap != nil {
+		if e := snap.Stored(id); e != nil && e.Window != nil && e.Window.LastCheckedAt != nil {
+			return *e.Window.LastCheckedAt
+		}
+	}
+	return time.Time{}
 }
 
 // touched lists the services with new probes, by their earliest, and the scored entities with new readings.

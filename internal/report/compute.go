@@ -116,7 +116,7 @@ func (c *computer) sheetOf(ctx context.Context, week Week) (s *sheet, err error)
 			return nil, err
 		}
 	}
-	c.sheets[week.Start] = s
+	c.sheets[week.Start], s.after.scored = s, nil // the larger part, which no other sheet reads
 	return s, nil
 }
 

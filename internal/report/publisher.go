@@ -33,6 +33,7 @@ type Publisher struct {
 	Market    market.Market
 	Simulated bool
 
+	began      *time.Time                    // the date of the first fact
 	seen       uint64                        // the newest generation at the last CatchUp
 	unhindered time.Time                     // the last CatchUp at which no week had to wait
 	examined   map[string]store.StoredReport // by week, when and in which generation it was last computed
@@ -108,8 +109,13 @@ func (p *Publisher) CatchUp(ctx context.Context) error {
 // dueWeeks lists, newest first, the weeks worth computing.
 func (p *Publisher) dueWeeks(ctx context.Context) ([]Week, error) {
 	st, clock := p.Market.Deriver.Store, p.Market.Clock
-	began, err := st.MonitoringBegan(ctx)
-	if err != nil || began == nil {
+	news := newsSince(ctx, st)
+	// Finding the first fact reads them all, so it is looked for again only when one as early has come.
+	var err error
+	if p.began == nil || news.reaches(p.seen, WeekOf(*p.began)) {
+		p.began, err = st.MonitoringBegan(ctx)
+	}
+	if err != nil || p.began == nil {
 		p.unhindered = clock.Now()
 		return nil, err
 	}
@@ -119,8 +125,8 @@ func (p *Publisher) dueWeeks(ctx context.Context) ([]Week, error) {
 	}
 	var due []Week
 	patient, waiting := clock.Since(p.unhindered) < maxWait, false
-	week, news := WeekOf(clock.Now().Add(-settleDelay)).Previous(), newsSince(ctx, st)
-	for n := 0; n < catchUpWeeks && week.End().After(*began); n, week = n+1, week.Previous() {
+	week := WeekOf(clock.Now().Add(-settleDelay)).Previous()
+	for n := 0; n < catchUpWeeks && week.End().After(*p.began); n, week = n+1, week.Previous() {
 		last, looked := known[week.String()]
 		if looked && (clock.Since(last.PublishedAt) < revisionGap || !news.reaches(last.Generation, week)) {
 			continue

@@ -11,7 +11,7 @@ import (
 
 const (
 	// A computed snapshot shares nothing with the current one, so entities are what is counted.
-	cachedEntities  = 400_000
+	cachedEntities  = 200_000
 	cachedSnapshots = 64
 	computedAtOnce  = 2
 

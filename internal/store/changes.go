@@ -181,8 +181,9 @@ func (s *Store) StatedChanges(ctx context.Context, stored Stored) ([]fact.Change
 }
 
 // Flips lists, oldest first, the probes dated from since on whose verdict differs from the one before.
-// It leaves out probes stored after upTo. Of several at one time the worst counts, as it does for health.
-func (s *Store) Flips(ctx context.Context, ids []fact.ID, since, upTo time.Time) ([]fact.Change, error) {
+// It looks for that one no further back than reach, and leaves out probes stored after upTo.
+// Of several at one time the worst counts, as it does for health.
+func (s *Store) Flips(ctx context.Context, ids []fact.ID, reach, since, upTo time.Time) ([]fact.Change, error) {
 	q := query{scope: within(ids), args: Stored{UpTo: upTo}.args(), sql: `
 		SELECT if(flip.2, 'STARTED_FAILING', 'STARTED_PASSING'), id, flip.1 AS happened, '', flip.3
 		FROM (
@@ -190,10 +191,11 @@ func (s *Store) Flips(ctx context.Context, ids []fact.ID, since, upTo time.Time)
 			SELECT any(entity) AS id,
 				arraySort(arrayConcat(if(min(recent), [], [maxIf(verdict, NOT recent)]), groupArrayIf(verdict, recent))) AS verdicts,
 				arrayReverse(arrayCompact(v -> v.1, arrayReverse(verdicts))) AS worst
-			FROM probes_in_force WHERE entity_hash IN scope AND ` + storedWithin + ` GROUP BY entity_hash
+			FROM probes_in_force WHERE entity_hash IN scope AND at >= {reach:DateTime64(3, 'UTC')} AND ` + storedWithin + `
+			GROUP BY entity_hash
 		)
 		ARRAY JOIN arraySlice(arrayCompact(v -> v.2, worst), 2) AS flip
 		ORDER BY happened, id`}
-	q.args["since"] = since
+	q.args["reach"], q.args["since"] = reach, since
 	return selectAll(ctx, s, q, foundChangeFields)
 }

@@ -87,6 +87,8 @@ func connectionOptions(dsn string) (options *clickhouse.Options, clusterName str
 	options.DialTimeout = cmp.Or(options.DialTimeout, 10*time.Second)
 	// An insert that has returned must be on disk, and be seen in system.processes until then.
 	options.Settings["async_insert"] = 0
+	// Merging within each insert takes longer than all the rest of it, and FINAL does the same later.
+	options.Settings["optimize_on_insert"] = 0
 	// One file may span years.
 	options.Settings["max_partitions_per_insert_block"] = 0
 	// Every key includes the time that partitions its table.

@@ -53,6 +53,18 @@ func (w *World) Probes(firstHour, hours int) iter.Seq[fact.Probe] {
 	}
 }
 
+// Due yields the index of each service whose hourly check starts in (from, until], as the history's schedule goes on.
+func (w *World) Due(from, until time.Time) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		into, span := from.Sub(w.Start())%time.Hour, until.Sub(from)
+		for i, habit := range w.habits {
+			if ahead := (habit.due + lateness/2 - into + time.Hour) % time.Hour; ahead > 0 && ahead <= span && !yield(i) {
+				return
+			}
+		}
+	}
+}
+
 // Probe is a check of the service with the given index.
 func (w *World) Probe(i int, at time.Time, random *rand.Rand) fact.Probe {
 	p := fact.Probe{Entity: w.Services[i], At: at, Location: location, Method: service.MCPReach, Verb: http.MethodPost}
