@@ -15,9 +15,9 @@ import (
 
 // Batches bound the memory that a computation takes, here and in ClickHouse.
 const (
-	servicesPerBatch = 20_000
-	scoredPerBatch   = 10_000
-	batchesAtOnce    = 3 // so that ClickHouse and this process each have work while the other does its part
+	servicesPerBatch = 15_000
+	scoredPerBatch   = 5_000
+	batchesAtOnce    = 2 // so that ClickHouse and this process each have work while the other does its part
 )
 
 // largeBatches has a place for each that the whole process may hold. The few entities of an ordinary refresh wait for none.

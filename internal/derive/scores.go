@@ -115,6 +115,14 @@ func joinReadings(own, other scoring.Readings) scoring.Readings {
 	return own
 }
 
+// compacted gives up the spare room in a score that is to be kept, which is as much again as it needs.
+func compacted(score scoring.Score) scoring.Score {
+	for i, pillar := range score.Pillars {
+		score.Pillars[i].Contributions = slices.Clone(pillar.Contributions)
+	}
+	return score
+}
+
 // scoreMoments are those of a scorecard at t, in rising order.
 func scoreMoments(t time.Time) []time.Time {
 	return []time.Time{t.Add(-entity.Week.Duration()), t.Add(-entity.Day.Duration()), t}
@@ -129,7 +137,7 @@ func (d Deriver) addScores(ctx context.Context, b *batch) error {
 		if !isScored(e) {
 			continue
 		}
-		e.Scorecard = &entity.Scorecard{Score: scorer.Score(e.ID, b.at)}
+		e.Scorecard = &entity.Scorecard{Score: compacted(scorer.Score(e.ID, b.at))}
 		for _, period := range entity.Periods {
 			then := b.at.Add(-period.Duration())
 			e.Scorecard.Before[period] = entity.PastScore{

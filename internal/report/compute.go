@@ -107,16 +107,17 @@ func (c *computer) sheetOf(ctx context.Context, week Week) (s *sheet, err error)
 	if s.after, err = c.censusAt(ctx, week.End()); err != nil || s.after.entities == 0 {
 		return s, err
 	}
-	if s.before, err = c.censusAt(ctx, week.Start); err != nil {
-		return nil, err
-	}
-	s.addServices()
 	for _, add := range []func(context.Context) error{s.addChecks, s.addOutages, s.addCounts, s.addMovers, s.addAdmissions, s.addFlags, s.addIndexes} {
 		if err := add(ctx); err != nil {
 			return nil, err
 		}
 	}
-	c.sheets[week.Start], s.after.scored = s, nil // the larger part, which no other sheet reads
+	s.after.scored = nil // the larger part of a census, which no other sheet reads, goes before the next is taken
+	if s.before, err = c.censusAt(ctx, week.Start); err != nil {
+		return nil, err
+	}
+	s.addServices()
+	c.sheets[week.Start] = s
 	return s, nil
 }
 

@@ -85,10 +85,13 @@ func connectionOptions(dsn string) (options *clickhouse.Options, clusterName str
 	options.MaxOpenConns = cmp.Or(options.MaxOpenConns, maxConnections)
 	options.MaxIdleConns = cmp.Or(options.MaxIdleConns, maxConnections/4)
 	options.DialTimeout = cmp.Or(options.DialTimeout, 10*time.Second)
+	options.FreeBufOnConnRelease = true // or each keeps the size of its largest insert
 	// An insert that has returned must be on disk, and be seen in system.processes until then.
 	options.Settings["async_insert"] = 0
 	// Merging within each insert takes longer than all the rest of it, and FINAL does the same later.
 	options.Settings["optimize_on_insert"] = 0
+	// A refresh looks up scattered entities, which takes fewer steps in the index with a narrow search.
+	options.Settings["merge_tree_coarse_index_granularity"] = 3
 	// One file may span years.
 	options.Settings["max_partitions_per_insert_block"] = 0
 	// Every key includes the time that partitions its table.
