@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
-	"slices"
 	"strings"
 
 	"github.com/ClickHouse/clickhouse-go/v2/ext"
@@ -14,38 +13,26 @@ import (
 // column says how one column is got from a Go value. Rows are sent column by column,
 // which spares the driver's reflection on every cell.
 type column[T any] struct {
-	name                 string
-	sqlType              string
-	cell                 func(*T) any
-	cells, reversedCells func([]T) any
+	name    string
+	sqlType string
+	cell    func(*T) any
+	cells   func([]T) any
 }
 
 // col declares a column. V is a plain type that the driver knows, not a named one.
 func col[T, V any](name string, get func(*T) V) column[T] {
-	values := func(rows []T) []V {
-		values := make([]V, len(rows))
-		for i := range rows {
-			values[i] = get(&rows[i])
-		}
-		return values
-	}
 	return column[T]{
 		name:    name,
 		sqlType: sqlType(reflect.TypeFor[V]()),
 		cell:    func(row *T) any { return get(row) },
-		cells:   func(rows []T) any { return values(rows) },
-		reversedCells: func(rows []T) any {
-			reversed := values(rows)
-			slices.Reverse(reversed)
-			return reversed
+		cells: func(rows []T) any {
+			values := make([]V, len(rows))
+			for i := range rows {
+				values[i] = get(&rows[i])
+			}
+			return values
 		},
 	}
-}
-
-// lastFirst is the column with its rows sent in reverse.
-func (c column[T]) lastFirst() column[T] {
-	c.cells = c.reversedCells
-	return c
 }
 
 func sqlType(t reflect.Type) string {

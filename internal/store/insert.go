@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"net"
+	"slices"
 	"time"
 
 	"github.com/ClickHouse/clickhouse-go/v2"
@@ -21,7 +23,26 @@ func insert[T any](ctx context.Context, s *Store, table string, rows []T, column
 	if len(rows) == 0 {
 		return nil
 	}
-	if err := patiently(ctx, func() error { return insertOnce(ctx, s, table, rows, columns) }); err != nil {
+	return insertPieces(ctx, s, table, slices.Values([][]T{rows}), columns)
+}
+
+// lastFirst yields the rows in reverse, in pieces that stay in the processor's cache while each column is taken from them.
+func lastFirst[T any](rows []T) iter.Seq[[]T] {
+	const pieceRows = 1024
+	return func(yield func([]T) bool) {
+		var piece []T
+		for end := len(rows); end > 0; end -= pieceRows {
+			piece = append(piece[:0], rows[max(0, end-pieceRows):end]...)
+			if slices.Reverse(piece); !yield(piece) {
+				return
+			}
+		}
+	}
+}
+
+// insertPieces is insert, with the rows of all the pieces in one statement.
+func insertPieces[T any](ctx context.Context, s *Store, table string, pieces iter.Seq[[]T], columns []column[T]) error {
+	if err := patiently(ctx, func() error { return insertOnce(ctx, s, table, pieces, columns) }); err != nil {
 		return fmt.Errorf("writing to %s: %w", table, err)
 	}
 	return nil
@@ -39,15 +60,17 @@ func patiently(ctx context.Context, try func() error) error {
 	return err
 }
 
-func insertOnce[T any](ctx context.Context, s *Store, table string, rows []T, columns []column[T]) error {
+func insertOnce[T any](ctx context.Context, s *Store, table string, pieces iter.Seq[[]T], columns []column[T]) error {
 	batch, err := s.conn.PrepareBatch(ctx, "INSERT INTO "+table+" ("+columnNames(columns)+")")
 	if err != nil {
 		return err
 	}
 	defer func() { _ = batch.Close() }()
-	for i, c := range columns {
-		if err := batch.Column(i).Append(c.cells(rows)); err != nil {
-			return fmt.Errorf("column %s: %w", c.name, err)
+	for piece := range pieces {
+		for i, c := range columns {
+			if err := batch.Column(i).Append(c.cells(piece)); err != nil {
+				return fmt.Errorf("column %s: %w", c.name, err)
+			}
 		}
 	}
 	return batch.Send()

@@ -29,6 +29,9 @@ func (t Table[T]) columns() []column[T] { return append(t.keyColumns(), t.values
 
 // Insert returns once the rows are on disk. The first fact under a key stands, so it is safe to repeat.
 func (t Table[T]) Insert(ctx context.Context, s *Store, rows []T) error {
+	if len(rows) == 0 {
+		return nil
+	}
 	// Rows of one insert share their stored_at, and of those ClickHouse keeps the last.
-	return insert(ctx, s, t.table, rows, mapped(t.columns(), column[T].lastFirst))
+	return insertPieces(ctx, s, t.table, lastFirst(rows), t.columns())
 }

@@ -55,6 +55,18 @@ func TestTheFirstFactUnderAKeyStands(t *testing.T) {
 	require.Equal(t, []string{"1", "2", "3"}, textColumn(t, s, values), "after a merge")
 }
 
+func TestTheFirstOfALongBatchStands(t *testing.T) {
+	s := openEmpty(t)
+	rows := make([]fact.Reading, 3000)
+	for i := range rows {
+		rows[i] = starsAt(i%7, float64(i))
+	}
+	differing, err := Readings.InsertComparing(t.Context(), s, rows)
+	require.NoError(t, err)
+	require.Equal(t, len(rows)-7, differing)
+	require.Equal(t, []string{"0", "1", "2", "3", "4", "5", "6"}, textColumn(t, s, `SELECT toString(value) FROM readings_in_force ORDER BY at`))
+}
+
 func TestACorrectionStandsBesideItsOriginal(t *testing.T) {
 	s := openEmpty(t)
 	correct := func(amendment fact.Amendment, rows ...fact.Reading) []int {

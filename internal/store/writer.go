@@ -7,11 +7,12 @@ import (
 	"time"
 )
 
-const defaultBatchRows = 1 << 17
+// Fewer, larger parts spare ClickHouse most of its merging.
+const defaultBatchRows = 1 << 19
 
 // WriterOptions bound a Writer.
 type WriterOptions struct {
-	MaxRows  int           // rows in a batch; 131,072 by default, which suits small rows
+	MaxRows  int           // rows in a batch; 524,288 by default, which suits small rows
 	MaxDelay time.Duration // how long a row may wait for its batch to fill; zero is until Flush
 }
 

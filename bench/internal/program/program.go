@@ -27,7 +27,9 @@ type Program struct {
 // Build compiles a main package of this module into dir, and gives the binary's path.
 func Build(ctx context.Context, dir, pkg string) (string, error) {
 	binary := filepath.Join(dir, filepath.Base(pkg))
-	if output, err := exec.CommandContext(ctx, "go", "build", "-o", binary, pkg).CombinedOutput(); err != nil {
+	build := exec.CommandContext(ctx, "go", "build", "-o", binary, pkg)
+	build.Env = append(os.Environ(), "CGO_ENABLED=0") // as a release is built
+	if output, err := build.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("building %s (run this from the checkout): %w\n%s", pkg, err, output)
 	}
 	return binary, nil
