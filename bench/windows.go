@@ -15,14 +15,13 @@ import (
 	"assay/bench/internal/postgres"
 	"assay/internal/entity"
 	"assay/internal/fact"
-	"assay/internal/store"
 )
 
 // postgresUpTo is the largest size that is copied to PostgreSQL.
 const postgresUpTo = 0.1
 
 func (s *stand) measureWindows(ctx context.Context) error {
-	var windows map[fact.ID]*store.ProbedWindow
+	var windows map[fact.ID]*entity.Window
 	ours := func() (err error) {
 		windows, err = s.store.Windows(ctx, s.world.Services, s.world.End)
 		return err
@@ -135,7 +134,7 @@ func (s *stand) postgresWindows(shares int) string {
 }
 
 // sameWindows holds the two sides to the same counts and latencies.
-func (s *stand) sameWindows(ours map[fact.ID]*store.ProbedWindow, theirs []byte) error {
+func (s *stand) sameWindows(ours map[fact.ID]*entity.Window, theirs []byte) error {
 	ids := slices.Sorted(slices.Values(s.world.Services))
 	records, err := csv.NewReader(bytes.NewReader(theirs)).ReadAll()
 	if err != nil || len(records) != len(ids) || len(ours) != len(ids) {

@@ -64,7 +64,9 @@ CREATE TABLE IF NOT EXISTS derived_windows (
     latency_p50_ms Nullable(UInt32) COMMENT 'Median latency in milliseconds',
     latency_p95_ms Nullable(UInt32) COMMENT '95th percentile of latency in milliseconds',
     check_interval LowCardinality(String) COMMENT 'The interval in force, or empty with no schedule',
-    rule LowCardinality(String) COMMENT 'The rule that chose it'
+    rule LowCardinality(String) COMMENT 'The rule that chose it',
+    challenge_protocols UInt8 COMMENT 'Payment protocols of the newest challenge in the window, as bits',
+    valid_challenge_at Nullable(DateTime64(3, 'UTC')) COMMENT 'The newest challenge in the window that passed; a probed price was seen as late as this'
 )
 ENGINE = ReplacingMergeTree
 PARTITION BY base

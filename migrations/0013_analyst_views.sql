@@ -17,6 +17,12 @@ SELECT * FROM (
 WHERE NOT absent AND alias_of = '' AND status != 'deleted'
 COMMENT 'The row in derived_profiles of each entity that is shown now';
 
+CREATE VIEW IF NOT EXISTS current_windows AS
+SELECT * FROM derived_windows
+WHERE base = (SELECT any(base) FROM current_generation) AND generation <= (SELECT any(number) FROM current_generation)
+ORDER BY generation DESC LIMIT 1 BY entity_hash
+COMMENT 'The newest row in derived_windows of each service, which may be newer than its profile';
+
 CREATE VIEW IF NOT EXISTS entities (
     entity String COMMENT 'Id of the entity',
     kind String COMMENT 'APPLICATION, FOUNDATION_MODEL, MCP_SERVER, X402_SERVICE or API_SERVICE',
@@ -115,11 +121,7 @@ CREATE VIEW IF NOT EXISTS windows (
 ) DEFINER = CURRENT_USER SQL SECURITY DEFINER AS
 SELECT p.entity AS entity, kind, health, began_at, last_checked_at, passed, failed, expected, missed,
     pass_rate, pass_rate_lower_bound, latency_p50_ms, latency_p95_ms
-FROM (
-    SELECT * FROM derived_windows
-    WHERE base = (SELECT any(base) FROM current_generation) AND generation <= (SELECT any(number) FROM current_generation)
-    ORDER BY generation DESC LIMIT 1 BY entity_hash
-) AS w JOIN current_profiles AS p USING (entity_hash)
+FROM current_windows AS w JOIN current_profiles AS p USING (entity_hash)
 WHERE kind NOT IN ('APPLICATION', 'FOUNDATION_MODEL')
 COMMENT 'The current 30-day window of each service';
 
@@ -139,12 +141,12 @@ CREATE VIEW IF NOT EXISTS prices (
     checked_at Nullable(DateTime64(3, 'UTC')) COMMENT 'When it was last seen',
     networks Array(String) COMMENT 'The networks of all its offers'
 ) DEFINER = CURRENT_USER SQL SECURITY DEFINER AS
-WITH JSONExtractRaw(traits, 'service', 'price') AS price
+WITH JSONExtractRaw(traits, 'service', 'price') AS price, parseDateTime64BestEffortOrNull(JSONExtractString(price, 'checkedAt'), 3, 'UTC') AS stated_at
 SELECT entity, kind, JSONExtractString(price, 'amount') AS amount, JSONExtractString(price, 'unit') AS unit, JSONExtractString(price, 'per') AS per,
     toFloat64OrNull(JSONExtractRaw(price, 'usd')) AS usd, JSONExtractString(price, 'source') AS source,
-    parseDateTime64BestEffortOrNull(JSONExtractString(price, 'checkedAt'), 3, 'UTC') AS checked_at,
+    if(source = 'PROBE' AND valid_challenge_at > stated_at, valid_challenge_at, stated_at) AS checked_at,
     JSONExtract(traits, 'service', 'networks', 'Array(String)') AS networks
-FROM current_profiles WHERE price != ''
+FROM current_profiles AS p JOIN current_windows AS w USING (entity_hash) WHERE price != ''
 COMMENT 'The current price of each service that has one: its cheapest mainnet offer';
 
 CREATE VIEW IF NOT EXISTS offers (

@@ -10,7 +10,6 @@ import (
 
 	"assay/internal/entity"
 	"assay/internal/fact"
-	"assay/internal/store"
 )
 
 // Batches bound the memory that a computation takes, here and in ClickHouse.
@@ -33,8 +32,7 @@ type batch struct {
 	// records has the listings in force, now or at a scorecard's earlier moments, by entity and newest first. It includes those of aliases.
 	records map[fact.ID][]fact.Listing
 	// listings has the one record that stands for each source, by entity, in the sources' order of precedence.
-	listings   map[fact.ID][]fact.Listing
-	challenges map[fact.ID]store.LastChallenge
+	listings map[fact.ID][]fact.Listing
 }
 
 // ids lists the batch's entities that fit.
@@ -132,11 +130,8 @@ func (d Deriver) addWindows(ctx context.Context, b *batch) error {
 	if err != nil {
 		return err
 	}
-	b.challenges = make(map[fact.ID]store.LastChallenge, len(windows))
 	for _, e := range b.entities {
-		if w := windows[e.ID]; w != nil {
-			e.Window, b.challenges[e.ID] = &w.Window, w.Challenge
-		} else if isMeasured(e) {
+		if e.Window = windows[e.ID]; e.Window == nil && isMeasured(e) {
 			e.Window = &entity.Window{Health: entity.Unchecked}
 		}
 	}

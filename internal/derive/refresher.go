@@ -3,7 +3,6 @@ package derive
 import (
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"time"
 
@@ -30,11 +29,12 @@ type Refresher struct {
 	clock   clockwork.Clock
 	history *historyMark
 
-	last    store.Generation // zero until a base is written, and after any failure
-	agenda  []store.Due      // up to the end of last's hour
-	scored  map[fact.ID]bool // the scored ids in the current base and its amendments
-	written int              // rows that amend the current base
-	limit   int              // on written
+	last    store.Generation          // zero until a base is written, and after any failure
+	agenda  []store.Due               // up to the end of last's hour
+	scored  map[fact.ID]bool          // the scored ids in the current base and its amendments
+	probed  map[fact.ID]probeFindings // what each service's stored profile took from its probes
+	written int                       // rows that amend the current base
+	limit   int                       // on written
 }
 
 // NewRefresher makes a Refresher that has written nothing yet.
@@ -140,12 +140,12 @@ func (r *Refresher) begin(ctx context.Context) (step, error) {
 	return next, nil
 }
 
-// takeDue takes from the agenda the entities whose time has come, and tells how far they and the arrivals reach.
-func (r *Refresher) takeDue(next *step) (due []fact.ID, reach store.Reach) {
+// takeDue takes from the agenda what has come due, and tells how far that and the arrivals reach.
+func (r *Refresher) takeDue(next *step) (due []store.Due, reach store.Reach) {
 	nowMs := next.At.UnixMilli()
 	r.agenda = slices.DeleteFunc(r.agenda, func(d store.Due) bool {
 		if d.AtMs <= nowMs {
-			due, reach = append(due, d.Entity), max(reach, d.Reach)
+			due, reach = append(due, d), max(reach, d.Reach)
 		}
 		return d.AtMs <= nowMs
 	})
@@ -170,7 +170,7 @@ func (r *Refresher) plan(ctx context.Context, stored store.Stored, arrivals []st
 // writeOrigin starts a base by computing every entity.
 func (r *Refresher) writeOrigin(ctx context.Context, next *step) error {
 	next.Base, next.Origin = next.Number, next.Number
-	r.agenda, r.scored, r.written = nil, map[fact.ID]bool{}, 0
+	r.agenda, r.scored, r.probed, r.written = nil, map[fact.ID]bool{}, map[fact.ID]probeFindings{}, 0
 	if _, err := r.touched(ctx, next, store.Arrival.OfScoreInputs); err != nil {
 		return err
 	}
@@ -195,38 +195,19 @@ func (r *Refresher) startAmending(inBase int) {
 	r.written, r.limit = 0, inBase*amendmentFactor+amendmentSlack
 }
 
-func (r *Refresher) amend(ctx context.Context, next *step, ids []fact.ID, reach store.Reach) error {
-	if len(next.arrivals) > 0 {
-		touched, err := r.touched(ctx, next, func(store.Arrival) bool { return true })
-		if err != nil {
-			return err
-		}
-		if err := r.plan(ctx, next.stored, next.arrivals, next.At, next.At); err != nil {
-			return err
-		}
-		ids = append(ids, touched...)
-	}
-	if reach == store.ReachesScores {
-		ids = slices.AppendSeq(ids, maps.Keys(r.scored))
-	}
-	return r.deriver.Some(ctx, ids, next.At, r.writer(ctx, next))
-}
-
 // touched lists the entities with new facts of the wanted types, and has the score history written again where they bear on it.
-func (r *Refresher) touched(ctx context.Context, next *step, wanted func(store.Arrival) bool) ([]fact.ID, error) {
+func (r *Refresher) touched(ctx context.Context, next *step, wanted func(store.Arrival) bool) ([]store.Touch, error) {
 	arrivals := slices.DeleteFunc(slices.Clone(next.arrivals), func(a store.Arrival) bool { return !wanted(a) })
 	if len(arrivals) == 0 {
 		return nil, nil
 	}
 	touches, err := r.deriver.Store.Touched(ctx, next.stored, arrivals)
-	ids := make([]fact.ID, len(touches))
-	for i, touch := range touches {
-		ids[i] = touch.Entity
+	for _, touch := range touches {
 		if touch.Entity.Kind().Scored() {
 			r.history.rewind(touch.Earliest)
 		}
 	}
-	return ids, err
+	return touches, err
 }
 
 func (r *Refresher) writer(ctx context.Context, next *step) func([]*entity.Entity) error {
@@ -235,6 +216,10 @@ func (r *Refresher) writer(ctx context.Context, next *step) func([]*entity.Entit
 		for _, e := range entities {
 			if isScored(e) {
 				r.scored[e.ID] = true
+			} else if e.Window != nil {
+				r.probed[e.ID] = findingsOf(e.Window)
+			} else {
+				delete(r.probed, e.ID)
 			}
 		}
 		return r.deriver.Store.WriteEntities(ctx, next.Generation, entities)

@@ -31,8 +31,21 @@ func (m *mischief) when() time.Time {
 	return m.clock.Now().Add(-age + time.Duration(m.r.IntN(20)-5)*time.Minute)
 }
 
-func (m *mischief) service() fact.ID { return fact.ID(fmt.Sprint("mcp:example.h/", m.r.IntN(40))) }
-func (m *mischief) model() fact.ID   { return fact.ID(fmt.Sprint("model:v/", m.r.IntN(30))) }
+func (m *mischief) service() fact.ID {
+	return fact.ID(fmt.Sprint(pick(m.r, "mcp:example.h/", "x402:https://h.example/"), m.r.IntN(15)))
+}
+
+func (m *mischief) model() fact.ID { return fact.ID(fmt.Sprint("model:v/", m.r.IntN(30))) }
+
+func (m *mischief) probe() fact.Probe {
+	return fact.Probe{
+		Entity: m.service(), At: m.when(), Passed: m.r.IntN(3) > 0, LatencyMs: new(m.r.Uint32N(500)), Protocols: pick(m.r, 0, fact.ProtocolX402, fact.ProtocolX402, fact.ProtocolMPP),
+	}
+}
+
+func costing(amount string) []fact.Offer {
+	return []fact.Offer{{Scheme: "exact", Network: "eip155:8453", Asset: "0x833589fCD6eDb6E08f4c7C32D4f71b54bdA02913", Amount: amount}}
+}
 
 func several[T any](m *mischief, table store.Table[T], n int, one func() T) []T {
 	rows := make([]T, n)
@@ -52,13 +65,17 @@ func amend[T any](m *mischief, table store.Table[T], rows []T, retract bool) {
 func (m *mischief) act(turn int) {
 	switch r := m.r; turn % 8 {
 	case 0:
-		m.probes = several(m, store.Probes, 40, func() fact.Probe {
-			return fact.Probe{Entity: m.service(), At: m.when(), Passed: r.IntN(3) > 0, LatencyMs: new(r.Uint32N(500))}
+		m.probes = several(m, store.Probes, 40, m.probe)
+		several(m, store.Terms, 15, func() fact.Terms { return fact.Terms{Entity: m.service(), At: m.when(), Offers: costing("1000")} })
+		several(m, store.Listings, 15, func() fact.Listing {
+			return fact.Listing{Entity: m.service(), At: m.when(), Source: fact.SourceX402Coinbase, Details: fact.ListingDetails{Paid: &fact.PaidDetails{Offers: costing("2000")}}}
 		})
 		m.readings = several(m, store.Readings, 60, func() fact.Reading {
 			signal := pick(r, "github_stars", "github_contributors", "hf_downloads_30d", "hf_trending_rank")
 			return fact.Reading{Entity: m.model(), At: m.when(), Signal: signal, Value: pick(r, 1.0, 20, 3000)}
 		})
+	case 1, 4, 7:
+		several(m, store.Probes, 30, m.probe)
 	case 2:
 		several(m, store.Schedules, 10, func() fact.Schedule {
 			return fact.Schedule{Entity: m.service(), At: m.when(), Interval: pick(r, fact.Intervals...)}
@@ -170,4 +187,34 @@ func TestAServiceIsUnlistedTheMomentItsGraceEnds(t *testing.T) {
 	require.True(t, *w.refresh().Entity(id).Service.Listed)
 	w.clock.Advance(time.Minute)
 	require.False(t, *w.refresh().Entity(id).Service.Listed)
+}
+
+func TestAProbeThatFindsNothingNewWritesOnlyTheWindow(t *testing.T) {
+	t.Parallel()
+	const id = "x402:https://h.example/paid"
+	w := newWorld(t, storetest.New(t))
+	probed := func(protocols fact.Protocols) (*entity.Entity, []*entity.Entity) {
+		before := w.refresh().Generation
+		w.clock.Advance(time.Minute)
+		storetest.Insert(t, w.deriver.Store, store.Probes, fact.Probe{Entity: id, At: w.clock.Now(), Passed: true, Protocols: protocols})
+		current := w.refresh()
+		g, err := w.deriver.Store.LatestGeneration(t.Context())
+		require.NoError(t, err)
+		profiles, err := w.deriver.Store.LoadEntities(t.Context(), g, before, nil)
+		require.NoError(t, err)
+		return current.Entity(id), profiles
+	}
+	storetest.Insert(t, w.deriver.Store, store.Terms, fact.Terms{Entity: id, At: noon, Offers: costing("1000")})
+	first, profiles := probed(fact.ProtocolX402)
+	require.Len(t, profiles, 1)
+
+	second, profiles := probed(fact.ProtocolX402)
+	require.Empty(t, profiles)
+	require.EqualValues(t, 2, second.Window.Passed)
+	require.Equal(t, noon.Add(2*time.Minute), second.Service.Price.CheckedAt)
+	require.Equal(t, noon.Add(time.Minute), first.Service.Price.CheckedAt, "an earlier snapshot stays as it was")
+
+	third, profiles := probed(fact.ProtocolMPP)
+	require.Len(t, profiles, 1)
+	require.Equal(t, fact.ProtocolMPP, third.Service.Protocols)
 }

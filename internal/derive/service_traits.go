@@ -26,7 +26,8 @@ func (d Deriver) addServiceTraits(ctx context.Context, b *batch) error {
 	for _, e := range b.entities {
 		if isMeasured(e) {
 			e.Service = registryTraits(e.ID, b.listings[e.ID], presences[e.ID], b.at)
-			addPayment(e.Service, b.listings[e.ID], terms[e.ID], b.challenges[e.ID])
+			addPayment(e.Service, b.listings[e.ID], terms[e.ID], e.Window)
+			e.SetWindow(e.Window)
 		}
 	}
 	return nil
@@ -46,18 +47,15 @@ func registryTraits(id fact.ID, listings []fact.Listing, presences []fact.Presen
 }
 
 // addPayment believes the service's own challenge before a registry, unless no probe in the window has confirmed it.
-func addPayment(traits *entity.ServiceTraits, listings []fact.Listing, terms *store.TrackedTerms, last store.LastChallenge) {
+func addPayment(traits *entity.ServiceTraits, listings []fact.Listing, terms *store.TrackedTerms, w *entity.Window) {
 	offers, source, at := listedOffers(listings)
 	if terms != nil {
 		traits.TrackedSince, traits.TermsChanges = &terms.Since, &terms.Changes
-		if last.ValidAt != nil || len(offers) == 0 {
+		if w.ValidChallengeAt != nil || len(offers) == 0 {
 			offers, source, at = terms.Offers, entity.PriceFromProbe, terms.At
 		}
-		if last.ValidAt != nil && last.ValidAt.After(at) {
-			at = *last.ValidAt
-		}
 	}
-	if traits.Protocols = last.Protocols; traits.Protocols == 0 && len(offers) > 0 {
+	if traits.Protocols = w.ChallengeProtocols; traits.Protocols == 0 && len(offers) > 0 {
 		traits.Protocols = fact.ProtocolX402
 	}
 	for _, offer := range offers {

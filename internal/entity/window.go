@@ -36,6 +36,20 @@ type Window struct {
 	LatencyP95Ms       *uint32
 	Interval           fact.Interval // in force at the end; empty with no schedule
 	Rule               string
+	ChallengeProtocols fact.Protocols // those of the newest payment challenge
+	ValidChallengeAt   *time.Time     // the newest payment challenge that passed
+}
+
+// SetWindow gives the entity a window. A challenge that passed in it also confirms a probed price as of then.
+// It changes nothing that a copy of the entity shares.
+func (e *Entity) SetWindow(w *Window) {
+	e.Window = w
+	if e.Service == nil || e.Service.Price == nil || w.ValidChallengeAt == nil {
+		return
+	}
+	if service, price := *e.Service, *e.Service.Price; price.Source == PriceFromProbe && w.ValidChallengeAt.After(price.CheckedAt) {
+		price.CheckedAt, service.Price, e.Service = *w.ValidChallengeAt, &price, &service
+	}
 }
 
 // Start is where the window that ends at end begins, and whether less than all of it was monitored.

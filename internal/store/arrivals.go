@@ -62,23 +62,24 @@ func (s *Store) Arrivals(ctx context.Context, stored Stored) ([]Arrival, error) 
 
 // Touch is a reason to compute an entity again.
 type Touch struct {
-	Entity   fact.ID
-	Earliest time.Time // the earliest date of its new facts
+	Entity     fact.ID
+	Earliest   time.Time // the earliest date of its new facts
+	ProbesOnly bool      // they are all probes, and none is a correction
 }
 
 // Touched lists the entities of the facts stored within a span. It reads only the tables of the given arrivals.
 func (s *Store) Touched(ctx context.Context, stored Stored, arrivals []Arrival) ([]Touch, error) {
-	sources := `SELECT entity, at FROM correction_facts WHERE ` + storedWithin
+	sources := `SELECT entity, at, false AS probe FROM correction_facts WHERE ` + storedWithin
 	if tables := overWatched(func(w watchedTable) string {
 		if w.reach == ReachesAll || !arrived(arrivals, w) {
 			return ""
 		}
-		return `SELECT entity, at FROM ` + w.table + ` WHERE ` + storedWithin
+		return fmt.Sprintf(`SELECT entity, at, %t FROM %s WHERE %s`, w.fact == Probes.fact, w.table, storedWithin)
 	}); tables != "" {
 		sources += ` UNION ALL ` + tables
 	}
-	return selectAll(ctx, s, query{sql: `SELECT entity, min(at) FROM (` + sources + `) GROUP BY entity`, args: stored.args()},
-		func(t *Touch) []any { return []any{(*string)(&t.Entity), &t.Earliest} })
+	return selectAll(ctx, s, query{sql: `SELECT entity, min(at), min(probe) FROM (` + sources + `) GROUP BY entity`, args: stored.args()},
+		func(t *Touch) []any { return []any{(*string)(&t.Entity), &t.Earliest, &t.ProbesOnly} })
 }
 
 func arrived(arrivals []Arrival, w watchedTable) bool {

@@ -86,12 +86,17 @@ func writeDerived[Part any](ctx context.Context, s *Store, table string, g Gener
 // WriteEntities adds entities to a generation that is not yet published.
 func (s *Store) WriteEntities(ctx context.Context, g Generation, entities []*entity.Entity) error {
 	id := col("entity", func(e **entity.Entity) string { return string((*e).ID) })
-	hash := col("entity_hash", func(e **entity.Entity) uint64 { return hashOf((*e).ID) })
 	if err := writeDerived(ctx, s, profilesTable, g, entities, id, func(e *entity.Entity) *entity.Entity { return e }, profileColumns); err != nil {
 		return err
 	}
-	if err := writeDerived(ctx, s, windowsTable, g, entities, hash, func(e *entity.Entity) *entity.Window { return e.Window }, windowColumns); err != nil {
+	if err := s.WriteWindows(ctx, g, entities); err != nil {
 		return err
 	}
 	return writeDerived(ctx, s, scoresTable, g, entities, id, func(e *entity.Entity) *entity.Scorecard { return e.Scorecard }, scorecardColumns)
+}
+
+// WriteWindows adds only the entities' windows. Their other rows go on standing.
+func (s *Store) WriteWindows(ctx context.Context, g Generation, entities []*entity.Entity) error {
+	hash := col("entity_hash", func(e **entity.Entity) uint64 { return hashOf((*e).ID) })
+	return writeDerived(ctx, s, windowsTable, g, entities, hash, func(e *entity.Entity) *entity.Window { return e.Window }, windowColumns)
 }

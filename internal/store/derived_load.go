@@ -26,10 +26,6 @@ type loader struct {
 func (s *Store) LoadEntities(ctx context.Context, g Generation, after uint64, held []*entity.Entity) ([]*entity.Entity, error) {
 	l := loader{store: s, g: g, after: after, measured: map[uint64]*entity.Entity{}, scored: map[uint64]*entity.Entity{}}
 	err := l.readProfiles(ctx)
-	// Only a new base has windows without their profiles.
-	if g.Base <= after {
-		held = nil
-	}
 	if err == nil && len(l.measured)+len(held) > 0 {
 		err = l.readWindows(ctx, held)
 	}
@@ -69,31 +65,39 @@ func (l *loader) readProfiles(ctx context.Context) error {
 
 // readWindows also adds a copy of each held entity whose window alone has changed.
 func (l *loader) readWindows(ctx context.Context, held []*entity.Entity) error {
-	unchanged := make(map[uint64]*entity.Entity, len(held))
-	for _, e := range held {
-		if e.Window != nil {
-			unchanged[hashOf(e.ID)] = e
-		}
-	}
-	for i := 0; i < len(l.entities) && len(unchanged) > 0; i++ {
-		delete(unchanged, hashOf(l.entities[i].ID))
-	}
+	alone := map[uint64]*entity.Window{}
 	var hash uint64
 	var window entity.Window
 	fields := append([]any{&hash}, windowFields(&window)...)
-	return l.eachNewest(ctx, "entity_hash, "+columnNames(windowColumns), windowsTable, func(rows driver.Rows) error {
+	err := l.eachNewest(ctx, "entity_hash, "+columnNames(windowColumns), windowsTable, func(rows driver.Rows) error {
 		if err := rows.Scan(fields...); err != nil {
 			return err
 		}
 		if e := l.measured[hash]; e != nil {
-			e.Window = new(window)
+			e.SetWindow(new(window))
 			delete(l.measured, hash)
-		} else if e := unchanged[hash]; e != nil && !reflect.DeepEqual(e.Window, &window) {
-			renewed := *e
-			renewed.Window, l.entities = new(window), append(l.entities, &renewed)
+		} else {
+			alone[hash] = new(window)
 		}
 		return nil
 	})
+	if err != nil || len(alone) == 0 {
+		return err
+	}
+	for _, e := range l.entities { // one that has lost its last fact leaves its old window behind
+		delete(alone, hashOf(e.ID))
+	}
+	for _, e := range held {
+		if e.Window == nil {
+			continue
+		}
+		if w := alone[hashOf(e.ID)]; w != nil && !reflect.DeepEqual(e.Window, w) {
+			renewed := *e
+			renewed.SetWindow(w)
+			l.entities = append(l.entities, &renewed)
+		}
+	}
+	return nil
 }
 
 func (l *loader) readScores(ctx context.Context) error {

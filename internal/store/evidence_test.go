@@ -35,7 +35,7 @@ func TestNoViewReadsPageTextOrReports(t *testing.T) {
 			match(as_select, 'document_texts|correction_reports') OR as_select LIKE '%statement_facts%' AND match(as_select, 'quote|SELECT [*]'))`).Scan(&leaking))
 	require.Empty(t, leaking)
 	for _, private := range []string{"document_texts", "statement_facts", "correction_reports"} {
-		require.NotContains(t, AnalystViews(), private)
+		require.NotContains(t, store.AnalystViews(), private)
 	}
 }
 

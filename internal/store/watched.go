@@ -26,7 +26,7 @@ type watchedTable struct {
 	reach Reach
 	// echoes are the distances after a fact's date at which it changes a figure; 0 for the date itself.
 	echoes []time.Duration
-	// lapse is a further column of times, and how long after it a figure changes.
+	// lapse is a column of times, and how long after it the fact stops counting.
 	lapse      string
 	lapseAfter time.Duration
 	// inForce is the table with corrections applied, if its facts make an entity exist. It needs `entity`, `entity_hash` and `at`.
@@ -41,7 +41,7 @@ var watchedTables = []watchedTable{
 	{fact: Listings.fact, table: Listings.table, echoes: scoreMoments(), inForce: Listings.view},
 	{fact: Schedules.fact, table: Schedules.table, echoes: atOnce, inForce: Schedules.view},
 	{
-		fact: Probes.fact, table: Probes.table, echoes: []time.Duration{0, entity.WindowLength},
+		fact: Probes.fact, table: Probes.table, echoes: atOnce, lapse: "at", lapseAfter: entity.WindowLength,
 		inForce: `(SELECT entity_hash, entity, first_at AS at FROM probe_days FINAL WHERE hours != 0)`,
 		dates:   `(SELECT entity_hash, entity, first_at AS at FROM probe_days WHERE hours != 0)`,
 	},

@@ -65,6 +65,8 @@ var windowColumns = []column[entity.Window]{
 	col("latency_p95_ms", func(w *entity.Window) *uint32 { return w.LatencyP95Ms }),
 	col("check_interval", func(w *entity.Window) string { return string(w.Interval) }),
 	col("rule", func(w *entity.Window) string { return w.Rule }),
+	col("challenge_protocols", func(w *entity.Window) uint8 { return uint8(w.ChallengeProtocols) }),
+	col("valid_challenge_at", func(w *entity.Window) *time.Time { return w.ValidChallengeAt }),
 }
 
 // windowFields is where windowColumns go.
@@ -72,32 +74,20 @@ func windowFields(w *entity.Window) []any {
 	return []any{
 		&w.BeganAt, &w.LastCheckedAt, (*string)(&w.Health), &w.Passed, &w.Failed, &w.Expected, &w.Missed,
 		&w.PassRate, &w.PassRateLowerBound, &w.LatencyP50Ms, &w.LatencyP95Ms, (*string)(&w.Interval), &w.Rule,
+		(*uint8)(&w.ChallengeProtocols), &w.ValidChallengeAt,
 	}
-}
-
-// ProbedWindow is all that a service's probes in one window show.
-type ProbedWindow struct {
-	entity.Window
-	Challenge LastChallenge
-}
-
-// LastChallenge is what a service's newest payment challenges showed.
-type LastChallenge struct {
-	Protocols fact.Protocols
-	ValidAt   *time.Time // of the last that passed
 }
 
 const windowsAt = `windows_at(t = {t:DateTime64(3, 'UTC')}, since = {since:DateTime64(3, 'UTC')})`
 
 // Windows computes the windows that end at t. A service with no probe or schedule by then has none.
-func (s *Store) Windows(ctx context.Context, ids []fact.ID, t time.Time) (map[fact.ID]*ProbedWindow, error) {
-	windows, byHash := make(map[fact.ID]*ProbedWindow, len(ids)), idsByHash(ids)
+func (s *Store) Windows(ctx context.Context, ids []fact.ID, t time.Time) (map[fact.ID]*entity.Window, error) {
+	windows, byHash := make(map[fact.ID]*entity.Window, len(ids)), idsByHash(ids)
 	var hash uint64
-	var row ProbedWindow
-	fields := append([]any{&hash, (*uint8)(&row.Challenge.Protocols), &row.Challenge.ValidAt}, windowFields(&row.Window)...)
+	var row entity.Window
+	fields := append([]any{&hash}, windowFields(&row)...)
 	err := s.eachOnShards(ctx, query{
-		sql: `SELECT entity_hash, challenge_protocols, valid_challenge_at, ` + columnNames(windowColumns) + `
-			FROM ` + windowsAt + ` WHERE entity_hash IN scope`,
+		sql:   `SELECT entity_hash, ` + columnNames(windowColumns) + ` FROM ` + windowsAt + ` WHERE entity_hash IN scope`,
 		args:  args{"t": t, "since": t.Add(-entity.WindowLength)},
 		scope: within(ids),
 	}, func(rows driver.Rows) error {

@@ -14,6 +14,7 @@ import (
 
 	"assay/ingest/internal/source"
 	"assay/ingest/internal/source/sourcetest"
+	"assay/internal/entity"
 	"assay/internal/fact"
 	"assay/internal/gate"
 	"assay/internal/simservices"
@@ -130,7 +131,7 @@ func (r *rig) stopAll() {
 	r.workers = nil
 }
 
-func (r *rig) windows(ids ...fact.ID) map[fact.ID]*store.ProbedWindow {
+func (r *rig) windows(ids ...fact.ID) map[fact.ID]*entity.Window {
 	require.NoError(r, r.env.Store.RollUpProbes(r.Context(), store.Stored{After: fact.Earliest, UpTo: time.Now().Add(time.Hour)}))
 	windows, err := r.env.Store.Windows(r.Context(), ids, r.clock.Now())
 	require.NoError(r, err)

@@ -1,0 +1,84 @@
+package derive
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"assay/internal/entity"
+	"assay/internal/fact"
+	"assay/internal/store"
+)
+
+// probeFindings is all that a service's profile takes from its probes, but for what SetWindow adds.
+// While these stay the same, a probe changes nothing but the window.
+type probeFindings struct {
+	beganMs   int64 // no probe is older, so the service was first seen no later
+	protocols fact.Protocols
+	confirmed bool // a payment challenge passed
+}
+
+func findingsOf(w *entity.Window) probeFindings {
+	findings := probeFindings{protocols: w.ChallengeProtocols, confirmed: w.ValidChallengeAt != nil}
+	if w.BeganAt != nil {
+		findings.beganMs = w.BeganAt.UnixMilli()
+	}
+	return findings
+}
+
+// amend computes again the entities that are due or have new facts.
+func (r *Refresher) amend(ctx context.Context, next *step, due []store.Due, reach store.Reach) error {
+	touches, err := r.touched(ctx, next, func(store.Arrival) bool { return true })
+	if err == nil && len(next.arrivals) > 0 {
+		err = r.plan(ctx, next.stored, next.arrivals, next.At, next.At)
+	}
+	if err != nil {
+		return err
+	}
+	whole, probed := map[fact.ID]bool{}, map[fact.ID]bool{}
+	note := func(id fact.ID, probesOnly bool) {
+		if _, known := r.probed[id]; probesOnly && known {
+			probed[id] = true
+		} else {
+			whole[id] = true
+		}
+	}
+	for _, d := range due {
+		note(d.Entity, d.ProbesOnly)
+	}
+	for _, touch := range touches {
+		note(touch.Entity, touch.ProbesOnly)
+	}
+	if reach == store.ReachesScores {
+		maps.Copy(whole, r.scored)
+	}
+	maps.DeleteFunc(probed, func(id fact.ID, _ bool) bool { return whole[id] })
+	changed, err := r.amendWindows(ctx, next, slices.Collect(maps.Keys(probed)))
+	if err != nil {
+		return err
+	}
+	return r.deriver.Some(ctx, slices.AppendSeq(changed, maps.Keys(whole)), next.At, r.writer(ctx, next))
+}
+
+// amendWindows writes the services' windows alone. It leaves out, and returns, those whose profile has changed too.
+func (r *Refresher) amendWindows(ctx context.Context, next *step, ids []fact.ID) (changed []fact.ID, err error) {
+	for batch := range slices.Chunk(ids, servicesPerBatch) {
+		windows, err := r.deriver.Store.Windows(ctx, batch, next.At)
+		if err != nil {
+			return nil, err
+		}
+		var services []*entity.Entity
+		for _, id := range batch {
+			if w := windows[id]; w != nil && findingsOf(w) == r.probed[id] {
+				services = append(services, &entity.Entity{ID: id, Window: w})
+			} else {
+				changed = append(changed, id)
+			}
+		}
+		r.written += len(services)
+		if err := r.deriver.Store.WriteWindows(ctx, next.Generation, services); err != nil {
+			return nil, err
+		}
+	}
+	return changed, nil
+}
