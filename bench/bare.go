@@ -9,6 +9,9 @@ import (
 	"assay/internal/fact"
 )
 
+// blockRows is the size at which the driver sends fastest.
+const blockRows = 1 << 13
+
 // probeColumns is probes in the form in which the driver takes them fastest.
 type probeColumns struct {
 	entity, location, method, verb, reason []string
@@ -27,20 +30,25 @@ func (c *probeColumns) add(p fact.Probe) {
 	c.protocols = append(c.protocols, uint8(p.Protocols))
 }
 
-// insert is a bare clickhouse-go insert.
-func (c *probeColumns) insert(ctx context.Context, conn driver.Conn) error {
+// insert is a bare clickhouse-go insert of some blocks. A small one leaves the driver's buffers small.
+func insert(ctx context.Context, conn driver.Conn, blocks ...probeColumns) error {
 	names := "entity, at, location, passed, status, latency_ms, method, verb, reason, protocols"
-	columns := []any{c.entity, c.at, c.location, c.passed, c.status, c.latencyMs, c.method, c.verb, c.reason, c.protocols}
-	if c.seniority != nil {
-		names, columns = names+", seniority", append(columns, c.seniority)
+	if blocks[0].seniority != nil {
+		names += ", seniority"
 	}
 	batch, err := conn.PrepareBatch(ctx, "INSERT INTO probe_facts ("+names+")")
 	if err != nil {
 		return err
 	}
 	defer func() { _ = batch.Close() }()
-	for i, column := range columns {
-		if err := batch.Column(i).Append(column); err != nil {
+	for _, c := range blocks {
+		columns := []any{c.entity, c.at, c.location, c.passed, c.status, c.latencyMs, c.method, c.verb, c.reason, c.protocols, c.seniority}
+		for i := range batch.Columns() {
+			if err := batch.Column(i).Append(columns[i]); err != nil {
+				return err
+			}
+		}
+		if err := batch.Flush(); err != nil {
 			return err
 		}
 	}

@@ -75,21 +75,24 @@ func loadCatalogue(ctx context.Context, s *store.Store, w *world.World) error {
 func loadProbes(ctx context.Context, conn driver.Conn, w *world.World) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(2)
-	batch, random := &probeColumns{}, rand.New(rand.NewPCG(1, 1))
+	var blocks []probeColumns
+	block, random := probeColumns{}, rand.New(rand.NewPCG(1, 1))
 	send := func() {
-		full := batch
-		group.Go(func() error { return full.insert(ctx, conn) })
-		batch = &probeColumns{}
+		full := append(blocks, block)
+		group.Go(func() error { return insert(ctx, conn, full...) })
+		blocks, block = nil, probeColumns{}
 	}
 	const days = 6 // at a time, which spares ClickHouse most of the merging
 	for day := 0; day < world.Days && ctx.Err() == nil; day += days {
 		for p := range w.Probes(day*hoursPerDay, days*hoursPerDay) {
-			batch.add(p)
-			storedAt := p.At.Add(latencyOf(p) + time.Duration(random.Int64N(int64(storingDelay))))
-			batch.seniority = append(batch.seniority, -storedAt.UnixMilli())
-			if len(batch.at) == loadRows {
+			if len(block.at) == blockRows && len(blocks)+1 == loadRows/blockRows {
 				send()
+			} else if len(block.at) == blockRows {
+				blocks, block = append(blocks, block), probeColumns{}
 			}
+			block.add(p)
+			storedAt := p.At.Add(latencyOf(p) + time.Duration(random.Int64N(int64(storingDelay))))
+			block.seniority = append(block.seniority, -storedAt.UnixMilli())
 		}
 	}
 	send()

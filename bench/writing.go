@@ -59,24 +59,26 @@ func (s *stand) raceToStore(ctx context.Context, d *database, rows int, sides ..
 func (s *stand) measureWriter(ctx context.Context) error {
 	probes := s.arrivingProbes()
 	return s.withEmptyDatabase(ctx, func(d *database) error {
-		bare := func(batchRows int) func() error {
-			var batches []probeColumns
-			for chunk := range slices.Chunk(probes, batchRows) {
-				var batch probeColumns
-				for _, p := range chunk {
-					batch.add(p)
-				}
-				batches = append(batches, batch)
+		var blocks []probeColumns
+		for chunk := range slices.Chunk(probes, blockRows) {
+			var block probeColumns
+			for _, p := range chunk {
+				block.add(p)
 			}
-			return func() (err error) {
-				for i := 0; i < len(batches) && err == nil; i++ {
-					err = batches[i].insert(ctx, d.conn)
+			blocks = append(blocks, block)
+		}
+		bare := func(batchRows int) func() error {
+			return func() error {
+				for batch := range slices.Chunk(blocks, batchRows/blockRows) {
+					if err := insert(ctx, d.conn, batch...); err != nil {
+						return err
+					}
 				}
-				return err
+				return nil
 			}
 		}
 		ours := func() error { return write(ctx, d.store, store.Probes, slices.Values(probes)) }
-		rates, err := s.raceToStore(ctx, d, len(probes), ours, bare(1<<17), bare(1<<20))
+		rates, err := s.raceToStore(ctx, d, len(probes), ours, bare(1<<19), bare(1<<20))
 		if err == nil {
 			s.results.compare("batch writer", perSecond("rows"), rates[0], slices.Max(rates[1:]), atLeast(0.8))
 		}

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/ClickHouse/clickhouse-go/v2/ext"
@@ -16,7 +17,8 @@ type column[T any] struct {
 	name    string
 	sqlType string
 	cell    func(*T) any
-	cells   func([]T) any
+	// cells gives the column's slice of values. spare is nil, or an earlier result to overwrite.
+	cells func(rows []T, spare any) any
 }
 
 // col declares a column. V is a plain type that the driver knows, not a named one.
@@ -25,8 +27,9 @@ func col[T, V any](name string, get func(*T) V) column[T] {
 		name:    name,
 		sqlType: sqlType(reflect.TypeFor[V]()),
 		cell:    func(row *T) any { return get(row) },
-		cells: func(rows []T) any {
-			values := make([]V, len(rows))
+		cells: func(rows []T, spare any) any {
+			values, _ := spare.([]V)
+			values = slices.Grow(values[:0], len(rows))[:len(rows)]
 			for i := range rows {
 				values[i] = get(&rows[i])
 			}
@@ -70,7 +73,7 @@ func sendable[T any](name string, rows []T, columns []column[T]) (*ext.Table, er
 		return nil, err
 	}
 	for i, c := range columns {
-		if _, err := table.Block().Columns[i].Append(c.cells(rows)); err != nil {
+		if _, err := table.Block().Columns[i].Append(c.cells(rows, nil)); err != nil {
 			return nil, fmt.Errorf("column %s: %w", c.name, err)
 		}
 	}

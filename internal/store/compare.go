@@ -66,7 +66,7 @@ func (t Table[T]) keyHashes(rows []T) []uint64 {
 		hashes[i] = maphash.String(seed, string(t.entity(&rows[i]))) + uint64(t.at(&rows[i]).UnixMilli())
 	}
 	for _, key := range t.keys {
-		for i, text := range key.cells(rows).([]string) {
+		for i, text := range key.cells(rows, nil).([]string) {
 			hashes[i] = hashes[i]*mix + maphash.String(seed, text)
 		}
 	}

@@ -78,7 +78,7 @@ func writeDerived[Part any](ctx context.Context, s *Store, table string, g Gener
 	entities = slices.DeleteFunc(slices.Clone(entities), func(e row) bool { return partOf(e) == nil })
 	parts := mapped(entities, func(e row) Part { return *partOf(e) })
 	for _, c := range columns {
-		all = append(all, column[row]{name: c.name, cells: func([]row) any { return c.cells(parts) }})
+		all = append(all, column[row]{name: c.name, cells: func([]row, any) any { return c.cells(parts, nil) }})
 	}
 	return insert(ctx, s, table, entities, all)
 }

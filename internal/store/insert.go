@@ -8,6 +8,7 @@ import (
 	"iter"
 	"net"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/ClickHouse/clickhouse-go/v2"
@@ -23,26 +24,29 @@ func insert[T any](ctx context.Context, s *Store, table string, rows []T, column
 	if len(rows) == 0 {
 		return nil
 	}
-	return insertPieces(ctx, s, table, slices.Values([][]T{rows}), columns)
+	return insertBlocks(ctx, s, table, slices.Values([][]T{rows}), columns)
 }
 
-// lastFirst yields the rows in reverse, in pieces that stay in the processor's cache while each column is taken from them.
+// blockRows are sent at a time, which keeps them in the processor's cache and the driver's buffers small.
+// ClickHouse joins the blocks of an insert into one part.
+const blockRows = 8192
+
+// lastFirst yields the rows in reverse, a block at a time.
 func lastFirst[T any](rows []T) iter.Seq[[]T] {
-	const pieceRows = 1024
 	return func(yield func([]T) bool) {
-		var piece []T
-		for end := len(rows); end > 0; end -= pieceRows {
-			piece = append(piece[:0], rows[max(0, end-pieceRows):end]...)
-			if slices.Reverse(piece); !yield(piece) {
+		var block []T
+		for end := len(rows); end > 0; end -= blockRows {
+			block = append(block[:0], rows[max(0, end-blockRows):end]...)
+			if slices.Reverse(block); !yield(block) {
 				return
 			}
 		}
 	}
 }
 
-// insertPieces is insert, with the rows of all the pieces in one statement.
-func insertPieces[T any](ctx context.Context, s *Store, table string, pieces iter.Seq[[]T], columns []column[T]) error {
-	if err := patiently(ctx, func() error { return insertOnce(ctx, s, table, pieces, columns) }); err != nil {
+// insertBlocks is insert, with the rows of all the blocks in one statement.
+func insertBlocks[T any](ctx context.Context, s *Store, table string, blocks iter.Seq[[]T], columns []column[T]) error {
+	if err := patiently(ctx, func() error { return insertOnce(ctx, s, table, blocks, columns) }); err != nil {
 		return fmt.Errorf("writing to %s: %w", table, err)
 	}
 	return nil
@@ -60,18 +64,46 @@ func patiently(ctx context.Context, try func() error) error {
 	return err
 }
 
-func insertOnce[T any](ctx context.Context, s *Store, table string, pieces iter.Seq[[]T], columns []column[T]) error {
+// insertOnce takes each block apart while the one before is being sent.
+func insertOnce[T any](ctx context.Context, s *Store, table string, blocks iter.Seq[[]T], columns []column[T]) error {
 	batch, err := s.conn.PrepareBatch(ctx, "INSERT INTO "+table+" ("+columnNames(columns)+")")
 	if err != nil {
 		return err
 	}
-	defer func() { _ = batch.Close() }()
-	for piece := range pieces {
+	var flushing sync.WaitGroup
+	defer func() {
+		go func() {
+			flushing.Wait()
+			_ = batch.Abort() // unlike Close, it stores none of what was flushed
+		}()
+	}()
+	flushed := make(chan error, 1)
+	flushed <- nil
+	awaitFlush := func() error { // Flush itself does not heed ctx
+		select {
+		case err := <-flushed:
+			return err
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	cells := make([]any, len(columns))
+	for block := range blocks {
 		for i, c := range columns {
-			if err := batch.Column(i).Append(c.cells(piece)); err != nil {
+			cells[i] = c.cells(block, cells[i])
+		}
+		if err := awaitFlush(); err != nil {
+			return err
+		}
+		for i, c := range columns {
+			if err := batch.Column(i).Append(cells[i]); err != nil {
 				return fmt.Errorf("column %s: %w", c.name, err)
 			}
 		}
+		flushing.Go(func() { flushed <- batch.Flush() })
+	}
+	if err := awaitFlush(); err != nil {
+		return err
 	}
 	return batch.Send()
 }

@@ -33,5 +33,5 @@ func (t Table[T]) Insert(ctx context.Context, s *Store, rows []T) error {
 		return nil
 	}
 	// Rows of one insert share their stored_at, and of those ClickHouse keeps the last.
-	return insertPieces(ctx, s, t.table, lastFirst(rows), t.columns())
+	return insertBlocks(ctx, s, t.table, lastFirst(rows), t.columns())
 }

@@ -57,7 +57,7 @@ func TestTheFirstFactUnderAKeyStands(t *testing.T) {
 
 func TestTheFirstOfALongBatchStands(t *testing.T) {
 	s := openEmpty(t)
-	rows := make([]fact.Reading, 3000)
+	rows := make([]fact.Reading, 3*blockRows)
 	for i := range rows {
 		rows[i] = starsAt(i%7, float64(i))
 	}

@@ -3,6 +3,7 @@ package store
 import (
 	"cmp"
 	"context"
+	"slices"
 	"sync"
 	"time"
 )
@@ -25,12 +26,13 @@ type Writer[T any] struct {
 
 	mu      sync.Mutex
 	filling []T
+	saved   []T // the last batch, whose room is used again
 	timer   *time.Timer
 	saving  chan error // yields the outcome of the batch in flight; nil with none
 	err     error
 }
 
-// NewWriter makes a Writer that passes its batches, in order and one at a time, to save.
+// NewWriter makes a Writer that passes its batches, in order and one at a time, to save, which must not keep them.
 func NewWriter[T any](ctx context.Context, options WriterOptions, save func(context.Context, []T) error) *Writer[T] {
 	options.MaxRows = cmp.Or(options.MaxRows, defaultBatchRows)
 	return &Writer[T]{options: options, save: func(batch []T) error { return save(ctx, batch) }}
@@ -42,6 +44,9 @@ func (w *Writer[T]) Add(row T) error {
 	defer w.mu.Unlock()
 	if w.err != nil {
 		return w.err
+	}
+	if len(w.filling) == cap(w.filling) { // append's own steps would copy a large batch five times over
+		w.filling = slices.Grow(w.filling, min(3*len(w.filling), w.options.MaxRows-len(w.filling)))
 	}
 	w.filling = append(w.filling, row)
 	if len(w.filling) >= w.options.MaxRows {
@@ -78,7 +83,7 @@ func (w *Writer[T]) dispatch() {
 		return
 	}
 	batch, outcome := w.filling, make(chan error, 1)
-	w.filling, w.saving = make([]T, 0, len(batch)), outcome
+	w.filling, w.saved, w.saving = slices.Grow(w.saved[:0], len(batch)), batch, outcome
 	go func() { outcome <- w.save(batch) }()
 }
 

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"errors"
+	"slices"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -14,7 +15,7 @@ func TestWriterHoldsAtMostTwoBatches(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		batches := make(chan []int)
 		w := NewWriter(t.Context(), WriterOptions{MaxRows: 2}, func(_ context.Context, batch []int) error {
-			batches <- batch
+			batches <- slices.Clone(batch)
 			return nil
 		})
 		accepted := make(chan error, 6)
