@@ -16,9 +16,9 @@ import (
 
 // measureSnapshot times the two ways to a base, each from the refresher's start to the snapshot in memory.
 func (s *stand) measureSnapshot(ctx context.Context) error {
-	hour := s.world.End.Truncate(time.Hour)
-	if hour.Equal(fact.Daily.SlotStart(hour)) { // at which nothing is carried over
-		hour = hour.Add(-time.Hour)
+	hour := s.world.End.Truncate(time.Hour).Add(time.Hour) // the next, since a base is of the present
+	if hour.Equal(fact.Daily.SlotStart(hour)) {            // at which nothing is carried over
+		hour = hour.Add(time.Hour)
 	}
 	var (
 		deriver   = derive.Deriver{Store: s.store}

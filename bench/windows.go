@@ -28,7 +28,7 @@ func (s *stand) measureWindows(ctx context.Context) error {
 	}
 	var disk, rows uint64
 	err := s.conn.QueryRow(ctx, `SELECT sum(bytes_on_disk), sumIf(rows, table = 'probe_facts') FROM system.parts
-		WHERE active AND database = currentDatabase() AND table IN ('probe_facts', 'probe_days')`).Scan(&disk, &rows)
+		WHERE active AND database = currentDatabase() AND table IN ('probe_facts', 'probe_weeks')`).Scan(&disk, &rows)
 	if err != nil {
 		return err
 	}

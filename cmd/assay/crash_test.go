@@ -120,7 +120,7 @@ func TestKillingAnyProcessLosesAndDoublesNothing(t *testing.T) {
 
 	p.run("sql", "SELECT count() FROM score_history") // which completes it
 	conn, tables := connect(t, servers.ClickHouseDSN), []string{
-		"probe_days FINAL", "recorded_scores FINAL WHERE at < '" + strings.TrimSuffix(wholeHoursAgo(2), "Z") + "'",
+		"probe_weeks FINAL", "recorded_scores FINAL WHERE at < '" + strings.TrimSuffix(wholeHoursAgo(2), "Z") + "'",
 		"derived_windows WHERE base = (SELECT base FROM current_generation) ORDER BY generation DESC LIMIT 1 BY entity_hash",
 		"derived_scores WHERE base = (SELECT base FROM current_generation) ORDER BY generation DESC LIMIT 1 BY entity_hash",
 	}

@@ -163,15 +163,15 @@ func TestRebuildMendsDerivedTablesUnderARunningServer(t *testing.T) {
 	p := newProgramOnSharedServers(t)
 	p.run("import", "probes", p.file("probes.csv", someProbes()))
 	s, conn := p.serve("serve"), connect(t, p.setting("ASSAY_CLICKHOUSE"))
-	want := dump(t, conn, "probe_days FINAL")
+	want := dump(t, conn, "probe_weeks FINAL")
 	for _, damage := range []string{
-		`TRUNCATE TABLE probe_days`, `INSERT INTO probe_days (entity, day, hours) VALUES ('service:ghost', today(), 1)`,
+		`TRUNCATE TABLE probe_weeks`, `INSERT INTO probe_weeks (entity, week, passed) VALUES ('service:ghost', today(), 1)`,
 		`INSERT INTO recorded_scores (entity, at) VALUES ('app:ghost', now() - INTERVAL 3 DAY)`,
 	} {
 		require.NoError(t, conn.Exec(t.Context(), damage))
 	}
 	p.run("rebuild")
-	require.Equal(t, want, dump(t, conn, "probe_days FINAL"))
+	require.Equal(t, want, dump(t, conn, "probe_weeks FINAL"))
 	require.Equal(t, "[]", dump(t, conn, "recorded_scores"))
 	s.push(t, p.key("ingest"), "probes", "entity,at,passed\nservice:api,"+wholeHoursAgo(1)+",yes\n")
 	s.await(t, `{entities{nodes{availability{passed}}}}`, `{"entities":{"nodes":[{"availability":{"passed":2}}]}}`)

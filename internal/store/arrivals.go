@@ -28,7 +28,7 @@ type Arrival struct {
 	Earliest time.Time // the earliest date among them
 }
 
-// OfProbes tells whether the daily rollup is affected.
+// OfProbes tells whether the rollup is affected.
 func (a Arrival) OfProbes() bool { return a.Fact == Probes.fact }
 
 // OfScoreInputs tells whether past scores or ranks can be affected.

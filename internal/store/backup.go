@@ -123,22 +123,3 @@ func (s *Store) CheckWhole(ctx context.Context) error {
 	}
 	return err
 }
-
-// RollUpAllProbes computes every day of the rollup again, and removes the rows that no probe accounts for.
-func (s *Store) RollUpAllProbes(ctx context.Context) error {
-	return s.onShards(ctx, func(ctx context.Context, shard *Store) error { return shard.rollUpAllProbes(ctx) })
-}
-
-func (s *Store) rollUpAllProbes(ctx context.Context) error {
-	began, _, err := s.Watermark(ctx)
-	if err != nil {
-		return err
-	}
-	if err := s.RollUpProbes(ctx, Stored{UpTo: began}); err != nil {
-		return err
-	}
-	return s.exec(ctx, query{
-		sql:  `ALTER TABLE probe_days DELETE WHERE computed_at < fromUnixTimestamp64Micro({began:Int64}) SETTINGS mutations_sync = 2`,
-		args: args{"began": began.UnixMicro()},
-	})
-}

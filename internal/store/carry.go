@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"assay/internal/entity"
-	"assay/internal/fact"
 )
 
 // recountedAtOnce bounds the memory that ClickHouse needs to count slots.
@@ -52,12 +51,12 @@ func (s *Store) recountSlots(ctx context.Context, base uint64, t time.Time, rang
 	kept := columnNames(slices.DeleteFunc(slices.Clone(windowColumns), func(c column[entity.Window]) bool {
 		return c.name == "health" || c.name == "expected" || c.name == "missed"
 	}))
-	q := query{args: args{"base": base, "t": t, "since": fact.Daily.SlotStart(t).Add(-time.Millisecond)}, sql: `
+	q := query{args: args{"base": base, "t": t, "since": t, "rolled": true}, sql: `
 		INSERT INTO derived_windows (base, generation, entity_hash, health, expected, missed, ` + kept + `)
-		SELECT base, base, entity_hash, if(stale, 'STALE', health), now_expected, now_missed, ` + kept + `
+		SELECT base, base, entity_hash, if(ifNull(last_checked_at < fresh_from, false) AS stale, 'STALE', health), now_expected, now_missed, ` + kept + `
 		FROM (SELECT * FROM derived_windows WHERE base = {base:UInt64} AND ` + inRange + `) AS carried
 		JOIN (
-			SELECT entity_hash, health = 'STALE' AS stale, expected AS now_expected, missed AS now_missed FROM ` + windowsAt + ` WHERE ` + inRange + `
+			SELECT entity_hash, fresh_from, expected AS now_expected, missed AS now_missed FROM ` + windowsAt + ` WHERE ` + inRange + `
 		) AS slots USING (entity_hash)
 		WHERE stale AND health != 'STALE' OR expected != now_expected OR missed != now_missed`}
 	for i, width := uint64(0), math.MaxUint64/ranges; i < ranges; i++ {

@@ -22,7 +22,7 @@ func (s Span) query(sql string) query {
 func (s *Store) MonitoringBegan(ctx context.Context) (*time.Time, error) {
 	var began *time.Time
 	err := s.scanOne(ctx, query{sql: `SELECT min(first) FROM (
-		SELECT minOrNull(first_at) AS first FROM probe_days WHERE hours != 0
+		SELECT minOrNull(first_at) AS first FROM probe_weeks WHERE passed + failed > 0
 		UNION ALL SELECT minOrNull(at) FROM schedule_facts UNION ALL SELECT minOrNull(at) FROM reading_facts)`}, &began)
 	return began, err
 }
@@ -64,8 +64,11 @@ func (s *Store) EachCoverage(ctx context.Context, span Span, visit func(Coverage
 			SELECT entity_hash, any(entity) AS id, arraySort(groupArray((at, CAST(check_interval, 'String')))) AS schedule
 			FROM schedules_in_force WHERE at < {end:DateTime64(3, 'UTC')} GROUP BY entity_hash
 		) AS scheduled LEFT JOIN (
-			SELECT entity_hash, groupArray(toDateTime(day, 'UTC')) AS days, groupArray(hours) AS masks FROM probe_days FINAL
-			WHERE day >= toDate({start:DateTime64(3, 'UTC')}) AND day < toDate({end:DateTime64(3, 'UTC')}) GROUP BY entity_hash
+			SELECT entity_hash, groupArray(toDateTime(bitShiftRight(probed, 24) * 86400, 'UTC') AS day) AS days, groupArray(toUInt32(bitAnd(probed, 0xffffff))) AS masks
+			FROM probe_weeks AS w FINAL ARRAY JOIN w.days AS probed
+			WHERE week >= toMonday({start:DateTime64(3, 'UTC')}) AND week <= toDate({end:DateTime64(3, 'UTC')})
+				AND day >= {start:DateTime64(3, 'UTC')} AND day < {end:DateTime64(3, 'UTC')}
+			GROUP BY entity_hash
 		) AS probed USING entity_hash`), func(rows driver.Rows) error {
 		var c Coverage
 		err := rows.Scan((*string)(&c.Entity), &c.Times, &c.Intervals, &c.Days, &c.Hours)

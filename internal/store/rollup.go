@@ -1,0 +1,64 @@
+package store
+
+import (
+	"context"
+	"time"
+)
+
+const touchedProbes = `(
+	SELECT entity_hash, entity, at FROM probe_facts WHERE ` + storedWithin + `
+	UNION ALL
+	SELECT entity_hash, toLowCardinality(entity), at FROM correction_facts WHERE fact = 'probe' AND ` + storedWithin + `)`
+
+// rollUpWeek takes the ids from the new facts, so that a week that lost all its probes is emptied.
+const rollUpWeek = `
+	INSERT INTO probe_weeks (entity, week, passed, failed, latencies, days, first_at, last_at, last_passed, challenge, valid_challenge)
+	WITH toDate({week:DateTime64(3, 'UTC')}) AS monday, at >= monday AND at < monday + 7 AS in_week, toUnixTimestamp64Milli(at) AS ms
+	SELECT id, monday, passes, probes - passes, latencies,
+		arrayFilter(day -> bitAnd(day, 0xffffff) != 0, arrayMap((mask, n) -> bitShiftLeft(toInt64(monday) + n - 1, 24) + mask, hours, arrayEnumerate(hours))),
+		first, fromUnixTimestamp64Milli(intDiv(last, 2)), last % 2 = 0, challenge, valid_challenge
+	FROM (SELECT entity_hash, any(entity) AS id FROM ` + touchedProbes + ` WHERE in_week GROUP BY entity_hash) AS touched
+	LEFT JOIN (
+		SELECT entity_hash, sum(passed) AS passes, count() AS probes, arraySort(groupArray(latency_ms)) AS latencies,
+			groupBitOrResample(0, 7, 1)(bitShiftLeft(toUInt32(1), toHour(at)), toDayOfWeek(at, 1)) AS hours,
+			min(at) AS first, max(ms * 2 + NOT passed) AS last,
+			maxIf(ms * 256 + protocols, protocols != 0) AS challenge, maxIf(ms, protocols != 0 AND passed) AS valid_challenge
+		FROM probes_in_force WHERE in_week AND entity_hash IN (SELECT entity_hash FROM ` + touchedProbes + ` WHERE in_week)
+		GROUP BY entity_hash
+	) AS summed USING (entity_hash)`
+
+// RollUpProbes computes again the weeks of the services that had a probe stored or corrected within a span.
+func (s *Store) RollUpProbes(ctx context.Context, stored Stored) error {
+	return s.onShards(ctx, func(ctx context.Context, shard *Store) error { return shard.rollUpProbes(ctx, stored) })
+}
+
+// rollUpProbes goes a week at a time, so that memory does not grow with the span of an import.
+func (s *Store) rollUpProbes(ctx context.Context, stored Stored) error {
+	weeks, err := selectAll(ctx, s, query{sql: `SELECT DISTINCT toDateTime(toMonday(at), 'UTC') FROM ` + touchedProbes, args: stored.args()},
+		func(monday *time.Time) []any { return []any{monday} })
+	for i := 0; i < len(weeks) && err == nil; i++ {
+		q := query{sql: rollUpWeek, args: stored.args()}
+		q.args["week"] = weeks[i]
+		err = s.exec(ctx, q)
+	}
+	return err
+}
+
+// RollUpAllProbes computes every week of the rollup again, and removes the rows that no probe accounts for.
+func (s *Store) RollUpAllProbes(ctx context.Context) error {
+	return s.onShards(ctx, func(ctx context.Context, shard *Store) error { return shard.rollUpAllProbes(ctx) })
+}
+
+func (s *Store) rollUpAllProbes(ctx context.Context) error {
+	began, _, err := s.Watermark(ctx)
+	if err != nil {
+		return err
+	}
+	if err := s.RollUpProbes(ctx, Stored{UpTo: began}); err != nil {
+		return err
+	}
+	return s.exec(ctx, query{
+		sql:  `ALTER TABLE probe_weeks DELETE WHERE computed_at < fromUnixTimestamp64Micro({began:Int64}) SETTINGS mutations_sync = 2`,
+		args: args{"began": began.UnixMicro()},
+	})
+}
