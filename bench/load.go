@@ -5,6 +5,7 @@ import (
 	"errors"
 	"iter"
 	"math/rand/v2"
+	"slices"
 	"time"
 
 	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
@@ -78,7 +79,7 @@ func loadProbes(ctx context.Context, conn driver.Conn, w *world.World) error {
 	var blocks []probeColumns
 	block, random := probeColumns{}, rand.New(rand.NewPCG(1, 1))
 	send := func() {
-		full := append(blocks, block)
+		full := slices.Concat(blocks, []probeColumns{block})
 		group.Go(func() error { return insert(ctx, conn, full...) })
 		blocks, block = nil, probeColumns{}
 	}

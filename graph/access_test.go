@@ -161,7 +161,7 @@ func TestAliasesDoNotMultiplyDailyTurns(t *testing.T) {
 	}
 	require.Contains(t, api.Anonymous().Refusal(t, "mutation{"+many.String()+"}", nil), "RATE_LIMITED")
 	var shown struct{ OptOuts []struct{ Host string } }
-	api.Client.Query(t, `{optOuts{host}}`, nil, &shown)
+	api.Query(t, `{optOuts{host}}`, nil, &shown)
 	require.Len(t, shown.OptOuts, 5)
 }
 

@@ -66,7 +66,7 @@ func (f *follower) news() (lines []string) {
 				}
 			}
 		}
-		f.Client.Query(f.t, `query($after: String) {changes(after: $after, first: 2) {cursor hasMore nodes {type at}}}`, apitest.Variables{"after": f.cursor}, &reply)
+		f.Query(f.t, `query($after: String) {changes(after: $after, first: 2) {cursor hasMore nodes {type at}}}`, apitest.Variables{"after": f.cursor}, &reply)
 		for _, node := range reply.Changes.Nodes {
 			lines = append(lines, fmt.Sprint(node.Type, " ", node.At.Hour()))
 		}

@@ -20,7 +20,7 @@ func TestCheckDaysPutEachCountInItsDay(t *testing.T) {
 			CheckDays []struct{ Passed, Failed, Missed *int }
 		}
 	}
-	paidWorld(t).Client.Query(t, `{entity(id: "x402:https://a.one.test/") {checkDays {passed failed missed}}}`, nil, &reply)
+	paidWorld(t).Query(t, `{entity(id: "x402:https://a.one.test/") {checkDays {passed failed missed}}}`, nil, &reply)
 	days := reply.Entity.CheckDays
 	require.Len(t, days, 31)
 	require.Nil(t, days[29].Missed, "there was no schedule yet")
@@ -55,7 +55,7 @@ func TestCheckDaysAddUpToTheWindow(t *testing.T) {
 			}
 		}
 	}
-	api.Client.Query(t, `{entities(first: 60) {nodes {id availability {passed failed missed} checkDays {passed failed missed}}}}`, nil, &reply)
+	api.Query(t, `{entities(first: 60) {nodes {id availability {passed failed missed} checkDays {passed failed missed}}}}`, nil, &reply)
 	require.Len(t, reply.Entities.Nodes, 60)
 	for _, e := range reply.Entities.Nodes {
 		var sum counts

@@ -61,14 +61,15 @@ func (a *API) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	params, body, err := readRequest(w, r)
-	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+	switch _, tooLarge := errors.AsType[*http.MaxBytesError](err); {
+	case tooLarge:
 		send(w, http.StatusRequestEntityTooLarge, plainJSON, failure(apierror.New(apierror.LimitExceeded, "the body is larger than %d MiB", maxBodyBytes>>20)))
-	} else if err != nil {
+	case err != nil:
 		send(w, http.StatusBadRequest, plainJSON, failure(apierror.New(apierror.BadRequest, "%v", err)))
-	} else if events.Supports(r) {
+	case events.Supports(r):
 		r.Body = io.NopCloser(strings.NewReader(body))
 		events.Do(w, r.WithContext(ctx), a.executor)
-	} else {
+	default:
 		a.serveOnce(ctx, w, r, params)
 	}
 }

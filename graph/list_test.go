@@ -29,7 +29,7 @@ func (p listedPage) ids() string {
 func listPage(t *testing.T, api *apitest.API, field string) listedPage {
 	t.Helper()
 	var data struct{ Page listedPage }
-	api.Client.Query(t, `{page: `+field+` {nodes {id} pageInfo {endCursor}}}`, nil, &data)
+	api.Query(t, `{page: `+field+` {nodes {id} pageInfo {endCursor}}}`, nil, &data)
 	return data.Page
 }
 

@@ -58,7 +58,7 @@ func TestVerify(t *testing.T) {
 				Problems []string
 			}
 		}
-		api.Client.Query(t, fmt.Sprintf(`{verify(url: %q, %s) {verdict problems}}`, c.url, c.arguments), nil, &reply)
+		api.Query(t, fmt.Sprintf(`{verify(url: %q, %s) {verdict problems}}`, c.url, c.arguments), nil, &reply)
 		require.Equal(t, strings.Fields(c.problems), reply.Verify.Problems, c)
 		require.Equal(t, strings.Fields(c.problems + " OK")[0], reply.Verify.Verdict, c)
 	}
@@ -117,7 +117,7 @@ func TestFeedbackIsTiedToAReferralAndKeptApart(t *testing.T) {
 	api := apitest.New(t, lookedUpAt)
 	apitest.Add(t, api, store.Probes, fact.Probe{Entity: "service:used", At: lookedUpAt, Passed: true})
 	var shown struct{ Entity struct{ Referral string } }
-	api.Client.Query(t, `{entity(id: "service:used") {referral}}`, nil, &shown)
+	api.Query(t, `{entity(id: "service:used") {referral}}`, nil, &shown)
 	api.FakeClock.Advance(24 * time.Hour)
 	report := func(referral string) string {
 		return `mutation {reportOutcome(referral: "` + referral + `", outcome: FAILED, message: "500") {entityId}}`

@@ -77,7 +77,7 @@ func TestCompareShowsOnlyWhatIsShared(t *testing.T) {
 	var reply struct {
 		Methodology struct{ Weights, Signals, Indexes []struct{} }
 	}
-	api.Client.Query(t, `{methodology{weights{kind pillar weight} signals{name anchor family modelPillars} indexes{kinds} flagRules{name} admissionAxes{points}}}`, nil, &reply)
+	api.Query(t, `{methodology{weights{kind pillar weight} signals{name anchor family modelPillars} indexes{kinds} flagRules{name} admissionAxes{points}}}`, nil, &reply)
 	require.Len(t, reply.Methodology.Weights, 9)
 	require.Len(t, reply.Methodology.Signals, len(scoring.Signals()))
 	require.Len(t, reply.Methodology.Indexes, 6)
@@ -95,7 +95,7 @@ func TestTheQueueIsPagedAndReviewed(t *testing.T) {
 	var first struct {
 		Candidates struct{ PageInfo struct{ EndCursor string } }
 	}
-	api.Client.Query(t, `{candidates(verdict:PENDING,first:1){pageInfo{endCursor}}}`, nil, &first)
+	api.Query(t, `{candidates(verdict:PENDING,first:1){pageInfo{endCursor}}}`, nil, &first)
 
 	api.FakeClock.Advance(time.Minute)
 	api.Expect(t, `mutation{reviewCandidate(id:"github:A/One",admit:true,note:"An agent"){id verdict basis reason points}}`,

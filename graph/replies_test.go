@@ -48,7 +48,7 @@ func TestAReplyIsReusedWithinItsGenerationAndScope(t *testing.T) {
 	require.Contains(t, sendQuery(t, api.Anonymous(), sparkline).body, "app:b")
 	for _, first := range []int{1, 2} {
 		var data struct{ Entities listedPage }
-		api.Client.Query(t, `query($first:Int){entities(first:$first){nodes{id}}}`, apitest.Variables{"first": first}, &data)
+		api.Query(t, `query($first:Int){entities(first:$first){nodes{id}}}`, apitest.Variables{"first": first}, &data)
 		require.Len(t, data.Entities.Nodes, first)
 	}
 	for _, query := range []string{

@@ -160,7 +160,7 @@ func TestReportsAreCaughtUpFrozenAndRevised(t *testing.T) {
 	}
 	passed := func(revision string) int {
 		var reply struct{ Report report.Report }
-		api.Client.Query(t, `{report(week: "2026-W12", revision: `+revision+`) {checks {passed}}}`, nil, &reply)
+		api.Query(t, `{report(week: "2026-W12", revision: `+revision+`) {checks {passed}}}`, nil, &reply)
 		return reply.Report.Checks[1].Passed
 	}
 	pass := func(at time.Time) {

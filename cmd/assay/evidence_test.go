@@ -35,7 +35,7 @@ func TestTheDemoHasEvidenceOfEveryType(t *testing.T) {
 	var data struct {
 		Entities struct{ Facet []struct{ Value string } }
 	}
-	api.Client.Query(t, `{entities {facet(by: EVIDENCE_TYPE) {value}}}`, nil, &data)
+	api.Query(t, `{entities {facet(by: EVIDENCE_TYPE) {value}}}`, nil, &data)
 	require.Len(t, data.Entities.Facet, len(fact.EvidenceTypes))
 	api.Expect(t, `{documentChanges {label entity {reviewedListing {underReview}}}}`,
 		`{"documentChanges": [{"label": "PRICING", "entity": {"reviewedListing": {"underReview": true}}}]}`)

@@ -214,11 +214,12 @@ func (r *Refresher) writer(ctx context.Context, next *step) func([]*entity.Entit
 	return func(entities []*entity.Entity) error {
 		r.written += len(entities)
 		for _, e := range entities {
-			if isScored(e) {
+			switch {
+			case isScored(e):
 				r.scored[e.ID] = true
-			} else if e.Window != nil {
+			case e.Window != nil:
 				r.probed[e.ID] = findingsOf(e.Window)
-			} else {
+			default:
 				delete(r.probed, e.ID)
 			}
 		}

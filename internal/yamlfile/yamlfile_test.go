@@ -18,7 +18,7 @@ type settings struct {
 func TestEachFaultIsWordedWithItsLine(t *testing.T) {
 	for text, want := range map[string]string{
 		"# nothing":                  "the file is empty",
-		"name: a\nnmae: b\ntags: c":  "line 2: unknown field \"nmae\"\nline 3: expected a list here",
+		"name: a\ntitle: b\ntags: c": "line 2: unknown field \"title\"\nline 3: expected a list here",
 		`inner: {on: "true"}`:        "line 1: write this value without quotes",
 		"```yaml\nname: a\n```":      "found character that cannot start any token (line 1 has a code fence)",
 		"name:\u00a0a\ntags: []":     "line 2: mapping values are not allowed in this context (line 1 has a no-break space)",
