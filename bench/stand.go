@@ -52,7 +52,7 @@ func openDatabase(ctx context.Context, dsn string) (*database, error) {
 	options.ReadTimeout = time.Hour
 	// The baselines get every setting that makes them faster.
 	options.Settings = clickhouse.Settings{
-		"async_insert": 0, "optimize_on_insert": 0,
+		"async_insert": 0, "optimize_on_insert": 0, "send_profile_events": 0,
 		"low_cardinality_allow_in_native_format": 0, "do_not_merge_across_partitions_select_final": 1,
 	}
 	d := &database{dsn: dsn}

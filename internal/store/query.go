@@ -62,7 +62,7 @@ func (q query) bind(ctx context.Context) (context.Context, []any, error) {
 	for name, value := range q.args {
 		named = append(named, clickhouse.Named(name, value))
 	}
-	return clickhouse.Context(ctx, clickhouse.WithExternalTable(tables...), clickhouse.WithoutProfileEvents()), named, nil
+	return clickhouse.Context(ctx, clickhouse.WithExternalTable(tables...)), named, nil
 }
 
 func (s *Store) exec(ctx context.Context, q query) error {

@@ -101,7 +101,7 @@ func connectionOptions(dsn string) (options *clickhouse.Options, clusterName str
 	// Compiling costs more than it saves on the small queries of a refresh, and nothing reads the profiles.
 	for _, setting := range []string{
 		"compile_expressions", "compile_aggregate_expressions", "compile_sort_description",
-		"query_profiler_real_time_period_ns", "query_profiler_cpu_time_period_ns", "memory_profiler_step",
+		"query_profiler_real_time_period_ns", "query_profiler_cpu_time_period_ns", "memory_profiler_step", "send_profile_events",
 	} {
 		options.Settings[setting] = 0
 	}
