@@ -43,16 +43,16 @@ func (s *stand) loadWorld(ctx context.Context) error {
 	if err := errors.Join(loadCatalogue(ctx, s.store, s.world), loadProbes(ctx, s.conn, s.world)); err != nil {
 		return err
 	}
-	// ClickHouse would do this an hour after each week ended.
-	for week := fact.Weekly.SlotStart(s.world.Start()); week.Before(fact.Weekly.SlotStart(s.world.End)); week = week.AddDate(0, 0, 7) {
-		if err := s.conn.Exec(ctx, `OPTIMIZE TABLE probe_facts PARTITION ID '`+week.Format("20060102")+`' FINAL`); err != nil {
-			return err
-		}
+	if err := s.mergeFinished(ctx, "probe_facts", "20060102"); err != nil {
+		return err
 	}
 	if err := wait.For(ctx, time.Until(s.world.End.Add(10*time.Second))); err != nil { // until the last probe has arrived
 		return err
 	}
 	if err := derive.NewRefresher(derive.Deriver{Store: s.store}, clockwork.NewRealClock()).Refresh(ctx); err != nil {
+		return err
+	}
+	if err := s.mergeFinished(ctx, "probe_weeks", "200601"); err != nil {
 		return err
 	}
 	// The score history and the change feed start from here, with no month to catch up on.
@@ -62,6 +62,18 @@ func (s *stand) loadWorld(ctx context.Context) error {
 	}
 	g.Number, g.HistoryUntil = g.Number+1, g.At
 	return errors.Join(s.store.Publish(ctx, g), s.store.SaveChangeCheckpoint(ctx, g.Watermark))
+}
+
+// mergeFinished does what ClickHouse would have done an hour after the last write to each partition.
+// The layout gives a partition's id from the Monday of a week in it.
+func (s *stand) mergeFinished(ctx context.Context, table, layout string) error {
+	current := fact.Weekly.SlotStart(s.world.End).Format(layout)
+	for week := fact.Weekly.SlotStart(s.world.Start()); week.Format(layout) != current; week = week.AddDate(0, 0, 7) {
+		if err := s.conn.Exec(ctx, `OPTIMIZE TABLE `+table+` PARTITION ID '`+week.Format(layout)+`' FINAL`); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func loadCatalogue(ctx context.Context, s *store.Store, w *world.World) error {

@@ -5,6 +5,7 @@
 
 -- A row is a week because a service's day lies in the same granule of probe_facts and costs as much to read.
 -- Sorted, a week's latencies take half a byte each, where quantile states would be larger than the probes themselves.
+-- Each part costs a look-up one read for every column, so blocks are small and a finished month is merged into one part.
 CREATE TABLE IF NOT EXISTS probe_weeks (
     entity_hash UInt64 MATERIALIZED sipHash64(entity) COMMENT 'Sort and sharding key' CODEC(ZSTD(1)),
     entity String COMMENT 'Id of the service' CODEC(ZSTD(1)),
@@ -23,8 +24,8 @@ CREATE TABLE IF NOT EXISTS probe_weeks (
 ENGINE = ReplacingMergeTree(computed_at)
 PARTITION BY toYYYYMM(week)
 ORDER BY (entity_hash, week)
-SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, index_granularity = 32, min_compress_block_size = 4096, auto_statistics_types = '',
-    old_parts_lifetime = 30, min_bytes_for_wide_part = 1000000
+SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, index_granularity = 32, min_compress_block_size = 1024, auto_statistics_types = '',
+    old_parts_lifetime = 30, min_bytes_for_wide_part = 1000000, min_age_to_force_merge_seconds = 3600, min_age_to_force_merge_on_partition_only = 1
 COMMENT 'Probes by service and week, computed again whenever a fact touches the week';
 
 -- The rollup gives the window's whole weeks, the probed hours and all that is older than the window. Probes give
@@ -91,16 +92,18 @@ FROM (
             WHERE at > {since:DateTime64(3, 'UTC')} AND at <= {t:DateTime64(3, 'UTC')} AND (at < first_whole_week OR at >= after_whole_weeks)
             GROUP BY entity_hash
             UNION ALL
-            SELECT entity_hash, '', end_ms, 0, false, passed, failed, latencies, challenge, valid_challenge, [], '', '', []
+            SELECT
+                entity_hash, entity, toUnixTimestamp64Milli(first_at), if(later, 0, toUnixTimestamp64Milli(last_at) * 2 + NOT last_passed),
+                last_at > {t:DateTime64(3, 'UTC')} AS later, passed, failed, latencies, challenge, valid_challenge, days, '', '', []
             FROM probe_weeks FINAL
             WHERE week >= first_whole_week AND week < after_whole_weeks AND passed + failed > 0 AND first_at <= {t:DateTime64(3, 'UTC')}
             UNION ALL
-            -- A monthly slot that ends in the window began at most 61 days before its end.
+            -- The other weeks. A monthly slot that ends in the window began at most 61 days before its end.
             SELECT
                 entity_hash, entity, toUnixTimestamp64Milli(first_at), if(later, 0, toUnixTimestamp64Milli(last_at) * 2 + NOT last_passed),
                 last_at > {t:DateTime64(3, 'UTC')} AS later, 0, 0, [], 0, 0, if(last_at >= {t:DateTime64(3, 'UTC')} - INTERVAL 61 DAY, days, []), '', '', []
             FROM probe_weeks FINAL
-            WHERE passed + failed > 0 AND first_at <= {t:DateTime64(3, 'UTC')}
+            WHERE (week < first_whole_week OR week >= after_whole_weeks) AND passed + failed > 0 AND first_at <= {t:DateTime64(3, 'UTC')}
             UNION ALL
             -- Each unbroken run of one interval is a period: its hours, its first whole slot in the window, and the slot after its last.
             -- The interval 'none' has a slot that never ends.

@@ -52,12 +52,19 @@ func (r *Refresher) amend(ctx context.Context, next *step, due []store.Due, reac
 	if reach == store.ReachesScores {
 		maps.Copy(whole, r.scored)
 	}
+	if reach == store.ReachesScores || r.aliases == nil {
+		known, err := loadAliases(ctx, r.deriver.Store, next.At)
+		if err != nil {
+			return err
+		}
+		r.aliases = &known
+	}
 	maps.DeleteFunc(probed, func(id fact.ID, _ bool) bool { return whole[id] })
 	changed, err := r.amendWindows(ctx, next, slices.Collect(maps.Keys(probed)))
 	if err != nil {
 		return err
 	}
-	return r.deriver.Some(ctx, slices.AppendSeq(changed, maps.Keys(whole)), next.At, r.writer(ctx, next))
+	return r.deriver.some(ctx, slices.AppendSeq(changed, maps.Keys(whole)), next.At, *r.aliases, r.writer(ctx, next))
 }
 
 // amendWindows writes the services' windows alone. It leaves out, and returns, those whose profile has changed too.

@@ -3,7 +3,6 @@ package derive
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"assay/internal/entity"
@@ -31,13 +30,14 @@ func (d Deriver) All(ctx context.Context, t time.Time, emit func([]*entity.Entit
 
 // Some derives the ids, and the entities that they are aliases of. An id without facts comes back Absent.
 func (d Deriver) Some(ctx context.Context, ids []fact.ID, t time.Time, emit func([]*entity.Entity) error) error {
-	var known aliases
-	if slices.ContainsFunc(ids, func(id fact.ID) bool { return id.Kind().Scored() }) {
-		var err error
-		if known, err = loadAliases(ctx, d.Store, t); err != nil {
-			return err
-		}
+	known, err := loadAliases(ctx, d.Store, t)
+	if err != nil {
+		return err
 	}
+	return d.some(ctx, ids, t, known, emit)
+}
+
+func (d Deriver) some(ctx context.Context, ids []fact.ID, t time.Time, known aliases, emit func([]*entity.Entity) error) error {
 	ids = known.withRelatives(ids)
 	sightings, err := d.Store.Sightings(ctx, ids, t)
 	if err != nil {

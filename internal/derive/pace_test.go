@@ -17,7 +17,7 @@ func TestRefreshesSlowDownUnderASteadyStreamAndRecover(t *testing.T) {
 		return rest
 	}
 	require.Equal(t, time.Second, pace.restAfter(busy), "a lone refresh")
-	require.Equal(t, 3450*time.Millisecond, restAfterMany(busy), "as long as freshness allows")
+	require.Equal(t, 3700*time.Millisecond, restAfterMany(busy), "as long as freshness allows")
 	require.Equal(t, 1800*time.Millisecond, restAfterMany(busy/2), "a tenth of the time")
 	require.Equal(t, time.Second, restAfterMany(time.Minute), "late already")
 	require.Equal(t, time.Second, restAfterMany(idle))

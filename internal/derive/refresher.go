@@ -31,6 +31,7 @@ type Refresher struct {
 
 	last    store.Generation          // zero until a base is written, and after any failure
 	agenda  []store.Due               // up to the end of last's hour
+	aliases *aliases                  // those in force, or nil until they are needed
 	scored  map[fact.ID]bool          // the scored ids in the current base and its amendments
 	probed  map[fact.ID]probeFindings // what each service's stored profile took from its probes
 	written int                       // rows that amend the current base
@@ -64,10 +65,8 @@ func (r *Refresher) refresh(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if slices.ContainsFunc(next.arrivals, store.Arrival.OfProbes) {
-		if err := r.deriver.Store.RollUpProbes(ctx, next.stored); err != nil {
-			return fmt.Errorf("rolling up probes: %w", err)
-		}
+	if err := r.deriver.Store.RollUpProbes(ctx, next.stored, next.arrivals); err != nil {
+		return fmt.Errorf("rolling up probes: %w", err)
 	}
 	if written, err := r.write(ctx, &next); err != nil || !written {
 		return err
@@ -170,7 +169,7 @@ func (r *Refresher) plan(ctx context.Context, stored store.Stored, arrivals []st
 // writeOrigin starts a base by computing every entity.
 func (r *Refresher) writeOrigin(ctx context.Context, next *step) error {
 	next.Base, next.Origin = next.Number, next.Number
-	r.agenda, r.scored, r.probed, r.written = nil, map[fact.ID]bool{}, map[fact.ID]probeFindings{}, 0
+	r.agenda, r.aliases, r.scored, r.probed, r.written = nil, nil, map[fact.ID]bool{}, map[fact.ID]probeFindings{}, 0
 	if _, err := r.touched(ctx, next, store.Arrival.OfScoreInputs); err != nil {
 		return err
 	}

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -25,7 +26,7 @@ func (s *Store) Agenda(ctx context.Context, stored Stored, arrivals []Arrival, f
 		which = ""
 	}
 	sql := overWatched(func(w watchedTable) string {
-		if len(w.echoes) == 0 || arrivals != nil && !arrived(arrivals, w) {
+		if arrivals != nil && !w.mayFallDue(arrivals, from, until) {
 			return ""
 		}
 		sql := w.fallingDue("at", w.echoes, from, until, false) + which
@@ -40,6 +41,16 @@ func (s *Store) Agenda(ctx context.Context, stored Stored, arrivals []Arrival, f
 	return selectAll(ctx, s, query{sql: sql, args: stored.args()}, func(d *Due) []any {
 		return []any{&d.AtMs, (*string)(&d.Entity), (*uint8)(&d.Reach), &d.ProbesOnly}
 	})
+}
+
+// mayFallDue spares most refreshes the query, since a probe of the present is due for nothing within the hour.
+func (w watchedTable) mayFallDue(arrivals []Arrival, from, until time.Time) bool {
+	a, arrived := w.arrivalAmong(arrivals)
+	reaches := func(echo time.Duration) bool {
+		return a.Latest.Add(echo).After(from) && !a.Earliest.Add(echo).After(until)
+	}
+	lapses := w.lapse != "" && (w.lapse != "at" || reaches(w.lapseAfter))
+	return arrived && (lapses || slices.ContainsFunc(w.echoes, reaches))
 }
 
 // fallingDue is SQL for the Dues in (from, until] that lie one of the echoes after a column of times.

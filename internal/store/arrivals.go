@@ -23,9 +23,9 @@ func (s Stored) args() args {
 
 // Arrival sums up the new facts of one type, corrections of that type included.
 type Arrival struct {
-	Fact     string
-	Reach    Reach
-	Earliest time.Time // the earliest date among them
+	Fact             string
+	Reach            Reach
+	Earliest, Latest time.Time // of their dates
 }
 
 // OfProbes tells whether the rollup is affected.
@@ -49,11 +49,11 @@ func overWatched(selectFrom func(watchedTable) string) string {
 // Arrivals tells which types of fact were stored within a span.
 func (s *Store) Arrivals(ctx context.Context, stored Stored) ([]Arrival, error) {
 	arrivals, err := selectAll(ctx, s, query{
-		sql: `SELECT type, min(at) FROM (` + overWatched(func(w watchedTable) string {
+		sql: `SELECT type, min(at), max(at) FROM (` + overWatched(func(w watchedTable) string {
 			return fmt.Sprintf(`SELECT '%s' AS type, at FROM %s WHERE %s`, w.fact, w.table, storedWithin)
 		}) + ` UNION ALL SELECT CAST(fact, 'String'), at FROM correction_facts WHERE ` + storedWithin + `) GROUP BY type`,
 		args: stored.args(),
-	}, func(a *Arrival) []any { return []any{&a.Fact, &a.Earliest} })
+	}, func(a *Arrival) []any { return []any{&a.Fact, &a.Earliest, &a.Latest} })
 	for i := range arrivals {
 		arrivals[i].Reach = reachOf(arrivals[i].Fact)
 	}
@@ -71,7 +71,7 @@ type Touch struct {
 func (s *Store) Touched(ctx context.Context, stored Stored, arrivals []Arrival) ([]Touch, error) {
 	sources := `SELECT entity, at, false AS probe FROM correction_facts WHERE ` + storedWithin
 	if tables := overWatched(func(w watchedTable) string {
-		if w.reach == ReachesAll || !arrived(arrivals, w) {
+		if _, arrived := w.arrivalAmong(arrivals); w.reach == ReachesAll || !arrived {
 			return ""
 		}
 		return fmt.Sprintf(`SELECT entity, at, %t FROM %s WHERE %s`, w.fact == Probes.fact, w.table, storedWithin)
@@ -82,6 +82,11 @@ func (s *Store) Touched(ctx context.Context, stored Stored, arrivals []Arrival) 
 		func(t *Touch) []any { return []any{(*string)(&t.Entity), &t.Earliest, &t.ProbesOnly} })
 }
 
-func arrived(arrivals []Arrival, w watchedTable) bool {
-	return slices.ContainsFunc(arrivals, func(a Arrival) bool { return a.Fact == w.fact })
+func (w watchedTable) arrivalAmong(arrivals []Arrival) (Arrival, bool) {
+	for _, a := range arrivals {
+		if a.Fact == w.fact {
+			return a, true
+		}
+	}
+	return Arrival{}, false
 }

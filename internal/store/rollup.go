@@ -2,7 +2,10 @@ package store
 
 import (
 	"context"
+	"slices"
 	"time"
+
+	"assay/internal/fact"
 )
 
 const touchedProbes = `(
@@ -10,8 +13,8 @@ const touchedProbes = `(
 	UNION ALL
 	SELECT entity_hash, toLowCardinality(entity), at FROM correction_facts WHERE fact = 'probe' AND ` + storedWithin + `)`
 
-// rollUpWeek takes the ids from the new facts, so that a week that lost all its probes is emptied.
-const rollUpWeek = `
+// insertWeek takes the ids from the new facts, so that a week that lost all its probes is emptied.
+const insertWeek = `
 	INSERT INTO probe_weeks (entity, week, passed, failed, latencies, days, first_at, last_at, last_passed, challenge, valid_challenge)
 	WITH toDate({week:DateTime64(3, 'UTC')}) AS monday, at >= monday AND at < monday + 7 AS in_week, toUnixTimestamp64Milli(at) AS ms
 	SELECT id, monday, passes, probes - passes, latencies,
@@ -28,8 +31,19 @@ const rollUpWeek = `
 	) AS summed USING (entity_hash)`
 
 // RollUpProbes computes again the weeks of the services that had a probe stored or corrected within a span.
-func (s *Store) RollUpProbes(ctx context.Context, stored Stored) error {
-	return s.onShards(ctx, func(ctx context.Context, shard *Store) error { return shard.rollUpProbes(ctx, stored) })
+// arrivals are those of that span.
+func (s *Store) RollUpProbes(ctx context.Context, stored Stored, arrivals []Arrival) error {
+	i := slices.IndexFunc(arrivals, Arrival.OfProbes)
+	if i < 0 {
+		return nil
+	}
+	first, last := fact.Weekly.SlotStart(arrivals[i].Earliest), fact.Weekly.SlotStart(arrivals[i].Latest)
+	return s.onShards(ctx, func(ctx context.Context, shard *Store) error {
+		if first.Equal(last) {
+			return shard.rollUpWeek(ctx, stored, first)
+		}
+		return shard.rollUpProbes(ctx, stored)
+	})
 }
 
 // rollUpProbes goes a week at a time, so that memory does not grow with the span of an import.
@@ -37,11 +51,15 @@ func (s *Store) rollUpProbes(ctx context.Context, stored Stored) error {
 	weeks, err := selectAll(ctx, s, query{sql: `SELECT DISTINCT toDateTime(toMonday(at), 'UTC') FROM ` + touchedProbes, args: stored.args()},
 		func(monday *time.Time) []any { return []any{monday} })
 	for i := 0; i < len(weeks) && err == nil; i++ {
-		q := query{sql: rollUpWeek, args: stored.args()}
-		q.args["week"] = weeks[i]
-		err = s.exec(ctx, q)
+		err = s.rollUpWeek(ctx, stored, weeks[i])
 	}
 	return err
+}
+
+func (s *Store) rollUpWeek(ctx context.Context, stored Stored, monday time.Time) error {
+	q := query{sql: insertWeek, args: stored.args()}
+	q.args["week"] = monday
+	return s.exec(ctx, q)
 }
 
 // RollUpAllProbes computes every week of the rollup again, and removes the rows that no probe accounts for.
@@ -54,7 +72,7 @@ func (s *Store) rollUpAllProbes(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := s.RollUpProbes(ctx, Stored{UpTo: began}); err != nil {
+	if err := s.rollUpProbes(ctx, Stored{UpTo: began}); err != nil {
 		return err
 	}
 	return s.exec(ctx, query{

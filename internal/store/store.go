@@ -92,6 +92,8 @@ func connectionOptions(dsn string) (options *clickhouse.Options, clusterName str
 	options.Settings["optimize_on_insert"] = 0
 	// A refresh looks up scattered entities, which takes fewer steps in the index with a narrow search.
 	options.Settings["merge_tree_coarse_index_granularity"] = 3
+	// So that FINAL merges only their rows, and not all of their granules.
+	options.Settings["optimize_move_to_prewhere_if_final"] = 1
 	// One file may span years.
 	options.Settings["max_partitions_per_insert_block"] = 0
 	// Every key includes the time that partitions its table.

@@ -44,17 +44,27 @@ const windowsAt = `windows_at(t = {t:DateTime64(3, 'UTC')}, since = {since:DateT
 // The rollup has t's week only as a whole, which serves for the present. A service with a later probe
 // in that week has the week read from its probes instead.
 func (s *Store) Windows(ctx context.Context, ids []fact.ID, t time.Time) (map[fact.ID]*entity.Window, error) {
-	var mostlyOvertaken bool
-	err := s.scanOne(ctx, scopedAt(`SELECT toBool(2 * countIf(last_at > {t:DateTime64(3, 'UTC')}) > count()) FROM probe_weeks
-		WHERE entity_hash IN scope AND week = toMonday({t:DateTime64(3, 'UTC')})`, ids, t), &mostlyOvertaken)
 	windows := make(map[fact.ID]*entity.Window, len(ids))
-	if err == nil && !mostlyOvertaken {
+	inVain, err := s.mostlyOvertaken(ctx, ids, t)
+	if err == nil && !inVain {
 		ids, err = s.addWindows(ctx, windows, ids, t, true)
 	}
 	if err == nil {
 		_, err = s.addWindows(ctx, windows, ids, t, false)
 	}
 	return windows, err
+}
+
+// worthAsking is the fewest services for which a try in vain costs much more than asking first.
+const worthAsking = 1000
+
+// mostlyOvertaken tells whether many services have a probe after t in its week, as they do for a past moment.
+func (s *Store) mostlyOvertaken(ctx context.Context, ids []fact.ID, t time.Time) (mostly bool, err error) {
+	if len(ids) >= worthAsking {
+		err = s.scanOne(ctx, scopedAt(`SELECT toBool(2 * countIf(last_at > {t:DateTime64(3, 'UTC')}) > count()) FROM probe_weeks
+			WHERE entity_hash IN scope AND week = toMonday({t:DateTime64(3, 'UTC')})`, ids, t), &mostly)
+	}
+	return mostly, err
 }
 
 // addWindows returns the services that have a probe after t in its week. With rolled, their windows are wrong.

@@ -132,7 +132,10 @@ func (r *rig) stopAll() {
 }
 
 func (r *rig) windows(ids ...fact.ID) map[fact.ID]*entity.Window {
-	require.NoError(r, r.env.Store.RollUpProbes(r.Context(), store.Stored{After: fact.Earliest, UpTo: time.Now().Add(time.Hour)}))
+	stored := store.Stored{After: fact.Earliest, UpTo: time.Now().Add(time.Hour)}
+	arrivals, err := r.env.Store.Arrivals(r.Context(), stored)
+	require.NoError(r, err)
+	require.NoError(r, r.env.Store.RollUpProbes(r.Context(), stored, arrivals))
 	windows, err := r.env.Store.Windows(r.Context(), ids, r.clock.Now())
 	require.NoError(r, err)
 	return windows
