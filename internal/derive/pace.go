@@ -6,7 +6,7 @@ const (
 	// refreshEvery is the shortest rest between two refreshes.
 	refreshEvery = time.Second
 	// A fact that just misses a refresh waits for that one, a rest, and the next. The rest keeps the three within this.
-	longestWait = 4500 * time.Millisecond
+	longestWait = 4400 * time.Millisecond
 	// restFactor is how many times as long as it works the refresher would like to rest.
 	restFactor = 9
 	// burst is how much rest may be put off, so that a lone fact on a quiet installation shows at once.

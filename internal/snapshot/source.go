@@ -17,7 +17,7 @@ import (
 	"assay/internal/wait"
 )
 
-const followEvery = 300 * time.Millisecond
+const followEvery = 200 * time.Millisecond
 
 // ErrNotReady means that no generation has been loaded yet.
 var ErrNotReady = errors.New("the figures are still being computed")

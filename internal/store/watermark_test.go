@@ -23,5 +23,5 @@ func TestTheWatermarkWaitsForAnInsertUnderWay(t *testing.T) {
 
 	arrivals, err := s.Arrivals(t.Context(), Stored{After: mark, UpTo: mark.Add(time.Hour)})
 	require.NoError(t, err)
-	require.Equal(t, []Arrival{{Fact: "reading", Earliest: midday}}, arrivals)
+	require.Equal(t, []Arrival{{Fact: "reading", Earliest: midday, Latest: midday}}, arrivals)
 }
