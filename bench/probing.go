@@ -14,28 +14,37 @@ const fullProbes = 60_000
 func (s *stand) measureProbing(ctx context.Context) error {
 	const work = "probes, stored"
 	count := int(fullProbes * s.results.share)
-	dir, err := os.MkdirTemp(s.scratch, "probing-")
-	if err != nil {
-		return err
+	_, absent := exec.LookPath(probing.BlackboxProgram)
+	var ours, theirs float64
+	for range s.rounds {
+		dir, err := os.MkdirTemp(s.scratch, "probing-")
+		if err != nil {
+			return err
+		}
+		m, err := probeAndStore(ctx, dir, count)
+		if ours = max(ours, m.PerSecond); err == nil && absent == nil {
+			m, err = probing.Blackbox(ctx, dir, count)
+			theirs = max(theirs, m.PerSecond)
+		}
+		if err != nil {
+			return err
+		}
 	}
+	if absent == nil {
+		s.results.compare(work, perSecond("probes"), ours, theirs, atLeast(1.5))
+	} else {
+		s.results.state(work, perSecond("probes"), ours, target{})
+		s.results.skip("probes by blackbox_exporter", "install "+probing.BlackboxProgram)
+	}
+	return nil
+}
+
+func probeAndStore(ctx context.Context, dir string, count int) (probing.Measurement, error) {
 	// Servers of its own, since the prober would dial what the loaded world lists.
 	servers, err := attach(ctx, dir)
 	if err != nil {
-		return err
+		return probing.Measurement{}, err
 	}
 	defer servers.Close()
-	ours, err := probing.Assay(ctx, dir, probing.Data{ClickHouseDSN: servers.ClickHouseDSN, RedisURL: servers.RedisURL}, count)
-	if err != nil {
-		return err
-	}
-	if path, _ := exec.LookPath(probing.BlackboxProgram); path == "" {
-		s.results.state(work, perSecond("probes"), ours.PerSecond, target{})
-		s.results.skip("probes by blackbox_exporter", "install "+probing.BlackboxProgram)
-		return nil
-	}
-	theirs, err := probing.Blackbox(ctx, dir, count)
-	if err == nil {
-		s.results.compare(work, perSecond("probes"), ours.PerSecond, theirs.PerSecond, atLeast(1.5))
-	}
-	return err
+	return probing.Assay(ctx, dir, probing.Data{ClickHouseDSN: servers.ClickHouseDSN, RedisURL: servers.RedisURL}, count)
 }

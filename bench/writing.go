@@ -10,6 +10,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strconv"
 	"time"
@@ -134,7 +135,10 @@ func (s *stand) postCSV(ctx context.Context, d *database, name string) error {
 		return err
 	}
 	defer func() { _ = file.Close() }()
-	reply, err := s.overHTTP(ctx, d, `INSERT INTO probe_facts FORMAT CSVWithNames`, file)
+	// Parsing into plain strings is twice as fast as into the table's LowCardinality columns.
+	reply, err := s.overHTTP(ctx, d, `INSERT INTO probe_facts (entity, at, passed, status, latency_ms, method, location, reason)
+		SELECT * FROM input('entity String, at DateTime64(3), passed Bool, status Nullable(UInt16), latency_ms Nullable(UInt32),
+			method String, location String, reason String') FORMAT CSVWithNames`, file)
 	if err != nil {
 		return err
 	}
@@ -150,6 +154,7 @@ func (s *stand) overHTTP(ctx context.Context, d *database, sql string, body io.R
 	parameters := url.Values{
 		"database": {d.store.Database()}, "query": {sql},
 		"async_insert": {"0"}, "optimize_on_insert": {"0"}, "date_time_input_format": {"basic"},
+		"input_format_defaults_for_omitted_fields": {"0"}, "input_format_null_as_default": {"0"}, "max_insert_threads": {strconv.Itoa(runtime.NumCPU())},
 	}
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, s.servers.ClickHouseHTTP+"/?"+parameters.Encode(), body)
 	if err != nil {

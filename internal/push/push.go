@@ -40,7 +40,7 @@ func Store(ctx context.Context, st *store.Store, kind string, content io.Reader,
 			return Result{}, fact.Refuse("%s needs `at`, the time when it was saved", k.Name)
 		}
 	}
-	options.NeedTime = true
+	options.NeedTime, options.SmallBatches = true, true
 	summary, err := ingest.Import(ctx, st, kind, ingest.ImportInput{Content: content}, options)
 	result := Result{
 		Read: summary.Read, Refused: summary.Refused, SetAside: summary.SetAside, Differing: summary.Differing,

@@ -33,24 +33,26 @@ type Input struct {
 
 // Options are a user's choices, as typed. All but Now may be left out.
 type Options struct {
-	Now         time.Time
-	At          string          // dates rows without a time
-	Format      string          // csv, tsv, jsonl or json
-	Decimal     string          // point or comma
-	Dates       string          // day-first or month-first
-	Amendment   *fact.Amendment // store the rows as corrections
-	MaxProblems int
-	NeedTime    bool // refuse a row without a time unless At is given
+	Now          time.Time
+	At           string          // dates rows without a time
+	Format       string          // csv, tsv, jsonl or json
+	Decimal      string          // point or comma
+	Dates        string          // day-first or month-first
+	Amendment    *fact.Amendment // store the rows as corrections
+	MaxProblems  int
+	NeedTime     bool // refuse a row without a time unless At is given
+	SmallBatches bool // spare memory rather than time, as a server must
 }
 
 // settings are Options once checked.
 type settings struct {
-	at        time.Time // zero unless the user gave one
-	format    records.Format
-	decimal   cell.DecimalMark
-	dates     cell.DateOrder
-	amendment *fact.Amendment
-	needTime  bool
+	at           time.Time // zero unless the user gave one
+	format       records.Format
+	decimal      cell.DecimalMark
+	dates        cell.DateOrder
+	amendment    *fact.Amendment
+	needTime     bool
+	smallBatches bool
 }
 
 // Job is the import of one input.
@@ -112,10 +114,11 @@ func resolve(kindName string, options Options) (Kind, settings, error) {
 		return kind, settings{}, err
 	}
 	s := settings{
-		decimal:   cell.DecimalMark(strings.ToLower(options.Decimal)),
-		dates:     cell.DateOrder(strings.ToLower(options.Dates)),
-		amendment: options.Amendment,
-		needTime:  options.NeedTime && options.At == "",
+		decimal:      cell.DecimalMark(strings.ToLower(options.Decimal)),
+		dates:        cell.DateOrder(strings.ToLower(options.Dates)),
+		amendment:    options.Amendment,
+		needTime:     options.NeedTime && options.At == "",
+		smallBatches: options.SmallBatches,
 	}
 	var knownFormat bool
 	s.format, knownFormat = records.FormatNamed(options.Format)

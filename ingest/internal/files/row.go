@@ -21,6 +21,7 @@ type Row struct {
 	numbers cell.Numbers
 
 	record              *records.Record
+	lastPlace           int
 	at                  time.Time
 	faultyColumn, cause string
 
@@ -94,10 +95,14 @@ func (r *Row) Has(column string) bool {
 	return place >= 0 && r.record.Cells[place].Text != ""
 }
 
+// place starts from the column that was read last, since getters mostly want that one or the next.
 func (r *Row) place(column string) int {
-	for i := range r.columns {
-		if r.columns[i].Name == column {
-			return i
+	for range r.columns {
+		if r.columns[r.lastPlace].Name == column {
+			return r.lastPlace
+		}
+		if r.lastPlace++; r.lastPlace == len(r.columns) {
+			r.lastPlace = 0
 		}
 	}
 	return -1

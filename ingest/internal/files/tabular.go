@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"reflect"
 	"slices"
 	"strings"
@@ -17,7 +18,8 @@ import (
 
 // A batch ends at whichever of these it reaches first, so wide rows take no more memory than narrow ones.
 const (
-	batchRowBytes  = 24 << 20
+	batchRowBytes  = 64 << 20
+	smallRowBytes  = 24 << 20 // which doubles the work of ClickHouse
 	batchTextBytes = 16 << 20
 	batchDelay     = 2 * time.Second // for a slow pipe
 )
@@ -42,7 +44,11 @@ var (
 func tabular[T any](name, about string, table store.Table[T], columns []Column, parse func(*Row) T) Kind {
 	return Kind{Name: name, About: about, Columns: columns, load: func(ctx context.Context, job *Job) error {
 		saver := &saver[T]{table: table, job: job, outcome: Summary{File: job.Summary.File, maxProblems: job.Summary.maxProblems}}
-		options := store.WriterOptions{MaxRows: batchRowBytes / int(reflect.TypeFor[placed[T]]().Size()), MaxDelay: batchDelay}
+		rowBytes := batchRowBytes
+		if job.smallBatches {
+			rowBytes = smallRowBytes
+		}
+		options := store.WriterOptions{MaxRows: rowBytes / int(reflect.TypeFor[placed[T]]().Size()), MaxDelay: batchDelay}
 		writer := store.NewWriter(ctx, options, saver.save)
 		row, err := openRows(job, columns)
 		if err != nil {
@@ -133,14 +139,19 @@ func (s *saver[T]) save(ctx context.Context, batch []placed[T]) error {
 	if err != nil {
 		return fmt.Errorf("storing %s from line %d on: %w", s.outcome.File, batch[0].line, err)
 	}
+	first, last := int64(math.MaxInt64), int64(math.MinInt64)
 	for i := range batch {
-		at := time.UnixMilli(batch[i].atMs).UTC()
 		if len(unmatched) > 0 && unmatched[0] == i {
+			at := time.UnixMilli(batch[i].atMs).UTC()
 			unmatched = unmatched[1:]
 			s.outcome.refuse(batch[i].line, "", "no fact is stored under this row's key at "+at.Format(time.RFC3339Nano)+": give the original's time and key columns")
 		} else {
-			s.outcome.Cover(at)
+			first, last = min(first, batch[i].atMs), max(last, batch[i].atMs)
 		}
+	}
+	if first <= last {
+		s.outcome.Cover(time.UnixMilli(first).UTC())
+		s.outcome.Cover(time.UnixMilli(last).UTC())
 	}
 	return nil
 }
