@@ -13,6 +13,7 @@ import (
 
 	"assay/ingest"
 	"assay/internal/config"
+	"assay/internal/heap"
 	"assay/internal/store"
 )
 
@@ -35,6 +36,7 @@ func run(log zerolog.Logger) error {
 	if err != nil {
 		return err
 	}
+	go heap.Pace(ctx)
 	settings := &config.Config{}
 	settings.Monitor.Location, settings.Monitor.AllowLoopback, settings.Probes.Enabled = "simulated", true, new(true)
 	ingest.RunProber(ctx, ingest.Env{Store: st, Redis: redis.NewClient(options), Clock: clockwork.NewRealClock(), Log: log, Config: settings})
