@@ -1,0 +1,58 @@
+package store
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"assay/internal/entity"
+	"assay/internal/fact"
+)
+
+func TestAPastWindowLeavesOutTheRestOfItsWeek(t *testing.T) {
+	t.Parallel()
+	s := openEmpty(t)
+	var ids []fact.ID
+	var probes []fact.Probe
+	for i := range worthAsking {
+		ids = append(ids, fact.ID(fmt.Sprint("mcp:s", i)))
+		probes = append(probes, fact.Probe{Entity: ids[i], At: midday, Passed: true}, fact.Probe{Entity: ids[i], At: midday.Add(time.Duration(1+i) * time.Second)})
+	}
+	require.NoError(t, Probes.Insert(t.Context(), s, probes))
+	stored := Stored{UpTo: time.Now().Add(time.Hour)}
+	arrivals, err := s.Arrivals(t.Context(), stored)
+	require.NoError(t, err)
+	require.NoError(t, s.RollUpProbes(t.Context(), stored, arrivals))
+
+	// Most of the services have a later probe, then few, then none.
+	for _, failedByThen := range []int{100, 900, worthAsking} {
+		windows, err := s.Windows(t.Context(), ids, midday.Add(time.Duration(failedByThen)*time.Second))
+		require.NoError(t, err)
+		for i, id := range ids {
+			health, failed := entity.Passing, uint32(0)
+			if i < failedByThen {
+				health, failed = entity.Failing, 1
+			}
+			require.Equal(t, []any{health, uint32(1), failed}, []any{windows[id].Health, windows[id].Passed, windows[id].Failed}, id)
+		}
+	}
+}
+
+func TestAnalystsSeeAProbedPriceConfirmedByANewWindowAlone(t *testing.T) {
+	t.Parallel()
+	s, later := openEmpty(t), midday.Add(time.Hour)
+	paid := &entity.Entity{ID: "x402:https://h.example/", Kind: fact.X402Service, Status: fact.Active, FirstSeenAt: midday, Window: &entity.Window{ValidChallengeAt: &midday}}
+	paid.Service = &entity.ServiceTraits{Price: &entity.Price{Amount: "0.01", Source: entity.PriceFromProbe, CheckedAt: midday}}
+	require.NoError(t, s.WriteEntities(t.Context(), Generation{Base: 1, Number: 1}, []*entity.Entity{paid}))
+
+	paid.Window.ValidChallengeAt = &later
+	number := uint64(time.Now().UnixMicro())
+	g := Generation{Base: 1, Number: number, At: later, Watermark: later, HistoryUntil: later}
+	require.NoError(t, s.WriteWindows(t.Context(), g, []*entity.Entity{paid}))
+	require.NoError(t, s.Publish(t.Context(), g))
+	var checkedAt *time.Time
+	require.NoError(t, s.scanOne(t.Context(), query{sql: `SELECT checked_at FROM prices`}, &checkedAt))
+	require.Equal(t, &later, checkedAt)
+}
