@@ -3,22 +3,19 @@ package store
 import (
 	"context"
 	"fmt"
-	"hash/maphash"
-	"maps"
 	"slices"
-	"time"
+	"strings"
 
 	"github.com/ClickHouse/clickhouse-go/v2/ext"
 	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
-
-	"assay/internal/fact"
 )
 
 // InsertComparing is Insert, and counts the rows that lost to a different fact under their key.
 func (t Table[T]) InsertComparing(ctx context.Context, s *Store, rows []T) (differing int, err error) {
-	contested, err := t.contested(ctx, s, rows)
+	batch := t.arrange(rows)
+	contested, err := t.contested(ctx, s, batch)
 	if err == nil {
-		err = t.Insert(ctx, s, rows)
+		err = t.insert(ctx, s, batch)
 	}
 	if err != nil || len(contested) == 0 {
 		return 0, err
@@ -27,16 +24,16 @@ func (t Table[T]) InsertComparing(ctx context.Context, s *Store, rows []T) (diff
 }
 
 // contested picks the rows whose key may be taken, by a stored fact or an earlier row. Of new facts that is next to none.
-func (t Table[T]) contested(ctx context.Context, s *Store, rows []T) ([]T, error) {
-	type span struct{ first, last time.Time }
-	q := t.around(rows)
-	q.sql = `SELECT entity_hash, min(at), max(at) FROM ` + t.table + ` WHERE ` + aroundRows + ` GROUP BY entity_hash`
+func (t Table[T]) contested(ctx context.Context, s *Store, batch arranged[T]) ([]T, error) {
+	type span struct{ firstMs, lastMs int64 }
+	q := batch.around()
+	q.sql = `SELECT entity_hash, toUnixTimestamp64Milli(min(at)), toUnixTimestamp64Milli(max(at)) FROM ` + t.table + ` WHERE ` + aroundRows + ` GROUP BY entity_hash`
 	stored := map[uint64]span{}
 	err := patiently(ctx, func() error {
 		return s.each(ctx, q, func(result driver.Rows) error {
 			var hash uint64
 			var taken span
-			err := result.Scan(&hash, &taken.first, &taken.last)
+			err := result.Scan(&hash, &taken.firstMs, &taken.lastMs)
 			stored[hash] = taken
 			return err
 		})
@@ -45,32 +42,27 @@ func (t Table[T]) contested(ctx context.Context, s *Store, rows []T) ([]T, error
 		return nil, err
 	}
 	var contested []T
-	seen := make(map[uint64]struct{}, len(rows))
-	for i, key := range t.keyHashes(rows) {
-		_, suspect := seen[key]
-		if seen[key] = struct{}{}; !suspect && len(stored) > 0 {
-			taken, at := stored[hashOf(t.entity(&rows[i]))], fact.Moment(t.at(&rows[i]))
-			suspect = !at.Before(taken.first) && !at.After(taken.last)
-		}
-		if suspect {
-			contested = append(contested, rows[i])
+	for _, e := range batch.entities {
+		taken, hasFacts := stored[e.hash]
+		for atOnce := range e.moments() {
+			var earlier map[string]bool
+			if len(atOnce) > 1 {
+				earlier = make(map[string]bool, len(atOnce))
+			}
+			for _, p := range slices.Backward(atOnce) {
+				row := &batch.rows[p.row]
+				suspect := hasFacts && taken.firstMs <= p.atMs && p.atMs <= taken.lastMs
+				if !suspect && earlier != nil {
+					key := strings.Join(t.keyParts(row), "\x00")
+					suspect, earlier[key] = earlier[key], true
+				}
+				if suspect {
+					contested = append(contested, *row)
+				}
+			}
 		}
 	}
 	return contested, nil
-}
-
-func (t Table[T]) keyHashes(rows []T) []uint64 {
-	const mix = 0x9e3779b97f4a7c15
-	seed, hashes := maphash.MakeSeed(), make([]uint64, len(rows))
-	for i := range rows {
-		hashes[i] = maphash.String(seed, string(t.entity(&rows[i]))) + uint64(t.at(&rows[i]).UnixMilli())
-	}
-	for _, key := range t.keys {
-		for i, text := range key.cells(rows, nil).([]string) {
-			hashes[i] = hashes[i]*mix + maphash.String(seed, text)
-		}
-	}
-	return hashes
 }
 
 // Differing counts the rows that are not the fact in force under their key.
@@ -84,29 +76,10 @@ func (t Table[T]) Differing(ctx context.Context, s *Store, rows []T) (int, error
 	return int(count), err
 }
 
-const aroundRows = `entity_hash IN scope AND at BETWEEN {first:DateTime64(3, 'UTC')} AND {last:DateTime64(3, 'UTC')}`
-
-// around is a query without its SQL, in which aroundRows selects the facts of the rows' entities and span of time.
-func (t Table[T]) around(rows []T) query {
-	entities := map[fact.ID]struct{}{}
-	var first, last time.Time
-	for i := range rows {
-		entities[t.entity(&rows[i])] = struct{}{}
-		at := t.at(&rows[i])
-		if i == 0 || at.Before(first) {
-			first = at
-		}
-		if at.After(last) {
-			last = at
-		}
-	}
-	return query{args: args{"first": fact.Moment(first), "last": fact.Moment(last)}, scope: within(slices.Collect(maps.Keys(entities)))}
-}
-
 // absentFrom selects from those of the rows that have no equal, in the given columns, in a table.
 func (t Table[T]) absentFrom(table, selected string, rows []T, columns []column[T]) (query, error) {
 	batch, err := sendable("batch", rows, columns)
-	q := t.around(rows)
+	q := t.arrange(rows).around()
 	q.tables, q.sql = []*ext.Table{batch}, fmt.Sprintf(`
 		SELECT %[1]s FROM batch WHERE (%[2]s) NOT IN (SELECT %[2]s FROM %[3]s WHERE %[4]s)
 		SETTINGS transform_null_in = 1`, selected, columnNames(columns), table, aroundRows)

@@ -89,7 +89,7 @@ func (t Table[T]) correction(row *T, amendment fact.Amendment) fact.Correction {
 	}
 	return fact.Correction{
 		Amendment: amendment, Entity: t.entity(row), At: fact.Moment(t.at(row)), Fact: t.fact, Replacement: jsonText(values),
-		KeyParts: mapped(t.keys, func(c column[T]) string { return fmt.Sprint(c.cell(row)) }),
+		KeyParts: t.keyParts(row),
 	}
 }
 

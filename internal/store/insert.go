@@ -27,23 +27,6 @@ func insert[T any](ctx context.Context, s *Store, table string, rows []T, column
 	return insertBlocks(ctx, s, table, slices.Values([][]T{rows}), columns)
 }
 
-// blockRows are sent at a time, which keeps them in the processor's cache and the driver's buffers small.
-// ClickHouse joins the blocks of an insert into one part.
-const blockRows = 8192
-
-// lastFirst yields the rows in reverse, a block at a time.
-func lastFirst[T any](rows []T) iter.Seq[[]T] {
-	return func(yield func([]T) bool) {
-		var block []T
-		for end := len(rows); end > 0; end -= blockRows {
-			block = append(block[:0], rows[max(0, end-blockRows):end]...)
-			if slices.Reverse(block); !yield(block) {
-				return
-			}
-		}
-	}
-}
-
 // insertBlocks is insert, with the rows of all the blocks in one statement.
 func insertBlocks[T any](ctx context.Context, s *Store, table string, blocks iter.Seq[[]T], columns []column[T]) error {
 	if err := patiently(ctx, func() error { return insertOnce(ctx, s, table, blocks, columns) }); err != nil {

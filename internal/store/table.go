@@ -27,11 +27,18 @@ func (t Table[T]) keyColumns() []column[T] {
 
 func (t Table[T]) columns() []column[T] { return append(t.keyColumns(), t.values...) }
 
+func (t Table[T]) keyParts(row *T) []string {
+	return mapped(t.keys, func(c column[T]) string { return c.cell(row).(string) })
+}
+
 // Insert returns once the rows are on disk. The first fact under a key stands, so it is safe to repeat.
 func (t Table[T]) Insert(ctx context.Context, s *Store, rows []T) error {
-	if len(rows) == 0 {
+	return t.insert(ctx, s, t.arrange(rows))
+}
+
+func (t Table[T]) insert(ctx context.Context, s *Store, batch arranged[T]) error {
+	if len(batch.rows) == 0 {
 		return nil
 	}
-	// Rows of one insert share their stored_at, and of those ClickHouse keeps the last.
-	return insertBlocks(ctx, s, t.table, lastFirst(rows), t.columns())
+	return insertBlocks(ctx, s, t.table, batch.blocks(), t.columns())
 }

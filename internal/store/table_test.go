@@ -1,6 +1,8 @@
 package store
 
 import (
+	"fmt"
+	"math/rand/v2"
 	"sync"
 	"testing"
 	"time"
@@ -65,6 +67,31 @@ func TestTheFirstOfALongBatchStands(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, len(rows)-7, differing)
 	require.Equal(t, []string{"0", "1", "2", "3", "4", "5", "6"}, textColumn(t, s, `SELECT toString(value) FROM readings_in_force ORDER BY at`))
+}
+
+func TestTheFirstStandsAmongRowsInAnyOrder(t *testing.T) {
+	s, random := openEmpty(t), rand.New(rand.NewPCG(1, 2))
+	taken, want := map[fact.Reading]bool{}, []fact.Reading{}
+	for batch := range 2 {
+		rows, repeats := make([]fact.Reading, 2*blockRows+1), 0
+		for i := range rows {
+			key := starsAt(30*batch+random.IntN(50), 0)
+			key.Entity, key.Signal = fact.ID(fmt.Sprint("app:", random.IntN(100))), fmt.Sprint("signal_", random.IntN(4))
+			rows[i] = key
+			if rows[i].Value = float64(batch*len(rows) + i); taken[key] {
+				repeats++
+			} else {
+				taken[key], want = true, append(want, rows[i])
+			}
+		}
+		differing, err := Readings.InsertComparing(t.Context(), s, rows)
+		require.NoError(t, err)
+		require.Equal(t, repeats, differing)
+	}
+	got, err := selectAll(t.Context(), s, query{sql: `SELECT entity, signal, at, value FROM readings_in_force ORDER BY value`},
+		func(r *fact.Reading) []any { return []any{(*string)(&r.Entity), &r.Signal, &r.At, &r.Value} })
+	require.NoError(t, err)
+	require.Equal(t, want, got)
 }
 
 func TestACorrectionStandsBesideItsOriginal(t *testing.T) {
