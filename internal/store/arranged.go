@@ -3,77 +3,87 @@ package store
 import (
 	"cmp"
 	"iter"
+	"math/bits"
 	"slices"
 	"time"
 
 	"assay/internal/fact"
 )
 
+// Rows are facts wherever they lie, so that a caller who keeps more beside each need not copy them out.
+type Rows[T any] struct {
+	Count int
+	At    func(int) *T
+}
+
+// RowsOf gives a slice as Rows.
+func RowsOf[T any](rows []T) Rows[T] {
+	return Rows[T]{Count: len(rows), At: func(i int) *T { return &rows[i] }}
+}
+
 // arranged has rows by entity and then by time, as a table keeps them. Sent in that order, a block has few
 // distinct ids, and ClickHouse finds nothing left to sort.
 type arranged[T any] struct {
-	rows     []T
-	entities []entityRows // by hash
-}
-
-type entityRows struct {
-	id        fact.ID
-	hash      uint64
-	positions []position
-}
-
-// moments yields the positions that share a time.
-func (e entityRows) moments() iter.Seq[[]position] {
-	return func(yield func([]position) bool) {
-		for start, end := 0, 1; start < len(e.positions); end++ {
-			if end == len(e.positions) || e.positions[end].atMs != e.positions[start].atMs {
-				if !yield(e.positions[start:end]) {
-					return
-				}
-				start = end
-			}
-		}
-	}
+	rows   Rows[T]
+	order  []position
+	entity func(*T) fact.ID
 }
 
 type position struct {
+	hash uint64
 	atMs int64
 	row  int
 }
 
 // comparePositions puts the first of several rows with one time last. The rows of an insert share their stored_at,
 // and of those ClickHouse keeps the last.
-func comparePositions(a, b position) int { return cmp.Or(cmp.Compare(a.atMs, b.atMs), b.row-a.row) }
+func comparePositions(a, b position) int {
+	if a.hash != b.hash {
+		return cmp.Compare(a.hash, b.hash)
+	}
+	return cmp.Or(cmp.Compare(a.atMs, b.atMs), b.row-a.row)
+}
 
-func (t Table[T]) arrange(rows []T) arranged[T] {
-	var (
-		entities []entityRows
-		counts   []int
-		numbers  = map[fact.ID]int32{}
-		numbered = make([]int32, len(rows))
-	)
-	for i := range rows {
-		id := t.entity(&rows[i])
-		n, known := numbers[id]
-		if !known {
-			n = int32(len(entities))
-			numbers[id], entities, counts = n, append(entities, entityRows{id: id, hash: hashOf(id)}), append(counts, 0)
+// arrange deals the rows into buckets by the top bits of their hash, and sorts each. Hashes are spread evenly,
+// so that is several times as fast as one sort, or as grouping the rows in a map.
+func (t Table[T]) arrange(rows Rows[T]) arranged[T] {
+	bucketBits := max(0, bits.Len(uint(rows.Count))-3)
+	shift, ends := 64-bucketBits, make([]int32, 1<<bucketBits+1)
+	hashes := make([]uint64, rows.Count)
+	for i := range hashes {
+		hashes[i] = hashOf(t.entity(rows.At(i)))
+	}
+	for _, hash := range hashes {
+		ends[hash>>shift+1]++
+	}
+	for bucket := 1; bucket < len(ends); bucket++ {
+		ends[bucket] += ends[bucket-1]
+	}
+	order := make([]position, rows.Count)
+	for i, hash := range hashes {
+		order[ends[hash>>shift]] = position{hash: hash, atMs: t.at(rows.At(i)).UnixMilli(), row: i}
+		ends[hash>>shift]++
+	}
+	start := int32(0)
+	for _, end := range ends {
+		slices.SortFunc(order[start:end], comparePositions)
+		start = end
+	}
+	return arranged[T]{rows: rows, order: order, entity: t.entity}
+}
+
+// moments yields the positions that share an entity and a time.
+func (a arranged[T]) moments() iter.Seq[[]position] {
+	return func(yield func([]position) bool) {
+		for start, end := 0, 1; start < len(a.order); end++ {
+			if first := a.order[start]; end == len(a.order) || a.order[end].hash != first.hash || a.order[end].atMs != first.atMs {
+				if !yield(a.order[start:end]) {
+					return
+				}
+				start = end
+			}
 		}
-		numbered[i] = n
-		counts[n]++
 	}
-	room := make([]position, len(rows))
-	for n, count := range counts {
-		entities[n].positions, room = room[:0:count], room[count:]
-	}
-	for i, n := range numbered {
-		entities[n].positions = append(entities[n].positions, position{atMs: t.at(&rows[i]).UnixMilli(), row: i})
-	}
-	for _, e := range entities {
-		slices.SortFunc(e.positions, comparePositions)
-	}
-	slices.SortFunc(entities, func(a, b entityRows) int { return cmp.Compare(a.hash, b.hash) })
-	return arranged[T]{rows: rows, entities: entities}
 }
 
 // blockRows are sent at a time, which keeps them in the processor's cache and the driver's buffers small.
@@ -83,19 +93,15 @@ const blockRows = 8192
 // blocks yields the rows in order. Each block overwrites the one before.
 func (a arranged[T]) blocks() iter.Seq[[]T] {
 	return func(yield func([]T) bool) {
-		block := make([]T, 0, min(len(a.rows), blockRows))
-		for _, e := range a.entities {
-			for _, p := range e.positions {
-				if block = append(block, a.rows[p.row]); len(block) == blockRows {
-					if !yield(block) {
-						return
-					}
-					block = block[:0]
-				}
+		block := make([]T, 0, min(len(a.order), blockRows))
+		for positions := range slices.Chunk(a.order, blockRows) {
+			block = block[:len(positions)]
+			for i, p := range positions {
+				block[i] = *a.rows.At(p.row)
 			}
-		}
-		if len(block) > 0 {
-			yield(block)
+			if !yield(block) {
+				return
+			}
 		}
 	}
 }
@@ -105,15 +111,14 @@ const aroundRows = `entity_hash IN scope AND at BETWEEN {first:DateTime64(3, 'UT
 // around is a query without its SQL, in which aroundRows selects the facts of the rows' entities and span of time.
 func (a arranged[T]) around() query {
 	var first, last int64
-	for i, e := range a.entities {
-		earliest, latest := e.positions[0].atMs, e.positions[len(e.positions)-1].atMs
+	ids := []fact.ID{}
+	for i, p := range a.order {
 		if i == 0 {
-			first, last = earliest, latest
+			first, last = p.atMs, p.atMs
 		}
-		first, last = min(first, earliest), max(last, latest)
+		if first, last = min(first, p.atMs), max(last, p.atMs); i == 0 || p.hash != a.order[i-1].hash {
+			ids = append(ids, a.entity(a.rows.At(p.row)))
+		}
 	}
-	return query{
-		args:  args{"first": time.UnixMilli(first).UTC(), "last": time.UnixMilli(last).UTC()},
-		scope: mapped(a.entities, func(e entityRows) fact.ID { return e.id }),
-	}
+	return query{args: args{"first": time.UnixMilli(first).UTC(), "last": time.UnixMilli(last).UTC()}, scope: ids}
 }

@@ -11,7 +11,7 @@ import (
 )
 
 // InsertComparing is Insert, and counts the rows that lost to a different fact under their key.
-func (t Table[T]) InsertComparing(ctx context.Context, s *Store, rows []T) (differing int, err error) {
+func (t Table[T]) InsertComparing(ctx context.Context, s *Store, rows Rows[T]) (differing int, err error) {
 	batch := t.arrange(rows)
 	contested, err := t.contested(ctx, s, batch)
 	if err == nil {
@@ -42,23 +42,21 @@ func (t Table[T]) contested(ctx context.Context, s *Store, batch arranged[T]) ([
 		return nil, err
 	}
 	var contested []T
-	for _, e := range batch.entities {
-		taken, hasFacts := stored[e.hash]
-		for atOnce := range e.moments() {
-			var earlier map[string]bool
-			if len(atOnce) > 1 {
-				earlier = make(map[string]bool, len(atOnce))
+	for atOnce := range batch.moments() {
+		taken, hasFacts := stored[atOnce[0].hash]
+		amongStored := hasFacts && taken.firstMs <= atOnce[0].atMs && atOnce[0].atMs <= taken.lastMs
+		var earlier map[string]bool
+		if len(atOnce) > 1 {
+			earlier = make(map[string]bool, len(atOnce))
+		}
+		for _, p := range slices.Backward(atOnce) {
+			row, suspect := batch.rows.At(p.row), amongStored
+			if !suspect && earlier != nil {
+				key := strings.Join(t.keyParts(row), "\x00")
+				suspect, earlier[key] = earlier[key], true
 			}
-			for _, p := range slices.Backward(atOnce) {
-				row := &batch.rows[p.row]
-				suspect := hasFacts && taken.firstMs <= p.atMs && p.atMs <= taken.lastMs
-				if !suspect && earlier != nil {
-					key := strings.Join(t.keyParts(row), "\x00")
-					suspect, earlier[key] = earlier[key], true
-				}
-				if suspect {
-					contested = append(contested, *row)
-				}
+			if suspect {
+				contested = append(contested, *row)
 			}
 		}
 	}
@@ -79,7 +77,7 @@ func (t Table[T]) Differing(ctx context.Context, s *Store, rows []T) (int, error
 // absentFrom selects from those of the rows that have no equal, in the given columns, in a table.
 func (t Table[T]) absentFrom(table, selected string, rows []T, columns []column[T]) (query, error) {
 	batch, err := sendable("batch", rows, columns)
-	q := t.arrange(rows).around()
+	q := t.arrange(RowsOf(rows)).around()
 	q.tables, q.sql = []*ext.Table{batch}, fmt.Sprintf(`
 		SELECT %[1]s FROM batch WHERE (%[2]s) NOT IN (SELECT %[2]s FROM %[3]s WHERE %[4]s)
 		SETTINGS transform_null_in = 1`, selected, columnNames(columns), table, aroundRows)

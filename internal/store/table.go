@@ -33,11 +33,11 @@ func (t Table[T]) keyParts(row *T) []string {
 
 // Insert returns once the rows are on disk. The first fact under a key stands, so it is safe to repeat.
 func (t Table[T]) Insert(ctx context.Context, s *Store, rows []T) error {
-	return t.insert(ctx, s, t.arrange(rows))
+	return t.insert(ctx, s, t.arrange(RowsOf(rows)))
 }
 
 func (t Table[T]) insert(ctx context.Context, s *Store, batch arranged[T]) error {
-	if len(batch.rows) == 0 {
+	if len(batch.order) == 0 {
 		return nil
 	}
 	return insertBlocks(ctx, s, t.table, batch.blocks(), t.columns())

@@ -47,7 +47,7 @@ func TestTheFirstFactUnderAKeyStands(t *testing.T) {
 		{[]fact.Reading{starsAt(0, 1), starsAt(1, 7), starsAt(2, 3)}, 1},
 		{[]fact.Reading{starsAt(2, 4), starsAt(2, 5), starsAt(2, 3)}, 2},
 	} {
-		differing, err := Readings.InsertComparing(t.Context(), s, step.rows)
+		differing, err := Readings.InsertComparing(t.Context(), s, RowsOf(step.rows))
 		require.NoError(t, err)
 		require.Equal(t, step.differing, differing)
 	}
@@ -63,7 +63,7 @@ func TestTheFirstOfALongBatchStands(t *testing.T) {
 	for i := range rows {
 		rows[i] = starsAt(i%7, float64(i))
 	}
-	differing, err := Readings.InsertComparing(t.Context(), s, rows)
+	differing, err := Readings.InsertComparing(t.Context(), s, RowsOf(rows))
 	require.NoError(t, err)
 	require.Equal(t, len(rows)-7, differing)
 	require.Equal(t, []string{"0", "1", "2", "3", "4", "5", "6"}, textColumn(t, s, `SELECT toString(value) FROM readings_in_force ORDER BY at`))
@@ -84,7 +84,7 @@ func TestTheFirstStandsAmongRowsInAnyOrder(t *testing.T) {
 				taken[key], want = true, append(want, rows[i])
 			}
 		}
-		differing, err := Readings.InsertComparing(t.Context(), s, rows)
+		differing, err := Readings.InsertComparing(t.Context(), s, RowsOf(rows))
 		require.NoError(t, err)
 		require.Equal(t, repeats, differing)
 	}

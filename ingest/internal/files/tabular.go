@@ -7,7 +7,6 @@ import (
 	"io"
 	"math"
 	"reflect"
-	"slices"
 	"strings"
 	"time"
 
@@ -126,16 +125,11 @@ func readRows[T any](ctx context.Context, row *Row, parse func(*Row) T, batch ba
 type saver[T any] struct {
 	table   store.Table[T]
 	job     *Job
-	facts   []T
 	outcome Summary
 }
 
 func (s *saver[T]) save(ctx context.Context, batch []placed[T]) error {
-	s.facts = slices.Grow(s.facts[:0], len(batch))
-	for i := range batch {
-		s.facts = append(s.facts, batch[i].fact)
-	}
-	unmatched, err := s.write(ctx)
+	unmatched, err := s.write(ctx, batch)
 	if err != nil {
 		return fmt.Errorf("storing %s from line %d on: %w", s.outcome.File, batch[0].line, err)
 	}
@@ -156,11 +150,15 @@ func (s *saver[T]) save(ctx context.Context, batch []placed[T]) error {
 	return nil
 }
 
-func (s *saver[T]) write(ctx context.Context) (unmatched []int, err error) {
+func (s *saver[T]) write(ctx context.Context, batch []placed[T]) (unmatched []int, err error) {
 	if s.job.amendment != nil {
-		return s.table.Correct(ctx, s.job.Store, s.facts, *s.job.amendment)
+		facts := make([]T, len(batch))
+		for i := range batch {
+			facts[i] = batch[i].fact
+		}
+		return s.table.Correct(ctx, s.job.Store, facts, *s.job.amendment)
 	}
-	differing, err := s.table.InsertComparing(ctx, s.job.Store, s.facts)
+	differing, err := s.table.InsertComparing(ctx, s.job.Store, store.Rows[T]{Count: len(batch), At: func(i int) *T { return &batch[i].fact }})
 	s.outcome.Differing += differing
 	return nil, err
 }
