@@ -10,16 +10,12 @@ import (
 	"github.com/jonboulle/clockwork"
 
 	"assay/internal/derive"
-	"assay/internal/fact"
 	"assay/internal/snapshot"
 )
 
-// measureSnapshot times the two ways to a base, each from the refresher's start to the snapshot in memory.
+// measureSnapshot times the ways to a base, each from the refresher's start to the snapshot in memory.
 func (s *stand) measureSnapshot(ctx context.Context) error {
 	hour := s.world.End.Truncate(time.Hour).Add(time.Hour) // the next, since a base is of the present
-	if hour.Equal(fact.Daily.SlotStart(hour)) {            // at which nothing is carried over
-		hour = hour.Add(time.Hour)
-	}
 	var (
 		deriver   = derive.Deriver{Store: s.store}
 		clock     *clockwork.FakeClock
@@ -34,11 +30,16 @@ func (s *stand) measureSnapshot(ctx context.Context) error {
 	}
 	fromNothing := func() error {
 		clock = clockwork.NewFakeClockAt(hour.Add(-time.Millisecond))
-		refresher, source = derive.NewRefresher(deriver, clock), snapshot.NewSource(deriver, clock)
+		refresher, source = derive.NewRefresher(deriver, clock).FromNothing(), snapshot.NewSource(deriver, clock)
 		return refresh()
 	}
 	hourly := func() error {
 		clock.Advance(time.Millisecond)
+		return refresh()
+	}
+	restarted := func() error {
+		clock.Advance(time.Minute)
+		refresher, source = derive.NewRefresher(deriver, clock), snapshot.NewSource(deriver, clock)
 		return refresh()
 	}
 	baseline := func() error {
@@ -47,11 +48,12 @@ func (s *stand) measureSnapshot(ctx context.Context) error {
 			WHERE at > {t:DateTime64(3, 'UTC')} - INTERVAL 30 DAY AND at <= {t:DateTime64(3, 'UTC')}
 			GROUP BY entity_hash FORMAT Null`, clickhouse.Named("t", hour))
 	}
-	times, err := s.race(ctx, nil, fromNothing, hourly, baseline)
+	times, err := s.race(ctx, nil, fromNothing, hourly, restarted, baseline)
 	if err == nil {
 		s.results.snapshot = times[0]
-		s.results.compare("a full new snapshot, hourly", seconds, times[1].Seconds(), times[2].Seconds(), atMost(2))
-		s.results.compare("a full new snapshot, from nothing", seconds, times[0].Seconds(), times[2].Seconds(), atMost(2))
+		s.results.compare("a full new snapshot, hourly", seconds, times[1].Seconds(), times[3].Seconds(), atMost(2))
+		s.results.compare("a full new snapshot, a minute after a stop", seconds, times[2].Seconds(), times[3].Seconds(), atMost(2))
+		s.results.compare("a full new snapshot, from nothing", seconds, times[0].Seconds(), times[3].Seconds(), atMost(2))
 	}
 	return err
 }

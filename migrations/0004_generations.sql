@@ -12,7 +12,8 @@ CREATE TABLE IF NOT EXISTS generations (
     at DateTime64(3, 'UTC') COMMENT 'The moment for which its figures hold' CODEC(Delta, T64, ZSTD(1)),
     watermark DateTime64(3, 'UTC') COMMENT 'It includes every fact stored up to this time' CODEC(Delta, T64, ZSTD(1)),
     earliest_news Nullable(DateTime64(3, 'UTC')) COMMENT 'The earliest date of the facts that are new in it; NULL with none' CODEC(ZSTD(1)),
-    history_until DateTime64(3, 'UTC') COMMENT 'recorded_scores is complete and current before this moment' CODEC(ZSTD(1))
+    history_until DateTime64(3, 'UTC') COMMENT 'recorded_scores is complete and current before this moment' CODEC(ZSTD(1)),
+    build String COMMENT 'The build of Assay that wrote it. No other build goes on from it' CODEC(ZSTD(1))
 )
 ENGINE = ReplacingMergeTree
 ORDER BY number

@@ -18,7 +18,7 @@ func (k Keeper) Rebuild(ctx context.Context) error {
 		if err := k.Deriver.Store.RollUpAllProbes(ctx); err != nil {
 			return fmt.Errorf("rolling up probes: %w", err)
 		}
-		r := NewRefresher(k.Deriver, k.Clock)
+		r := NewRefresher(k.Deriver, k.Clock).FromNothing()
 		if err := r.Refresh(ctx); err != nil {
 			return err
 		}

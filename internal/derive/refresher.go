@@ -11,6 +11,7 @@ import (
 	"assay/internal/entity"
 	"assay/internal/fact"
 	"assay/internal/store"
+	"assay/internal/version"
 )
 
 const (
@@ -22,12 +23,15 @@ const (
 
 // Refresher writes the generations. Only one may run on a database at a time.
 //
-// It starts each UTC day with a base computed from nothing. From then on it computes only the entities that
+// It goes on from the last generation, or else computes a base from nothing. From then on it computes only the entities that
 // new facts touch or that its agenda has due, and every service's slots at each clock hour, when they end.
 type Refresher struct {
 	deriver Deriver
 	clock   clockwork.Clock
 	history *historyMark
+
+	worthResuming int
+	begun         bool // it has tried a refresh
 
 	last    store.Generation          // zero until a base is written, and after any failure
 	agenda  []store.Due               // up to the end of last's hour
@@ -40,17 +44,22 @@ type Refresher struct {
 
 // NewRefresher makes a Refresher that has written nothing yet.
 func NewRefresher(deriver Deriver, clock clockwork.Clock) *Refresher {
-	return &Refresher{deriver: deriver, clock: clock, history: &historyMark{}}
+	return &Refresher{deriver: deriver, clock: clock, history: &historyMark{}, worthResuming: worthResuming}
 }
 
 // Refresh publishes a generation for the present, unless the last is recent and still right.
 func (r *Refresher) Refresh(ctx context.Context) error {
 	err := r.refresh(ctx)
-	if err != nil {
-		// Rows may have been written and not published. A new base leaves them behind.
-		r.last = store.Generation{}
+	if r.begun = true; err != nil {
+		r.FromNothing() // which leaves behind any rows that were not published, and any step that would fail again
 	}
 	return err
+}
+
+// FromNothing has the next refresh compute every entity, whatever is stored.
+func (r *Refresher) FromNothing() *Refresher {
+	r.begun, r.last = true, store.Generation{}
+	return r
 }
 
 // step is one refresh under way.
@@ -58,6 +67,7 @@ type step struct {
 	store.Generation
 	stored   store.Stored
 	arrivals []store.Arrival
+	resumed  bool // it follows another process's, which may have left rows that it never published
 }
 
 func (r *Refresher) refresh(ctx context.Context) error {
@@ -84,12 +94,16 @@ func (r *Refresher) refresh(ctx context.Context) error {
 
 // write stores the generation's rows. It is false if there is nothing to publish.
 func (r *Refresher) write(ctx context.Context, next *step) (bool, error) {
-	if r.last.Number == 0 || next.At.Before(r.last.At) || !next.At.Before(fact.Daily.AddSlots(r.last.At, 1)) {
+	if !leadsTo(r.last, next.At) {
 		return true, r.writeOrigin(ctx, next)
 	}
 	newHour := !next.At.Before(endOfHour(r.last.At))
-	if newHour {
-		if err := r.plan(ctx, store.Stored{}, nil, endOfHour(r.last.At), next.At); err != nil {
+	if newHour || next.resumed {
+		plannedUntil := endOfHour(r.last.At)
+		if next.resumed {
+			plannedUntil = r.last.At
+		}
+		if err := r.plan(ctx, store.Stored{}, nil, plannedUntil, next.At); err != nil {
 			return false, err
 		}
 	}
@@ -97,7 +111,7 @@ func (r *Refresher) write(ctx context.Context, next *step) (bool, error) {
 	if reach == store.ReachesAll {
 		return true, r.writeOrigin(ctx, next)
 	}
-	if newHour || r.written > r.limit {
+	if newHour || next.resumed || r.written > r.limit {
 		if err := r.carryOver(ctx, next); err != nil {
 			return false, err
 		}
@@ -117,6 +131,11 @@ func (r *Refresher) begin(ctx context.Context) (step, error) {
 		}
 		r.history.reset(previous.HistoryUntil)
 	}
+	if !r.begun {
+		if err := r.resume(ctx, previous, r.clock.Now()); err != nil {
+			return step{}, err
+		}
+	}
 	now, mark, err := s.Watermark(ctx)
 	if err != nil {
 		return step{}, err
@@ -124,9 +143,9 @@ func (r *Refresher) begin(ctx context.Context) (step, error) {
 	if mark = fact.Moment(mark); mark.Before(previous.Watermark) {
 		mark = previous.Watermark
 	}
-	next := step{stored: store.Stored{After: previous.Watermark, UpTo: mark}, Generation: store.Generation{
+	next := step{resumed: !r.begun, stored: store.Stored{After: previous.Watermark, UpTo: mark}, Generation: store.Generation{
 		Number: max(previous.Number+1, uint64(now.UnixMicro())), Base: previous.Base, Origin: previous.Origin,
-		At: fact.Moment(r.clock.Now()), Watermark: mark,
+		At: fact.Moment(r.clock.Now()), Watermark: mark, Build: version.Stamp,
 	}}
 	if next.arrivals, err = s.Arrivals(ctx, next.stored); err != nil {
 		return step{}, fmt.Errorf("looking for new facts: %w", err)
@@ -169,7 +188,7 @@ func (r *Refresher) plan(ctx context.Context, stored store.Stored, arrivals []st
 // writeOrigin starts a base by computing every entity.
 func (r *Refresher) writeOrigin(ctx context.Context, next *step) error {
 	next.Base, next.Origin = next.Number, next.Number
-	r.agenda, r.aliases, r.scored, r.probed, r.written = nil, nil, map[fact.ID]bool{}, map[fact.ID]probeFindings{}, 0
+	r.forget()
 	if _, err := r.touched(ctx, next, store.Arrival.OfScoreInputs); err != nil {
 		return err
 	}
@@ -213,14 +232,7 @@ func (r *Refresher) writer(ctx context.Context, next *step) func([]*entity.Entit
 	return func(entities []*entity.Entity) error {
 		r.written += len(entities)
 		for _, e := range entities {
-			switch {
-			case isScored(e):
-				r.scored[e.ID] = true
-			case e.Window != nil:
-				r.probed[e.ID] = findingsOf(e.Window)
-			default:
-				delete(r.probed, e.ID)
-			}
+			r.remember(e)
 		}
 		return r.deriver.Store.WriteEntities(ctx, next.Generation, entities)
 	}

@@ -101,6 +101,8 @@ func (m *mischief) act(turn int) {
 func TestRefreshingBitByBitGivesWhatComputingAfreshDoes(t *testing.T) {
 	t.Parallel()
 	m := &mischief{world: newWorld(t, storetest.New(t)), r: rand.New(rand.NewPCG(2, 2))}
+	m.clock.Advance(time.Date(2027, time.January, 31, 22, 0, 0, 0, time.UTC).Sub(noon)) // a day, a week and a month are about to end
+	var origin uint64
 	lagging := snapshot.NewSource(m.deriver, m.clock)
 	for turn := range 18 {
 		m.act(turn)
@@ -108,10 +110,13 @@ func TestRefreshingBitByBitGivesWhatComputingAfreshDoes(t *testing.T) {
 		switch turn {
 		case 4, 8, 12: // across one hour's end, or two, while facts still fall due
 			m.clock.Advance(time.Duration(turn) * 10 * time.Minute)
-		case 16: // another process takes over
-			m.refresher = derive.NewRefresher(m.deriver, m.clock)
+		}
+		if turn%5 == 2 { // another process takes over, once across an hour's end
+			m.refresher = derive.NewRefresher(m.deriver, m.clock).ResumingAnySize()
 		}
 		readers := []*snapshot.Snapshot{m.refresh()}
+		origin = cmp.Or(origin, m.latest().Origin)
+		require.Equal(t, origin, m.latest().Origin, "only the first base is computed from nothing")
 		require.Equal(t, m.clock.Now(), readers[0].At)
 		if turn%7 == 0 { // one reader has missed whole bases, and another has only now started
 			readers = append(readers, load(t, lagging), load(t, snapshot.NewSource(m.deriver, m.clock)))
@@ -198,9 +203,7 @@ func TestAProbeThatFindsNothingNewWritesOnlyTheWindow(t *testing.T) {
 		w.clock.Advance(time.Minute)
 		storetest.Insert(t, w.deriver.Store, store.Probes, fact.Probe{Entity: id, At: w.clock.Now(), Passed: true, Protocols: protocols})
 		current := w.refresh()
-		g, err := w.deriver.Store.LatestGeneration(t.Context())
-		require.NoError(t, err)
-		profiles, err := w.deriver.Store.LoadEntities(t.Context(), g, before, nil)
+		profiles, err := w.deriver.Store.LoadEntities(t.Context(), w.latest(), before, nil)
 		require.NoError(t, err)
 		return current.Entity(id), profiles
 	}
@@ -208,6 +211,7 @@ func TestAProbeThatFindsNothingNewWritesOnlyTheWindow(t *testing.T) {
 	first, profiles := probed(fact.ProtocolX402)
 	require.Len(t, profiles, 1)
 
+	w.refresher = derive.NewRefresher(w.deriver, w.clock).ResumingAnySize()
 	second, profiles := probed(fact.ProtocolX402)
 	require.Empty(t, profiles)
 	require.EqualValues(t, 2, second.Window.Passed)

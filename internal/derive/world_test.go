@@ -46,6 +46,13 @@ func (w *world) refresh() *snapshot.Snapshot {
 	return load(w.t, w.snapshots)
 }
 
+func (w *world) latest() store.Generation {
+	w.t.Helper()
+	g, err := w.deriver.Store.LatestGeneration(w.t.Context())
+	require.NoError(w.t, err)
+	return g
+}
+
 func load(t *testing.T, source *snapshot.Source) *snapshot.Snapshot {
 	t.Helper()
 	require.NoError(t, source.Load(t.Context()))

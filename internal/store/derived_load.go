@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"reflect"
+	"sync"
 
 	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
 
@@ -25,12 +26,20 @@ type loader struct {
 // numbered after. The two must have one origin. With 0 and nil it reads them all.
 func (s *Store) LoadEntities(ctx context.Context, g Generation, after uint64, held []*entity.Entity) ([]*entity.Entity, error) {
 	l := loader{store: s, g: g, after: after, measured: map[uint64]*entity.Entity{}, scored: map[uint64]*entity.Entity{}}
+	scores := sync.OnceValues(func() (map[uint64]*entity.Scorecard, error) { return l.readScores(ctx) })
+	var early sync.WaitGroup
+	defer early.Wait()
+	if after == 0 { // otherwise there are mostly none, and the profiles tell
+		early.Go(func() { _, _ = scores() })
+	}
 	err := l.readProfiles(ctx)
 	if err == nil && len(l.measured)+len(held) > 0 {
 		err = l.readWindows(ctx, held)
 	}
 	if err == nil && len(l.scored) > 0 {
-		err = l.readScores(ctx)
+		var cards map[uint64]*entity.Scorecard
+		cards, err = scores()
+		l.addScores(cards)
 	}
 	if err == nil && len(l.measured)+len(l.scored) > 0 {
 		err = fmt.Errorf("generation %d was dropped while it was being read", g.Number)
@@ -100,14 +109,41 @@ func (l *loader) readWindows(ctx context.Context, held []*entity.Entity) error {
 	return nil
 }
 
-func (l *loader) readScores(ctx context.Context) error {
-	return l.eachNewest(ctx, "entity_hash, "+storedScorecardColumns, scoresTable, func(rows driver.Rows) error {
+func (l *loader) readScores(ctx context.Context) (map[uint64]*entity.Scorecard, error) {
+	cards := map[uint64]*entity.Scorecard{}
+	err := l.eachNewest(ctx, "entity, "+storedScorecardColumns, scoresTable, func(rows driver.Rows) error {
 		var stored storedScorecard
-		err := rows.Scan(stored.fields()...)
-		if e := l.scored[stored.hash]; e != nil && err == nil {
-			e.Scorecard = stored.scorecard(e.Kind)
-			delete(l.scored, stored.hash)
+		if err := rows.Scan(stored.fields()...); err != nil {
+			return err
 		}
+		cards[hashOf(stored.id)] = stored.scorecard()
+		return nil
+	})
+	return cards, err
+}
+
+func (l *loader) addScores(cards map[uint64]*entity.Scorecard) {
+	for hash, e := range l.scored {
+		if e.Scorecard = cards[hash]; e.Scorecard != nil {
+			delete(l.scored, hash)
+		}
+	}
+}
+
+// Outline lists the ids of a generation, each with only its kind and, for a service that exists, its window.
+func (s *Store) Outline(ctx context.Context, g Generation) ([]*entity.Entity, error) {
+	l := loader{store: s, g: g, measured: map[uint64]*entity.Entity{}}
+	err := l.eachNewest(ctx, "entity, absent", profilesTable, func(rows driver.Rows) error {
+		var e entity.Entity
+		err := rows.Scan((*string)(&e.ID), &e.Absent)
+		if e.Kind = e.ID.Kind(); !e.Absent && !e.Kind.Scored() {
+			l.measured[hashOf(e.ID)] = &e
+		}
+		l.entities = append(l.entities, &e)
 		return err
 	})
+	if err == nil {
+		err = l.readWindows(ctx, nil)
+	}
+	return l.entities, err
 }

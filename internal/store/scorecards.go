@@ -60,7 +60,7 @@ const storedScorecardColumns = `part_pillars, part_signals, part_times, part_inp
 	score_day_before, ranked_day_before, score_week_before, ranked_week_before`
 
 type storedScorecard struct {
-	hash                   uint64
+	id                     fact.ID
 	pillars, signals       []string
 	times                  []time.Time
 	inputs, values         []float64
@@ -72,12 +72,12 @@ type storedScorecard struct {
 func (s *storedScorecard) fields() []any {
 	day, week := &s.before[entity.Day], &s.before[entity.Week]
 	return []any{
-		&s.hash, &s.pillars, &s.signals, &s.times, &s.inputs, &s.baselines, &s.values, &s.flagRules, &s.flagReasons,
+		(*string)(&s.id), &s.pillars, &s.signals, &s.times, &s.inputs, &s.baselines, &s.values, &s.flagRules, &s.flagReasons,
 		&day.Value, &day.Active, &week.Value, &week.Active,
 	}
 }
 
-func (s *storedScorecard) scorecard(kind fact.Kind) *entity.Scorecard {
+func (s *storedScorecard) scorecard() *entity.Scorecard {
 	parts := map[scoring.Pillar][]scoring.Contribution{}
 	for i, pillar := range s.pillars {
 		part := scoring.Contribution{Signal: s.signals[i], At: s.times[i], Input: s.inputs[i], Value: s.values[i]}
@@ -92,7 +92,7 @@ func (s *storedScorecard) scorecard(kind fact.Kind) *entity.Scorecard {
 			flags = append(flags, scoring.Flag{Rule: rule.Name, Reason: s.flagReasons[i], Excludes: rule.Excludes})
 		}
 	}
-	return &entity.Scorecard{Score: scoring.Assemble(scoring.Kind(kind), parts, flags), Before: s.before}
+	return &entity.Scorecard{Score: scoring.Assemble(scoring.Kind(s.id.Kind()), parts, flags), Before: s.before}
 }
 
 // RecordedScore is one row of score history.

@@ -1,0 +1,7 @@
+package derive
+
+// ResumingAnySize lets a test's few entities take the path of a large installation.
+func (r *Refresher) ResumingAnySize() *Refresher {
+	r.worthResuming = 0
+	return r
+}

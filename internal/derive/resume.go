@@ -1,0 +1,60 @@
+package derive
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"assay/internal/entity"
+	"assay/internal/fact"
+	"assay/internal/store"
+	"assay/internal/version"
+)
+
+const (
+	// longestGap is how old a generation may be and still be gone on from. The agenda grows with the gap.
+	longestGap = 3 * time.Hour
+	// worthResuming is the fewest entities that take longer to compute than to carry over.
+	worthResuming = 2000
+)
+
+func leadsTo(last store.Generation, now time.Time) bool {
+	return last.Number != 0 && !now.Before(last.At) && now.Sub(last.At) <= longestGap
+}
+
+// resume takes up a generation that another process published. It leaves the refresher with none
+// if that process was another build, whose rules may differ.
+func (r *Refresher) resume(ctx context.Context, published store.Generation, now time.Time) error {
+	if !leadsTo(published, now) || published.Build != version.Stamp || version.Stamp == "" {
+		return nil
+	}
+	entities, err := r.deriver.Store.Outline(ctx, published)
+	if err != nil {
+		return fmt.Errorf("reading the last generation: %w", err)
+	}
+	if len(entities) >= r.worthResuming {
+		r.forget()
+		for _, e := range entities {
+			r.remember(e)
+		}
+		r.last = published
+	}
+	return nil
+}
+
+func (r *Refresher) forget() {
+	r.agenda, r.aliases, r.written = nil, nil, 0
+	r.scored, r.probed = map[fact.ID]bool{}, map[fact.ID]probeFindings{}
+}
+
+// remember notes what amending a stored entity will need.
+func (r *Refresher) remember(e *entity.Entity) {
+	switch {
+	case isScored(e):
+		r.scored[e.ID] = true
+	case e.Window != nil:
+		r.probed[e.ID] = findingsOf(e.Window)
+	default:
+		delete(r.probed, e.ID)
+	}
+}
