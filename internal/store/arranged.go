@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"iter"
 	"math/bits"
+	"runtime"
 	"slices"
+	"sync"
 	"time"
 
 	"assay/internal/fact"
@@ -47,29 +49,41 @@ func comparePositions(a, b position) int {
 // arrange deals the rows into buckets by the top bits of their hash, and sorts each. Hashes are spread evenly,
 // so that is several times as fast as one sort, or as grouping the rows in a map.
 func (t Table[T]) arrange(rows Rows[T]) arranged[T] {
+	unsorted := make([]position, rows.Count)
+	overCores(rows.Count, func(i int) {
+		row := rows.At(i)
+		unsorted[i] = position{hash: hashOf(t.entity(row)), atMs: t.at(row).UnixMilli(), row: i}
+	})
 	bucketBits := max(0, bits.Len(uint(rows.Count))-3)
-	shift, ends := 64-bucketBits, make([]int32, 1<<bucketBits+1)
-	hashes := make([]uint64, rows.Count)
-	for i := range hashes {
-		hashes[i] = hashOf(t.entity(rows.At(i)))
+	shift, buckets := 64-bucketBits, 1<<bucketBits
+	starts := make([]int32, buckets+1)
+	for _, p := range unsorted {
+		starts[p.hash>>shift]++
 	}
-	for _, hash := range hashes {
-		ends[hash>>shift+1]++
-	}
-	for bucket := 1; bucket < len(ends); bucket++ {
-		ends[bucket] += ends[bucket-1]
+	for bucket := range buckets {
+		starts[bucket+1] += starts[bucket]
 	}
 	order := make([]position, rows.Count)
-	for i, hash := range hashes {
-		order[ends[hash>>shift]] = position{hash: hash, atMs: t.at(rows.At(i)).UnixMilli(), row: i}
-		ends[hash>>shift]++
+	for _, p := range slices.Backward(unsorted) { // each bucket is filled from its end
+		starts[p.hash>>shift]--
+		order[starts[p.hash>>shift]] = p
 	}
-	start := int32(0)
-	for _, end := range ends {
-		slices.SortFunc(order[start:end], comparePositions)
-		start = end
-	}
+	overCores(buckets, func(bucket int) { slices.SortFunc(order[starts[bucket]:starts[bucket+1]], comparePositions) })
 	return arranged[T]{rows: rows, order: order, entity: t.entity}
+}
+
+// overCores gives each core an equal range of the indexes, if there are enough to be worth it.
+func overCores(count int, work func(i int)) {
+	var working sync.WaitGroup
+	share := max(blockRows, count/runtime.GOMAXPROCS(0)+1)
+	for first := 0; first < count; first += share {
+		working.Go(func() {
+			for i := first; i < min(first+share, count); i++ {
+				work(i)
+			}
+		})
+	}
+	working.Wait()
 }
 
 // moments yields the positions that share an entity and a time.

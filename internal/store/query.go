@@ -24,7 +24,10 @@ type query struct {
 }
 
 // hashOf is the entity_hash column's value.
-func hashOf(id fact.ID) uint64 { return siphash.Hash(0, 0, []byte(id)) }
+func hashOf(id fact.ID) uint64 {
+	var onStack [128]byte
+	return siphash.Hash(0, 0, append(onStack[:0], id...))
+}
 
 // idsByHash lets a query over a large table skip reading the ids.
 func idsByHash(ids []fact.ID) map[uint64]fact.ID {
