@@ -135,7 +135,7 @@ func newRebuildCommand(g *globals) *cobra.Command {
 				if err := in.keeper().Rebuild(command.Context()); err != nil {
 					return err
 				}
-				_, err := fmt.Fprintln(command.OutOrStdout(), "rebuilt the daily rollup, the current figures and the score history")
+				_, err := fmt.Fprintln(command.OutOrStdout(), "rebuilt the probe rollup, the current figures and the score history")
 				return err
 			})
 		},

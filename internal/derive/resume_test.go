@@ -24,6 +24,7 @@ func TestATakeoverLeavesBehindWhatWasNeverPublished(t *testing.T) {
 		{ID: "mcp:a", Kind: fact.MCPServer, Name: "never published", FirstSeenAt: noon, Window: &entity.Window{}},
 	}))
 
+	w.clock.Advance(derive.Heartbeat)
 	w.refresher = derive.NewRefresher(w.deriver, w.clock).ResumingAnySize()
 	require.Equal(t, "as listed", w.refresh().Entity("mcp:a").Name)
 	require.Equal(t, cutOff.Origin, w.latest().Origin)
