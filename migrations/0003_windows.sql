@@ -40,7 +40,7 @@ WITH
     toMonday({t:DateTime64(3, 'UTC')}) + if({rolled:Bool}, 7, 0) AS after_whole_weeks,
     -- The slot of an interval of so many hours, with 720 for a month. 1970 began 72 hours into a week.
     (hours, hour) -> if(hours = 720, toRelativeMonthNum(toDateTime(hour * 3600, 'UTC')), intDiv(hour + 72, hours)) AS slot,
-    -- An hourly slot's bit in a probed day, or the nearest. clamp would be slower.
+    -- An hourly slot's bit in a probed day, or the nearest.
     (n, d) -> bitShiftLeft(toInt64(1), least(greatest(n - 72 - bitShiftRight(d, 24) * 24, 0), 24)) AS bit_of
 SELECT
     entity_hash,

@@ -67,7 +67,6 @@ type step struct {
 	store.Generation
 	stored   store.Stored
 	arrivals []store.Arrival
-	resumed  bool // it follows another process's, which may have left rows that it never published
 }
 
 func (r *Refresher) refresh(ctx context.Context) error {
@@ -98,12 +97,8 @@ func (r *Refresher) write(ctx context.Context, next *step) (bool, error) {
 		return true, r.writeOrigin(ctx, next)
 	}
 	newHour := !next.At.Before(endOfHour(r.last.At))
-	if newHour || next.resumed {
-		plannedUntil := endOfHour(r.last.At)
-		if next.resumed {
-			plannedUntil = r.last.At
-		}
-		if err := r.plan(ctx, store.Stored{}, nil, plannedUntil, next.At); err != nil {
+	if newHour {
+		if err := r.plan(ctx, store.Stored{}, nil, endOfHour(r.last.At), next.At); err != nil {
 			return false, err
 		}
 	}
@@ -111,7 +106,8 @@ func (r *Refresher) write(ctx context.Context, next *step) (bool, error) {
 	if reach == store.ReachesAll {
 		return true, r.writeOrigin(ctx, next)
 	}
-	if newHour || next.resumed || r.written > r.limit {
+	// A first refresh follows another process, which may have left rows that it never published.
+	if newHour || !r.begun || r.written > r.limit {
 		if err := r.carryOver(ctx, next); err != nil {
 			return false, err
 		}
@@ -143,7 +139,7 @@ func (r *Refresher) begin(ctx context.Context) (step, error) {
 	if mark = fact.Moment(mark); mark.Before(previous.Watermark) {
 		mark = previous.Watermark
 	}
-	next := step{resumed: !r.begun, stored: store.Stored{After: previous.Watermark, UpTo: mark}, Generation: store.Generation{
+	next := step{stored: store.Stored{After: previous.Watermark, UpTo: mark}, Generation: store.Generation{
 		Number: max(previous.Number+1, uint64(now.UnixMicro())), Base: previous.Base, Origin: previous.Origin,
 		At: fact.Moment(r.clock.Now()), Watermark: mark, Build: version.Stamp,
 	}}

@@ -110,13 +110,15 @@ func TestRefreshingBitByBitGivesWhatComputingAfreshDoes(t *testing.T) {
 		switch turn {
 		case 4, 8, 12: // across one hour's end, or two, while facts still fall due
 			m.clock.Advance(time.Duration(turn) * 10 * time.Minute)
+		case 16: // the reader has to replace all that it holds
+			m.refresher, origin = derive.NewRefresher(m.deriver, m.clock).FromNothing(), 0
 		}
 		if turn%5 == 2 { // another process takes over, once across an hour's end
 			m.refresher = derive.NewRefresher(m.deriver, m.clock).ResumingAnySize()
 		}
 		readers := []*snapshot.Snapshot{m.refresh()}
 		origin = cmp.Or(origin, m.latest().Origin)
-		require.Equal(t, origin, m.latest().Origin, "only the first base is computed from nothing")
+		require.Equal(t, origin, m.latest().Origin, "no other base is computed from nothing")
 		require.Equal(t, m.clock.Now(), readers[0].At)
 		if turn%7 == 0 { // one reader has missed whole bases, and another has only now started
 			readers = append(readers, load(t, lagging), load(t, snapshot.NewSource(m.deriver, m.clock)))

@@ -32,14 +32,15 @@ func (r *Refresher) resume(ctx context.Context, published store.Generation, now 
 	if err != nil {
 		return fmt.Errorf("reading the last generation: %w", err)
 	}
-	if len(entities) >= r.worthResuming {
-		r.forget()
-		for _, e := range entities {
-			r.remember(e)
-		}
-		r.last = published
+	if len(entities) < r.worthResuming {
+		return nil
 	}
-	return nil
+	r.forget()
+	for _, e := range entities {
+		r.remember(e)
+	}
+	r.last = published
+	return r.plan(ctx, store.Stored{}, nil, published.At, published.At)
 }
 
 func (r *Refresher) forget() {

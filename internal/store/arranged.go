@@ -47,7 +47,7 @@ func comparePositions(a, b position) int {
 }
 
 // arrange deals the rows into buckets by the top bits of their hash, and sorts each. Hashes are spread evenly,
-// so that is several times as fast as one sort, or as grouping the rows in a map.
+// so the buckets are small, and no row needs a look-up in a map.
 func (t Table[T]) arrange(rows Rows[T]) arranged[T] {
 	unsorted := make([]position, rows.Count)
 	overCores(rows.Count, func(i int) {
