@@ -20,6 +20,7 @@ import (
 
 	"assay/bench/internal/program"
 	"assay/internal/embedded"
+	"assay/internal/heap"
 )
 
 type options struct {
@@ -69,6 +70,7 @@ func main() {
 		}
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	go heap.Pace(ctx) // as in `serve`, for the parts that run in this process
 	results, err := run(ctx, o)
 	stop()
 	fmt.Print(results)

@@ -1,6 +1,6 @@
 -- What is derived for the present. The refresher writes a base, which has every entity, and then
 -- generations that have only those computed again. A generation exists once its row is in `generations`.
--- A row that is carried into the next base keeps its generation, so a reader that has it need not read it again.
+-- A profile or score that is carried into the next base keeps its generation, so a reader that has it need not read it again.
 
 -- +goose NO TRANSACTION
 -- +goose Up

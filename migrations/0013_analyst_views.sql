@@ -127,7 +127,7 @@ COMMENT 'The current 30-day window of each service';
 
 CREATE VIEW IF NOT EXISTS windows_as_of DEFINER = CURRENT_USER SQL SECURITY DEFINER AS
 SELECT entity, health, began_at, last_checked_at, passed, failed, expected, missed, pass_rate, pass_rate_lower_bound, latency_p50_ms, latency_p95_ms
-FROM windows_at(t = {t:DateTime64(3, 'UTC')}, since = {t:DateTime64(3, 'UTC')} - INTERVAL 30 DAY, rolled = false)
+FROM windows_at(t = {t:DateTime64(3, 'UTC')})
 COMMENT 'windows_as_of(t = ...): the columns of windows but kind, for each service with a probe or a schedule by t';
 
 CREATE VIEW IF NOT EXISTS prices (

@@ -1,4 +1,4 @@
-// Package checkdays splits a service's 30-day window into UTC days, by the rules of the windows_at view.
+// Package checkdays splits a service's 30-day window into UTC days.
 package checkdays
 
 import (
@@ -7,10 +7,8 @@ import (
 
 	"assay/internal/entity"
 	"assay/internal/fact"
+	"assay/internal/window"
 )
-
-// Lookback is how far before the window's end a check can matter: a monthly slot may begin a month before the window.
-const Lookback = entity.WindowLength + 32*24*time.Hour
 
 // Day is the part of the window that lies in one UTC day.
 type Day struct {
@@ -48,32 +46,12 @@ func Split(end time.Time, checks []Check, schedules []fact.Schedule) []Day {
 		}
 	}
 	slices.SortFunc(times, time.Time.Compare)
-	for _, slot := range dueSlots(start, end, schedules) {
-		if next, _ := slices.BinarySearchFunc(times, slot.from, time.Time.Compare); next == len(times) || !times[next].Before(slot.until) {
-			*days[dayOf(slot.until.Add(-time.Nanosecond))].Missed++
+	for run := range window.Expected(schedules, end) {
+		for from, until := range run.Slots() {
+			if next, _ := slices.BinarySearchFunc(times, from, time.Time.Compare); next == len(times) || !times[next].Before(until) {
+				*days[dayOf(until.Add(-time.Nanosecond))].Missed++
+			}
 		}
 	}
 	return days
-}
-
-type span struct{ from, until time.Time }
-
-// dueSlots lists the slots that end in (start, end] and had one interval in force throughout.
-func dueSlots(start, end time.Time, schedules []fact.Schedule) []span {
-	var slots []span
-	for i, schedule := range schedules {
-		interval := schedule.Interval
-		if i+1 < len(schedules) && schedules[i+1].Interval == interval {
-			continue // only the rule changed
-		}
-		for n := 0; interval != fact.Never; n-- {
-			slot := span{interval.AddSlots(end, n-1), interval.AddSlots(end, n)}
-			if slot.from.Before(schedule.At) || !slot.until.After(start) {
-				break
-			}
-			slots = append(slots, slot)
-		}
-		end = schedule.At
-	}
-	return slots
 }

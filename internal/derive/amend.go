@@ -51,18 +51,19 @@ func (r *Refresher) amend(ctx context.Context, next *step, due []store.Due, reac
 	}
 	if reach == store.ReachesScores {
 		maps.Copy(whole, r.scored)
+		r.aliases = nil
 	}
-	if reach == store.ReachesScores || r.aliases == nil {
+	maps.DeleteFunc(probed, func(id fact.ID, _ bool) bool { return whole[id] })
+	changed, err := r.amendWindows(ctx, next, store.InDiskOrder(slices.Collect(maps.Keys(probed))))
+	if err != nil || len(changed)+len(whole) == 0 {
+		return err
+	}
+	if r.aliases == nil {
 		known, err := loadAliases(ctx, r.deriver.Store, next.At)
 		if err != nil {
 			return err
 		}
 		r.aliases = &known
-	}
-	maps.DeleteFunc(probed, func(id fact.ID, _ bool) bool { return whole[id] })
-	changed, err := r.amendWindows(ctx, next, slices.Collect(maps.Keys(probed)))
-	if err != nil {
-		return err
 	}
 	return r.deriver.some(ctx, slices.AppendSeq(changed, maps.Keys(whole)), next.At, *r.aliases, r.writer(ctx, next))
 }
@@ -76,7 +77,7 @@ func (r *Refresher) amendWindows(ctx context.Context, next *step, ids []fact.ID)
 		}
 		var services []*entity.Entity
 		for _, id := range batch {
-			if w := windows[id]; w != nil && findingsOf(w) == r.probed[id] {
+			if w := windows[id]; findingsOf(w) == r.probed[id] {
 				services = append(services, &entity.Entity{ID: id, Window: w})
 			} else {
 				changed = append(changed, id)

@@ -131,9 +131,7 @@ func (d Deriver) addWindows(ctx context.Context, b *batch) error {
 		return err
 	}
 	for _, e := range b.entities {
-		if e.Window = windows[e.ID]; e.Window == nil && isMeasured(e) {
-			e.Window = &entity.Window{Health: entity.Unchecked}
-		}
+		e.Window = windows[e.ID]
 	}
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/jonboulle/clockwork"
+	"golang.org/x/sync/errgroup"
 
 	"assay/internal/entity"
 	"assay/internal/fact"
@@ -24,7 +25,7 @@ const (
 // Refresher writes the generations. Only one may run on a database at a time.
 //
 // It goes on from the last generation, or else computes a base from nothing. From then on it computes only the entities that
-// new facts touch or that its agenda has due, and every service's slots at each clock hour, when they end.
+// new facts touch or that its agenda has due, and every window at each clock hour, when the slots end.
 type Refresher struct {
 	deriver Deriver
 	clock   clockwork.Clock
@@ -108,14 +109,12 @@ func (r *Refresher) write(ctx context.Context, next *step) (bool, error) {
 	}
 	// A first refresh follows another process, which may have left rows that it never published.
 	if newHour || !r.begun || r.written > r.limit {
-		if err := r.carryOver(ctx, next); err != nil {
-			return false, err
-		}
+		return true, r.carryOver(ctx, next, due, reach)
 	}
 	if len(next.arrivals)+len(due) > 0 {
 		return true, r.amend(ctx, next, due, reach)
 	}
-	return next.Base != r.last.Base || next.At.Sub(r.last.At) >= Heartbeat || !r.history.until().Equal(r.last.HistoryUntil), nil
+	return next.At.Sub(r.last.At) >= Heartbeat || !r.history.until().Equal(r.last.HistoryUntil), nil
 }
 
 func (r *Refresher) begin(ctx context.Context) (step, error) {
@@ -192,21 +191,26 @@ func (r *Refresher) writeOrigin(ctx context.Context, next *step) error {
 		return err
 	}
 	err := r.deriver.All(ctx, next.At, r.writer(ctx, next))
-	r.startAmending(r.written)
+	r.startAmending()
 	return err
 }
 
-// carryOver starts a base from the last generation, with every service's slots counted again.
-// The step takes the next number, so that what it amends stands above those counts.
-func (r *Refresher) carryOver(ctx context.Context, next *step) error {
-	next.Base, next.Number = next.Number, next.Number+1
-	entities, err := r.deriver.Store.CarryOver(ctx, r.last, next.Base, next.At)
-	r.startAmending(entities)
+// carryOver starts a base with every window computed again, and with the profiles and scores of the last generation, amended.
+func (r *Refresher) carryOver(ctx context.Context, next *step, due []store.Due, reach store.Reach) error {
+	next.Base = next.Number
+	for id := range r.probed {
+		due = append(due, store.Due{Entity: id, ProbesOnly: true})
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return r.deriver.Store.CarryOver(ctx, r.last, next.Base) })
+	group.Go(func() error { return r.amend(ctx, next, due, reach) })
+	err := group.Wait()
+	r.startAmending()
 	return err
 }
 
-func (r *Refresher) startAmending(inBase int) {
-	r.written, r.limit = 0, inBase*amendmentFactor+amendmentSlack
+func (r *Refresher) startAmending() {
+	r.written, r.limit = 0, (len(r.scored)+len(r.probed))*amendmentFactor+amendmentSlack
 }
 
 // touched lists the entities with new facts of the wanted types, and has the score history written again where they bear on it.

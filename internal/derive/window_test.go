@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/ClickHouse/clickhouse-go/v2"
 	"github.com/stretchr/testify/require"
 
 	"assay/internal/derive"
@@ -15,9 +16,10 @@ import (
 	"assay/internal/fact"
 	"assay/internal/store"
 	"assay/internal/store/storetest"
+	"assay/internal/testenv"
 )
 
-// plainWindow is the window's rules as slow arithmetic, slot by slot. It takes one service's facts in order of time.
+// plainWindow is the window's rules as slow arithmetic, slot by slot. It takes one service's facts in order of time, a failure after a pass.
 func plainWindow(probes []fact.Probe, schedules []fact.Schedule, end time.Time) entity.Window {
 	probes = slices.DeleteFunc(slices.Clone(probes), func(p fact.Probe) bool { return p.At.After(end) })
 	schedules = slices.DeleteFunc(slices.Clone(schedules), func(s fact.Schedule) bool { return s.At.After(end) })
@@ -49,6 +51,11 @@ func plainWindow(probes []fact.Probe, schedules []fact.Schedule, end time.Time) 
 		}
 		if p.LatencyMs != nil {
 			latencies = append(latencies, *p.LatencyMs)
+		}
+		if p.Protocols != 0 {
+			if w.ChallengeProtocols = p.Protocols; p.Passed {
+				w.ValidChallengeAt = &p.At
+			}
 		}
 	}
 	if n := float64(w.Passed + w.Failed); n > 0 {
@@ -100,20 +107,57 @@ func madeUpService(r *rand.Rand, id fact.ID) (probes []fact.Probe, schedules []f
 		}
 	}
 	step, ended, health := pick(r, 2*time.Hour, 5*time.Hour, day, 11*day), noon.Add(-pick(r, -day, 3*time.Hour, 3*day, 40*day)), pick(r, 0, 0.7, 1)
+	slowest, rarity := pick[uint32](r, 50, 3000, 30_000, math.MaxUint32), pick(r, 1, 30)
 	for at := began; at.Before(ended); at = at.Add(step) {
 		if probe := (fact.Probe{Entity: id, At: nearAnHour(at), Passed: r.Float64() < health}); r.IntN(10) > 0 {
 			if r.Float64() < health {
-				probe.LatencyMs = new(r.Uint32N(3000))
+				probe.LatencyMs = new(pick(r, r.Uint32N(slowest), r.Uint32N(slowest), 255*r.Uint32N(3)))
 			}
-			probes = append(probes, probe)
+			if r.IntN(rarity) == 0 {
+				probe.Protocols = pick(r, fact.ProtocolX402, fact.ProtocolMPP)
+			}
+			if probes = append(probes, probe); r.IntN(10) == 0 {
+				probes = append(probes, fact.Probe{Entity: id, At: probe.At, Location: "elsewhere"})
+			}
 		}
 	}
 	return probes, schedules
 }
 
-func TestWindowsAgreeWithPlainArithmetic(t *testing.T) {
+// windowsInSQL reads the analysts' view.
+func windowsInSQL(t *testing.T, dsn string, end time.Time) map[fact.ID]entity.Window {
+	options, err := clickhouse.ParseDSN(dsn)
+	require.NoError(t, err)
+	conn, err := clickhouse.Open(options)
+	require.NoError(t, err)
+	defer func() { require.NoError(t, conn.Close()) }()
+	rows, err := conn.Query(t.Context(), `SELECT * FROM windows_as_of(t = {t:DateTime64(3, 'UTC')})`, clickhouse.Named("t", end))
+	require.NoError(t, err)
+	windows := map[fact.ID]entity.Window{}
+	for rows.Next() {
+		var id fact.ID
+		var w entity.Window
+		require.NoError(t, rows.Scan((*string)(&id), (*string)(&w.Health), &w.BeganAt, &w.LastCheckedAt, &w.Passed, &w.Failed,
+			&w.Expected, &w.Missed, &w.PassRate, &w.PassRateLowerBound, &w.LatencyP50Ms, &w.LatencyP95Ms))
+		windows[id] = w
+	}
+	require.NoError(t, rows.Err())
+	return windows
+}
+
+func requireSameWindow(t *testing.T, want, got entity.Window, which string) {
+	t.Helper()
+	if want.PassRate != nil {
+		require.InDelta(t, *want.PassRateLowerBound, *got.PassRateLowerBound, 1e-12, which)
+		want.PassRateLowerBound = got.PassRateLowerBound
+	}
+	require.Equal(t, want, got, which)
+}
+
+func TestWindowsInGoAndInSQLAgreeWithPlainArithmetic(t *testing.T) {
 	t.Parallel()
-	r, s := rand.New(rand.NewPCG(1, 1)), storetest.New(t)
+	r, dsn := rand.New(rand.NewPCG(1, 1)), testenv.ClickHouseDSN(t)
+	s := storetest.Open(t, dsn)
 	probes, schedules := map[fact.ID][]fact.Probe{}, map[fact.ID][]fact.Schedule{}
 	var allProbes []fact.Probe
 	var allSchedules []fact.Schedule
@@ -131,18 +175,18 @@ func TestWindowsAgreeWithPlainArithmetic(t *testing.T) {
 	}
 
 	healths := map[entity.Health]int{}
-	for _, end := range []time.Time{noon, noon.Add(-time.Millisecond), noon.Add(-11*day + 30*time.Minute), fact.Monthly.SlotStart(noon), noon.Add(20 * day)} {
-		got := deriveAll(t, derive.Deriver{Store: s}, end)
+	aWeekBegins := fact.Weekly.SlotStart(noon.Add(-entity.WindowLength)).Add(entity.WindowLength) // at the window's start
+	for _, end := range []time.Time{aWeekBegins, aWeekBegins.Add(-time.Millisecond), fact.Weekly.SlotStart(noon), noon.Add(70 * day), noon, noon.Add(-time.Millisecond), noon.Add(-11*day + 30*time.Minute), fact.Monthly.SlotStart(noon), noon.Add(20 * day)} {
+		got, inSQL := deriveAll(t, derive.Deriver{Store: s}, end), windowsInSQL(t, dsn, end)
 		for id := range probes {
 			want := plainWindow(probes[id], schedules[id], end)
 			if require.Equal(t, want.BeganAt != nil, got[id] != nil, "%s exists at %s", id, end); want.BeganAt == nil {
+				require.NotContains(t, inSQL, id)
 				continue
 			}
-			if want.PassRate != nil {
-				require.InDelta(t, *want.PassRateLowerBound, *got[id].Window.PassRateLowerBound, 1e-12)
-				want.PassRateLowerBound = got[id].Window.PassRateLowerBound
-			}
-			require.Equal(t, want, *got[id].Window, "%s at %s", id, end)
+			requireSameWindow(t, want, *got[id].Window, fmt.Sprintf("%s at %s", id, end))
+			want.Interval, want.Rule, want.ChallengeProtocols, want.ValidChallengeAt = "", "", 0, nil // not in the view
+			requireSameWindow(t, want, inSQL[id], fmt.Sprintf("%s at %s, in SQL", id, end))
 			healths[want.Health]++
 		}
 	}

@@ -65,6 +65,33 @@ func scanProfile(rows driver.Rows) (*entity.Entity, error) {
 	return &e, json.Unmarshal([]byte(traits), &e.Traits)
 }
 
+var windowColumns = []column[entity.Window]{
+	col("began_at", func(w *entity.Window) *time.Time { return w.BeganAt }),
+	col("last_checked_at", func(w *entity.Window) *time.Time { return w.LastCheckedAt }),
+	col("health", func(w *entity.Window) string { return string(w.Health) }),
+	col("passed", func(w *entity.Window) uint32 { return w.Passed }),
+	col("failed", func(w *entity.Window) uint32 { return w.Failed }),
+	col("expected", func(w *entity.Window) *uint32 { return w.Expected }),
+	col("missed", func(w *entity.Window) *uint32 { return w.Missed }),
+	col("pass_rate", func(w *entity.Window) *float64 { return w.PassRate }),
+	col("pass_rate_lower_bound", func(w *entity.Window) *float64 { return w.PassRateLowerBound }),
+	col("latency_p50_ms", func(w *entity.Window) *uint32 { return w.LatencyP50Ms }),
+	col("latency_p95_ms", func(w *entity.Window) *uint32 { return w.LatencyP95Ms }),
+	col("check_interval", func(w *entity.Window) string { return string(w.Interval) }),
+	col("rule", func(w *entity.Window) string { return w.Rule }),
+	col("challenge_protocols", func(w *entity.Window) uint8 { return uint8(w.ChallengeProtocols) }),
+	col("valid_challenge_at", func(w *entity.Window) *time.Time { return w.ValidChallengeAt }),
+}
+
+// windowFields is where windowColumns go.
+func windowFields(w *entity.Window) []any {
+	return []any{
+		&w.BeganAt, &w.LastCheckedAt, (*string)(&w.Health), &w.Passed, &w.Failed, &w.Expected, &w.Missed,
+		&w.PassRate, &w.PassRateLowerBound, &w.LatencyP50Ms, &w.LatencyP95Ms, (*string)(&w.Interval), &w.Rule,
+		(*uint8)(&w.ChallengeProtocols), &w.ValidChallengeAt,
+	}
+}
+
 // writeDerived stores one part of each entity that has it.
 func writeDerived[Part any](ctx context.Context, s *Store, table string, g Generation, entities []*entity.Entity, key column[*entity.Entity],
 	partOf func(*entity.Entity) *Part, columns []column[Part],

@@ -74,16 +74,12 @@ func (s *Store) DropOldBases(ctx context.Context, current uint64) error {
 	if err != nil {
 		return err
 	}
-	for _, table := range derivedTables {
-		err := s.dropPartitions(ctx, table, query{
-			sql:  `SELECT DISTINCT _partition_id FROM ` + table + ` WHERE base < {current:UInt64} AND base NOT IN {kept:Array(UInt64)}`,
+	return together(ctx, len(derivedTables), func(ctx context.Context, i int) error {
+		return s.dropPartitions(ctx, derivedTables[i], query{
+			sql:  `SELECT DISTINCT _partition_id FROM ` + derivedTables[i] + ` WHERE base < {current:UInt64} AND base NOT IN {kept:Array(UInt64)}`,
 			args: args{"current": current, "kept": kept},
 		})
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+	})
 }
 
 // dropPartitions drops those whose ids the query selects. Each shard runs it on its own rows.

@@ -1,7 +1,9 @@
 package store
 
 import (
+	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"github.com/ClickHouse/clickhouse-go/v2"
@@ -27,6 +29,17 @@ type query struct {
 func hashOf(id fact.ID) uint64 {
 	var onStack [128]byte
 	return siphash.Hash(0, 0, append(onStack[:0], id...))
+}
+
+// InDiskOrder sorts ids as their facts lie, so that each batch of them is read from one stretch of a table.
+func InDiskOrder(ids []fact.ID) []fact.ID {
+	type hashed struct {
+		hash uint64
+		id   fact.ID
+	}
+	all := mapped(ids, func(id fact.ID) hashed { return hashed{hashOf(id), id} })
+	slices.SortFunc(all, func(a, b hashed) int { return cmp.Compare(a.hash, b.hash) })
+	return mapped(all, func(h hashed) fact.ID { return h.id })
 }
 
 // idsByHash lets a query over a large table skip reading the ids.

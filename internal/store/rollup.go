@@ -22,10 +22,9 @@ const insertWeek = `
 		first, fromUnixTimestamp64Milli(intDiv(last, 2)), last % 2 = 0, challenge, valid_challenge
 	FROM (SELECT entity_hash, any(entity) AS id FROM ` + touchedProbes + ` WHERE in_week GROUP BY entity_hash) AS touched
 	LEFT JOIN (
-		SELECT entity_hash, sum(passed) AS passes, count() AS probes, arraySort(groupArray(latency_ms)) AS latencies,
+		SELECT entity_hash, sum(passed) AS passes, count() AS probes, ` + latencySteps + ` AS latencies,
 			groupBitOrResample(0, 7, 1)(bitShiftLeft(toUInt32(1), toHour(at)), toDayOfWeek(at, 1)) AS hours,
-			min(at) AS first, max(ms * 2 + NOT passed) AS last,
-			maxIf(ms * 256 + protocols, protocols != 0) AS challenge, maxIf(ms, protocols != 0 AND passed) AS valid_challenge
+			min(at) AS first, ` + newestProbes + `
 		FROM probes_in_force WHERE in_week AND entity_hash IN (SELECT entity_hash FROM ` + touchedProbes + ` WHERE in_week)
 		GROUP BY entity_hash
 	) AS summed USING (entity_hash)`

@@ -13,10 +13,11 @@ import (
 
 func TestAPastWindowLeavesOutTheRestOfItsWeek(t *testing.T) {
 	t.Parallel()
+	const services = 1000
 	s := openEmpty(t)
 	var ids []fact.ID
 	var probes []fact.Probe
-	for i := range worthAsking {
+	for i := range services {
 		ids = append(ids, fact.ID(fmt.Sprint("mcp:s", i)))
 		probes = append(probes, fact.Probe{Entity: ids[i], At: midday, Passed: true}, fact.Probe{Entity: ids[i], At: midday.Add(time.Duration(1+i) * time.Second)})
 	}
@@ -27,7 +28,7 @@ func TestAPastWindowLeavesOutTheRestOfItsWeek(t *testing.T) {
 	require.NoError(t, s.RollUpProbes(t.Context(), stored, arrivals))
 
 	// Most of the services have a later probe, then few, then none.
-	for _, failedByThen := range []int{100, 900, worthAsking} {
+	for _, failedByThen := range []int{100, 900, services} {
 		windows, err := s.Windows(t.Context(), ids, midday.Add(time.Duration(failedByThen)*time.Second))
 		require.NoError(t, err)
 		for i, id := range ids {

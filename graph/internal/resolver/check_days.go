@@ -9,6 +9,7 @@ import (
 	"assay/internal/checkdays"
 	"assay/internal/entity"
 	"assay/internal/fact"
+	"assay/internal/window"
 )
 
 func (r entityResolver) CheckDays(ctx context.Context, e *model.Entity) ([]checkdays.Day, error) {
@@ -23,7 +24,7 @@ func (r entityResolver) CheckDays(ctx context.Context, e *model.Entity) ([]check
 		if err != nil {
 			return nil, err
 		}
-		err = r.Store.EachVerdict(ctx, ids, end.Add(-checkdays.Lookback), end, func(id fact.ID, at time.Time, passed bool) {
+		err = r.Store.EachVerdict(ctx, ids, end.Add(-window.Lookback), end, func(id fact.ID, at time.Time, passed bool) {
 			checks[id] = append(checks[id], checkdays.Check{At: at, Passed: passed})
 		})
 		return func(id fact.ID) []checkdays.Day { return checkdays.Split(end, checks[id], schedules[id]) }, err

@@ -15,7 +15,13 @@ import (
 // New opens an empty store that is dropped when the test ends.
 func New(t testing.TB) *store.Store {
 	t.Helper()
-	s, err := store.Open(t.Context(), testenv.ClickHouseDSN(t))
+	return Open(t, testenv.ClickHouseDSN(t))
+}
+
+// Open opens a database until the test ends.
+func Open(t testing.TB, dsn string) *store.Store {
+	t.Helper()
+	s, err := store.Open(t.Context(), dsn)
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, s.Close()) })
 	return s
