@@ -24,7 +24,6 @@ linters:
         leaves:
           files:
             - ${config-path}/migrations/**
-            - ${config-path}/schema/**
             - ${config-path}/scoring/**
             - "!$test"
           list-mode: strict
@@ -39,10 +38,10 @@ linters:
         graph:
           files: ["${config-path}/graph/**", "!$test"]
           list-mode: lax
-          allow: [assay/graph, assay/internal, assay/schema, assay/scoring]
+          allow: [assay/graph, assay/internal, assay/scoring]
           deny:
             - pkg: assay
-              desc: graph may import internal/, scoring/ and schema/
+              desc: graph may import internal/ and scoring/
         internal:
           files: ["${config-path}/internal/**", "!$test"]
           list-mode: lax

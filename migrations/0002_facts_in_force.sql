@@ -1,4 +1,4 @@
--- The facts as figures use them: one per key, with corrections applied. Nothing else reads a fact table's values.
+-- The facts as figures use them: one per key, with corrections applied.
 
 -- +goose NO TRANSACTION
 -- +goose Up

@@ -49,8 +49,10 @@ COMMENT 'When each list last had each service';
 
 CREATE VIEW IF NOT EXISTS payment_terms DEFINER = CURRENT_USER SQL SECURITY DEFINER AS
 SELECT entity, at, x402_version, changes,
-    JSONExtract(offers, 'Array(Tuple(scheme String, network String, asset String, amount String, payTo String))') AS offers
-FROM terms_facts FINAL
+    CAST(arrayMap(o -> (o.scheme, o.network, o.asset, toUInt256OrNull(o.amount), o.payTo),
+        JSONExtract(t.offers, 'Array(Tuple(scheme String, network String, asset String, amount String, payTo String))')),
+        'Array(Tuple(scheme String, network String, asset String, amount Nullable(UInt256), pay_to String))') AS offers
+FROM terms_facts AS t FINAL
 COMMENT 'The first payment terms seen of each service, and every change';
 
 CREATE VIEW IF NOT EXISTS registry_usage DEFINER = CURRENT_USER SQL SECURITY DEFINER AS

@@ -45,7 +45,7 @@ COMMENT 'Every entity that the API shows now';
 
 CREATE VIEW IF NOT EXISTS scores (
     entity String COMMENT 'Id of the entity',
-    kind String COMMENT 'APPLICATION, FOUNDATION_MODEL, MCP_SERVER, X402_SERVICE or API_SERVICE',
+    kind String COMMENT 'APPLICATION or FOUNDATION_MODEL',
     name String COMMENT 'Display name',
     score Nullable(Float64) COMMENT '0 to 100; NULL when no pillar is rated',
     rank Nullable(UInt32) COMMENT 'Place within the kind, from 1; NULL when unrated or deprecated',
@@ -65,7 +65,7 @@ COMMENT 'The current score, rank and pillars of each application and model';
 
 CREATE VIEW IF NOT EXISTS score_contributions (
     entity String COMMENT 'Id of the entity',
-    kind String COMMENT 'APPLICATION, FOUNDATION_MODEL, MCP_SERVER, X402_SERVICE or API_SERVICE',
+    kind String COMMENT 'APPLICATION or FOUNDATION_MODEL',
     pillar String COMMENT 'The pillar',
     signal String COMMENT 'Name of the signal',
     observed_at DateTime64(3, 'UTC') COMMENT 'When the input was read',
@@ -83,7 +83,7 @@ COMMENT 'What each signal adds to each pillar now. A pillar is the mean of its c
 
 CREATE VIEW IF NOT EXISTS score_history (
     entity String COMMENT 'Id of the entity',
-    kind String COMMENT 'APPLICATION, FOUNDATION_MODEL, MCP_SERVER, X402_SERVICE or API_SERVICE',
+    kind String COMMENT 'APPLICATION or FOUNDATION_MODEL',
     at DateTime('UTC') COMMENT 'The full hour for which the score holds',
     method_version String COMMENT 'The rules that were used',
     score Float64 COMMENT '0 to 100; an unrated entity has no row',
@@ -106,7 +106,7 @@ COMMENT 'scores_as_of(t = ...): the rows of score_history for the last recorded 
 
 CREATE VIEW IF NOT EXISTS windows (
     entity String COMMENT 'Id of the entity',
-    kind String COMMENT 'APPLICATION, FOUNDATION_MODEL, MCP_SERVER, X402_SERVICE or API_SERVICE',
+    kind String COMMENT 'MCP_SERVER, X402_SERVICE or API_SERVICE',
     health String COMMENT 'PASSING, FAILING, STALE or UNCHECKED',
     began_at Nullable(DateTime64(3, 'UTC')) COMMENT 'First probe or schedule',
     last_checked_at Nullable(DateTime64(3, 'UTC')) COMMENT 'Last probe',
@@ -132,7 +132,7 @@ COMMENT 'windows_as_of(t = ...): the columns of windows but kind, for each servi
 
 CREATE VIEW IF NOT EXISTS prices (
     entity String COMMENT 'Id of the entity',
-    kind String COMMENT 'APPLICATION, FOUNDATION_MODEL, MCP_SERVER, X402_SERVICE or API_SERVICE',
+    kind String COMMENT 'MCP_SERVER, X402_SERVICE or API_SERVICE',
     amount String COMMENT 'An exact decimal',
     unit String COMMENT 'The unit of its publisher',
     per String COMMENT 'What the amount buys, such as a call',

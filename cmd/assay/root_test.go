@@ -14,8 +14,10 @@ import (
 	"github.com/creack/pty"
 	"github.com/jonboulle/clockwork"
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 	"github.com/stretchr/testify/require"
 
+	"assay/internal/promises"
 	"assay/migrations"
 )
 
@@ -128,4 +130,23 @@ func TestCompletion(t *testing.T) {
 	}
 	require.Contains(t, p.run("completion", "bash"), "complete -o default")
 	p.requireUntouched()
+}
+
+func TestReleasedCommandsKeepTheirFlags(t *testing.T) {
+	var present []string
+	var list func(*cobra.Command)
+	list = func(command *cobra.Command) {
+		present = append(present, command.CommandPath())
+		command.LocalFlags().VisitAll(func(flag *pflag.Flag) {
+			present = append(present, command.CommandPath()+" --"+flag.Name+" "+flag.Value.Type())
+			if flag.Shorthand != "" {
+				present = append(present, command.CommandPath()+" -"+flag.Shorthand+" is --"+flag.Name)
+			}
+		})
+		for _, child := range command.Commands() {
+			list(child)
+		}
+	}
+	list(newRootCommand(clockwork.NewRealClock()))
+	promises.Kept(t, "commands.txt", present)
 }

@@ -125,7 +125,12 @@ func compacted(score scoring.Score) scoring.Score {
 
 // scoreMoments are those of a scorecard at t, in rising order.
 func scoreMoments(t time.Time) []time.Time {
-	return []time.Time{t.Add(-entity.Week.Duration()), t.Add(-entity.Day.Duration()), t}
+	moments := []time.Time{t}
+	for _, period := range entity.Periods {
+		moments = append(moments, t.Add(-period.Duration()))
+	}
+	slices.SortFunc(moments, time.Time.Compare)
+	return moments
 }
 
 func (d Deriver) addScores(ctx context.Context, b *batch) error {

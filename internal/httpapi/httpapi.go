@@ -22,7 +22,6 @@ import (
 const shutdownGrace = 10 * time.Second
 
 const (
-	homeRoute    = "GET /{$}"
 	graphQLRoute = "/graphql"
 	consoleRoute = "GET /console/"
 	aliveRoute   = "GET /healthz"
@@ -65,9 +64,6 @@ func (r Routes) Handler() http.Handler {
 		mux.Handle(consoleRoute, withOwnContentOnly(http.FileServerFS(console)))
 		for pattern, handler := range r.More {
 			mux.Handle(pattern, handler)
-		}
-		if r.More[homeRoute] == nil {
-			mux.Handle(homeRoute, http.RedirectHandler("console/", http.StatusFound))
 		}
 	}
 	if r.Metrics != nil {

@@ -14,7 +14,7 @@ import (
 )
 
 // The source is only parsed: checking its types would compile the GraphQL executor once more.
-func TestExportedNamesStay(t *testing.T) {
+func TestReleasedGoNamesStay(t *testing.T) {
 	var present []string
 	for _, folder := range []string{"graph", "ingest", "migrations", "scoring"} {
 		for _, e := range exportsOf(t, folder) {
@@ -29,7 +29,7 @@ func TestExportedNamesStay(t *testing.T) {
 			}
 		}
 	}
-	kept(t, "exported.txt", present)
+	Kept(t, "exported.txt", present)
 }
 
 // export is a name of a package, or a member of one.

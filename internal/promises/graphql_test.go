@@ -26,7 +26,7 @@ func TestReleasedQueriesStillWork(t *testing.T) {
 			s.add(definition)
 		}
 	}
-	promised := kept(t, "graphql.txt", s.lines)
+	promised := Kept(t, "graphql.txt", s.lines)
 	for line, asker := range s.required {
 		released := slices.ContainsFunc(promised, func(promise string) bool { return strings.HasPrefix(promise, asker+": ") })
 		if released && !slices.Contains(promised, line) {

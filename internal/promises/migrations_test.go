@@ -14,7 +14,7 @@ func TestReleasedMigrationsAreNotEdited(t *testing.T) {
 	for _, path := range filesLike(t, "migrations/*.sql") {
 		present = append(present, fmt.Sprintf("%s %x", filepath.Base(path), sha256.Sum256([]byte(read(t, path)))))
 	}
-	promised := kept(t, "migrations.txt", present)
+	promised := Kept(t, "migrations.txt", present)
 	for _, migration := range present {
 		if migration < slices.Max(promised) && !slices.Contains(promised, migration) {
 			t.Errorf("a change needs a new migration, numbered after the released ones: %s", migration)

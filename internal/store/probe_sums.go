@@ -2,6 +2,7 @@ package store
 
 import (
 	"cmp"
+	"errors"
 	"time"
 
 	"assay/internal/fact"
@@ -29,8 +30,13 @@ type probeSum struct {
 	latencies                       string // those from the probes, 4 bytes each
 }
 
-// addTo counts the sum into a service's probes.
-func (p *probeSum) addTo(probes *window.Probes, newest *probeSum) {
+var errBadPacking = errors.New("a sum of probes is cut short: run `assay rebuild`")
+
+// addTo counts the sum into a service's probes, and its times into newest.
+func (p *probeSum) addTo(probes *window.Probes, newest *probeSum) error {
+	if len(p.days)%8 != 0 || len(p.latencies)%4 != 0 {
+		return errBadPacking
+	}
 	newest.firstMs = min(cmp.Or(p.firstMs, newest.firstMs), cmp.Or(newest.firstMs, p.firstMs))
 	newest.last, newest.challenge, newest.validChallenge = max(newest.last, p.last), max(newest.challenge, p.challenge), max(newest.validChallenge, p.validChallenge)
 	probes.Passed, probes.Failed = probes.Passed+p.passed, probes.Failed+p.failed
@@ -44,11 +50,15 @@ func (p *probeSum) addTo(probes *window.Probes, newest *probeSum) {
 	for i := 0; i < len(steps); i++ {
 		step := uint32(steps[i])
 		if step == longStep {
-			step, i = uint32In(steps[i+1:]), i+4
+			if i += 4; i >= len(steps) {
+				return errBadPacking
+			}
+			step = uint32In(steps[i-3:])
 		}
 		latency += step
 		probes.Latencies.Add(latency)
 	}
+	return nil
 }
 
 // uint32In reads a string's first four bytes, the lowest first, without the copy that encoding/binary would need.
@@ -57,17 +67,20 @@ func uint32In(s string) uint32 {
 }
 
 // addUp makes probes the total of the sums, and reuses its room.
-func addUp(probes *window.Probes, lists ...[]probeSum) {
+func addUp(probes *window.Probes, lists ...[]probeSum) error {
 	*probes = window.Probes{Days: probes.Days[:0]}
 	var newest probeSum
 	for _, sums := range lists {
 		for i := range sums {
-			sums[i].addTo(probes, &newest)
+			if err := sums[i].addTo(probes, &newest); err != nil {
+				return err
+			}
 		}
 	}
 	probes.FirstAt, probes.LastAt, probes.LastPassed = momentOf(newest.firstMs), momentOf(newest.last/2), newest.last%2 == 0
 	probes.ChallengeAt, probes.ChallengeProtocols = momentOf(newest.challenge/256), fact.Protocols(newest.challenge%256)
 	probes.ValidChallengeAt = momentOf(newest.validChallenge)
+	return nil
 }
 
 func momentOf(ms int64) time.Time {

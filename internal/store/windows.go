@@ -34,7 +34,9 @@ func (s *Store) Windows(ctx context.Context, ids []fact.ID, t time.Time) (map[fa
 	err := together(ctx, cores, func(_ context.Context, core int) error {
 		var probes window.Probes
 		for i := len(ids) * core / cores; i < len(ids)*(core+1)/cores; i++ {
-			addUp(&probes, inputs[i].weeks, inputs[i].cut)
+			if err := addUp(&probes, inputs[i].weeks, inputs[i].cut); err != nil {
+				return err
+			}
 			slices.SortFunc(inputs[i].schedules, func(a, b fact.Schedule) int { return b.At.Compare(a.At) })
 			computed[i] = window.Of(&probes, inputs[i].schedules, t)
 		}

@@ -41,6 +41,15 @@ func TestAPastWindowLeavesOutTheRestOfItsWeek(t *testing.T) {
 	}
 }
 
+func TestADamagedRollupIsAnErrorThatNamesTheRemedy(t *testing.T) {
+	t.Parallel()
+	s := openEmpty(t)
+	require.NoError(t, s.exec(t.Context(), query{args: args{"t": midday}, sql: `INSERT INTO probe_weeks (entity, week, passed, latencies, first_at, last_at)
+		SELECT 'mcp:a', toMonday({t:DateTime64(3, 'UTC')} AS t), 1, char(255, 1, 0, 0), t, t`}))
+	_, err := s.Windows(t.Context(), []fact.ID{"mcp:a"}, midday)
+	require.ErrorContains(t, err, "assay rebuild")
+}
+
 func TestAnalystsSeeAProbedPriceConfirmedByANewWindowAlone(t *testing.T) {
 	t.Parallel()
 	s, later := openEmpty(t), midday.Add(time.Hour)

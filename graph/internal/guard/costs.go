@@ -10,7 +10,9 @@ const (
 
 	defaultListSize = 10
 	defaultPageSize = 25
-	defaultPoints   = 30
+
+	// DefaultPoints is the length of a series that is given no start.
+	DefaultPoints = 30
 )
 
 // dear are the fields that cost more than their kind would say.

@@ -162,7 +162,7 @@ func (s *survey) pointsOf(field *ast.Field, args map[string]any) float64 {
 		return 0
 	}
 	if args["from"] == nil {
-		return defaultPoints
+		return DefaultPoints
 	}
 	from, err := graphql.UnmarshalTime(args["from"])
 	if err != nil {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"assay/graph/internal/apierror"
+	"assay/graph/internal/guard"
 	"assay/graph/internal/model"
 	"assay/internal/derive"
 	"assay/internal/entity"
@@ -16,9 +17,8 @@ import (
 )
 
 const (
-	defaultPoints = 30
-	maxPoints     = 1000
-	maxGroups     = 50
+	maxPoints = 1000
+	maxGroups = 50
 )
 
 var stepIntervals = map[model.Step]fact.Interval{model.StepHour: fact.Hourly, model.StepDay: fact.Daily, model.StepWeek: fact.Weekly}
@@ -32,7 +32,7 @@ func stepsOf(asOf time.Time, step *model.Step, from, to *time.Time) (store.Steps
 	if to != nil && to.Before(asOf) {
 		steps.Last = fact.Moment(*to)
 	}
-	steps.First = steps.Interval.SlotStart(valueOr(from, steps.Interval.AddSlots(steps.Last, 1-defaultPoints)))
+	steps.First = steps.Interval.SlotStart(valueOr(from, steps.Interval.AddSlots(steps.Last, 1-guard.DefaultPoints)))
 	if err := checkMoment("the start of a series", steps.First); err != nil {
 		return steps, err
 	}

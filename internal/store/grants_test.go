@@ -1,0 +1,29 @@
+package store
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"assay/internal/promises"
+)
+
+func TestReleasedViewsKeepTheirColumns(t *testing.T) {
+	t.Parallel()
+	s := openEmpty(t)
+	var present []string
+	for _, view := range AnalystViews() {
+		from := view
+		if strings.HasSuffix(view, "_as_of") {
+			from += `(t = '2026-03-16 12:00:00')`
+		}
+		rows, err := s.conn.Query(t.Context(), `SELECT * FROM `+from+` LIMIT 0`)
+		require.NoError(t, err)
+		for _, column := range rows.ColumnTypes() {
+			present = append(present, view+"."+column.Name()+" "+strings.Join(strings.Fields(column.DatabaseTypeName()), " "))
+		}
+		require.NoError(t, rows.Close())
+	}
+	promises.Kept(t, "views.txt", present)
+}
