@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+
 	"assay/internal/entity"
 	"assay/internal/fact"
 	"assay/internal/store"
@@ -54,7 +56,7 @@ func (r *Refresher) amend(ctx context.Context, next *step, due []store.Due, reac
 		r.aliases = nil
 	}
 	maps.DeleteFunc(probed, func(id fact.ID, _ bool) bool { return whole[id] })
-	changed, err := r.amendWindows(ctx, next, store.InDiskOrder(slices.Collect(maps.Keys(probed))))
+	changed, err := r.amendWindows(ctx, next, slices.Collect(maps.Keys(probed)))
 	if err != nil || len(changed)+len(whole) == 0 {
 		return err
 	}
@@ -69,24 +71,30 @@ func (r *Refresher) amend(ctx context.Context, next *step, due []store.Due, reac
 }
 
 // amendWindows writes the services' windows alone. It leaves out, and returns, those whose profile has changed too.
-func (r *Refresher) amendWindows(ctx context.Context, next *step, ids []fact.ID) (changed []fact.ID, err error) {
-	for batch := range slices.Chunk(ids, servicesPerBatch) {
-		windows, err := r.deriver.Store.Windows(ctx, batch, next.At)
-		if err != nil {
-			return nil, err
-		}
-		var services []*entity.Entity
-		for _, id := range batch {
-			if w := windows[id]; findingsOf(w) == r.probed[id] {
-				services = append(services, &entity.Entity{ID: id, Window: w})
-			} else {
-				changed = append(changed, id)
+func (r *Refresher) amendWindows(ctx context.Context, next *step, ids []fact.ID) ([]fact.ID, error) {
+	batches := slices.Collect(slices.Chunk(store.InDiskOrder(ids), servicesPerBatch))
+	changed := make([][]fact.ID, len(batches))
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(batchesAtOnce)
+	for i, batch := range batches {
+		group.Go(func() error {
+			windows, err := r.deriver.Store.Windows(ctx, batch, next.At)
+			if err != nil {
+				return err
 			}
-		}
-		r.written += len(services)
-		if err := r.deriver.Store.WriteWindows(ctx, next.Generation, services); err != nil {
-			return nil, err
-		}
+			var services []*entity.Entity
+			for _, id := range batch {
+				if findingsOf(windows[id]) == r.probed[id] {
+					services = append(services, &entity.Entity{ID: id, Window: windows[id]})
+				} else {
+					changed[i] = append(changed[i], id)
+				}
+			}
+			return r.deriver.Store.WriteWindows(ctx, next.Generation, services)
+		})
 	}
-	return changed, nil
+	err := group.Wait()
+	all := slices.Concat(changed...)
+	r.written += len(ids) - len(all)
+	return all, err
 }

@@ -187,10 +187,10 @@ func (r *Refresher) writeOrigin(ctx context.Context, next *step) error {
 	if _, err := r.touched(ctx, next, store.Arrival.OfScoreInputs); err != nil {
 		return err
 	}
-	if err := r.plan(ctx, store.Stored{}, nil, next.At, next.At); err != nil {
-		return err
-	}
-	err := r.deriver.All(ctx, next.At, r.writer(ctx, next))
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return r.plan(ctx, store.Stored{}, nil, next.At, next.At) })
+	group.Go(func() error { return r.deriver.All(ctx, next.At, r.writer(ctx, next)) })
+	err := group.Wait()
 	r.startAmending()
 	return err
 }

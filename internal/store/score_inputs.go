@@ -22,12 +22,11 @@ func (s *Store) ReadingsAt(ctx context.Context, ids []fact.ID, times []time.Time
 	for _, signal := range scoring.Signals() {
 		longestAge = max(longestAge, signal.MaxAge)
 	}
-	// Resample keeps one aggregate per gap without grouping by it. The readings come packed in a string,
-	// because the driver reads arrays by reflection, an element at a time.
+	// Resample keeps one aggregate per gap without grouping by it. A reading is one number with its time in the high half,
+	// and they come packed in a string, because the driver reads arrays by reflection, an element at a time.
 	q := query{scope: within(ids), args: gapArgs(times), sql: fmt.Sprintf(`
-		SELECT entity_hash, signal, arrayStringConcat(arrayMap(
-			(date, newest) -> if(date = 0, '', concat(reinterpretAsFixedString(date), reinterpretAsFixedString(newest))),
-			maxResample(0, %[1]d, 1)(ms, gap), argMaxResample(0, %[1]d, 1)(value, ms, gap)))
+		SELECT entity_hash, signal, reinterpretAsString(arrayFilter(newest -> newest != 0,
+			maxResample(0, %[1]d, 1)(bitShiftLeft(toUInt128(ms), 64) + reinterpretAsUInt64(value), gap)))
 		FROM (
 			SELECT entity_hash, signal, value, toUnixTimestamp64Milli(at) AS ms,
 				transform(%[2]s, {negated_times:Array(Int64)}, reverse(range(toUInt32(%[1]d))), toUInt32(0)) AS gap
@@ -57,7 +56,7 @@ func unpackReadings(packed []byte) []scoring.Reading {
 	const size = 16
 	series := make([]scoring.Reading, 0, len(packed)/size)
 	for pair := range slices.Chunk(packed, size) {
-		ms, bits := binary.LittleEndian.Uint64(pair), binary.LittleEndian.Uint64(pair[size/2:])
+		bits, ms := binary.LittleEndian.Uint64(pair), binary.LittleEndian.Uint64(pair[size/2:])
 		series = append(series, scoring.Reading{At: time.UnixMilli(int64(ms)).UTC(), Value: math.Float64frombits(bits)})
 	}
 	return series
