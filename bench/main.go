@@ -10,9 +10,11 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"runtime/debug"
 	"runtime/pprof"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 	"time"
 
@@ -40,12 +42,26 @@ type part struct {
 var parts = []part{
 	{"writer", (*stand).measureWriter},
 	{"import", (*stand).measureImport},
-	{"windows", (*stand).measureWindows},
-	{"snapshot", (*stand).measureSnapshot},
-	{"refresh", (*stand).measureRefresh},
+	{"windows", asInServe((*stand).measureWindows)},
+	{"snapshot", asInServe((*stand).measureSnapshot)},
+	{"refresh", asInServe((*stand).measureRefresh)},
 	{"freshness", (*stand).measureFreshness},
 	{"requests", (*stand).measureRequests},
 	{"probes", (*stand).measureProbing},
+}
+
+// asInServe runs some of `serve`'s work in this process, under the same rule for the collector.
+func asInServe(measure func(*stand, context.Context) error) func(*stand, context.Context) error {
+	return func(s *stand, ctx context.Context) error {
+		defer debug.SetGCPercent(debug.SetGCPercent(100))
+		defer debug.SetMemoryLimit(debug.SetMemoryLimit(-1))
+		pacing, stop := context.WithCancel(ctx)
+		var paced sync.WaitGroup
+		paced.Go(func() { heap.Pace(pacing) })
+		defer paced.Wait()
+		defer stop()
+		return measure(s, ctx)
+	}
 }
 
 func main() {
@@ -70,7 +86,6 @@ func main() {
 		}
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	go heap.Pace(ctx) // as in `serve`, for the parts that run in this process
 	results, err := run(ctx, o)
 	stop()
 	fmt.Print(results)

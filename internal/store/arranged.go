@@ -9,7 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"assay/internal/fact"
+	"github.com/ClickHouse/clickhouse-go/v2/ext"
 )
 
 // Rows are facts wherever they lie, so that a caller who keeps more beside each need not copy them out.
@@ -26,9 +26,8 @@ func RowsOf[T any](rows []T) Rows[T] {
 // arranged has rows by entity and then by time, as a table keeps them. Sent in that order, a block has few
 // distinct ids, and ClickHouse finds nothing left to sort.
 type arranged[T any] struct {
-	rows   Rows[T]
-	order  []position
-	entity func(*T) fact.ID
+	rows  Rows[T]
+	order []position
 }
 
 type position struct {
@@ -69,7 +68,7 @@ func (t Table[T]) arrange(rows Rows[T]) arranged[T] {
 		order[starts[p.hash>>shift]] = p
 	}
 	overCores(buckets, func(bucket int) { slices.SortFunc(order[starts[bucket]:starts[bucket+1]], comparePositions) })
-	return arranged[T]{rows: rows, order: order, entity: t.entity}
+	return arranged[T]{rows: rows, order: order}
 }
 
 // overCores gives each core an equal range of the indexes, if there are enough to be worth it.
@@ -123,16 +122,17 @@ func (a arranged[T]) blocks() iter.Seq[[]T] {
 const aroundRows = `entity_hash IN scope AND at BETWEEN {first:DateTime64(3, 'UTC')} AND {last:DateTime64(3, 'UTC')}`
 
 // around is a query without its SQL, in which aroundRows selects the facts of the rows' entities and span of time.
-func (a arranged[T]) around() query {
+func (a arranged[T]) around() (query, error) {
 	var first, last int64
-	ids := []fact.ID{}
+	var hashes []uint64
 	for i, p := range a.order {
 		if i == 0 {
 			first, last = p.atMs, p.atMs
 		}
 		if first, last = min(first, p.atMs), max(last, p.atMs); i == 0 || p.hash != a.order[i-1].hash {
-			ids = append(ids, a.entity(a.rows.At(p.row)))
+			hashes = append(hashes, p.hash)
 		}
 	}
-	return query{args: args{"first": time.UnixMilli(first).UTC(), "last": time.UnixMilli(last).UTC()}, scope: ids}
+	scope, err := scopeTable(hashes)
+	return query{args: args{"first": time.UnixMilli(first).UTC(), "last": time.UnixMilli(last).UTC()}, tables: []*ext.Table{scope}}, err
 }

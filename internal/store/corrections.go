@@ -39,7 +39,11 @@ func keyOf(c fact.Correction) correctionKey {
 // those for which there is no such fact. Of two rows with one key the first counts, and a correction
 // that is already in force is not stored again.
 func (t Table[T]) Correct(ctx context.Context, s *Store, rows []T, amendment fact.Amendment) (unmatched []int, err error) {
-	orphans, err := t.absentFrom(t.table, fmt.Sprintf("entity, at, CAST([%s], 'Array(String)')", columnNames(t.keys)), rows, t.keyColumns())
+	around, err := t.arrange(RowsOf(rows)).around()
+	if err != nil || len(rows) == 0 {
+		return nil, err
+	}
+	orphans, err := absentFrom(t.table, fmt.Sprintf("entity, at, CAST([%s], 'Array(String)')", columnNames(t.keys)), around, rows, t.keyColumns())
 	if err != nil {
 		return nil, err
 	}
@@ -53,12 +57,9 @@ func (t Table[T]) Correct(ctx context.Context, s *Store, rows []T, amendment fac
 	if err != nil {
 		return nil, err
 	}
-	earlier, err := selectAll(ctx, s, query{
-		sql: `SELECT ` + columnNames(correctionColumns) + `, stored_at FROM corrections_in_force
-			WHERE fact = {fact:String} AND ` + aroundRows,
-		args:  args{"fact": t.fact, "first": orphans.args["first"], "last": orphans.args["last"]},
-		scope: orphans.scope,
-	}, correctionFields)
+	around.args["fact"] = t.fact
+	around.sql = `SELECT ` + columnNames(correctionColumns) + `, stored_at FROM corrections_in_force WHERE fact = {fact:String} AND ` + aroundRows
+	earlier, err := selectAll(ctx, s, around, correctionFields)
 	if err != nil {
 		return nil, err
 	}

@@ -63,12 +63,14 @@ func mapped[From, To any](values []From, convert func(From) To) []To {
 	return converted
 }
 
+func scopeTable(hashes []uint64) (*ext.Table, error) {
+	return sendable("scope", hashes, []column[uint64]{col("entity_hash", func(hash *uint64) uint64 { return *hash })})
+}
+
 func (q query) bind(ctx context.Context) (context.Context, []any, error) {
 	tables := q.tables
 	if q.scope != nil {
-		scope, err := sendable("scope", q.scope, []column[fact.ID]{
-			col("entity_hash", func(id *fact.ID) uint64 { return hashOf(*id) }),
-		})
+		scope, err := scopeTable(mapped(q.scope, hashOf))
 		if err != nil {
 			return nil, nil, err
 		}

@@ -46,7 +46,7 @@ func (w *Writer[T]) Add(row T) error {
 		return w.err
 	}
 	if len(w.filling) == cap(w.filling) { // append's own steps would copy a large batch five times over
-		w.filling = slices.Grow(w.filling, min(3*len(w.filling), w.options.MaxRows-len(w.filling)))
+		w.filling = slices.Grow(w.filling, min(15*len(w.filling), w.options.MaxRows-len(w.filling)))
 	}
 	w.filling = append(w.filling, row)
 	if len(w.filling) >= w.options.MaxRows {

@@ -84,10 +84,10 @@ func evidenceDetails(r *Row, t fact.EvidenceType) (d fact.EvidenceDetails) {
 }
 
 func caseCount(r *Row, column string) int {
-	count := whole[uint32](r, column, maxCases)
-	if count == nil {
+	count, given := r.optionalWhole(column, maxCases)
+	if !given {
 		r.Refuse(column, "a task run needs it")
 		return 0
 	}
-	return int(*count)
+	return int(count)
 }

@@ -35,14 +35,14 @@ var schedules = tabular("schedules", "how often a service is checked from a time
 	})
 
 func httpStatus(r *Row) *uint16 {
-	status := whole[uint16](r, "status", maxHTTPStatus)
+	status, given := r.optionalWhole("status", maxHTTPStatus)
 	switch {
-	case status == nil || *status == 0: // curl and most monitors write 0 for no response
+	case !given || status == 0: // curl and most monitors write 0 for no response
 		return nil
-	case *status < minHTTPStatus:
-		r.Refuse("status", "%d is not an HTTP status", *status)
+	case status < minHTTPStatus:
+		r.Refuse("status", "%d is not an HTTP status", status)
 	}
-	return status
+	return sharedStatuses.of(uint16(status))
 }
 
 func latency(r *Row) *uint32 {
@@ -50,5 +50,25 @@ func latency(r *Row) *uint32 {
 	if !given {
 		return nil
 	}
-	return new(uint32(math.Round(ms)))
+	return sharedLatencies.of(uint32(math.Round(ms)))
+}
+
+// smallNumbers has each number at its own index. Rows share these, since following a pointer for each of a sorted batch's rows is slow.
+type smallNumbers[N uint16 | uint32] []N
+
+var sharedStatuses, sharedLatencies = numbersBelow[uint16](maxHTTPStatus + 1), numbersBelow[uint32](4096)
+
+func numbersBelow[N uint16 | uint32](limit N) smallNumbers[N] {
+	numbers := make([]N, limit)
+	for i := range numbers {
+		numbers[i] = N(i)
+	}
+	return numbers
+}
+
+func (s smallNumbers[N]) of(n N) *N {
+	if int(n) < len(s) {
+		return &s[n]
+	}
+	return new(n)
 }

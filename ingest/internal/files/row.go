@@ -26,10 +26,11 @@ type Row struct {
 	faultyColumn, cause string
 
 	undated, misplaced tally
+	ids                strings.Builder
 	textBytes          int // held by the rows since the last flush
 
 	// Neighbouring rows mostly repeat ids, times and labels.
-	ids      idCache
+	lastID   fact.ID
 	timeText string
 	time     time.Time
 	labels   [][]string // by column
@@ -133,25 +134,43 @@ func (r *Row) scoredEntity() fact.ID  { return r.entityWhere(true) }
 func (r *Row) checkedEntity() fact.ID { return r.entityWhere(false) }
 
 func (r *Row) entityWhere(scored bool) fact.ID {
-	known := r.id(entityColumn.Name)
-	r.misplaced.thisRow = known.scored != scored
-	return known.id
+	id := r.Entity()
+	r.misplaced.thisRow = id.Kind().Scored() != scored
+	return id
 }
 
-// ID reads an entity's id.
-func (r *Row) ID(column string) fact.ID { return r.id(column).id }
+const (
+	idChunkBytes = 64 << 10
+	shortIDBytes = 200 // a batch of these is small even if no two are alike
+)
 
-func (r *Row) id(column string) knownID {
+// ID reads an entity's id. Parsing it again is faster than looking it up among a hundred thousand.
+func (r *Row) ID(column string) fact.ID {
 	text := r.cell(column).Text
-	if text == "" {
-		return knownID{}
+	switch text {
+	case "":
+		return ""
+	case string(r.lastID):
+		return r.lastID
 	}
-	known, err := r.ids.parse(text)
-	r.check(column, err)
-	if len(text) > shortIDBytes {
-		r.textBytes += len(text)
+	id, err := fact.ParseID(text)
+	if err != nil && !utf8.ValidString(text) {
+		err = errNotUTF8
 	}
-	return known
+	if !r.check(column, err) {
+		return ""
+	}
+	if len(id) > shortIDBytes {
+		r.textBytes += len(id)
+	}
+	// A cell shares the memory of its whole line. Copies that lie together cost the collector next to nothing.
+	if r.ids.Len()+len(id) > r.ids.Cap() {
+		r.ids.Reset()
+		r.ids.Grow(idChunkBytes)
+	}
+	r.ids.WriteString(string(id))
+	r.lastID = fact.ID(r.ids.String()[r.ids.Len()-len(id):])
+	return r.lastID
 }
 
 // At reads the at column, and dates a row that has no time.
@@ -182,46 +201,6 @@ func (r *Row) Time(column string) time.Time {
 		r.timeText, r.time = text, fact.Moment(at)
 	}
 	return r.time
-}
-
-const (
-	idCacheBytes    = 32 << 20
-	idEntryOverhead = 80
-	shortIDBytes    = 200 // a batch of these is small even if no two are alike
-)
-
-type knownID struct {
-	id     fact.ID
-	scored bool
-}
-
-// idCache saves parsing an id again, and lets a batch's rows share one copy of it.
-type idCache struct {
-	known map[string]knownID
-	bytes int
-}
-
-func (c *idCache) parse(text string) (knownID, error) {
-	if known, ok := c.known[text]; ok {
-		return known, nil
-	}
-	if !utf8.ValidString(text) {
-		return knownID{}, errNotUTF8
-	}
-	id, err := fact.ParseID(text)
-	if err != nil {
-		return knownID{}, err
-	}
-	if c.known == nil || c.bytes > idCacheBytes {
-		c.known, c.bytes = map[string]knownID{}, 0
-	}
-	key := string(id)
-	if key != text {
-		key = strings.Clone(text)
-	}
-	c.bytes += len(key) + idEntryOverhead
-	c.known[key] = knownID{id: id, scored: id.Kind().Scored()}
-	return c.known[key], nil
 }
 
 var errNotUTF8 = errors.New("the text is not UTF-8: save the file as UTF-8")

@@ -76,7 +76,7 @@ type batcher[T any] interface {
 }
 
 func openRows(job *Job, columns []Column) (*Row, error) {
-	row := &Row{job: job, ids: idCache{}}
+	row := &Row{job: job}
 	for _, c := range columns {
 		if c.Key || !row.Retracting() {
 			required := c.Required && (c.Name != atColumn.Name || job.at.IsZero())

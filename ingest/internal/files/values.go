@@ -144,16 +144,13 @@ func (r *Row) optionalNumber(column string, limit float64) (float64, bool) {
 	return value, true
 }
 
-// whole reads a whole number up to limit, or nil.
-func whole[T uint16 | uint32](r *Row, column string, limit T) *T {
+// optionalWhole is optionalNumber for a whole number.
+func (r *Row) optionalWhole(column string, limit uint32) (uint32, bool) {
 	value, given := r.optionalNumber(column, float64(limit))
-	if !given {
-		return nil
-	}
 	if value != math.Trunc(value) {
 		r.Refuse(column, "%v is not a whole number", value)
 	}
-	return new(T(value))
+	return uint32(value), given
 }
 
 // keyword reads one of some choices, in any letter case and with spaces or hyphens for underscores.
