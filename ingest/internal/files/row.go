@@ -141,7 +141,7 @@ func (r *Row) entityWhere(scored bool) fact.ID {
 
 const (
 	idChunkBytes = 64 << 10
-	shortIDBytes = 200 // a batch of these is small even if no two are alike
+	usualIDBytes = 80 // the number of rows in a batch allows for these
 )
 
 // ID reads an entity's id. Parsing it again is faster than looking it up among a hundred thousand.
@@ -160,9 +160,7 @@ func (r *Row) ID(column string) fact.ID {
 	if !r.check(column, err) {
 		return ""
 	}
-	if len(id) > shortIDBytes {
-		r.textBytes += len(id)
-	}
+	r.textBytes += max(0, len(id)-usualIDBytes)
 	// A cell shares the memory of its whole line. Copies that lie together cost the collector next to nothing.
 	if r.ids.Len()+len(id) > r.ids.Cap() {
 		r.ids.Reset()
