@@ -6,6 +6,7 @@ import (
 	"encoding/csv"
 	"errors"
 	"fmt"
+	"maps"
 	"runtime"
 	"slices"
 	"strconv"
@@ -13,8 +14,10 @@ import (
 	"time"
 
 	"assay/bench/internal/postgres"
+	"assay/internal/derive"
 	"assay/internal/entity"
 	"assay/internal/fact"
+	"assay/internal/store"
 )
 
 // postgresUpTo is the largest size that is copied to PostgreSQL.
@@ -22,9 +25,16 @@ const postgresUpTo = 0.1
 
 func (s *stand) measureWindows(ctx context.Context) error {
 	var windows map[fact.ID]*entity.Window
-	ours := func() (err error) {
-		windows, err = s.store.Windows(ctx, s.world.Services, s.world.End)
-		return err
+	ours := func() error {
+		windows = make(map[fact.ID]*entity.Window, len(s.world.Services))
+		for batch := range slices.Chunk(store.InDiskOrder(s.world.Services), derive.ServicesPerBatch) {
+			some, err := s.store.Windows(ctx, batch, s.world.End)
+			if err != nil {
+				return err
+			}
+			maps.Copy(windows, some)
+		}
+		return nil
 	}
 	var disk, rows uint64
 	err := s.conn.QueryRow(ctx, `SELECT sum(bytes_on_disk), sumIf(rows, table = 'probe_facts') FROM system.parts

@@ -2,6 +2,7 @@ package access
 
 import (
 	"context"
+	"runtime"
 	"slices"
 	"sync"
 	"time"
@@ -102,6 +103,7 @@ func (l *ledger) settleAll(account string) {
 }
 
 func (l *ledger) takeBill(account string) *bill {
+	runtime.Gosched() // so that requests that are ready to run join this call
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	b := l.bills[account]

@@ -72,7 +72,7 @@ func (r *Refresher) amend(ctx context.Context, next *step, due []store.Due, reac
 
 // amendWindows writes the services' windows alone. It leaves out, and returns, those whose profile has changed too.
 func (r *Refresher) amendWindows(ctx context.Context, next *step, ids []fact.ID) ([]fact.ID, error) {
-	batches := slices.Collect(slices.Chunk(store.InDiskOrder(ids), servicesPerBatch))
+	batches := slices.Collect(slices.Chunk(store.InDiskOrder(ids), ServicesPerBatch))
 	changed := make([][]fact.ID, len(batches))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(batchesAtOnce)

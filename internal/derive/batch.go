@@ -14,7 +14,7 @@ import (
 
 // Batches bound the memory that a computation takes, here and in ClickHouse.
 const (
-	servicesPerBatch = 15_000
+	ServicesPerBatch = 15_000
 	scoredPerBatch   = 5_000
 	batchesAtOnce    = 2 // so that ClickHouse and this process each have work while the other does its part
 )
@@ -58,7 +58,7 @@ func inBatches(entities []*entity.Entity) [][]*entity.Entity {
 	for chunk := range slices.Chunk(slices.DeleteFunc(slices.Clone(entities), isMeasured), scoredPerBatch) {
 		batches = append(batches, slices.Clone(chunk))
 	}
-	for chunk := range slices.Chunk(slices.DeleteFunc(entities, isScored), servicesPerBatch) {
+	for chunk := range slices.Chunk(slices.DeleteFunc(entities, isScored), ServicesPerBatch) {
 		batches = append(batches, slices.Clone(chunk))
 	}
 	return batches

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"slices"
 	"time"
+	"unique"
 
 	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
 
@@ -26,6 +27,9 @@ func named[Named ~string](values []string) []Named {
 	}
 	return mapped(values, func(value string) Named { return Named(value) })
 }
+
+// shared gives one copy of a value that many entities have, which a filter then finds in the processor's cache.
+func shared[Named ~string](value Named) Named { return unique.Make(value).Value() }
 
 var profileColumns = []column[entity.Entity]{
 	col("kind", func(e *entity.Entity) string { return string(e.Kind) }),
@@ -61,7 +65,8 @@ func scanProfile(rows driver.Rows) (*entity.Entity, error) {
 	if !e.Exists() {
 		return &entity.Entity{ID: e.ID, Kind: e.Kind, Absent: e.Absent, AliasOf: e.AliasOf}, nil
 	}
-	e.Aliases, e.Tags, e.Sources = named[fact.ID](aliases), named[string](tags), named[fact.Source](sources)
+	e.Aliases, e.Tags, e.Sources = named[fact.ID](aliases), named[string](mapped(tags, shared)), named[fact.Source](sources)
+	e.Kind, e.Status = shared(e.Kind), shared(e.Status)
 	return &e, json.Unmarshal([]byte(traits), &e.Traits)
 }
 

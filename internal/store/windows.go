@@ -6,6 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/ClickHouse/ch-go/proto"
+	chcolumn "github.com/ClickHouse/clickhouse-go/v2/lib/column"
 	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
 	"golang.org/x/sync/errgroup"
 
@@ -16,6 +18,19 @@ import (
 
 // weeksRead is how many sums of weeks a service mostly has: its whole weeks in the window, and one for all before.
 const weeksRead = 6
+
+// The driver grows a column of long strings a quarter at a time, and so copies it five times over.
+// The rollup's latencies come in blocks of a set size, for which it is given room at once.
+const stepsColumn, inSmallBlocks, stepsBlockBytes = "latency_steps", ` SETTINGS max_block_size = 1024`, 1024 * 180
+
+func init() {
+	chcolumn.WithColStrProvider(func(name string) (room proto.ColStr) {
+		if name == stepsColumn {
+			room.Buf = make([]byte, 0, stepsBlockBytes)
+		}
+		return room
+	})
+}
 
 // Windows computes each service's window that ends at t.
 //
@@ -106,8 +121,8 @@ func (r *windowReader) readWeeks(ctx context.Context, ids []fact.ID, firstWhole 
 	const weeks = `probe_weeks FINAL WHERE entity_hash IN scope AND passed + failed > 0`
 	q := query{scope: ids, args: args{"t": r.end, "whole": firstWhole, "horizon": r.end.Add(-window.Lookback)}, sql: `
 		WITH toUnixTimestamp64Milli(first_at) AS first, toUnixTimestamp64Milli(last_at) * 2 + NOT last_passed AS last
-		SELECT entity_hash, first, reinterpretAsString(days), last, challenge, valid_challenge, passed, failed, latencies
-		FROM ` + weeks + ` AND week >= {whole:DateTime64(3, 'UTC')} AND week <= {t:DateTime64(3, 'UTC')}
+		SELECT entity_hash, first, reinterpretAsString(days), last, challenge, valid_challenge, passed, failed, latencies AS ` + stepsColumn + `
+		FROM ` + weeks + ` AND week >= {whole:DateTime64(3, 'UTC')} AND week <= {t:DateTime64(3, 'UTC')}` + inSmallBlocks + `
 		UNION ALL
 		SELECT entity_hash, min(first), reinterpretAsString(groupArrayArrayIf(days, last_at >= {horizon:DateTime64(3, 'UTC')})),
 			max(last), max(challenge), max(valid_challenge), 0, 0, ''
