@@ -99,7 +99,7 @@ func (c *Client) Get(ctx context.Context, request Request) (*Reply, error) {
 		}
 		reply, err := c.fetch(ctx, request)
 		if _, final := errors.AsType[lasting](err); final || errors.Is(err, outbound.NotPublic) || ctx.Err() != nil {
-			return nil, err
+			return nil, cmp.Or(err, ctx.Err()) // ctx may have ended just after a good reply
 		}
 		asked, limited := c.throttled(reply)
 		if err == nil && !limited && reply.Status < http.StatusInternalServerError {
