@@ -32,17 +32,16 @@ func init() {
 	})
 }
 
-// Windows computes each service's window that ends at t.
+// Windows computes each service's window that ends at t. It is fastest for ids that are InDiskOrder.
 //
 // ClickHouse sums up the probes: whole weeks come from the rollup, and the week that the window's start cuts from the probes.
 // t's own week counts as whole, which serves for the present. A service with a later probe in it has it read from the probes too.
 func (s *Store) Windows(ctx context.Context, ids []fact.ID, t time.Time) (map[fact.ID]*entity.Window, error) {
 	inputs, r := make([]windowInputs, len(ids)), windowReader{store: s, end: t, byHash: make(map[uint64]*windowInputs, len(ids))}
-	ids = slices.Compact(InDiskOrder(ids))
 	for i, id := range ids {
 		inputs[i].id, inputs[i].weeks, r.byHash[hashOf(id)] = id, make([]probeSum, 0, weeksRead), &inputs[i]
 	}
-	if err := r.read(ctx, ids); err != nil {
+	if err := r.read(ctx, within(ids)); err != nil {
 		return nil, err
 	}
 	computed, cores := make([]*entity.Window, len(ids)), runtime.GOMAXPROCS(0)

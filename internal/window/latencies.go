@@ -5,7 +5,7 @@ import "slices"
 // counted is above nearly every latency, in milliseconds.
 const counted = 4096
 
-// Latencies finds exact percentiles by counting each value, which is ten times as fast as sorting. The zero value is empty.
+// Latencies finds exact percentiles by counting each value, which spares sorting them. The zero value is empty.
 type Latencies struct {
 	counts [counted]uint32
 	slow   []uint32

@@ -26,9 +26,7 @@ const moment = 50 * time.Millisecond
 
 func TestTheWorkloadsGetGoodRepliesFromTheAPI(t *testing.T) {
 	w, dsn := world.New(0.002, time.Date(2026, 3, 10, 12, 0, 0, 0, time.UTC)), testenv.ClickHouseDSN(t)
-	st, err := store.Open(t.Context(), dsn)
-	require.NoError(t, err)
-	t.Cleanup(func() { _ = st.Close() })
+	st := storetest.Open(t, dsn)
 	api := apitest.New(t, w.End, func(d *graph.Dependencies) {
 		d.Store, d.Deriver = st, derive.Deriver{Store: st}
 		d.Config.Access.WithoutKey = config.RateLimit{PerMinute: new(0), PerDay: new(0)}
