@@ -30,7 +30,8 @@ func (s *stand) measureSnapshot(ctx context.Context) error {
 	}
 	fromNothing := func() error {
 		clock = clockwork.NewFakeClockAt(hour.Add(-time.Millisecond))
-		refresher, source = derive.NewRefresher(deriver, clock).FromNothing(), snapshot.NewSource(deriver, clock)
+		source = snapshot.NewSource(deriver, clock)
+		refresher = derive.NewRefresher(deriver, clock).FromNothing().Offering(source.Offer)
 		return refresh()
 	}
 	hourly := func() error {

@@ -10,15 +10,12 @@ CREATE TABLE IF NOT EXISTS probe_weeks (
     entity_hash UInt64 MATERIALIZED sipHash64(entity) COMMENT 'Sort and sharding key' CODEC(ZSTD(1)),
     entity String COMMENT 'Id of the service' CODEC(ZSTD(1)),
     week Date COMMENT 'Monday of the UTC week' CODEC(ZSTD(1)),
-    passed UInt32 COMMENT 'Probes that passed' CODEC(T64, ZSTD(1)),
-    failed UInt32 COMMENT 'Probes that failed' CODEC(T64, ZSTD(1)),
-    latencies String COMMENT 'Milliseconds of each probe that had a response, sorted, as steps up from 0: a byte each, or 255 and then 4 bytes, the lowest first' CODEC(ZSTD(1)),
-    days Array(Int64) COMMENT 'Each probed day: its number from 1970, above 24 bits of which n is set if hour n had a probe. Empty once all were retracted' CODEC(ZSTD(1)),
+    probes UInt32 COMMENT 'How many there are; 0 once all were retracted' CODEC(T64, ZSTD(1)),
+    days Array(Int64) COMMENT 'Each probed day: its number from 1970, above 24 bits of which n is set if hour n had a probe' CODEC(ZSTD(1)),
     first_at DateTime64(3, 'UTC') COMMENT 'Time of the first probe' CODEC(Delta, T64, ZSTD(1)),
     last_at DateTime64(3, 'UTC') COMMENT 'Time of the last probe' CODEC(Delta, T64, ZSTD(1)),
     last_passed Bool COMMENT 'Verdict of the last probe; of several at one time, the worst' CODEC(ZSTD(1)),
-    challenge Int64 COMMENT 'The newest payment challenge: its millisecond, above 8 bits of protocols; 0 with none' CODEC(ZSTD(1)),
-    valid_challenge Int64 COMMENT 'The millisecond of the newest challenge that passed; 0 with none' CODEC(ZSTD(1)),
+    packed String COMMENT 'Those figures again, with the verdicts, challenges and sorted latencies, laid out as in internal/store/packed_week.go; empty with no probe' CODEC(ZSTD(1)),
     computed_at DateTime64(6, 'UTC') DEFAULT now64(6) COMMENT 'When the row was computed; the newest stands' CODEC(Delta, T64, ZSTD(1))
 )
 ENGINE = ReplacingMergeTree(computed_at)
@@ -28,10 +25,10 @@ SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, index_granularity = 6
     old_parts_lifetime = 30, min_bytes_for_wide_part = 1000000, min_age_to_force_merge_seconds = 3600, min_age_to_force_merge_on_partition_only = 1
 COMMENT 'Probes by service and week, computed again whenever a fact touches the week';
 
--- The rules of internal/window, for analysts. Probes give the counts and latencies, the rollup the probed hours and all
+-- The rules of internal/window, as one of the analysts' views. Probes give the counts and latencies, the rollup the probed hours and all
 -- that is older than the window, and schedules the periods. They meet in one GROUP BY and no join, which each shard does for itself.
 -- Times are milliseconds, and slots are numbered from 1970.
-CREATE VIEW IF NOT EXISTS windows_at AS
+CREATE VIEW IF NOT EXISTS windows_as_of DEFINER = CURRENT_USER SQL SECURITY DEFINER AS
 WITH
     toUnixTimestamp64Milli({t:DateTime64(3, 'UTC')}) AS end_ms,
     -- The slot of an interval of so many hours, with 720 for a month. 1970 began 72 hours into a week.
@@ -78,12 +75,12 @@ FROM (
             WHERE at > {t:DateTime64(3, 'UTC')} - INTERVAL 30 DAY AND at <= {t:DateTime64(3, 'UTC')}
             GROUP BY entity_hash
             UNION ALL
-            -- A monthly slot that ends in the window began at most 61 days before its end.
+            -- A monthly slot that ends in the window began less than 62 days before its end.
             SELECT
                 entity_hash, entity, toUnixTimestamp64Milli(first_at), if(last_at > {t:DateTime64(3, 'UTC')}, 0, toUnixTimestamp64Milli(last_at) * 2 + NOT last_passed),
-                0, 0, [], if(last_at >= {t:DateTime64(3, 'UTC')} - INTERVAL 61 DAY, days, []), '', []
-            FROM probe_weeks FINAL
-            WHERE passed + failed > 0 AND first_at <= {t:DateTime64(3, 'UTC')}
+                0, 0, [], if(last_at >= {t:DateTime64(3, 'UTC')} - INTERVAL 62 DAY, days, []), '', []
+            FROM probe_weeks AS w FINAL
+            WHERE w.probes > 0 AND first_at <= {t:DateTime64(3, 'UTC')}
             UNION ALL
             -- Each unbroken run of one interval is a period: its hours, its first whole slot in the window, and the slot after its last.
             -- The interval 'none' has a slot that never ends.
@@ -105,4 +102,4 @@ FROM (
         GROUP BY entity_hash
     )
 )
-COMMENT 'The 30-day window that ends at t, for each service with a probe or a schedule by then';
+COMMENT 'windows_as_of(t = ...): the columns of windows but kind, for each service with a probe or a schedule by t';

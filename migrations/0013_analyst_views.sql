@@ -73,12 +73,14 @@ CREATE VIEW IF NOT EXISTS score_contributions (
     baseline Nullable(Float64) COMMENT 'For momentum, the value 7 days before',
     value Float64 COMMENT 'The contribution, 0 to 100'
 ) DEFINER = CURRENT_USER SQL SECURITY DEFINER AS
-SELECT entity, kind, pillar, signal, observed_at, input, baseline, value
+WITH n -> reinterpretAsFloat64(substring(part_numbers, (place - 1) * 32 + n * 8 + 1, 8)) AS part_number
+SELECT entity, kind, splitByChar(' ', name)[1] AS pillar, splitByChar(' ', name)[2] AS signal, fromUnixTimestamp64Milli(toInt64(part_number(0)), 'UTC') AS observed_at,
+    part_number(1) AS input, if(isNaN(part_number(2)), NULL, part_number(2)) AS baseline, part_number(3) AS value
 FROM (
-    SELECT p.entity AS entity, kind, part_pillars, part_signals, part_times, part_inputs, part_baselines, part_values
-    FROM derived_scores AS s JOIN current_profiles AS p USING (base, generation, entity_hash)
+    SELECT p.entity AS entity, kind, splitByChar(',', part_names) AS names, part_numbers
+    FROM derived_scores AS s JOIN current_profiles AS p USING (base, generation, entity_hash) WHERE part_names != ''
 )
-ARRAY JOIN part_pillars AS pillar, part_signals AS signal, part_times AS observed_at, part_inputs AS input, part_baselines AS baseline, part_values AS value
+ARRAY JOIN names AS name, arrayEnumerate(names) AS place
 COMMENT 'What each signal adds to each pillar now. A pillar is the mean of its contributions';
 
 CREATE VIEW IF NOT EXISTS score_history (
@@ -124,11 +126,6 @@ SELECT p.entity AS entity, kind, health, began_at, last_checked_at, passed, fail
 FROM current_windows AS w JOIN current_profiles AS p USING (entity_hash)
 WHERE kind NOT IN ('APPLICATION', 'FOUNDATION_MODEL')
 COMMENT 'The current 30-day window of each service';
-
-CREATE VIEW IF NOT EXISTS windows_as_of DEFINER = CURRENT_USER SQL SECURITY DEFINER AS
-SELECT entity, health, began_at, last_checked_at, passed, failed, expected, missed, pass_rate, pass_rate_lower_bound, latency_p50_ms, latency_p95_ms
-FROM windows_at(t = {t:DateTime64(3, 'UTC')})
-COMMENT 'windows_as_of(t = ...): the columns of windows but kind, for each service with a probe or a schedule by t';
 
 CREATE VIEW IF NOT EXISTS prices (
     entity String COMMENT 'Id of the entity',

@@ -54,11 +54,14 @@ func flagsAt(readings Readings, t time.Time) []Flag {
 	var raised []Flag
 	for _, rule := range flagRules {
 		now, hasNow := readings.At(rule.Signal, t)
+		if !hasNow || now.Value < rule.Least {
+			continue
+		}
 		before, hasBefore := readings.At(rule.Signal, t.Add(-flagSpan))
 		witness, hasWitness := readings.At(rule.Witness, t)
-		jumped := now.Value >= rule.Least && now.Value >= rule.Factor*max(before.Value, 1)
+		jumped := now.Value >= rule.Factor*max(before.Value, 1)
 		unsupported := witness.Value < rule.WitnessLimit || witness.Value == 0
-		if hasNow && hasBefore && hasWitness && jumped && unsupported {
+		if hasBefore && hasWitness && jumped && unsupported {
 			reason := fmt.Sprintf(rule.wording, before.Value, now.Value, witness.Value)
 			raised = append(raised, Flag{Rule: rule.Name, Reason: reason, Excludes: slices.Clone(rule.Excludes)})
 		}

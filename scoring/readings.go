@@ -20,9 +20,12 @@ func Lookbacks() []time.Duration { return []time.Duration{0, flagSpan, momentumS
 
 // At is the signal's newest reading at or before t, unless that is too old to count.
 func (r Readings) At(signal string, t time.Time) (Reading, bool) {
-	series := r[signal]
+	return newestBy(r[signal], t, signalsByName[signal].MaxAge)
+}
+
+func newestBy(series []Reading, t time.Time, maxAge time.Duration) (Reading, bool) {
 	after := sort.Search(len(series), func(i int) bool { return series[i].At.After(t) })
-	if after == 0 || t.Sub(series[after-1].At) >= signalsByName[signal].MaxAge {
+	if after == 0 || t.Sub(series[after-1].At) >= maxAge {
 		return Reading{}, false
 	}
 	return series[after-1], true

@@ -60,36 +60,71 @@ func (s Score) PillarValue(pillar Pillar) *float64 {
 // Compute scores an entity at t from its readings and its benchmark standings at t.
 func Compute(kind Kind, readings Readings, standings []Standing, t time.Time) Score {
 	flags := flagsAt(readings, t)
-	parts := map[Pillar][]Contribution{}
-	for i := range signals {
-		signal := &signals[i]
-		now, known := readings.At(signal.Name, t)
-		if !known || slices.ContainsFunc(flags, func(f Flag) bool { return slices.Contains(f.Excludes, signal.Name) }) {
-			continue
-		}
-		for _, pillar := range signal.Pillars(kind) {
-			part := Contribution{Signal: signal.Name, At: now.At, Input: now.Value}
-			if pillar == Momentum {
-				part.Baseline, part.Value = momentum(readings, signal.Name, now.Value, t)
-			} else {
-				part.Value = level(signal, now.Value)
+	inputs, count := inputsAt(make([]input, 0, 16), readings, flags, t), 0
+	for _, in := range inputs {
+		count += len(in.signal.Pillars(kind))
+	}
+	benchmarks, benchmarked := benchmarkContribution(standings)
+	if benchmarked {
+		count++
+	}
+	parts := make([]Contribution, 0, count)
+	return assemble(kind, flags, func(pillar Pillar) []Contribution {
+		first := len(parts)
+		for _, in := range inputs {
+			if slices.Contains(in.signal.Pillars(kind), pillar) {
+				parts = append(parts, in.contribution(pillar, t))
 			}
-			parts[pillar] = append(parts[pillar], part)
+		}
+		if benchmarked && pillar == Quality {
+			parts = append(parts, benchmarks)
+		}
+		if len(parts) == first {
+			return nil
+		}
+		return slices.Clip(parts[first:])
+	})
+}
+
+// input is a signal that counts at some moment.
+type input struct {
+	signal *Signal
+	series []Reading
+	now    Reading
+}
+
+func inputsAt(inputs []input, readings Readings, flags []Flag, t time.Time) []input {
+	for i := range signals {
+		signal, series := &signals[i], readings[signals[i].Name]
+		now, known := newestBy(series, t, signal.MaxAge)
+		if known && !slices.ContainsFunc(flags, func(f Flag) bool { return slices.Contains(f.Excludes, signal.Name) }) {
+			inputs = append(inputs, input{signal, series, now})
 		}
 	}
-	if part, enough := benchmarkContribution(standings); enough {
-		parts[Quality] = append(parts[Quality], part)
+	return inputs
+}
+
+func (in input) contribution(pillar Pillar, t time.Time) Contribution {
+	part := Contribution{Signal: in.signal.Name, At: in.now.At, Input: in.now.Value}
+	if pillar == Momentum {
+		part.Baseline, part.Value = in.momentum(t)
+	} else {
+		part.Value = level(in.signal, in.now.Value)
 	}
-	return Assemble(kind, parts, flags)
+	return part
 }
 
 // Assemble builds the pillars and the score from contributions. An unrated pillar adds nothing,
 // and its weight goes to no other.
 func Assemble(kind Kind, contributions map[Pillar][]Contribution, flags []Flag) Score {
+	return assemble(kind, flags, func(pillar Pillar) []Contribution { return contributions[pillar] })
+}
+
+func assemble(kind Kind, flags []Flag, contributionsTo func(Pillar) []Contribution) Score {
 	score := Score{Flags: flags, Pillars: make([]PillarScore, 0, len(weights[kind]))}
 	total := 0.0
 	for _, weight := range weights[kind] {
-		pillar := PillarScore{Pillar: weight.Pillar, Weight: weight.Share, Contributions: contributions[weight.Pillar]}
+		pillar := PillarScore{Pillar: weight.Pillar, Weight: weight.Share, Contributions: contributionsTo(weight.Pillar)}
 		if n := len(pillar.Contributions); n > 0 {
 			sum := 0.0
 			for _, part := range pillar.Contributions {
@@ -118,12 +153,12 @@ func level(signal *Signal, value float64) float64 {
 	return scaled
 }
 
-func momentum(readings Readings, signal string, now float64, t time.Time) (baseline *float64, value float64) {
-	then, known := readings.At(signal, t.Add(-momentumSpan))
+func (in input) momentum(t time.Time) (baseline *float64, value float64) {
+	then, known := newestBy(in.series, t.Add(-momentumSpan), in.signal.MaxAge)
 	if !known {
 		return nil, momentumWithoutPast
 	}
-	return new(then.Value), min(100, max(0, 50+50*(now-then.Value)/max(then.Value, 1)))
+	return new(then.Value), min(100, max(0, 50+50*(in.now.Value-then.Value)/max(then.Value, 1)))
 }
 
 func benchmarkContribution(standings []Standing) (Contribution, bool) {

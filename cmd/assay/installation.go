@@ -155,14 +155,18 @@ func (in *installation) door() *access.Door {
 func (in *installation) deriver() derive.Deriver { return derive.Deriver{Store: in.store} }
 
 func (in *installation) keeper() derive.Keeper {
-	return derive.Keeper{Deriver: in.deriver(), Redis: in.redis, Clock: in.clock, Log: in.log}
+	k := derive.Keeper{Deriver: in.deriver(), Redis: in.redis, Clock: in.clock, Log: in.log}
+	if in.snapshots != nil {
+		k.Offer = in.snapshots.Offer
+	}
+	return k
 }
 
 // currentSnapshots is for a command other than serve that needs the figures.
 func (in *installation) currentSnapshots(ctx context.Context) (*snapshot.Source, error) {
+	in.snapshots = snapshot.NewSource(in.deriver(), in.clock)
 	if err := in.keeper().CatchUp(ctx, false); err != nil {
 		return nil, err
 	}
-	in.snapshots = snapshot.NewSource(in.deriver(), in.clock)
 	return in.snapshots, in.snapshots.Load(ctx)
 }

@@ -165,7 +165,7 @@ func TestRebuildMendsDerivedTablesUnderARunningServer(t *testing.T) {
 	s, conn := p.serve("serve"), connect(t, p.setting("ASSAY_CLICKHOUSE"))
 	want := dump(t, conn, "probe_weeks FINAL")
 	for _, damage := range []string{
-		`TRUNCATE TABLE probe_weeks`, `INSERT INTO probe_weeks (entity, week, passed) VALUES ('service:ghost', today(), 1)`,
+		`TRUNCATE TABLE probe_weeks`, `INSERT INTO probe_weeks (entity, week, probes) VALUES ('service:ghost', today(), 1)`,
 		`INSERT INTO recorded_scores (entity, at) VALUES ('app:ghost', now() - INTERVAL 3 DAY)`,
 	} {
 		require.NoError(t, conn.Exec(t.Context(), damage))

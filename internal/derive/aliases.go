@@ -52,13 +52,15 @@ func (a aliases) resolve(id fact.ID) fact.ID {
 
 // withRelatives adds every id that names the same entity as one of the ids.
 func (a aliases) withRelatives(ids []fact.ID) []fact.ID {
-	var all []fact.ID
+	all, added := make([]fact.ID, 0, len(ids)), map[fact.ID]bool{}
 	for _, id := range ids {
-		end := a.resolve(id)
-		all = append(append(all, end), a.of[end]...)
+		if end := a.resolve(id); len(a.of[end]) == 0 {
+			all = append(all, id)
+		} else if !added[end] {
+			all, added[end] = append(append(all, end), a.of[end]...), true
+		}
 	}
-	slices.Sort(all)
-	return slices.Compact(all)
+	return all
 }
 
 func (a aliases) facts() []fact.Alias {

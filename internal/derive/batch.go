@@ -9,7 +9,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"assay/internal/entity"
-	"assay/internal/fact"
 )
 
 // Batches bound the memory that a computation takes, here and in ClickHouse.
@@ -23,28 +22,6 @@ const (
 var largeBatches = make(chan struct{}, batchesAtOnce)
 
 const smallBatch = 2000
-
-// batch is some entities that exist at one moment, while they are being filled in.
-type batch struct {
-	at       time.Time
-	aliases  aliases
-	entities []*entity.Entity
-	// records has the listings in force, now or at a scorecard's earlier moments, by entity and newest first. It includes those of aliases.
-	records map[fact.ID][]fact.Listing
-	// listings has the one record that stands for each source, by entity, in the sources' order of precedence.
-	listings map[fact.ID][]fact.Listing
-}
-
-// ids lists the batch's entities that fit.
-func (b *batch) ids(fits func(*entity.Entity) bool) []fact.ID {
-	var ids []fact.ID
-	for _, e := range b.entities {
-		if fits(e) {
-			ids = append(ids, e.ID)
-		}
-	}
-	return ids
-}
 
 func isScored(e *entity.Entity) bool   { return e.Kind.Scored() }
 func isMeasured(e *entity.Entity) bool { return !e.Kind.Scored() }
@@ -66,6 +43,10 @@ func inBatches(entities []*entity.Entity) [][]*entity.Entity {
 
 // complete fills the entities in, and hands them over a batch at a time and in order. It keeps none that it has handed over.
 func (d Deriver) complete(ctx context.Context, t time.Time, known aliases, entities []*entity.Entity, emit func([]*entity.Entity) error) error {
+	common, err := d.settingAt(ctx, t, known)
+	if err != nil {
+		return err
+	}
 	group, ctx := errgroup.WithContext(ctx)
 	batches, previous := inBatches(entities), make(chan struct{})
 	close(previous)
@@ -80,7 +61,7 @@ func (d Deriver) complete(ctx context.Context, t time.Time, known aliases, entit
 		group.Go(func() error {
 			defer leave()
 			existing := slices.DeleteFunc(slices.Clone(all), func(e *entity.Entity) bool { return !e.Exists() })
-			if err := d.fill(ctx, &batch{at: t, aliases: known, entities: existing}); err != nil {
+			if err := d.fill(ctx, &batch{setting: common, entities: existing}); err != nil {
 				return err
 			}
 			select {
@@ -108,30 +89,4 @@ func takePlace(ctx context.Context, entities int) (leave func(), err error) {
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
-}
-
-func (d Deriver) fill(ctx context.Context, b *batch) error {
-	steps := []func(context.Context, *batch) error{
-		d.addWindows, d.addProfiles, d.addScores, d.addServiceTraits, d.addProjectTraits, d.addEvidenceTraits,
-	}
-	for _, step := range steps {
-		if err := step(ctx, b); err != nil {
-			return err
-		}
-	}
-	for _, e := range b.entities {
-		e.SearchText = searchText(e, b.listings[e.ID])
-	}
-	return nil
-}
-
-func (d Deriver) addWindows(ctx context.Context, b *batch) error {
-	windows, err := d.Store.Windows(ctx, b.ids(isMeasured), b.at)
-	if err != nil {
-		return err
-	}
-	for _, e := range b.entities {
-		e.Window = windows[e.ID]
-	}
-	return nil
 }

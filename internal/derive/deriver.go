@@ -3,6 +3,7 @@ package derive
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"assay/internal/entity"
@@ -38,7 +39,7 @@ func (d Deriver) Some(ctx context.Context, ids []fact.ID, t time.Time, emit func
 }
 
 func (d Deriver) some(ctx context.Context, ids []fact.ID, t time.Time, known aliases, emit func([]*entity.Entity) error) error {
-	ids = known.withRelatives(ids)
+	ids = slices.Compact(slices.Sorted(slices.Values(known.withRelatives(ids))))
 	sightings, err := d.Store.Sightings(ctx, ids, t)
 	if err != nil {
 		return err

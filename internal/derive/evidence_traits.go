@@ -24,79 +24,70 @@ type ledger struct {
 	changes    []fact.DocumentCheck
 }
 
-func (d Deriver) addEvidenceTraits(ctx context.Context, b *batch) error {
-	editorial, err := d.Store.EditorialAt(ctx, b.at)
-	if err != nil {
-		return err
+func (b *batch) addEvidenceTraits(e *entity.Entity, listings []fact.Listing) {
+	l := b.ledgers[e.ID]
+	l.listings = listings
+	// The endpoints come first, since staleness depends on them.
+	t := &entity.EvidenceTraits{Endpoints: endpointsOf(listings), Listing: l.reviewedListing()}
+	e.Evidence = t
+	t.Types, t.SignIn, t.Findings = l.types(e), l.signIn(e), b.rules.Find(l.texts(e))
+	t.Owned = slices.ContainsFunc(b.owned, func(id fact.ID) bool { return id == e.ID || slices.Contains(e.Aliases, id) })
+	if reflect.ValueOf(t).Elem().IsZero() {
+		e.Evidence = nil
 	}
-	rules, err := task.NewRules(editorial.TaskRules)
-	if err != nil {
-		return err
-	}
-	ledgers := make(map[fact.ID]*ledger, len(b.entities))
-	for _, e := range b.entities {
-		ledgers[e.ID] = &ledger{listings: b.listings[e.ID]}
-	}
-	if err := cmp.Or(d.loadEvidence(ctx, b, ledgers), d.loadChecks(ctx, b, ledgers)); err != nil {
-		return err
-	}
-	for _, e := range b.entities {
-		l := ledgers[e.ID]
-		// The endpoints come first, since staleness depends on them.
-		t := &entity.EvidenceTraits{Endpoints: endpointsOf(l.listings), Listing: l.reviewedListing()}
-		e.Evidence = t
-		t.Types, t.SignIn, t.Findings = l.types(e), l.signIn(e), rules.Find(l.texts(e))
-		t.Owned = slices.ContainsFunc(e.StoredIDs(), func(id fact.ID) bool { return slices.Contains(editorial.Owned, id) })
-		if reflect.ValueOf(*t).IsZero() {
-			e.Evidence = nil
-		}
-	}
-	return nil
 }
 
-func (d Deriver) loadEvidence(ctx context.Context, b *batch, ledgers map[fact.ID]*ledger) error {
-	ids := []fact.ID{}
-	for _, e := range b.entities {
-		ids = append(ids, e.StoredIDs()...)
+func (d Deriver) readLedgers(ctx context.Context, b *batch) error {
+	b.ledgers = map[fact.ID]ledger{}
+	if err := d.readEvidence(ctx, b); err != nil {
+		return err
 	}
+	return d.readChecks(ctx, b)
+}
+
+// enter changes the ledger of the entity that a fact's id stands for.
+func (b *batch) enter(id fact.ID, change func(*ledger)) {
+	id = b.aliases.resolve(id)
+	l := b.ledgers[id]
+	change(&l)
+	b.ledgers[id] = l
+}
+
+func (d Deriver) readEvidence(ctx context.Context, b *batch) error {
+	ids := b.aliases.withRelatives(idsOf(b.entities, (*entity.Entity).Exists))
 	tallies, err := d.Store.EvidenceTallies(ctx, ids, b.at)
 	if err != nil || len(tallies) == 0 {
 		return err
 	}
 	for _, tally := range tallies {
-		l := ledgers[b.aliases.resolve(tally.Entity)]
-		l.tallies = append(l.tallies, tally)
+		b.enter(tally.Entity, func(l *ledger) { l.tallies = append(l.tallies, tally) })
 	}
 	records, err := d.Store.TaskEvidence(ctx, ids, b.at)
 	for _, record := range records {
-		l := ledgers[b.aliases.resolve(record.Entity)]
-		l.records = append(l.records, record.Evidence)
+		b.enter(record.Entity, func(l *ledger) { l.records = append(l.records, record.Evidence) })
 	}
 	return err
 }
 
-func (d Deriver) loadChecks(ctx context.Context, b *batch, ledgers map[fact.ID]*ledger) error {
-	ofKind := func(kind fact.Kind) []fact.ID {
-		return append([]fact.ID{}, b.ids(func(e *entity.Entity) bool { return e.Kind == kind })...)
-	}
-	checks, err := d.Store.LastConnectionChecks(ctx, ofKind(fact.MCPServer), b.at)
+func (d Deriver) readChecks(ctx context.Context, b *batch) error {
+	checks, err := d.Store.LastConnectionChecks(ctx, b.idsOfKind(fact.MCPServer), b.at)
 	if err != nil {
 		return err
 	}
-	for i, check := range checks {
-		ledgers[check.Entity].connection = &checks[i]
+	for _, check := range checks {
+		b.enter(check.Entity, func(l *ledger) { l.connection = &check })
 	}
-	services := ofKind(fact.APIService)
+	services := b.idsOfKind(fact.APIService)
 	histories, err := reviewed.Histories(ctx, d.Store, services, b.at)
 	if err != nil {
 		return err
 	}
 	for id, history := range histories {
-		ledgers[id].statements = history
+		b.enter(id, func(l *ledger) { l.statements = history })
 	}
 	changes, err := d.Store.DocumentChanges(ctx, services, fact.Earliest.Add(-time.Millisecond), b.at)
 	for _, change := range changes {
-		ledgers[change.Entity].changes = append(ledgers[change.Entity].changes, change)
+		b.enter(change.Entity, func(l *ledger) { l.changes = append(l.changes, change) })
 	}
 	return err
 }

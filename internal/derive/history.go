@@ -164,7 +164,7 @@ func (d Deriver) recordUnderSameAliases(ctx context.Context, sightings []store.S
 	if err != nil {
 		return err
 	}
-	ids := (&batch{entities: identify(sightings, known)}).ids((*entity.Entity).Exists)
+	ids := idsOf(identify(sightings, known), (*entity.Entity).Exists)
 	scorer, err := d.scorer(ctx, ids, known, moments)
 	if err != nil {
 		return err

@@ -12,40 +12,42 @@ import (
 	"assay/internal/service"
 )
 
-func (d Deriver) addProfiles(ctx context.Context, b *batch) error {
-	var err error
-	all := b.ids(func(*entity.Entity) bool { return true })
+func (d Deriver) readRecords(ctx context.Context, b *batch) (err error) {
 	moments := []time.Time{b.at}
 	if slices.ContainsFunc(b.entities, isScored) {
 		moments = scoreMoments(b.at)
 	}
-	if b.records, err = d.recordsAt(ctx, all, b.aliases, moments...); err != nil {
-		return err
-	}
-	b.listings = make(map[fact.ID][]fact.Listing, len(b.records))
-	for _, e := range b.entities {
-		b.listings[e.ID] = standingListings(e.ID, inForceAt(b.records[e.ID], b.at))
-		describe(e, b.listings[e.ID])
-	}
-	return nil
+	b.records, err = d.recordsAt(ctx, idsOf(b.entities, (*entity.Entity).Exists), b.aliases, moments...)
+	return err
 }
 
 // recordsAt gathers by entity, newest first, the listings in force at any of the times.
 func (d Deriver) recordsAt(ctx context.Context, ids []fact.ID, known aliases, times ...time.Time) (map[fact.ID][]fact.Listing, error) {
 	listings, err := d.Store.ListingsAt(ctx, known.withRelatives(ids), times...)
 	records := make(map[fact.ID][]fact.Listing, len(ids))
-	for _, listing := range listings {
-		id := known.resolve(listing.Entity)
-		records[id] = append(records[id], listing)
+	for i, listing := range listings {
+		if id := known.resolve(listing.Entity); records[id] == nil {
+			records[id] = listings[i : i+1 : i+1]
+		} else {
+			records[id] = append(records[id], listing)
+		}
+	}
+	for id := range known.of {
+		slices.SortFunc(records[id], func(a, b fact.Listing) int {
+			return cmp.Or(b.At.Compare(a.At), cmp.Compare(a.Source, b.Source), cmp.Compare(a.RecordID, b.RecordID), cmp.Compare(a.Entity, b.Entity))
+		})
 	}
 	return records, err
 }
 
-// standingListings picks one record for each source, in the sources' order. What a source says
-// under an alias counts only while it says nothing under the entity's own id.
-func standingListings(id fact.ID, records []fact.Listing) []fact.Listing {
+// standingAt picks, of an entity's records, the one that stands for each source at t, in the sources' order.
+// What a source says under an alias counts only while it says nothing under the entity's own id.
+func standingAt(id fact.ID, records []fact.Listing, t time.Time) []fact.Listing {
+	if len(records) == 1 && !records[0].At.After(t) {
+		return records
+	}
 	bySource := map[fact.Source][]fact.Listing{}
-	for _, record := range records {
+	for _, record := range inForceAt(records, t) {
 		bySource[record.Source] = append(bySource[record.Source], record)
 	}
 	listings := make([]fact.Listing, 0, len(bySource))
@@ -90,7 +92,7 @@ func statusOf(id fact.ID, listings []fact.Listing) fact.Status {
 
 // statusAt is the status at t, from records that include those in force then.
 func statusAt(id fact.ID, records []fact.Listing, t time.Time) fact.Status {
-	return statusOf(id, standingListings(id, inForceAt(records, t)))
+	return statusOf(id, standingAt(id, records, t))
 }
 
 // inForceAt takes records newest first.
@@ -108,8 +110,8 @@ func inForceAt(records []fact.Listing, t time.Time) []fact.Listing {
 }
 
 func searchText(e *entity.Entity, listings []fact.Listing) string {
-	var words []string
-	for _, id := range e.StoredIDs() {
+	words := append(make([]string, 0, 16), string(e.ID))
+	for _, id := range e.Aliases {
 		words = append(words, string(id))
 	}
 	words = append(append(words, e.Name, e.Description), e.Tags...)

@@ -10,22 +10,20 @@ import (
 	"assay/internal/fact"
 )
 
-func (d Deriver) addProjectTraits(_ context.Context, b *batch) error {
-	for _, e := range b.entities {
-		var traits entity.ProjectTraits
-		for _, listing := range b.listings[e.ID] {
-			traits.Model = cmp.Or(traits.Model, listing.Details.Model)
-			for _, link := range listing.Details.Links {
-				if link != e.ID && !slices.Contains(traits.Links, link) {
-					traits.Links = append(traits.Links, link)
-				}
+func projectTraits(id fact.ID, listings []fact.Listing) *entity.ProjectTraits {
+	var traits entity.ProjectTraits
+	for _, listing := range listings {
+		traits.Model = cmp.Or(traits.Model, listing.Details.Model)
+		for _, link := range listing.Details.Links {
+			if link != id && !slices.Contains(traits.Links, link) {
+				traits.Links = append(traits.Links, link)
 			}
 		}
-		if traits.Model != nil || traits.Links != nil {
-			e.Project = &traits
-		}
 	}
-	return nil
+	if traits.Model == nil && traits.Links == nil {
+		return nil
+	}
+	return new(traits)
 }
 
 // Scored derives the applications and models alone, their aliases included.

@@ -30,12 +30,14 @@ type Refresher struct {
 	deriver Deriver
 	clock   clockwork.Clock
 	history *historyMark
+	offer   Offer
 
 	worthResuming int
 	begun         bool // it has tried a refresh
 
-	last    store.Generation          // zero until a base is written, and after any failure
-	agenda  []store.Due               // up to the end of last's hour
+	last    store.Generation // zero until a base is written, and after any failure
+	agenda  []store.Due      // what falls due after last, up to planned
+	planned time.Time
 	aliases *aliases                  // those in force, or nil until they are needed
 	scored  map[fact.ID]bool          // the scored ids in the current base and its amendments
 	probed  map[fact.ID]probeFindings // what each service's stored profile took from its probes
@@ -60,6 +62,16 @@ func (r *Refresher) Refresh(ctx context.Context) error {
 // FromNothing has the next refresh compute every entity, whatever is stored.
 func (r *Refresher) FromNothing() *Refresher {
 	r.begun, r.last = true, store.Generation{}
+	return r
+}
+
+// Offer is given every entity of a base from nothing, just before that is published under the number.
+// It spares a reader in the same process from loading them.
+type Offer func(number uint64, entities []*entity.Entity)
+
+// Offering has the refresher call offer, unless that is nil.
+func (r *Refresher) Offering(offer Offer) *Refresher {
+	r.offer = offer
 	return r
 }
 
@@ -97,18 +109,18 @@ func (r *Refresher) write(ctx context.Context, next *step) (bool, error) {
 	if !leadsTo(r.last, next.At) {
 		return true, r.writeOrigin(ctx, next)
 	}
-	newHour := !next.At.Before(endOfHour(r.last.At))
-	if newHour {
-		if err := r.plan(ctx, store.Stored{}, nil, endOfHour(r.last.At), next.At); err != nil {
+	if r.planned.Before(endOfHour(next.At)) {
+		if err := r.plan(ctx, store.Stored{}, nil, r.planned, next.At); err != nil {
 			return false, err
 		}
+		r.planned = endOfHour(next.At)
 	}
 	due, reach := r.takeDue(next)
 	if reach == store.ReachesAll {
 		return true, r.writeOrigin(ctx, next)
 	}
 	// A first refresh follows another process, which may have left rows that it never published.
-	if newHour || !r.begun || r.written > r.limit {
+	if newHour := !next.At.Before(endOfHour(r.last.At)); newHour || !r.begun || r.written > r.limit {
 		return true, r.carryOver(ctx, next, due, reach)
 	}
 	if len(next.arrivals)+len(due) > 0 {
@@ -183,15 +195,21 @@ func (r *Refresher) plan(ctx context.Context, stored store.Stored, arrivals []st
 // writeOrigin starts a base by computing every entity.
 func (r *Refresher) writeOrigin(ctx context.Context, next *step) error {
 	next.Base, next.Origin = next.Number, next.Number
-	r.forget()
+	r.forget(next.At)
 	if _, err := r.touched(ctx, next, store.Arrival.OfScoreInputs); err != nil {
 		return err
 	}
-	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error { return r.plan(ctx, store.Stored{}, nil, next.At, next.At) })
-	group.Go(func() error { return r.deriver.All(ctx, next.At, r.writer(ctx, next)) })
-	err := group.Wait()
-	r.startAmending()
+	var all []*entity.Entity
+	write := r.writer(ctx, next)
+	err := r.deriver.All(ctx, next.At, func(entities []*entity.Entity) error {
+		if r.offer != nil {
+			all = append(all, entities...)
+		}
+		return write(entities)
+	})
+	if r.startAmending(); err == nil && r.offer != nil {
+		r.offer(next.Number, all)
+	}
 	return err
 }
 

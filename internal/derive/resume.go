@@ -35,16 +35,17 @@ func (r *Refresher) resume(ctx context.Context, published store.Generation, now 
 	if len(entities) < r.worthResuming {
 		return nil
 	}
-	r.forget()
+	r.forget(published.At)
 	for _, e := range entities {
 		r.remember(e)
 	}
 	r.last = published
-	return r.plan(ctx, store.Stored{}, nil, published.At, published.At)
+	return nil
 }
 
-func (r *Refresher) forget() {
-	r.agenda, r.aliases, r.written = nil, nil, 0
+// forget starts afresh from the figures of a moment. The next refresh plans what follows it.
+func (r *Refresher) forget(at time.Time) {
+	r.agenda, r.planned, r.aliases, r.written = nil, at, nil, 0
 	r.scored, r.probed = map[fact.ID]bool{}, map[fact.ID]probeFindings{}
 }
 

@@ -115,14 +115,6 @@ func joinReadings(own, other scoring.Readings) scoring.Readings {
 	return own
 }
 
-// compacted gives up the spare room in a score that is to be kept, which is as much again as it needs.
-func compacted(score scoring.Score) scoring.Score {
-	for i, pillar := range score.Pillars {
-		score.Pillars[i].Contributions = slices.Clone(pillar.Contributions)
-	}
-	return score
-}
-
 // scoreMoments are those of a scorecard at t, in rising order.
 func scoreMoments(t time.Time) []time.Time {
 	moments := []time.Time{t}
@@ -133,23 +125,16 @@ func scoreMoments(t time.Time) []time.Time {
 	return moments
 }
 
-func (d Deriver) addScores(ctx context.Context, b *batch) error {
-	scorer, err := d.scorer(ctx, b.ids(isScored), b.aliases, scoreMoments(b.at))
-	if err != nil {
-		return err
+func (d Deriver) readScoreInputs(ctx context.Context, b *batch) (err error) {
+	b.scorer, err = d.scorer(ctx, idsOf(b.entities, isScored), b.aliases, scoreMoments(b.at))
+	return err
+}
+
+func (b *batch) scorecard(id fact.ID) *entity.Scorecard {
+	card := &entity.Scorecard{Score: b.scorer.Score(id, b.at)}
+	for _, period := range entity.Periods {
+		then := b.at.Add(-period.Duration())
+		card.Before[period] = entity.PastScore{Value: b.scorer.Score(id, then).Value, Active: statusAt(id, b.records[id], then) == fact.Active}
 	}
-	for _, e := range b.entities {
-		if !isScored(e) {
-			continue
-		}
-		e.Scorecard = &entity.Scorecard{Score: compacted(scorer.Score(e.ID, b.at))}
-		for _, period := range entity.Periods {
-			then := b.at.Add(-period.Duration())
-			e.Scorecard.Before[period] = entity.PastScore{
-				Value:  scorer.Score(e.ID, then).Value,
-				Active: statusAt(e.ID, b.records[e.ID], then) == fact.Active,
-			}
-		}
-	}
-	return nil
+	return card
 }

@@ -13,24 +13,12 @@ import (
 	"assay/internal/store"
 )
 
-func (d Deriver) addServiceTraits(ctx context.Context, b *batch) error {
-	paid := b.ids(func(e *entity.Entity) bool { return e.Kind == fact.X402Service })
-	presences, err := d.Store.PresencesAt(ctx, paid, b.at)
-	if err != nil {
-		return err
+func (d Deriver) readServiceFacts(ctx context.Context, b *batch) (err error) {
+	paid := b.idsOfKind(fact.X402Service)
+	if b.presences, err = d.Store.PresencesAt(ctx, paid, b.at); err == nil {
+		b.terms, err = d.Store.TermsAt(ctx, paid, b.at.Add(-entity.TermsPeriod), b.at)
 	}
-	terms, err := d.Store.TermsAt(ctx, paid, b.at.Add(-entity.TermsPeriod), b.at)
-	if err != nil {
-		return err
-	}
-	for _, e := range b.entities {
-		if isMeasured(e) {
-			e.Service = registryTraits(e.ID, b.listings[e.ID], presences[e.ID], b.at)
-			addPayment(e.Service, b.listings[e.ID], terms[e.ID], e.Window)
-			e.SetWindow(e.Window)
-		}
-	}
-	return nil
+	return err
 }
 
 func registryTraits(id fact.ID, listings []fact.Listing, presences []fact.Presence, t time.Time) *entity.ServiceTraits {
@@ -50,7 +38,7 @@ func registryTraits(id fact.ID, listings []fact.Listing, presences []fact.Presen
 func addPayment(traits *entity.ServiceTraits, listings []fact.Listing, terms *store.TrackedTerms, w *entity.Window) {
 	offers, source, at := listedOffers(listings)
 	if terms != nil {
-		traits.TrackedSince, traits.TermsChanges = &terms.Since, &terms.Changes
+		traits.TrackedSince, traits.TermsChanges = new(terms.Since), new(terms.Changes) // copies, which keep no offers alive
 		if w.ValidChallengeAt != nil || len(offers) == 0 {
 			offers, source, at = terms.Offers, entity.PriceFromProbe, terms.At
 		}

@@ -6,7 +6,7 @@ import (
 	"assay/internal/fact"
 )
 
-// WindowLength is how far back a window reaches. The view windows_at has the same figure.
+// WindowLength is how far back a window reaches. The view windows_as_of has the same figure.
 const WindowLength = 30 * 24 * time.Hour
 
 // Health is a service's state by its last probe.

@@ -28,8 +28,15 @@ type Source struct {
 	current atomic.Pointer[Snapshot]
 	others  *cache
 
+	offered atomic.Pointer[offer]
 	loading sync.Mutex
 	loaded  store.Generation
+}
+
+// offer is a base from nothing, as this process's refresher computed it.
+type offer struct {
+	number   uint64
+	entities []*entity.Entity
 }
 
 // NewSource makes a Source that has loaded nothing yet.
@@ -43,6 +50,11 @@ func (s *Source) Current() (*Snapshot, error) {
 		return current, nil
 	}
 	return nil, ErrNotReady
+}
+
+// Offer is a derive.Offer. Load takes the entities once their generation is published.
+func (s *Source) Offer(number uint64, entities []*entity.Entity) {
+	s.offered.Store(&offer{number, entities})
 }
 
 // Follow loads each new generation until ctx ends.
@@ -66,21 +78,38 @@ func (s *Source) Load(ctx context.Context) error {
 	if err != nil || latest.Number == 0 || latest.Number == s.loaded.Number {
 		return err
 	}
-	from, after, next := cmp.Or(s.current.Load(), &Snapshot{}), uint64(0), (*Snapshot).replaced
-	var held []*entity.Entity
-	if latest.Origin == s.loaded.Origin {
-		held, after, next = from.entities, s.loaded.Number, (*Snapshot).amended
-	}
-	changed, err := st.LoadEntities(ctx, latest, after, held)
+	earliest, err := st.EarliestNewsSince(ctx, s.loaded.Number)
 	if err != nil {
 		return err
 	}
-	earliest, err := st.EarliestNewsSince(ctx, s.loaded.Number)
+	next, err := s.read(ctx, latest)
 	if err != nil {
 		return err
 	}
 	s.loaded = latest
 	s.others.advance(latest.Number, earliest)
-	s.current.Store(next(from, latest.At, latest.Number, changed))
+	s.current.Store(next)
 	return nil
+}
+
+// read makes a generation's snapshot from the newest of its ancestors that is in memory.
+func (s *Source) read(ctx context.Context, g store.Generation) (*Snapshot, error) {
+	from, descends := cmp.Or(s.current.Load(), &Snapshot{}), g.Origin == s.loaded.Origin
+	if o := s.offered.Load(); o != nil && o.number <= g.Number && s.offered.CompareAndSwap(o, nil) && o.number == g.Origin {
+		if from, descends = from.replaced(g.At, o.number, o.entities), true; o.number == g.Number {
+			return from, nil
+		}
+	}
+	if !descends {
+		all, err := s.deriver.Store.LoadEntities(ctx, g, 0, nil)
+		if err != nil {
+			return nil, err
+		}
+		return from.replaced(g.At, g.Number, all), nil
+	}
+	changed, err := s.deriver.Store.LoadEntities(ctx, g, from.Generation, from.entities)
+	if err != nil {
+		return nil, err
+	}
+	return from.amended(g.At, g.Number, changed), nil
 }

@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"iter"
 	"math/bits"
-	"runtime"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/ClickHouse/clickhouse-go/v2/ext"
+
+	"assay/internal/cores"
 )
 
 // Rows are facts wherever they lie, so that a caller who keeps more beside each need not copy them out.
@@ -21,6 +21,22 @@ type Rows[T any] struct {
 // RowsOf gives a slice as Rows.
 func RowsOf[T any](rows []T) Rows[T] {
 	return Rows[T]{Count: len(rows), At: func(i int) *T { return &rows[i] }}
+}
+
+// blocks yields copies of the rows, so many at a time. Each block overwrites the one before.
+func (r Rows[T]) blocks(size int) iter.Seq[[]T] {
+	return func(yield func([]T) bool) {
+		block := make([]T, min(r.Count, size))
+		for first := 0; first < r.Count; first += size {
+			block = block[:min(size, r.Count-first)]
+			for i := range block {
+				block[i] = *r.At(first + i)
+			}
+			if !yield(block) {
+				return
+			}
+		}
+	}
 }
 
 // arranged has rows by entity and then by time, as a table keeps them. Sent in that order, a block has few
@@ -49,9 +65,11 @@ func comparePositions(a, b position) int {
 // so the buckets are small, and no row needs a look-up in a map.
 func (t Table[T]) arrange(rows Rows[T]) arranged[T] {
 	unsorted := make([]position, rows.Count)
-	overCores(rows.Count, func(i int) {
-		row := rows.At(i)
-		unsorted[i] = position{hash: hashOf(t.entity(row)), atMs: t.at(row).UnixMilli(), row: i}
+	cores.Share(rows.Count, blockRows, func(from, until int) {
+		for i := from; i < until; i++ {
+			row := rows.At(i)
+			unsorted[i] = position{hash: hashOf(t.entity(row)), atMs: t.at(row).UnixMilli(), row: i}
+		}
 	})
 	bucketBits := max(0, bits.Len(uint(rows.Count))-3)
 	shift, buckets := 64-bucketBits, 1<<bucketBits
@@ -67,22 +85,12 @@ func (t Table[T]) arrange(rows Rows[T]) arranged[T] {
 		starts[p.hash>>shift]--
 		order[starts[p.hash>>shift]] = p
 	}
-	overCores(buckets, func(bucket int) { slices.SortFunc(order[starts[bucket]:starts[bucket+1]], comparePositions) })
+	cores.Share(buckets, blockRows, func(from, until int) {
+		for bucket := from; bucket < until; bucket++ {
+			slices.SortFunc(order[starts[bucket]:starts[bucket+1]], comparePositions)
+		}
+	})
 	return arranged[T]{rows: rows, order: order}
-}
-
-// overCores gives each core an equal range of the indexes, if there are enough to be worth it.
-func overCores(count int, work func(i int)) {
-	var working sync.WaitGroup
-	share := max(blockRows, count/runtime.GOMAXPROCS(0)+1)
-	for first := 0; first < count; first += share {
-		working.Go(func() {
-			for i := first; i < min(first+share, count); i++ {
-				work(i)
-			}
-		})
-	}
-	working.Wait()
 }
 
 // moments yields the positions that share an entity and a time.
@@ -99,24 +107,8 @@ func (a arranged[T]) moments() iter.Seq[[]position] {
 	}
 }
 
-// blockRows are sent at a time, which keeps them in the processor's cache and the driver's buffers small.
-// ClickHouse joins the blocks of an insert into one part.
-const blockRows = 8192
-
-// blocks yields the rows in order. Each block overwrites the one before.
-func (a arranged[T]) blocks() iter.Seq[[]T] {
-	return func(yield func([]T) bool) {
-		block := make([]T, 0, min(len(a.order), blockRows))
-		for positions := range slices.Chunk(a.order, blockRows) {
-			block = block[:len(positions)]
-			for i, p := range positions {
-				block[i] = *a.rows.At(p.row)
-			}
-			if !yield(block) {
-				return
-			}
-		}
-	}
+func (a arranged[T]) inOrder() Rows[T] {
+	return Rows[T]{Count: len(a.order), At: func(i int) *T { return a.rows.At(a.order[i].row) }}
 }
 
 const aroundRows = `entity_hash IN scope AND at BETWEEN {first:DateTime64(3, 'UTC')} AND {last:DateTime64(3, 'UTC')}`

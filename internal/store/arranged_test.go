@@ -21,7 +21,7 @@ func TestRowsAreSentInTheTablesOrderWithTheFirstOfAKeyLast(t *testing.T) {
 		for i := range size.rows {
 			rows = append(rows, fact.Reading{Entity: fact.ID(fmt.Sprint("model:v/", random.IntN(size.entities))), At: time.UnixMilli(random.Int64N(20)), Value: float64(i)})
 		}
-		for block := range Readings.arrange(RowsOf(rows)).blocks() {
+		for block := range Readings.arrange(RowsOf(rows)).inOrder().blocks(blockRows) {
 			sent = append(sent, block...)
 		}
 		slices.SortFunc(rows, func(a, b fact.Reading) int {

@@ -2,21 +2,12 @@ package store
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"time"
 
 	"assay/internal/candidate"
 	"assay/internal/fact"
 )
-
-// jsonCell reads a column of JSON text into a value.
-type jsonCell[T any] struct{ into *T }
-
-func (c jsonCell[T]) Scan(cell any) error {
-	text, _ := cell.(string)
-	return json.Unmarshal([]byte(text), c.into)
-}
 
 // pageOf reads part of a query's rows in an order, and counts them all.
 func pageOf[Row any](ctx context.Context, s *Store, q query, order string, limit, offset int, fields func(*Row) []any) ([]Row, int, error) {
@@ -48,7 +39,7 @@ func (s *Store) CandidateSightings(ctx context.Context, source fact.Source) ([]c
 			WHERE {source:String} IN ('', source) ORDER BY source, record, item`,
 		args: args{"source": string(source)},
 	}, func(g *candidate.Sighting) []any {
-		return []any{(*string)(&g.Source), (*string)(&g.Record), &g.Item, (*string)(&g.Candidate), &g.At, jsonCell[candidate.Facts]{&g.Facts}}
+		return []any{(*string)(&g.Source), (*string)(&g.Record), &g.Item, (*string)(&g.Candidate), &g.At, jsonInto[candidate.Facts]{&g.Facts}}
 	})
 }
 
@@ -68,7 +59,7 @@ var judgementColumns = []column[candidate.Judgement]{
 func judgementFields(j *candidate.Judgement) []any {
 	return []any{
 		(*string)(&j.Candidate), &j.At, &j.Name, &j.Description, &j.Sources, &j.Points,
-		jsonCell[[]candidate.AxisScore]{&j.Axes}, (*string)(&j.Verdict), (*string)(&j.Basis), &j.Reason,
+		jsonInto[[]candidate.AxisScore]{&j.Axes}, (*string)(&j.Verdict), (*string)(&j.Basis), &j.Reason,
 	}
 }
 

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"encoding/json"
 	"fmt"
 	"reflect"
 	"slices"
@@ -53,15 +52,6 @@ func sqlType(t reflect.Type) string {
 
 func columnNames[T any](columns []column[T]) string {
 	return strings.Join(mapped(columns, func(c column[T]) string { return c.name }), ", ")
-}
-
-// jsonText encodes one of the project's own structs, which hold nothing that JSON refuses.
-func jsonText[T any](value T) string {
-	text, err := json.Marshal(value)
-	if err != nil {
-		panic(fmt.Sprintf("encoding %T: %v", value, err))
-	}
-	return string(text)
 }
 
 // sendable makes rows a table that travels with a query.

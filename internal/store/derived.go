@@ -2,12 +2,12 @@ package store
 
 import (
 	"context"
-	"encoding/json"
 	"slices"
 	"time"
 	"unique"
 
 	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
+	"golang.org/x/sync/errgroup"
 
 	"assay/internal/entity"
 	"assay/internal/fact"
@@ -31,7 +31,17 @@ func named[Named ~string](values []string) []Named {
 // shared gives one copy of a value that many entities have, which a filter then finds in the processor's cache.
 func shared[Named ~string](value Named) Named { return unique.Make(value).Value() }
 
+func shareAll[Named ~string](values []Named) []Named {
+	for i, value := range values {
+		values[i] = shared(value)
+	}
+	return values
+}
+
+var idColumn = col("entity", func(e *entity.Entity) string { return string(e.ID) })
+
 var profileColumns = []column[entity.Entity]{
+	idColumn,
 	col("kind", func(e *entity.Entity) string { return string(e.Kind) }),
 	col("absent", func(e *entity.Entity) bool { return e.Absent }),
 	col("alias_of", func(e *entity.Entity) string { return string(e.AliasOf) }),
@@ -47,88 +57,88 @@ var profileColumns = []column[entity.Entity]{
 	col("first_seen_at", func(e *entity.Entity) time.Time { return e.FirstSeenAt }),
 	col("corrected", func(e *entity.Entity) bool { return e.Corrected }),
 	col("search_text", func(e *entity.Entity) string { return e.SearchText }),
-	col("traits", func(e *entity.Entity) string { return jsonText(e.Traits) }),
+	col("traits", func(e *entity.Entity) string { return quickJSONText(&e.Traits) }),
 }
 
-// scanProfile reads the id and then profileColumns.
-func scanProfile(rows driver.Rows) (*entity.Entity, error) {
+// eachProfile reads rows of profileColumns.
+func eachProfile(take func(*entity.Entity)) func(driver.Rows) error {
 	var (
-		e                      entity.Entity
-		aliases, tags, sources []string
-		traits                 string
+		e                entity.Entity
+		aliases, sources []string
 	)
-	err := rows.Scan((*string)(&e.ID), (*string)(&e.Kind), &e.Absent, (*string)(&e.AliasOf), &aliases, &e.Name, &e.Description, &e.URL,
-		&e.Version, (*string)(&e.Status), &tags, &e.Provider, &sources, &e.FirstSeenAt, &e.Corrected, &e.SearchText, &traits)
-	if err != nil {
-		return nil, err
+	fields := []any{
+		(*string)(&e.ID), (*string)(&e.Kind), &e.Absent, (*string)(&e.AliasOf), &aliases, &e.Name, &e.Description, &e.URL, &e.Version,
+		(*string)(&e.Status), &e.Tags, &e.Provider, &sources, &e.FirstSeenAt, &e.Corrected, &e.SearchText, jsonInto[entity.Traits]{&e.Traits},
 	}
-	if !e.Exists() {
-		return &entity.Entity{ID: e.ID, Kind: e.Kind, Absent: e.Absent, AliasOf: e.AliasOf}, nil
+	return func(rows driver.Rows) error {
+		if err := rows.Scan(fields...); err != nil {
+			return err
+		}
+		if e.Kind, e.Status = shared(e.Kind), shared(e.Status); e.Exists() {
+			e.Aliases, e.Tags, e.Sources = named[fact.ID](aliases), shareAll(named[string](e.Tags)), shareAll(named[fact.Source](sources))
+			take(new(e))
+		} else {
+			take(&entity.Entity{ID: e.ID, Kind: e.Kind, Absent: e.Absent, AliasOf: e.AliasOf})
+		}
+		return nil
 	}
-	e.Aliases, e.Tags, e.Sources = named[fact.ID](aliases), named[string](mapped(tags, shared)), named[fact.Source](sources)
-	e.Kind, e.Status = shared(e.Kind), shared(e.Status)
-	return &e, json.Unmarshal([]byte(traits), &e.Traits)
 }
 
-var windowColumns = []column[entity.Window]{
-	col("began_at", func(w *entity.Window) *time.Time { return w.BeganAt }),
-	col("last_checked_at", func(w *entity.Window) *time.Time { return w.LastCheckedAt }),
-	col("health", func(w *entity.Window) string { return string(w.Health) }),
-	col("passed", func(w *entity.Window) uint32 { return w.Passed }),
-	col("failed", func(w *entity.Window) uint32 { return w.Failed }),
-	col("expected", func(w *entity.Window) *uint32 { return w.Expected }),
-	col("missed", func(w *entity.Window) *uint32 { return w.Missed }),
-	col("pass_rate", func(w *entity.Window) *float64 { return w.PassRate }),
-	col("pass_rate_lower_bound", func(w *entity.Window) *float64 { return w.PassRateLowerBound }),
-	col("latency_p50_ms", func(w *entity.Window) *uint32 { return w.LatencyP50Ms }),
-	col("latency_p95_ms", func(w *entity.Window) *uint32 { return w.LatencyP95Ms }),
-	col("check_interval", func(w *entity.Window) string { return string(w.Interval) }),
-	col("rule", func(w *entity.Window) string { return w.Rule }),
-	col("challenge_protocols", func(w *entity.Window) uint8 { return uint8(w.ChallengeProtocols) }),
-	col("valid_challenge_at", func(w *entity.Window) *time.Time { return w.ValidChallengeAt }),
+var windowColumns = []column[entity.Entity]{
+	col("entity_hash", func(e *entity.Entity) uint64 { return hashOf(e.ID) }),
+	col("began_at", func(e *entity.Entity) *time.Time { return e.Window.BeganAt }),
+	col("last_checked_at", func(e *entity.Entity) *time.Time { return e.Window.LastCheckedAt }),
+	col("health", func(e *entity.Entity) string { return string(e.Window.Health) }),
+	col("passed", func(e *entity.Entity) uint32 { return e.Window.Passed }),
+	col("failed", func(e *entity.Entity) uint32 { return e.Window.Failed }),
+	col("expected", func(e *entity.Entity) *uint32 { return e.Window.Expected }),
+	col("missed", func(e *entity.Entity) *uint32 { return e.Window.Missed }),
+	col("pass_rate", func(e *entity.Entity) *float64 { return e.Window.PassRate }),
+	col("pass_rate_lower_bound", func(e *entity.Entity) *float64 { return e.Window.PassRateLowerBound }),
+	col("latency_p50_ms", func(e *entity.Entity) *uint32 { return e.Window.LatencyP50Ms }),
+	col("latency_p95_ms", func(e *entity.Entity) *uint32 { return e.Window.LatencyP95Ms }),
+	col("check_interval", func(e *entity.Entity) string { return string(e.Window.Interval) }),
+	col("rule", func(e *entity.Entity) string { return e.Window.Rule }),
+	col("challenge_protocols", func(e *entity.Entity) uint8 { return uint8(e.Window.ChallengeProtocols) }),
+	col("valid_challenge_at", func(e *entity.Entity) *time.Time { return e.Window.ValidChallengeAt }),
 }
 
 // windowFields is where windowColumns go.
-func windowFields(w *entity.Window) []any {
+func windowFields(hash *uint64, w *entity.Window) []any {
 	return []any{
-		&w.BeganAt, &w.LastCheckedAt, (*string)(&w.Health), &w.Passed, &w.Failed, &w.Expected, &w.Missed,
+		hash, &w.BeganAt, &w.LastCheckedAt, (*string)(&w.Health), &w.Passed, &w.Failed, &w.Expected, &w.Missed,
 		&w.PassRate, &w.PassRateLowerBound, &w.LatencyP50Ms, &w.LatencyP95Ms, (*string)(&w.Interval), &w.Rule,
 		(*uint8)(&w.ChallengeProtocols), &w.ValidChallengeAt,
 	}
 }
 
+// derivedBlockRows are sent at a time, fewer than of facts because the rows are longer.
+const derivedBlockRows = 1024
+
 // writeDerived stores one part of each entity that has it.
-func writeDerived[Part any](ctx context.Context, s *Store, table string, g Generation, entities []*entity.Entity, key column[*entity.Entity],
-	partOf func(*entity.Entity) *Part, columns []column[Part],
-) error {
-	type row = *entity.Entity
-	all := []column[row]{
-		col("base", func(*row) uint64 { return g.Base }),
-		col("generation", func(*row) uint64 { return g.Number }),
-		key,
-	}
-	entities = slices.DeleteFunc(slices.Clone(entities), func(e row) bool { return partOf(e) == nil })
-	parts := mapped(entities, func(e row) Part { return *partOf(e) })
-	for _, c := range columns {
-		all = append(all, column[row]{name: c.name, cells: func([]row, any) any { return c.cells(parts, nil) }})
-	}
-	return insert(ctx, s, table, entities, all)
+func (s *Store) writeDerived(ctx context.Context, table string, g Generation, entities []*entity.Entity, has func(*entity.Entity) bool, columns []column[entity.Entity]) error {
+	entities = slices.DeleteFunc(slices.Clone(entities), func(e *entity.Entity) bool { return !has(e) })
+	rows := Rows[entity.Entity]{Count: len(entities), At: func(i int) *entity.Entity { return entities[i] }}
+	return insertRows(ctx, s, table, rows, derivedBlockRows, slices.Concat([]column[entity.Entity]{
+		col("base", func(*entity.Entity) uint64 { return g.Base }),
+		col("generation", func(*entity.Entity) uint64 { return g.Number }),
+	}, columns))
 }
 
 // WriteEntities adds entities to a generation that is not yet published.
 func (s *Store) WriteEntities(ctx context.Context, g Generation, entities []*entity.Entity) error {
-	id := col("entity", func(e **entity.Entity) string { return string((*e).ID) })
-	if err := writeDerived(ctx, s, profilesTable, g, entities, id, func(e *entity.Entity) *entity.Entity { return e }, profileColumns); err != nil {
-		return err
-	}
-	if err := s.WriteWindows(ctx, g, entities); err != nil {
-		return err
-	}
-	return writeDerived(ctx, s, scoresTable, g, entities, id, func(e *entity.Entity) *entity.Scorecard { return e.Scorecard }, scorecardColumns)
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error {
+		return s.writeDerived(ctx, profilesTable, g, entities, func(*entity.Entity) bool { return true }, profileColumns)
+	})
+	group.Go(func() error { return s.WriteWindows(ctx, g, entities) })
+	group.Go(func() error {
+		return s.writeDerived(ctx, scoresTable, g, entities, func(e *entity.Entity) bool { return e.Scorecard != nil }, scorecardColumns)
+	})
+	return group.Wait()
 }
 
 // WriteWindows adds only the entities' windows. Their other rows go on standing.
 func (s *Store) WriteWindows(ctx context.Context, g Generation, entities []*entity.Entity) error {
-	hash := col("entity_hash", func(e **entity.Entity) uint64 { return hashOf((*e).ID) })
-	return writeDerived(ctx, s, windowsTable, g, entities, hash, func(e *entity.Entity) *entity.Window { return e.Window }, windowColumns)
+	return s.writeDerived(ctx, windowsTable, g, entities, func(e *entity.Entity) bool { return e.Window != nil }, windowColumns)
 }

@@ -51,25 +51,20 @@ func (s *Store) LoadEntities(ctx context.Context, g Generation, after uint64, he
 func (l *loader) eachNewest(ctx context.Context, columns, table string, read func(driver.Rows) error) error {
 	const wanted = ` WHERE base = {base:UInt64} AND generation > {after:UInt64} AND generation <= {number:UInt64}`
 	return l.store.eachOnShards(ctx, query{
-		sql:  `SELECT ` + columns + ` FROM ` + table + wanted + ` ORDER BY generation DESC LIMIT 1 BY entity_hash`,
+		sql:  `SELECT ` + columns + ` FROM ` + table + wanted + ` ORDER BY generation DESC LIMIT 1 BY entity_hash` + inSmallBlocks,
 		args: args{"base": l.g.Base, "after": l.after, "number": l.g.Number},
 	}, read)
 }
 
 func (l *loader) readProfiles(ctx context.Context) error {
-	return l.eachNewest(ctx, "entity, "+columnNames(profileColumns), profilesTable, func(rows driver.Rows) error {
-		e, err := scanProfile(rows)
-		if err != nil {
-			return err
-		}
+	return l.eachNewest(ctx, columnNames(profileColumns), profilesTable, eachProfile(func(e *entity.Entity) {
 		l.entities = append(l.entities, e)
 		if e.Exists() && e.Kind.Scored() {
 			l.scored[hashOf(e.ID)] = e
 		} else if e.Exists() {
 			l.measured[hashOf(e.ID)] = e
 		}
-		return nil
-	})
+	}))
 }
 
 // readWindows also adds a copy of each held entity whose window alone has changed.
@@ -77,11 +72,12 @@ func (l *loader) readWindows(ctx context.Context, held []*entity.Entity) error {
 	alone := map[uint64]*entity.Window{}
 	var hash uint64
 	var window entity.Window
-	fields := append([]any{&hash}, windowFields(&window)...)
-	err := l.eachNewest(ctx, "entity_hash, "+columnNames(windowColumns), windowsTable, func(rows driver.Rows) error {
+	fields := windowFields(&hash, &window)
+	err := l.eachNewest(ctx, columnNames(windowColumns), windowsTable, func(rows driver.Rows) error {
 		if err := rows.Scan(fields...); err != nil {
 			return err
 		}
+		window.Health, window.Interval, window.Rule = shared(window.Health), shared(window.Interval), shared(window.Rule)
 		if e := l.measured[hash]; e != nil {
 			e.SetWindow(new(window))
 			delete(l.measured, hash)
@@ -111,9 +107,10 @@ func (l *loader) readWindows(ctx context.Context, held []*entity.Entity) error {
 
 func (l *loader) readScores(ctx context.Context) (map[uint64]*entity.Scorecard, error) {
 	cards := map[uint64]*entity.Scorecard{}
-	err := l.eachNewest(ctx, "entity, "+storedScorecardColumns, scoresTable, func(rows driver.Rows) error {
-		var stored storedScorecard
-		if err := rows.Scan(stored.fields()...); err != nil {
+	var stored storedScorecard
+	fields := stored.fields()
+	err := l.eachNewest(ctx, storedScorecardColumns, scoresTable, func(rows driver.Rows) error {
+		if err := rows.Scan(fields...); err != nil {
 			return err
 		}
 		cards[hashOf(stored.id)] = stored.scorecard()

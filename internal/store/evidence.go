@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"time"
 
@@ -27,17 +26,6 @@ var Evidence = Table[fact.Evidence]{
 		col("task", func(e *fact.Evidence) string { return e.Task }),
 		col("details", func(e *fact.Evidence) string { return jsonText(e.Details) }),
 	},
-}
-
-// jsonInto scans a column of JSON text into a value.
-type jsonInto[T any] struct{ value *T }
-
-func (j jsonInto[T]) Scan(cell any) error {
-	text, ok := cell.(string)
-	if !ok {
-		return fmt.Errorf("a %T is not JSON text", cell)
-	}
-	return json.Unmarshal([]byte(text), j.value)
 }
 
 // EvidenceRecord is a record as it is in force.
@@ -112,14 +100,12 @@ type EvidenceTally struct {
 
 // EvidenceTallies sums up the ledger at t, for the given entities or with nil for all.
 func (s *Store) EvidenceTallies(ctx context.Context, ids []fact.ID, t time.Time) ([]EvidenceTally, error) {
-	return selectAll(ctx, s, query{
-		sql: `SELECT entity, type, version, endpoint, count() FROM evidence_in_force
-			WHERE at <= {t:DateTime64(3, 'UTC')} ` + andInScope(ids) + ` GROUP BY entity, type, version, endpoint`,
-		args:  args{"t": t},
-		scope: ids,
-	}, func(e *EvidenceTally) []any {
+	var tallies []EvidenceTally
+	q := scopedAt(`SELECT entity, type, version, endpoint, count() FROM evidence_in_force WHERE `+inScopeByThen+` GROUP BY entity, type, version, endpoint`, ids, t)
+	err := Evidence.eachInForce(ctx, s, q, collect(&tallies, func(e *EvidenceTally) []any {
 		return []any{(*string)(&e.Entity), (*string)(&e.Type), &e.Version, &e.Endpoint, &e.Records}
-	})
+	}))
+	return tallies, err
 }
 
 func andInScope(ids []fact.ID) string {

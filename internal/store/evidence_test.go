@@ -56,7 +56,7 @@ func TestClickHouseLimitsDiscoveryToPublishersWords(t *testing.T) {
 	_, err := store.Evidence.Correct(t.Context(), st, []fact.Evidence{upgraded}, fact.Amendment{Reason: "upgrade"})
 	require.ErrorContains(t, err, "discovery_only_documents")
 
-	records, err := st.EvidenceTallies(t.Context(), nil, at)
+	records, err := st.EvidenceTallies(t.Context(), []fact.ID{"mcp:a/b"}, at)
 	require.NoError(t, err)
 	require.Equal(t, []store.EvidenceTally{{Entity: "mcp:a/b", Type: fact.PublisherDocumented, Records: 1}}, records)
 }

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"encoding/json"
 	"time"
 
 	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
@@ -41,32 +40,33 @@ func gapArgs(times []time.Time) args {
 	return args{"negated_times": negated, "last": times[len(times)-1]}
 }
 
-// ListingsAt lists, newest first, each record's listing in force at each of the times, which must rise.
+// ListingsAt lists each record's listing in force at each of the times, which must rise. An entity's come newest first.
 func (s *Store) ListingsAt(ctx context.Context, ids []fact.ID, times ...time.Time) ([]fact.Listing, error) {
-	var listings []fact.Listing
-	err := s.each(ctx, query{
-		sql: `SELECT ` + columnNames(Listings.columns()) + ` FROM listings_in_force
+	var (
+		hash uint64
+		l    fact.Listing
+	)
+	listings, byHash, fields := make([]fact.Listing, 0, len(ids)), idsByHash(ids), append([]any{&hash}, listingFields(&l)[1:]...)
+	err := Listings.eachInForce(ctx, s, query{
+		sql: `SELECT entity_hash, ` + columnNames(Listings.columns()[1:]) + ` FROM listings_in_force
 			WHERE entity_hash IN scope AND at <= {last:DateTime64(3, 'UTC')}
-			ORDER BY at DESC, source, record_id LIMIT 1 BY entity_hash, source, record_id, ` + gapOf,
+			ORDER BY entity_hash, at DESC, source, record_id LIMIT 1 BY entity_hash, source, record_id, ` + gapOf + inSmallBlocks,
 		args:  gapArgs(times),
 		scope: within(ids),
 	}, func(rows driver.Rows) error {
-		listing, err := scanListing(rows)
-		listings = append(listings, listing)
+		err := rows.Scan(fields...)
+		l.Entity, l.Source, l.Status = byHash[hash], shared(l.Source), shared(l.Status)
+		shareAll(l.Tags)
+		listings = append(listings, l)
 		return err
 	})
 	return listings, err
 }
 
-// scanListing reads Listings.columns().
-func scanListing(rows driver.Rows) (fact.Listing, error) {
-	var l fact.Listing
-	var details string
-	err := rows.Scan((*string)(&l.Entity), &l.At, (*string)(&l.Source), &l.RecordID, &l.Name, &l.Description, &l.SearchText,
-		&l.URL, &l.Version, &l.Tags, (*string)(&l.Status), &details)
-	if err != nil {
-		return l, err
+// listingFields is where Listings.columns() go.
+func listingFields(l *fact.Listing) []any {
+	return []any{
+		(*string)(&l.Entity), &l.At, (*string)(&l.Source), &l.RecordID, &l.Name, &l.Description, &l.SearchText,
+		&l.URL, &l.Version, &l.Tags, (*string)(&l.Status), jsonInto[fact.ListingDetails]{&l.Details},
 	}
-	err = json.Unmarshal([]byte(details), &l.Details)
-	return l, err
 }

@@ -7,7 +7,6 @@ import (
 	"io"
 	"iter"
 	"net"
-	"slices"
 	"sync"
 	"time"
 
@@ -15,20 +14,25 @@ import (
 	"github.com/cenkalti/backoff/v5"
 )
 
-// insertPatience outlasts a restart of ClickHouse.
-const insertPatience = time.Minute
+const (
+	// insertPatience outlasts a restart of ClickHouse.
+	insertPatience = time.Minute
+	// blockRows are sent at a time, which keeps them in the processor's cache and the driver's buffers small.
+	blockRows = 8192
+)
 
 // insert returns once the rows are stored. It tries again while ClickHouse is away,
 // so the table must be one in which a repeat does no harm.
 func insert[T any](ctx context.Context, s *Store, table string, rows []T, columns []column[T]) error {
-	if len(rows) == 0 {
-		return nil
-	}
-	return insertBlocks(ctx, s, table, slices.Values([][]T{rows}), columns)
+	return insertRows(ctx, s, table, RowsOf(rows), blockRows, columns)
 }
 
-// insertBlocks is insert, with the rows of all the blocks in one statement.
-func insertBlocks[T any](ctx context.Context, s *Store, table string, blocks iter.Seq[[]T], columns []column[T]) error {
+// insertRows is insert, with so many rows sent at a time. ClickHouse joins the blocks of an insert into one part.
+func insertRows[T any](ctx context.Context, s *Store, table string, rows Rows[T], perBlock int, columns []column[T]) error {
+	if rows.Count == 0 {
+		return nil
+	}
+	blocks := rows.blocks(perBlock)
 	if err := patiently(ctx, func() error { return insertOnce(ctx, s, table, blocks, columns) }); err != nil {
 		return fmt.Errorf("writing to %s: %w", table, err)
 	}

@@ -17,7 +17,7 @@ func (s *Store) LastListings(ctx context.Context, t time.Time, sources ...fact.S
 	}, func(l *fact.Listing) []any {
 		return []any{
 			(*string)(&l.Entity), &l.At, (*string)(&l.Source), &l.RecordID, &l.Name, &l.Description, &l.URL, &l.Version,
-			&l.Tags, (*string)(&l.Status), jsonCell[fact.ListingDetails]{&l.Details},
+			&l.Tags, (*string)(&l.Status), jsonInto[fact.ListingDetails]{&l.Details},
 		}
 	})
 }

@@ -25,6 +25,10 @@ type query struct {
 	tables []*ext.Table // further tables sent with the query
 }
 
+// inSmallBlocks is for a result with long strings. The driver grows a block's column of them a quarter at a time,
+// and so copies it five times over, which is cheap only while it fits the processor's cache.
+const inSmallBlocks = ` SETTINGS max_block_size = 2048`
+
 // hashOf is the entity_hash column's value.
 func hashOf(id fact.ID) uint64 {
 	var onStack [128]byte
@@ -122,11 +126,16 @@ func (s *Store) scanOne(ctx context.Context, q query, dest ...any) error {
 // a field of a named string type is given as (*string)(&field).
 func selectAll[Row any](ctx context.Context, s *Store, q query, fields func(*Row) []any) ([]Row, error) {
 	var all []Row
-	err := s.each(ctx, q, func(rows driver.Rows) error {
-		all = append(all, *new(Row))
-		return rows.Scan(fields(&all[len(all)-1])...)
-	})
+	err := s.each(ctx, q, collect(&all, fields))
 	return all, err
+}
+
+// collect appends each row to all.
+func collect[Row any](all *[]Row, fields func(*Row) []any) func(driver.Rows) error {
+	return func(rows driver.Rows) error {
+		*all = append(*all, *new(Row))
+		return rows.Scan(fields(&(*all)[len(*all)-1])...)
+	}
 }
 
 // within is a query's scope. No ids means no rows, never all of them.

@@ -22,7 +22,7 @@ func (s Span) query(sql string) query {
 func (s *Store) MonitoringBegan(ctx context.Context) (*time.Time, error) {
 	var began *time.Time
 	err := s.scanOne(ctx, query{sql: `SELECT min(first) FROM (
-		SELECT minOrNull(first_at) AS first FROM probe_weeks WHERE passed + failed > 0
+		SELECT minOrNull(first_at) AS first FROM probe_weeks WHERE probes > 0
 		UNION ALL SELECT minOrNull(at) FROM schedule_facts UNION ALL SELECT minOrNull(at) FROM reading_facts)`}, &began)
 	return began, err
 }

@@ -15,6 +15,9 @@ import (
 	"assay/scoring"
 )
 
+// usualSignals is how many an entity mostly has.
+const usualSignals = 12
+
 // ReadingsAt picks each signal's newest reading at or before each of the times, which must rise.
 // Given T and T − 7 days, those are momentum's pairs.
 func (s *Store) ReadingsAt(ctx context.Context, ids []fact.ID, times []time.Time) (map[fact.ID]scoring.Readings, error) {
@@ -35,18 +38,23 @@ func (s *Store) ReadingsAt(ctx context.Context, ids []fact.ID, times []time.Time
 		GROUP BY entity_hash, signal`, len(times), gapOf)}
 	q.args["oldest"] = times[0].Add(-longestAge)
 
-	readings, byHash := make(map[fact.ID]scoring.Readings, len(ids)), idsByHash(ids)
-	err := s.eachOnShards(ctx, q, func(rows driver.Rows) error {
-		var hash uint64
-		var signal, packed string
-		if err := rows.Scan(&hash, &signal, &packed); err != nil {
+	var (
+		hash   uint64
+		signal string
+		packed []byte
+	)
+	readings, byHash, fields := make(map[fact.ID]scoring.Readings, len(ids)), idsByHash(ids), []any{&hash, &signal, &packed}
+	err := Readings.eachInForce(ctx, s, q, func(rows driver.Rows) error {
+		if err := rows.Scan(fields...); err != nil {
 			return err
 		}
 		id := byHash[hash]
-		if readings[id] == nil {
-			readings[id] = scoring.Readings{}
+		own := readings[id]
+		if own == nil {
+			own = make(scoring.Readings, usualSignals)
+			readings[id] = own
 		}
-		readings[id][signal] = unpackReadings([]byte(packed))
+		own[signal] = unpackReadings(packed)
 		return nil
 	})
 	return readings, err

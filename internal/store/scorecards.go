@@ -2,6 +2,8 @@ package store
 
 import (
 	"context"
+	"encoding/binary"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -27,72 +29,90 @@ func scoreColumns[T any](scoreOf func(*T) *scoring.Score) []column[T] {
 	return columns
 }
 
-// partColumn is an array with one element per contribution.
-func partColumn[V any](name string, get func(scoring.Pillar, scoring.Contribution) V) column[entity.Scorecard] {
-	return col(name, func(card *entity.Scorecard) []V {
-		var values []V
-		for _, pillar := range card.Pillars {
-			for _, part := range pillar.Contributions {
-				values = append(values, get(pillar.Pillar, part))
-			}
+// The contributions are stored as two strings, because the driver writes and reads arrays by reflection, an element at a time.
+// The view score_contributions unpacks them too.
+const partBytes = 4 * 8
+
+func partNames(e *entity.Entity) string {
+	names := make([]byte, 0, 512)
+	for _, pillar := range e.Scorecard.Pillars {
+		for _, part := range pillar.Contributions {
+			names = append(append(append(append(names, pillar.Pillar...), ' '), part.Signal...), ',')
 		}
-		return values
-	})
+	}
+	return strings.TrimSuffix(string(names), ",")
 }
 
-var scorecardColumns = append(scoreColumns(func(card *entity.Scorecard) *scoring.Score { return &card.Score }),
-	partColumn("part_pillars", func(p scoring.Pillar, _ scoring.Contribution) string { return string(p) }),
-	partColumn("part_signals", func(_ scoring.Pillar, c scoring.Contribution) string { return c.Signal }),
-	partColumn("part_times", func(_ scoring.Pillar, c scoring.Contribution) time.Time { return c.At }),
-	partColumn("part_inputs", func(_ scoring.Pillar, c scoring.Contribution) float64 { return c.Input }),
-	partColumn("part_baselines", func(_ scoring.Pillar, c scoring.Contribution) *float64 { return c.Baseline }),
-	partColumn("part_values", func(_ scoring.Pillar, c scoring.Contribution) float64 { return c.Value }),
-	col("flag_reasons", func(card *entity.Scorecard) []string {
-		return mapped(card.Flags, func(f scoring.Flag) string { return f.Reason })
+func partNumbers(e *entity.Entity) string {
+	numbers := make([]byte, 0, 32*partBytes)
+	for _, pillar := range e.Scorecard.Pillars {
+		for _, part := range pillar.Contributions {
+			baseline := math.NaN()
+			if part.Baseline != nil {
+				baseline = *part.Baseline
+			}
+			for _, number := range [...]float64{float64(part.At.UnixMilli()), part.Input, baseline, part.Value} {
+				numbers = binary.LittleEndian.AppendUint64(numbers, math.Float64bits(number))
+			}
+		}
+	}
+	return string(numbers)
+}
+
+func unpackParts(names string, numbers []byte) map[scoring.Pillar][]scoring.Contribution {
+	all, byPillar := make([]scoring.Contribution, 0, len(numbers)/partBytes), map[scoring.Pillar][]scoring.Contribution{}
+	for packed := range slices.Chunk(numbers, partBytes) {
+		number := func(n int) float64 { return math.Float64frombits(binary.LittleEndian.Uint64(packed[8*n:])) }
+		var name string
+		name, names, _ = strings.Cut(names, ",")
+		pillar, signal, _ := strings.Cut(name, " ")
+		part := scoring.Contribution{Signal: shared(signal), At: time.UnixMilli(int64(number(0))).UTC(), Input: number(1), Value: number(3)}
+		if !math.IsNaN(number(2)) {
+			part.Baseline = new(number(2))
+		}
+		all = append(all, part) // a pillar's lie together
+		byPillar[scoring.Pillar(pillar)] = slices.Clip(all[len(all)-1-len(byPillar[scoring.Pillar(pillar)]):])
+	}
+	return byPillar
+}
+
+var scorecardColumns = append(scoreColumns(func(e *entity.Entity) *scoring.Score { return &e.Scorecard.Score }),
+	idColumn,
+	col("part_names", partNames),
+	col("part_numbers", partNumbers),
+	col("flag_reasons", func(e *entity.Entity) []string {
+		return mapped(e.Scorecard.Flags, func(f scoring.Flag) string { return f.Reason })
 	}),
-	col("score_day_before", func(card *entity.Scorecard) *float64 { return card.Before[entity.Day].Value }),
-	col("ranked_day_before", func(card *entity.Scorecard) bool { return card.Before[entity.Day].Active }),
-	col("score_week_before", func(card *entity.Scorecard) *float64 { return card.Before[entity.Week].Value }),
-	col("ranked_week_before", func(card *entity.Scorecard) bool { return card.Before[entity.Week].Active }),
+	col("score_day_before", func(e *entity.Entity) *float64 { return e.Scorecard.Before[entity.Day].Value }),
+	col("ranked_day_before", func(e *entity.Entity) bool { return e.Scorecard.Before[entity.Day].Active }),
+	col("score_week_before", func(e *entity.Entity) *float64 { return e.Scorecard.Before[entity.Week].Value }),
+	col("ranked_week_before", func(e *entity.Entity) bool { return e.Scorecard.Before[entity.Week].Active }),
 )
 
-const storedScorecardColumns = `part_pillars, part_signals, part_times, part_inputs, part_baselines, part_values, flag_rules, flag_reasons,
+const storedScorecardColumns = `entity, part_names, part_numbers, flag_rules, flag_reasons,
 	score_day_before, ranked_day_before, score_week_before, ranked_week_before`
 
 type storedScorecard struct {
 	id                     fact.ID
-	pillars, signals       []string
-	times                  []time.Time
-	inputs, values         []float64
-	baselines              []*float64
+	names                  string
+	numbers                []byte
 	flagRules, flagReasons []string
 	before                 [len(entity.Periods)]entity.PastScore
 }
 
 func (s *storedScorecard) fields() []any {
 	day, week := &s.before[entity.Day], &s.before[entity.Week]
-	return []any{
-		(*string)(&s.id), &s.pillars, &s.signals, &s.times, &s.inputs, &s.baselines, &s.values, &s.flagRules, &s.flagReasons,
-		&day.Value, &day.Active, &week.Value, &week.Active,
-	}
+	return []any{(*string)(&s.id), &s.names, &s.numbers, &s.flagRules, &s.flagReasons, &day.Value, &day.Active, &week.Value, &week.Active}
 }
 
 func (s *storedScorecard) scorecard() *entity.Scorecard {
-	parts := map[scoring.Pillar][]scoring.Contribution{}
-	for i, pillar := range s.pillars {
-		part := scoring.Contribution{Signal: s.signals[i], At: s.times[i], Input: s.inputs[i], Value: s.values[i]}
-		if s.baselines[i] != nil {
-			part.Baseline = new(*s.baselines[i]) // the driver's pointer would keep its whole block alive
-		}
-		parts[scoring.Pillar(pillar)] = append(parts[scoring.Pillar(pillar)], part)
-	}
 	var flags []scoring.Flag
 	for _, rule := range scoring.FlagRules() {
 		if i := slices.Index(s.flagRules, rule.Name); i >= 0 {
 			flags = append(flags, scoring.Flag{Rule: rule.Name, Reason: s.flagReasons[i], Excludes: rule.Excludes})
 		}
 	}
-	return &entity.Scorecard{Score: scoring.Assemble(scoring.Kind(s.id.Kind()), parts, flags), Before: s.before}
+	return &entity.Scorecard{Score: scoring.Assemble(scoring.Kind(s.id.Kind()), unpackParts(s.names, s.numbers), flags), Before: s.before}
 }
 
 // RecordedScore is one row of score history.

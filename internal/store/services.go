@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"encoding/json"
 	"time"
 
 	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
@@ -97,13 +96,9 @@ func (s *Store) TermsHistory(ctx context.Context, ids []fact.ID, t time.Time, pe
 	history := map[fact.ID][]fact.Terms{}
 	err := s.each(ctx, q, func(rows driver.Rows) error {
 		var terms fact.Terms
-		var offers string
 		var changes []string
-		if err := rows.Scan((*string)(&terms.Entity), &terms.At, &terms.Version, &offers, &changes); err != nil {
-			return err
-		}
+		err := rows.Scan((*string)(&terms.Entity), &terms.At, &terms.Version, jsonInto[[]fact.Offer]{&terms.Offers}, &changes)
 		terms.Changes = named[fact.TermsChange](changes)
-		err := json.Unmarshal([]byte(offers), &terms.Offers)
 		history[terms.Entity] = append(history[terms.Entity], terms)
 		return err
 	})
@@ -119,18 +114,19 @@ type TrackedTerms struct {
 
 // TermsAt gives the terms in force at t, and counts the changes after since.
 func (s *Store) TermsAt(ctx context.Context, ids []fact.ID, since, t time.Time) (map[fact.ID]*TrackedTerms, error) {
-	q := scopedAt(`SELECT any(entity), max(at), min(at), argMax(offers, at), toUInt32(countIf(notEmpty(changes) AND at > {since:DateTime64(3, 'UTC')}))
-		FROM terms_facts FINAL WHERE `+inScopeByThen+` GROUP BY entity_hash`, ids, t)
+	q := scopedAt(`SELECT entity_hash, max(at), min(at), argMax(offers, at), toUInt32(countIf(notEmpty(changes) AND at > {since:DateTime64(3, 'UTC')}))
+		FROM terms_facts FINAL WHERE `+inScopeByThen+` GROUP BY entity_hash`+inSmallBlocks, ids, t)
 	q.args["since"] = since
-	tracked := map[fact.ID]*TrackedTerms{}
-	err := s.each(ctx, q, func(rows driver.Rows) error {
-		var id, offers string
-		var terms TrackedTerms
-		if err := rows.Scan(&id, &terms.At, &terms.Since, &offers, &terms.Changes); err != nil {
-			return err
-		}
-		tracked[fact.ID(id)] = &terms
-		return json.Unmarshal([]byte(offers), &terms.Offers)
+	var (
+		hash  uint64
+		terms TrackedTerms
+	)
+	tracked, byHash := make(map[fact.ID]*TrackedTerms, len(ids)), idsByHash(ids)
+	fields := []any{&hash, &terms.At, &terms.Since, jsonInto[[]fact.Offer]{&terms.Offers}, &terms.Changes}
+	err := s.eachOnShards(ctx, q, func(rows driver.Rows) error {
+		err := rows.Scan(fields...)
+		tracked[byHash[hash]] = new(terms)
+		return err
 	})
 	return tracked, err
 }

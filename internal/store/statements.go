@@ -41,10 +41,5 @@ func (s *Store) LastListingsFrom(ctx context.Context, source fact.Source, t time
 		sql: `SELECT ` + columnNames(Listings.columns()) + ` FROM listings_in_force
 			WHERE source = {source:String} AND at <= {t:DateTime64(3, 'UTC')} ORDER BY entity, at DESC LIMIT 1 BY entity`,
 		args: args{"source": string(source), "t": t},
-	}, func(l *fact.Listing) []any {
-		return []any{
-			(*string)(&l.Entity), &l.At, (*string)(&l.Source), &l.RecordID, &l.Name, &l.Description, &l.SearchText,
-			&l.URL, &l.Version, &l.Tags, (*string)(&l.Status), jsonInto[fact.ListingDetails]{&l.Details},
-		}
-	})
+	}, listingFields)
 }

@@ -83,7 +83,7 @@ func connectionOptions(dsn string) (options *clickhouse.Options, clusterName str
 	}
 	options.Auth.Database = cmp.Or(options.Auth.Database, defaultDatabase)
 	options.MaxOpenConns = cmp.Or(options.MaxOpenConns, maxConnections)
-	options.MaxIdleConns = cmp.Or(options.MaxIdleConns, maxConnections/4)
+	options.MaxIdleConns = cmp.Or(options.MaxIdleConns, maxConnections/2)
 	options.DialTimeout = cmp.Or(options.DialTimeout, 10*time.Second)
 	options.FreeBufOnConnRelease = true // or each keeps the size of its largest insert
 	// An insert that has returned must be on disk, and be seen in system.processes until then.

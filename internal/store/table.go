@@ -37,8 +37,5 @@ func (t Table[T]) Insert(ctx context.Context, s *Store, rows []T) error {
 }
 
 func (t Table[T]) insert(ctx context.Context, s *Store, batch arranged[T]) error {
-	if len(batch.order) == 0 {
-		return nil
-	}
-	return insertBlocks(ctx, s, t.table, batch.blocks(), t.columns())
+	return insertRows(ctx, s, t.table, batch.inOrder(), blockRows, t.columns())
 }

@@ -42,8 +42,8 @@ var watchedTables = []watchedTable{
 	{fact: Schedules.fact, table: Schedules.table, echoes: atOnce, inForce: Schedules.view},
 	{
 		fact: Probes.fact, table: Probes.table, echoes: atOnce, lapse: "at", lapseAfter: entity.WindowLength,
-		inForce: `(SELECT entity_hash, entity, first_at AS at FROM probe_weeks FINAL WHERE passed + failed > 0)`,
-		dates:   `(SELECT entity_hash, entity, first_at AS at FROM probe_weeks WHERE passed + failed > 0)`,
+		inForce: `(SELECT entity_hash, entity, first_at AS at FROM probe_weeks FINAL WHERE probes > 0)`,
+		dates:   `(SELECT entity_hash, entity, first_at AS at FROM probe_weeks WHERE probes > 0)`,
 	},
 	{fact: Terms.fact, table: Terms.table, echoes: []time.Duration{0, entity.TermsPeriod}},
 	{fact: Presences.fact, table: Presences.table, echoes: atOnce, lapse: "assumeNotNull(last_seen_at)", lapseAfter: entity.ListedGrace},

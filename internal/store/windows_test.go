@@ -44,10 +44,19 @@ func TestAPastWindowLeavesOutTheRestOfItsWeek(t *testing.T) {
 func TestADamagedRollupIsAnErrorThatNamesTheRemedy(t *testing.T) {
 	t.Parallel()
 	s := openEmpty(t)
-	require.NoError(t, s.exec(t.Context(), query{args: args{"t": midday}, sql: `INSERT INTO probe_weeks (entity, week, passed, latencies, first_at, last_at)
-		SELECT 'mcp:a', toMonday({t:DateTime64(3, 'UTC')} AS t), 1, char(255, 1, 0, 0), t, t`}))
-	_, err := s.Windows(t.Context(), []fact.ID{"mcp:a"}, midday)
-	require.ErrorContains(t, err, "assay rebuild")
+	probes := []fact.Probe{{Entity: "mcp:a", At: midday, LatencyMs: new(uint32(70_000))}}
+	require.NoError(t, Probes.Insert(t.Context(), s, probes))
+	require.NoError(t, s.rollUpProbes(t.Context(), Stored{UpTo: time.Now().Add(time.Hour)}))
+	windows, err := s.Windows(t.Context(), []fact.ID{"mcp:a"}, midday)
+	require.NoError(t, err)
+	require.Equal(t, probes[0].LatencyMs, windows["mcp:a"].LatencyP50Ms)
+
+	for _, lost := range []int{1, 4, 1, 1} { // of the long step, all of that, the short one, and of the words
+		require.NoError(t, s.exec(t.Context(), query{args: args{"lost": lost}, sql: `INSERT INTO probe_weeks (entity, week, packed)
+			SELECT entity, week, substring(packed, 1, length(packed) - {lost:UInt8}) FROM probe_weeks FINAL`}))
+		_, err = s.Windows(t.Context(), []fact.ID{"mcp:a"}, midday)
+		require.ErrorContains(t, err, "assay rebuild")
+	}
 }
 
 func TestAnalystsSeeAProbedPriceConfirmedByANewWindowAlone(t *testing.T) {

@@ -14,6 +14,9 @@ const hoursPerDay, secondsPerHour = 24, 3600
 // ProbedDay is a day's number from 1970, above 24 bits of which n is set if hour n had a probe.
 type ProbedDay int64
 
+// DayOf joins a day's number and its bits.
+func DayOf(number, hours int64) ProbedDay { return ProbedDay(number<<hoursPerDay | hours) }
+
 // Run is one or more slots of one interval, end to end.
 type Run struct {
 	Interval    fact.Interval

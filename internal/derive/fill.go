@@ -1,0 +1,103 @@
+package derive
+
+import (
+	"context"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"assay/internal/cores"
+	"assay/internal/entity"
+	"assay/internal/fact"
+	"assay/internal/store"
+	"assay/internal/task"
+)
+
+const (
+	readsAtOnce     = 3
+	entitiesPerCore = 64 // at the least
+)
+
+// setting is what holds for every entity at one moment.
+type setting struct {
+	at      time.Time
+	aliases aliases
+	rules   *task.Rules
+	owned   []fact.ID
+}
+
+func (d Deriver) settingAt(ctx context.Context, t time.Time, known aliases) (setting, error) {
+	editorial, err := d.Store.EditorialAt(ctx, t)
+	if err != nil {
+		return setting{}, err
+	}
+	rules, err := task.NewRules(editorial.TaskRules)
+	return setting{at: t, aliases: known, rules: rules, owned: editorial.Owned}, err
+}
+
+// batch is some entities that exist at one moment, with the facts that they are filled in from.
+type batch struct {
+	setting
+	entities []*entity.Entity
+
+	// records has the listings in force, now or at a scorecard's earlier moments, by entity and newest first. It includes those of aliases.
+	records   map[fact.ID][]fact.Listing
+	windows   map[fact.ID]*entity.Window
+	scorer    *Scorer
+	presences map[fact.ID][]fact.Presence
+	terms     map[fact.ID]*store.TrackedTerms
+	ledgers   map[fact.ID]ledger
+}
+
+func idsOf(entities []*entity.Entity, fits func(*entity.Entity) bool) []fact.ID {
+	ids := make([]fact.ID, 0, len(entities))
+	for _, e := range entities {
+		if fits(e) {
+			ids = append(ids, e.ID)
+		}
+	}
+	return ids
+}
+
+func (b *batch) idsOfKind(kind fact.Kind) []fact.ID {
+	return idsOf(b.entities, func(e *entity.Entity) bool { return e.Kind == kind })
+}
+
+// fill reads all of the batch's facts, and then computes each entity from them.
+func (d Deriver) fill(ctx context.Context, b *batch) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(readsAtOnce)
+	for _, read := range []func(context.Context, *batch) error{d.readWindows, d.readScoreInputs, d.readRecords, d.readServiceFacts, d.readLedgers} {
+		group.Go(func() error { return read(ctx, b) })
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	cores.Share(len(b.entities), entitiesPerCore, func(from, until int) {
+		for _, e := range b.entities[from:until] {
+			b.compute(e)
+		}
+	})
+	return nil
+}
+
+func (d Deriver) readWindows(ctx context.Context, b *batch) (err error) {
+	b.windows, err = d.Store.Windows(ctx, idsOf(b.entities, isMeasured), b.at)
+	return err
+}
+
+func (b *batch) compute(e *entity.Entity) {
+	listings := standingAt(e.ID, b.records[e.ID], b.at)
+	describe(e, listings)
+	if isScored(e) {
+		e.Scorecard = b.scorecard(e.ID)
+	} else {
+		window := b.windows[e.ID]
+		e.Service = registryTraits(e.ID, listings, b.presences[e.ID], b.at)
+		addPayment(e.Service, listings, b.terms[e.ID], window)
+		e.SetWindow(window)
+	}
+	e.Project = projectTraits(e.ID, listings)
+	b.addEvidenceTraits(e, listings)
+	e.SearchText = searchText(e, listings)
+}
