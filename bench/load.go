@@ -43,7 +43,7 @@ func (s *stand) loadWorld(ctx context.Context) error {
 	if err := errors.Join(loadCatalogue(ctx, s.store, s.world), loadProbes(ctx, s.conn, s.world)); err != nil {
 		return err
 	}
-	if err := s.mergeFinished(ctx, "probe_facts", "20060102"); err != nil {
+	if err := errors.Join(s.mergeFinished(ctx, "probe_facts", "20060102"), s.mergeFinished(ctx, "reading_facts", "20060102")); err != nil {
 		return err
 	}
 	if err := wait.For(ctx, time.Until(s.world.End.Add(10*time.Second))); err != nil { // until the last probe has arrived

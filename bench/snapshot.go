@@ -8,30 +8,57 @@ import (
 
 	"github.com/ClickHouse/clickhouse-go/v2"
 	"github.com/jonboulle/clockwork"
+	"golang.org/x/sync/errgroup"
 
 	"assay/internal/derive"
 	"assay/internal/snapshot"
 )
 
+// wakeCall is a Source that the benchmark loads itself, at the moment when `serve` would.
+type wakeCall struct {
+	*snapshot.Source
+	published chan struct{}
+}
+
+func (w wakeCall) Wake() { w.published <- struct{}{} }
+
 // measureSnapshot times the ways to a base, each from the refresher's start to the snapshot in memory.
 func (s *stand) measureSnapshot(ctx context.Context) error {
 	hour := s.world.End.Truncate(time.Hour).Add(time.Hour) // the next, since a base is of the present
 	var (
-		deriver   = derive.Deriver{Store: s.store}
-		clock     *clockwork.FakeClock
-		refresher *derive.Refresher
-		source    *snapshot.Source
+		deriver    = derive.Deriver{Store: s.store}
+		clock      *clockwork.FakeClock
+		refresher  *derive.Refresher
+		reader     = wakeCall{published: make(chan struct{})}
+		refreshing errgroup.Group // which goes on to drop the oldest base
 	)
 	refresh := func() error {
-		if err := errors.Join(refresher.Refresh(ctx), source.Load(ctx)); err != nil {
+		ended := make(chan struct{})
+		refreshing.Go(func() error {
+			defer close(ended)
+			return refresher.Refresh(ctx)
+		})
+		select {
+		case <-reader.published:
+			return reader.Load(ctx)
+		case <-ended:
+			return errors.Join(refreshing.Wait(), errors.New("nothing was published"))
+		}
+	}
+	check := func() error {
+		if err := refreshing.Wait(); err != nil || clock == nil {
 			return err
 		}
-		return s.checkSnapshot(source, clock.Now())
+		return s.checkSnapshot(reader.Source, clock.Now())
+	}
+	start := func() {
+		reader.Source = snapshot.NewSource(deriver, clock)
+		refresher = derive.NewRefresher(deriver, clock).ReadBy(reader)
 	}
 	fromNothing := func() error {
 		clock = clockwork.NewFakeClockAt(hour.Add(-time.Millisecond))
-		source = snapshot.NewSource(deriver, clock)
-		refresher = derive.NewRefresher(deriver, clock).FromNothing().Offering(source.Offer)
+		start()
+		refresher.FromNothing()
 		return refresh()
 	}
 	hourly := func() error {
@@ -40,7 +67,7 @@ func (s *stand) measureSnapshot(ctx context.Context) error {
 	}
 	restarted := func() error {
 		clock.Advance(time.Minute)
-		refresher, source = derive.NewRefresher(deriver, clock), snapshot.NewSource(deriver, clock)
+		start()
 		return refresh()
 	}
 	baseline := func() error {
@@ -49,7 +76,7 @@ func (s *stand) measureSnapshot(ctx context.Context) error {
 			WHERE at > {t:DateTime64(3, 'UTC')} - INTERVAL 30 DAY AND at <= {t:DateTime64(3, 'UTC')}
 			GROUP BY entity_hash FORMAT Null`, clickhouse.Named("t", hour))
 	}
-	times, err := s.race(ctx, nil, fromNothing, hourly, restarted, baseline)
+	times, err := s.race(ctx, check, fromNothing, hourly, restarted, baseline)
 	if err == nil {
 		s.results.snapshot = times[0]
 		s.results.compare("a full new snapshot, hourly", seconds, times[1].Seconds(), times[3].Seconds(), atMost(2))

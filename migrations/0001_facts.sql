@@ -69,6 +69,7 @@ ORDER BY (entity_hash, at)
 SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, index_granularity = 128, min_compress_block_size = 8192, auto_statistics_types = ''
 COMMENT 'Changes of how often a service is checked';
 
+-- Finished weeks are merged, as those of the probes are.
 CREATE TABLE IF NOT EXISTS reading_facts (
     entity_hash UInt64 MATERIALIZED sipHash64(entity) COMMENT 'Sort and sharding key' CODEC(ZSTD(1)),
     entity LowCardinality(String) COMMENT 'Id of the entity, in normal form' CODEC(ZSTD(1)),
@@ -80,9 +81,10 @@ CREATE TABLE IF NOT EXISTS reading_facts (
     INDEX arrivals stored_at TYPE minmax GRANULARITY 64
 )
 ENGINE = ReplacingMergeTree(seniority)
-PARTITION BY toYYYYMM(at)
+PARTITION BY toMonday(at)
 ORDER BY (entity_hash, signal, at)
-SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, index_granularity = 1024, min_compress_block_size = 16384, auto_statistics_types = ''
+SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, index_granularity = 1024, min_compress_block_size = 16384, auto_statistics_types = '',
+    min_age_to_force_merge_seconds = 3600, min_age_to_force_merge_on_partition_only = 1
 COMMENT 'Readings of the signals that scores are made from';
 
 CREATE TABLE IF NOT EXISTS benchmark_facts (

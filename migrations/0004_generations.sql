@@ -1,6 +1,7 @@
 -- What is derived for the present. The refresher writes a base, which has every entity, and then
 -- generations that have only those computed again. A generation exists once its row is in `generations`.
 -- A profile or score that is carried into the next base keeps its generation, so a reader that has it need not read it again.
+-- A base is dropped within hours, so its parts are merged only when there are many.
 
 -- +goose NO TRANSACTION
 -- +goose Up
@@ -40,13 +41,13 @@ CREATE TABLE IF NOT EXISTS derived_profiles (
     sources Array(LowCardinality(String)) COMMENT 'The sources that list it, the first with the first say',
     first_seen_at DateTime64(3, 'UTC') COMMENT 'Date of its first fact',
     corrected Bool COMMENT 'Whether any of its facts has a correction',
-    search_text String COMMENT 'What searches match, in lower case; never shown',
+    search_text String COMMENT 'What searches match beside the ids, name, description and tags; never shown',
     traits String COMMENT 'Terms, links, tasks and the like, as a JSON object'
 )
 ENGINE = ReplacingMergeTree
 PARTITION BY base
 ORDER BY (generation, entity_hash)
-SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, old_parts_lifetime = 30, auto_statistics_types = ''
+SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, old_parts_lifetime = 30, auto_statistics_types = '', min_parts_to_merge_at_once = 12
 COMMENT 'What each entity is, merged from its listings';
 
 CREATE TABLE IF NOT EXISTS derived_windows (
@@ -72,7 +73,7 @@ CREATE TABLE IF NOT EXISTS derived_windows (
 ENGINE = ReplacingMergeTree
 PARTITION BY base
 ORDER BY (generation, entity_hash)
-SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, old_parts_lifetime = 30, auto_statistics_types = ''
+SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, old_parts_lifetime = 30, auto_statistics_types = '', min_parts_to_merge_at_once = 12
 COMMENT 'The 30-day window of each service';
 
 CREATE TABLE IF NOT EXISTS derived_scores (
@@ -98,7 +99,7 @@ CREATE TABLE IF NOT EXISTS derived_scores (
 ENGINE = ReplacingMergeTree
 PARTITION BY base
 ORDER BY (generation, entity_hash)
-SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, old_parts_lifetime = 30, auto_statistics_types = ''
+SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, old_parts_lifetime = 30, auto_statistics_types = '', min_parts_to_merge_at_once = 12
 COMMENT 'The score of each application and model, with all that explains it. Ranks follow from it and the status';
 
 CREATE TABLE IF NOT EXISTS recorded_scores (

@@ -157,7 +157,7 @@ func (in *installation) deriver() derive.Deriver { return derive.Deriver{Store: 
 func (in *installation) keeper() derive.Keeper {
 	k := derive.Keeper{Deriver: in.deriver(), Redis: in.redis, Clock: in.clock, Log: in.log}
 	if in.snapshots != nil {
-		k.Offer = in.snapshots.Offer
+		k.Reader = in.snapshots
 	}
 	return k
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -26,27 +25,22 @@ const smallBatch = 2000
 func isScored(e *entity.Entity) bool   { return e.Kind.Scored() }
 func isMeasured(e *entity.Entity) bool { return !e.Kind.Scored() }
 
-// inBatches keeps services and scored entities apart unless all fit in one, since they need different queries.
-func inBatches(entities []*entity.Entity) [][]*entity.Entity {
-	if len(entities) <= scoredPerBatch {
-		return slices.Collect(slices.Chunk(entities, scoredPerBatch))
-	}
-	var batches [][]*entity.Entity
-	for chunk := range slices.Chunk(slices.DeleteFunc(slices.Clone(entities), isMeasured), scoredPerBatch) {
-		batches = append(batches, slices.Clone(chunk))
-	}
-	for chunk := range slices.Chunk(slices.DeleteFunc(entities, isScored), ServicesPerBatch) {
-		batches = append(batches, slices.Clone(chunk))
+// inBatches keeps the entities' order, so that each batch reads one stretch of every table.
+func inBatches(entities []*entity.Entity) (batches [][]*entity.Entity) {
+	first, scored := 0, 0
+	for i, e := range entities {
+		if isScored(e) {
+			scored++
+		}
+		if size := i + 1 - first; scored == scoredPerBatch || size-scored == ServicesPerBatch || i == len(entities)-1 {
+			batches, first, scored = append(batches, slices.Clone(entities[first:i+1])), i+1, 0
+		}
 	}
 	return batches
 }
 
 // complete fills the entities in, and hands them over a batch at a time and in order. It keeps none that it has handed over.
-func (d Deriver) complete(ctx context.Context, t time.Time, known aliases, entities []*entity.Entity, emit func([]*entity.Entity) error) error {
-	common, err := d.settingAt(ctx, t, known)
-	if err != nil {
-		return err
-	}
+func complete(ctx context.Context, common setting, entities []*entity.Entity, emit func([]*entity.Entity) error) error {
 	group, ctx := errgroup.WithContext(ctx)
 	batches, previous := inBatches(entities), make(chan struct{})
 	close(previous)
@@ -61,7 +55,7 @@ func (d Deriver) complete(ctx context.Context, t time.Time, known aliases, entit
 		group.Go(func() error {
 			defer leave()
 			existing := slices.DeleteFunc(slices.Clone(all), func(e *entity.Entity) bool { return !e.Exists() })
-			if err := d.fill(ctx, &batch{setting: common, entities: existing}); err != nil {
+			if err := (&batch{setting: common, entities: existing}).fill(ctx); err != nil {
 				return err
 			}
 			select {

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"assay/internal/entity"
 	"assay/internal/fact"
 	"assay/internal/store"
@@ -18,15 +20,39 @@ type Deriver struct {
 
 // All derives every id that has a fact at or before t, and hands them over a batch at a time.
 func (d Deriver) All(ctx context.Context, t time.Time, emit func([]*entity.Entity) error) error {
-	sightings, err := d.Store.AllSightings(ctx, t)
-	if err != nil {
+	return d.sighted(ctx, t, d.Store.AllSightings, emit)
+}
+
+// Scored derives the applications and models alone, their aliases included.
+func (d Deriver) Scored(ctx context.Context, t time.Time) (entities []*entity.Entity, err error) {
+	err = d.sighted(ctx, t, d.Store.ProjectSightings, func(batch []*entity.Entity) error {
+		entities = append(entities, batch...)
+		return nil
+	})
+	return entities, err
+}
+
+func (d Deriver) sighted(ctx context.Context, t time.Time, sight func(context.Context, time.Time) ([]store.Sighting, error), emit func([]*entity.Entity) error) error {
+	var (
+		sightings []store.Sighting
+		common    setting
+	)
+	group, groupCtx := errgroup.WithContext(ctx)
+	group.Go(func() (err error) {
+		sightings, err = sight(groupCtx, t)
+		return err
+	})
+	group.Go(func() error {
+		known, err := loadAliases(groupCtx, d.Store, t)
+		if err == nil {
+			common, err = d.settingAt(groupCtx, t, known)
+		}
+		return err
+	})
+	if err := group.Wait(); err != nil {
 		return err
 	}
-	known, err := loadAliases(ctx, d.Store, t)
-	if err != nil {
-		return err
-	}
-	return d.complete(ctx, t, known, identify(sightings, known), emit)
+	return complete(ctx, common, identify(sightings, common.aliases), emit)
 }
 
 // Some derives the ids, and the entities that they are aliases of. An id without facts comes back Absent.
@@ -54,22 +80,28 @@ func (d Deriver) some(ctx context.Context, ids []fact.ID, t time.Time, known ali
 			entities = append(entities, &entity.Entity{ID: id, Kind: id.Kind(), Absent: true})
 		}
 	}
-	return d.complete(ctx, t, known, entities, emit)
+	common, err := d.settingAt(ctx, t, known)
+	if err != nil {
+		return err
+	}
+	return complete(ctx, common, entities, emit)
 }
 
 // identify turns ids with facts into entities, with the facts of an alias counting for its target.
 func identify(sightings []store.Sighting, known aliases) []*entity.Entity {
-	var entities []*entity.Entity
-	byID := make(map[fact.ID]*entity.Entity, len(sightings))
+	entities := make([]*entity.Entity, 0, len(sightings))
+	renamed := map[fact.ID]*entity.Entity{} // the others are sighted once
 	for _, sighting := range sightings {
 		id := known.resolve(sighting.Entity)
 		if id != sighting.Entity {
 			entities = append(entities, &entity.Entity{ID: sighting.Entity, Kind: id.Kind(), AliasOf: id})
 		}
-		e := byID[id]
+		e := renamed[id]
 		if e == nil {
 			e = &entity.Entity{ID: id, Kind: id.Kind(), Aliases: known.of[id], FirstSeenAt: sighting.FirstAt}
-			byID[id], entities = e, append(entities, e)
+			if entities = append(entities, e); e.Aliases != nil {
+				renamed[id] = e
+			}
 		}
 		if sighting.FirstAt.Before(e.FirstSeenAt) {
 			e.FirstSeenAt = sighting.FirstAt

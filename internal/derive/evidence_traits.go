@@ -37,12 +37,12 @@ func (b *batch) addEvidenceTraits(e *entity.Entity, listings []fact.Listing) {
 	}
 }
 
-func (d Deriver) readLedgers(ctx context.Context, b *batch) error {
+func (b *batch) readLedgers(ctx context.Context) error {
 	b.ledgers = map[fact.ID]ledger{}
-	if err := d.readEvidence(ctx, b); err != nil {
+	if err := b.readEvidence(ctx); err != nil {
 		return err
 	}
-	return d.readChecks(ctx, b)
+	return b.readChecks(ctx)
 }
 
 // enter changes the ledger of the entity that a fact's id stands for.
@@ -53,24 +53,24 @@ func (b *batch) enter(id fact.ID, change func(*ledger)) {
 	b.ledgers[id] = l
 }
 
-func (d Deriver) readEvidence(ctx context.Context, b *batch) error {
+func (b *batch) readEvidence(ctx context.Context) error {
 	ids := b.aliases.withRelatives(idsOf(b.entities, (*entity.Entity).Exists))
-	tallies, err := d.Store.EvidenceTallies(ctx, ids, b.at)
+	tallies, err := b.Store.EvidenceTallies(ctx, ids, b.at)
 	if err != nil || len(tallies) == 0 {
 		return err
 	}
 	for _, tally := range tallies {
 		b.enter(tally.Entity, func(l *ledger) { l.tallies = append(l.tallies, tally) })
 	}
-	records, err := d.Store.TaskEvidence(ctx, ids, b.at)
+	records, err := b.Store.TaskEvidence(ctx, ids, b.at)
 	for _, record := range records {
 		b.enter(record.Entity, func(l *ledger) { l.records = append(l.records, record.Evidence) })
 	}
 	return err
 }
 
-func (d Deriver) readChecks(ctx context.Context, b *batch) error {
-	checks, err := d.Store.LastConnectionChecks(ctx, b.idsOfKind(fact.MCPServer), b.at)
+func (b *batch) readChecks(ctx context.Context) error {
+	checks, err := b.Store.LastConnectionChecks(ctx, b.idsOfKind(fact.MCPServer), b.at)
 	if err != nil {
 		return err
 	}
@@ -78,14 +78,14 @@ func (d Deriver) readChecks(ctx context.Context, b *batch) error {
 		b.enter(check.Entity, func(l *ledger) { l.connection = &check })
 	}
 	services := b.idsOfKind(fact.APIService)
-	histories, err := reviewed.Histories(ctx, d.Store, services, b.at)
+	histories, err := reviewed.Histories(ctx, b.Store, services, b.at)
 	if err != nil {
 		return err
 	}
 	for id, history := range histories {
 		b.enter(id, func(l *ledger) { l.statements = history })
 	}
-	changes, err := d.Store.DocumentChanges(ctx, services, fact.Earliest.Add(-time.Millisecond), b.at)
+	changes, err := b.Store.DocumentChanges(ctx, services, fact.Earliest.Add(-time.Millisecond), b.at)
 	for _, change := range changes {
 		b.enter(change.Entity, func(l *ledger) { l.changes = append(l.changes, change) })
 	}

@@ -20,6 +20,7 @@ const (
 
 // setting is what holds for every entity at one moment.
 type setting struct {
+	Deriver // whose store knows of the corrections
 	at      time.Time
 	aliases aliases
 	rules   *task.Rules
@@ -31,8 +32,12 @@ func (d Deriver) settingAt(ctx context.Context, t time.Time, known aliases) (set
 	if err != nil {
 		return setting{}, err
 	}
+	knowing, err := d.Store.KnowingCorrections(ctx)
+	if err != nil {
+		return setting{}, err
+	}
 	rules, err := task.NewRules(editorial.TaskRules)
-	return setting{at: t, aliases: known, rules: rules, owned: editorial.Owned}, err
+	return setting{Deriver: Deriver{Store: knowing}, at: t, aliases: known, rules: rules, owned: editorial.Owned}, err
 }
 
 // batch is some entities that exist at one moment, with the facts that they are filled in from.
@@ -43,7 +48,7 @@ type batch struct {
 	// records has the listings in force, now or at a scorecard's earlier moments, by entity and newest first. It includes those of aliases.
 	records   map[fact.ID][]fact.Listing
 	windows   map[fact.ID]*entity.Window
-	scorer    *Scorer
+	scores    *Scorer
 	presences map[fact.ID][]fact.Presence
 	terms     map[fact.ID]*store.TrackedTerms
 	ledgers   map[fact.ID]ledger
@@ -64,11 +69,11 @@ func (b *batch) idsOfKind(kind fact.Kind) []fact.ID {
 }
 
 // fill reads all of the batch's facts, and then computes each entity from them.
-func (d Deriver) fill(ctx context.Context, b *batch) error {
+func (b *batch) fill(ctx context.Context) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(readsAtOnce)
-	for _, read := range []func(context.Context, *batch) error{d.readWindows, d.readScoreInputs, d.readRecords, d.readServiceFacts, d.readLedgers} {
-		group.Go(func() error { return read(ctx, b) })
+	for _, read := range []func(context.Context) error{b.readScoreInputs, b.readWindows, b.readRecords, b.readServiceFacts, b.readLedgers} {
+		group.Go(func() error { return read(ctx) })
 	}
 	if err := group.Wait(); err != nil {
 		return err
@@ -81,8 +86,8 @@ func (d Deriver) fill(ctx context.Context, b *batch) error {
 	return nil
 }
 
-func (d Deriver) readWindows(ctx context.Context, b *batch) (err error) {
-	b.windows, err = d.Store.Windows(ctx, idsOf(b.entities, isMeasured), b.at)
+func (b *batch) readWindows(ctx context.Context) (err error) {
+	b.windows, err = b.Store.Windows(ctx, idsOf(b.entities, isMeasured), b.at)
 	return err
 }
 
@@ -99,5 +104,5 @@ func (b *batch) compute(e *entity.Entity) {
 	}
 	e.Project = projectTraits(e.ID, listings)
 	b.addEvidenceTraits(e, listings)
-	e.SearchText = searchText(e, listings)
+	e.SetSearchText(unshownText(listings))
 }

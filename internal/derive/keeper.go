@@ -28,14 +28,14 @@ type Keeper struct {
 	Redis   *redis.Client
 	Clock   clockwork.Clock
 	Log     zerolog.Logger
-	Offer   Offer // may be nil
+	Reader  Reader // may be nil
 }
 
 // Run refreshes whenever this process can get the lease, until ctx ends.
 func (k Keeper) Run(ctx context.Context) {
 	report := lease.Reporter(k.Log, "cannot refresh the figures; trying again")
 	lease.Keep(ctx, k.Redis, leaseName, leaseLength, refreshEvery/2, report, func(held context.Context) error {
-		refresher := NewRefresher(k.Deriver, k.Clock).Offering(k.Offer)
+		refresher := NewRefresher(k.Deriver, k.Clock).ReadBy(k.Reader)
 		var recording sync.WaitGroup
 		defer recording.Wait()
 		recording.Go(func() { k.recordHistory(held, refresher) })
@@ -69,7 +69,7 @@ func (k Keeper) AwaitCurrent(ctx context.Context) error {
 func (k Keeper) CatchUp(ctx context.Context, history bool) error {
 	work := func() error {
 		err := lease.Hold(ctx, k.Redis, leaseName, leaseLength, func(ctx context.Context) error {
-			refresher := NewRefresher(k.Deriver, k.Clock).Offering(k.Offer)
+			refresher := NewRefresher(k.Deriver, k.Clock).ReadBy(k.Reader)
 			if err := refresher.Refresh(ctx); err != nil || !history {
 				return err
 			}

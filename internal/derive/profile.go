@@ -12,12 +12,12 @@ import (
 	"assay/internal/service"
 )
 
-func (d Deriver) readRecords(ctx context.Context, b *batch) (err error) {
+func (b *batch) readRecords(ctx context.Context) (err error) {
 	moments := []time.Time{b.at}
 	if slices.ContainsFunc(b.entities, isScored) {
 		moments = scoreMoments(b.at)
 	}
-	b.records, err = d.recordsAt(ctx, idsOf(b.entities, (*entity.Entity).Exists), b.aliases, moments...)
+	b.records, err = b.recordsAt(ctx, idsOf(b.entities, (*entity.Entity).Exists), b.aliases, moments...)
 	return err
 }
 
@@ -109,14 +109,10 @@ func inForceAt(records []fact.Listing, t time.Time) []fact.Listing {
 	return inForce
 }
 
-func searchText(e *entity.Entity, listings []fact.Listing) string {
-	words := append(make([]string, 0, 16), string(e.ID))
-	for _, id := range e.Aliases {
-		words = append(words, string(id))
-	}
-	words = append(append(words, e.Name, e.Description), e.Tags...)
+func unshownText(listings []fact.Listing) string {
+	texts := make([]string, 0, 4)
 	for _, l := range listings {
-		words = append(words, l.SearchText)
+		texts = append(texts, l.SearchText)
 	}
-	return strings.ToLower(strings.Join(slices.Compact(words), "\n"))
+	return strings.Join(slices.Compact(texts), "\n")
 }

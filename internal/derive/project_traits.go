@@ -26,24 +26,6 @@ func projectTraits(id fact.ID, listings []fact.Listing) *entity.ProjectTraits {
 	return new(traits)
 }
 
-// Scored derives the applications and models alone, their aliases included.
-func (d Deriver) Scored(ctx context.Context, t time.Time) ([]*entity.Entity, error) {
-	sightings, err := d.Store.ProjectSightings(ctx, t)
-	if err != nil || len(sightings) == 0 {
-		return nil, err
-	}
-	known, err := loadAliases(ctx, d.Store, t)
-	if err != nil {
-		return nil, err
-	}
-	var entities []*entity.Entity
-	err = d.complete(ctx, t, known, identify(sightings, known), func(batch []*entity.Entity) error {
-		entities = append(entities, batch...)
-		return nil
-	})
-	return entities, err
-}
-
 // Activity tells whether one of the entities was active at one of the moments, which must rise.
 func (d Deriver) Activity(ctx context.Context, ids []fact.ID, asOf time.Time, moments []time.Time) (func(fact.ID, time.Time) bool, error) {
 	known, err := loadAliases(ctx, d.Store, asOf)

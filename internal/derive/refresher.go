@@ -30,9 +30,9 @@ type Refresher struct {
 	deriver Deriver
 	clock   clockwork.Clock
 	history *historyMark
-	offer   Offer
+	reader  Reader
 
-	worthResuming int
+	worthResuming uint64
 	begun         bool // it has tried a refresh
 
 	last    store.Generation // zero until a base is written, and after any failure
@@ -65,13 +65,17 @@ func (r *Refresher) FromNothing() *Refresher {
 	return r
 }
 
-// Offer is given every entity of a base from nothing, just before that is published under the number.
-// It spares a reader in the same process from loading them.
-type Offer func(number uint64, entities []*entity.Entity)
+// Reader follows the generations in the refresher's own process.
+type Reader interface {
+	// Offer gives it every entity of a base from nothing, just before that is published, so that it need not load them.
+	Offer(number uint64, entities []*entity.Entity)
+	// Wake tells it that a generation has been published.
+	Wake()
+}
 
-// Offering has the refresher call offer, unless that is nil.
-func (r *Refresher) Offering(offer Offer) *Refresher {
-	r.offer = offer
+// ReadBy gives the refresher a Reader, unless that is nil.
+func (r *Refresher) ReadBy(reader Reader) *Refresher {
+	r.reader = reader
 	return r
 }
 
@@ -96,6 +100,9 @@ func (r *Refresher) refresh(ctx context.Context) error {
 	next.HistoryUntil = r.history.until()
 	if err := r.deriver.Store.Publish(ctx, next.Generation); err != nil {
 		return err
+	}
+	if r.reader != nil {
+		r.reader.Wake()
 	}
 	newBase := next.Base != r.last.Base
 	if r.last = next.Generation; newBase {
@@ -202,13 +209,13 @@ func (r *Refresher) writeOrigin(ctx context.Context, next *step) error {
 	var all []*entity.Entity
 	write := r.writer(ctx, next)
 	err := r.deriver.All(ctx, next.At, func(entities []*entity.Entity) error {
-		if r.offer != nil {
+		if r.reader != nil {
 			all = append(all, entities...)
 		}
 		return write(entities)
 	})
-	if r.startAmending(); err == nil && r.offer != nil {
-		r.offer(next.Number, all)
+	if r.startAmending(); err == nil && r.reader != nil {
+		r.reader.Offer(next.Number, all)
 	}
 	return err
 }

@@ -15,7 +15,7 @@ const (
 	// longestGap is how old a generation may be and still be gone on from. The agenda grows with the gap.
 	longestGap = 3 * time.Hour
 	// worthResuming is the fewest entities that take longer to compute than to carry over.
-	worthResuming = 2000
+	worthResuming = 20_000
 )
 
 func leadsTo(last store.Generation, now time.Time) bool {
@@ -28,12 +28,12 @@ func (r *Refresher) resume(ctx context.Context, published store.Generation, now 
 	if !leadsTo(published, now) || published.Build != version.Stamp || version.Stamp == "" {
 		return nil
 	}
+	if count, err := r.deriver.Store.CountProfiles(ctx, published); err != nil || count < r.worthResuming {
+		return err
+	}
 	entities, err := r.deriver.Store.Outline(ctx, published)
 	if err != nil {
 		return fmt.Errorf("reading the last generation: %w", err)
-	}
-	if len(entities) < r.worthResuming {
-		return nil
 	}
 	r.forget(published.At)
 	for _, e := range entities {

@@ -125,16 +125,16 @@ func scoreMoments(t time.Time) []time.Time {
 	return moments
 }
 
-func (d Deriver) readScoreInputs(ctx context.Context, b *batch) (err error) {
-	b.scorer, err = d.scorer(ctx, idsOf(b.entities, isScored), b.aliases, scoreMoments(b.at))
+func (b *batch) readScoreInputs(ctx context.Context) (err error) {
+	b.scores, err = b.scorer(ctx, idsOf(b.entities, isScored), b.aliases, scoreMoments(b.at))
 	return err
 }
 
 func (b *batch) scorecard(id fact.ID) *entity.Scorecard {
-	card := &entity.Scorecard{Score: b.scorer.Score(id, b.at)}
+	card := &entity.Scorecard{Score: b.scores.Score(id, b.at)}
 	for _, period := range entity.Periods {
 		then := b.at.Add(-period.Duration())
-		card.Before[period] = entity.PastScore{Value: b.scorer.Score(id, then).Value, Active: statusAt(id, b.records[id], then) == fact.Active}
+		card.Before[period] = entity.PastScore{Value: b.scores.Score(id, then).Value, Active: statusAt(id, b.records[id], then) == fact.Active}
 	}
 	return card
 }

@@ -13,10 +13,10 @@ import (
 	"assay/internal/store"
 )
 
-func (d Deriver) readServiceFacts(ctx context.Context, b *batch) (err error) {
+func (b *batch) readServiceFacts(ctx context.Context) (err error) {
 	paid := b.idsOfKind(fact.X402Service)
-	if b.presences, err = d.Store.PresencesAt(ctx, paid, b.at); err == nil {
-		b.terms, err = d.Store.TermsAt(ctx, paid, b.at.Add(-entity.TermsPeriod), b.at)
+	if b.presences, err = b.Store.PresencesAt(ctx, paid, b.at); err == nil {
+		b.terms, err = b.Store.TermsAt(ctx, paid, b.at.Add(-entity.TermsPeriod), b.at)
 	}
 	return err
 }

@@ -3,6 +3,7 @@ package entity
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"assay/internal/fact"
@@ -28,6 +29,7 @@ type Entity struct {
 	FirstSeenAt time.Time
 	Corrected   bool
 	SearchText  string // in lower case, and never shown
+	UnshownText string // the end of SearchText, which no other field has
 
 	Traits
 	Scorecard *Scorecard // for the scored kinds
@@ -54,6 +56,18 @@ func (e *Entity) Reviewed() bool { return slices.ContainsFunc(e.Sources, fact.So
 func (e *Entity) HasTag(tag string) bool {
 	_, found := slices.BinarySearch(e.Tags, tag)
 	return found
+}
+
+// SetSearchText has searches match the entity's ids, name, description and tags, and a further text.
+func (e *Entity) SetSearchText(unshown string) {
+	unshown = strings.ToLower(unshown)
+	texts := append(make([]string, 0, 16), string(e.ID))
+	for _, id := range e.Aliases {
+		texts = append(texts, string(id))
+	}
+	texts = slices.Compact(append(append(texts, e.Name, e.Description), e.Tags...))
+	e.SearchText = strings.ToLower(strings.Join(append(texts, unshown), "\n"))
+	e.UnshownText = e.SearchText[len(e.SearchText)-len(unshown):]
 }
 
 // StoredIDs lists the ids under which the entity's facts are stored, its own first.

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"iter"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -25,6 +26,22 @@ type Snapshot struct {
 
 func byID(a, b *entity.Entity) int { return cmp.Compare(a.ID, b.ID) }
 
+// sortByID sorts copies of the ids, which spares each comparison two reads from all over the memory.
+func sortByID(entities []*entity.Entity) {
+	type keyed struct {
+		id     fact.ID
+		entity *entity.Entity
+	}
+	all := make([]keyed, len(entities))
+	for i, e := range entities {
+		all[i] = keyed{e.ID, e}
+	}
+	slices.SortFunc(all, func(a, b keyed) int { return strings.Compare(string(a.id), string(b.id)) })
+	for i := range all {
+		entities[i] = all[i].entity
+	}
+}
+
 // New makes a snapshot of the entities, whose slice it takes over.
 func New(at time.Time, generation uint64, entities []*entity.Entity) *Snapshot {
 	return (&Snapshot{}).amended(at, generation, entities)
@@ -39,7 +56,7 @@ func (s *Snapshot) replaced(at time.Time, generation uint64, entities []*entity.
 
 // amended is the snapshot with some entities replaced, added or gone.
 func (s *Snapshot) amended(at time.Time, generation uint64, changed []*entity.Entity) *Snapshot {
-	slices.SortFunc(changed, byID)
+	sortByID(changed)
 	var old []*entity.Entity
 	merged, rest := make([]*entity.Entity, 0, len(s.entities)+len(changed)), s.entities
 	for _, e := range changed {

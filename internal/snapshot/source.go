@@ -14,7 +14,6 @@ import (
 	"assay/internal/derive"
 	"assay/internal/entity"
 	"assay/internal/store"
-	"assay/internal/wait"
 )
 
 const followEvery = 200 * time.Millisecond
@@ -28,6 +27,7 @@ type Source struct {
 	current atomic.Pointer[Snapshot]
 	others  *cache
 
+	woken   chan struct{}
 	offered atomic.Pointer[offer]
 	loading sync.Mutex
 	loaded  store.Generation
@@ -41,7 +41,7 @@ type offer struct {
 
 // NewSource makes a Source that has loaded nothing yet.
 func NewSource(deriver derive.Deriver, clock clockwork.Clock) *Source {
-	return &Source{deriver: deriver, others: newCache(clock)}
+	return &Source{deriver: deriver, others: newCache(clock), woken: make(chan struct{}, 1)}
 }
 
 // Current is the newest generation that was loaded. It stays available while ClickHouse is away.
@@ -52,20 +52,32 @@ func (s *Source) Current() (*Snapshot, error) {
 	return nil, ErrNotReady
 }
 
-// Offer is a derive.Offer. Load takes the entities once their generation is published.
+// Offer and Wake make a Source a derive.Reader. Load takes the entities once their generation is published.
 func (s *Source) Offer(number uint64, entities []*entity.Entity) {
 	s.offered.Store(&offer{number, entities})
 }
 
+// Wake has Follow look for a new generation at once.
+func (s *Source) Wake() {
+	select {
+	case s.woken <- struct{}{}:
+	default:
+	}
+}
+
 // Follow loads each new generation until ctx ends.
 func (s *Source) Follow(ctx context.Context, log zerolog.Logger) {
-	failing := false
-	for range wait.Rounds(ctx, followEvery) {
+	for failing := false; ctx.Err() == nil; {
 		err := s.Load(ctx)
 		if err != nil && !failing && ctx.Err() == nil {
 			log.Warn().Err(err).Msg("cannot load new figures; serving the last ones")
 		}
 		failing = err != nil
+		select {
+		case <-ctx.Done():
+		case <-s.woken:
+		case <-time.After(followEvery):
+		}
 	}
 }
 

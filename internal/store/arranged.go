@@ -7,8 +7,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/ClickHouse/clickhouse-go/v2/ext"
-
 	"assay/internal/cores"
 )
 
@@ -114,9 +112,9 @@ func (a arranged[T]) inOrder() Rows[T] {
 const aroundRows = `entity_hash IN scope AND at BETWEEN {first:DateTime64(3, 'UTC')} AND {last:DateTime64(3, 'UTC')}`
 
 // around is a query without its SQL, in which aroundRows selects the facts of the rows' entities and span of time.
-func (a arranged[T]) around() (query, error) {
+func (a arranged[T]) around() query {
 	var first, last int64
-	var hashes []uint64
+	hashes := scope{}
 	for i, p := range a.order {
 		if i == 0 {
 			first, last = p.atMs, p.atMs
@@ -125,6 +123,5 @@ func (a arranged[T]) around() (query, error) {
 			hashes = append(hashes, p.hash)
 		}
 	}
-	scope, err := scopeTable(hashes)
-	return query{args: args{"first": time.UnixMilli(first).UTC(), "last": time.UnixMilli(last).UTC()}, tables: []*ext.Table{scope}}, err
+	return query{args: args{"first": time.UnixMilli(first).UTC(), "last": time.UnixMilli(last).UTC()}, scope: hashes}
 }

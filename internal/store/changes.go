@@ -118,7 +118,7 @@ func (s *Store) Changes(ctx context.Context, c ChangeQuery) ([]fact.Change, erro
 		args: args{"after": c.After, "up_to": c.UpTo, "types": texts(c.Types), "limit": c.Limit},
 	}
 	if len(c.Entities) > 0 {
-		q.sql, q.scope = q.sql+` AND sipHash64(entity) IN scope`, c.Entities
+		q.sql, q.scope = q.sql+` AND sipHash64(entity) IN scope`, within(c.Entities)
 	}
 	if q.sql += ` ORDER BY sequence`; c.FromEnd {
 		q.sql += ` DESC`

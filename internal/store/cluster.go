@@ -11,8 +11,6 @@ import (
 	"github.com/ClickHouse/clickhouse-go/v2"
 	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
 	"golang.org/x/sync/errgroup"
-
-	"assay/internal/fact"
 )
 
 // On a cluster every host has two databases. The shard database is what a single server has, made by the same
@@ -142,7 +140,7 @@ func (s *Store) eachOnShards(ctx context.Context, q query, read func(driver.Rows
 	var reading sync.Mutex
 	return together(ctx, len(s.cluster.shards), func(ctx context.Context, i int) error {
 		own, part := s.cluster.placeOf(i), q
-		part.scope = slices.DeleteFunc(slices.Clone(q.scope), func(id fact.ID) bool { return !own.holds(hashOf(id)) })
+		part.scope = slices.DeleteFunc(slices.Clone(q.scope), func(hash uint64) bool { return !own.holds(hash) })
 		return s.cluster.shards[i].each(ctx, part, func(rows driver.Rows) error {
 			reading.Lock()
 			defer reading.Unlock()

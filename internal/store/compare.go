@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ClickHouse/clickhouse-go/v2/ext"
 	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
 )
 
@@ -25,13 +26,10 @@ func (t Table[T]) InsertComparing(ctx context.Context, s *Store, rows Rows[T]) (
 // contested picks the rows whose key may be taken, by a stored fact or an earlier row. Of new facts that is next to none.
 func (t Table[T]) contested(ctx context.Context, s *Store, batch arranged[T]) ([]T, error) {
 	type span struct{ firstMs, lastMs int64 }
-	q, err := batch.around()
-	if err != nil || len(batch.order) == 0 {
-		return nil, err
-	}
+	q := batch.around()
 	q.sql = `SELECT entity_hash, toUnixTimestamp64Milli(min(at)), toUnixTimestamp64Milli(max(at)) FROM ` + t.table + ` WHERE ` + aroundRows + ` GROUP BY entity_hash`
 	stored := map[uint64]span{}
-	err = patiently(ctx, func() error {
+	err := patiently(ctx, func() error {
 		return s.each(ctx, q, func(result driver.Rows) error {
 			var hash uint64
 			var taken span
@@ -67,14 +65,7 @@ func (t Table[T]) contested(ctx context.Context, s *Store, batch arranged[T]) ([
 
 // Differing counts the rows that are not the fact in force under their key.
 func (t Table[T]) Differing(ctx context.Context, s *Store, rows []T) (int, error) {
-	if len(rows) == 0 {
-		return 0, nil
-	}
-	around, err := t.arrange(RowsOf(rows)).around()
-	if err != nil {
-		return 0, err
-	}
-	q, err := absentFrom(t.view, "count()", around, rows, t.columns())
+	q, err := t.absentFrom(t.view, "count()", rows, t.columns())
 	if err != nil {
 		return 0, err
 	}
@@ -84,9 +75,11 @@ func (t Table[T]) Differing(ctx context.Context, s *Store, rows []T) (int, error
 }
 
 // absentFrom selects from those of the rows that have no equal, in the given columns, in a table.
-func absentFrom[T any](table, selected string, around query, rows []T, columns []column[T]) (query, error) {
+func (t Table[T]) absentFrom(table, selected string, rows []T, columns []column[T]) (query, error) {
+	q := t.arrange(RowsOf(rows)).around()
 	batch, err := sendable("batch", rows, columns)
-	return query{args: around.args, tables: append(slices.Clip(around.tables), batch), sql: fmt.Sprintf(`
+	q.tables, q.sql = []*ext.Table{batch}, fmt.Sprintf(`
 		SELECT %[1]s FROM batch WHERE (%[2]s) NOT IN (SELECT %[2]s FROM %[3]s WHERE %[4]s)
-		SETTINGS transform_null_in = 1`, selected, columnNames(columns), table, aroundRows)}, err
+		SETTINGS transform_null_in = 1`, selected, columnNames(columns), table, aroundRows)
+	return q, err
 }

@@ -56,7 +56,7 @@ var profileColumns = []column[entity.Entity]{
 	col("sources", func(e *entity.Entity) []string { return texts(e.Sources) }),
 	col("first_seen_at", func(e *entity.Entity) time.Time { return e.FirstSeenAt }),
 	col("corrected", func(e *entity.Entity) bool { return e.Corrected }),
-	col("search_text", func(e *entity.Entity) string { return e.SearchText }),
+	col("search_text", func(e *entity.Entity) string { return e.UnshownText }),
 	col("traits", func(e *entity.Entity) string { return quickJSONText(&e.Traits) }),
 }
 
@@ -68,7 +68,7 @@ func eachProfile(take func(*entity.Entity)) func(driver.Rows) error {
 	)
 	fields := []any{
 		(*string)(&e.ID), (*string)(&e.Kind), &e.Absent, (*string)(&e.AliasOf), &aliases, &e.Name, &e.Description, &e.URL, &e.Version,
-		(*string)(&e.Status), &e.Tags, &e.Provider, &sources, &e.FirstSeenAt, &e.Corrected, &e.SearchText, jsonInto[entity.Traits]{&e.Traits},
+		(*string)(&e.Status), &e.Tags, &e.Provider, &sources, &e.FirstSeenAt, &e.Corrected, &e.UnshownText, jsonInto[entity.Traits]{&e.Traits},
 	}
 	return func(rows driver.Rows) error {
 		if err := rows.Scan(fields...); err != nil {
@@ -76,11 +76,26 @@ func eachProfile(take func(*entity.Entity)) func(driver.Rows) error {
 		}
 		if e.Kind, e.Status = shared(e.Kind), shared(e.Status); e.Exists() {
 			e.Aliases, e.Tags, e.Sources = named[fact.ID](aliases), shareAll(named[string](e.Tags)), shareAll(named[fact.Source](sources))
+			e.SetSearchText(e.UnshownText)
+			trim(&e.Traits)
 			take(new(e))
 		} else {
 			take(&entity.Entity{ID: e.ID, Kind: e.Kind, Absent: e.Absent, AliasOf: e.AliasOf})
 		}
 		return nil
+	}
+}
+
+// trim gives up the spare room in traits that are to be kept. The JSON decoder makes each list ten long at the least.
+func trim(traits *entity.Traits) {
+	if service := traits.Service; service != nil {
+		service.Networks = shareAll(slices.Clone(service.Networks))
+	}
+	if project := traits.Project; project != nil {
+		project.Links = slices.Clone(project.Links)
+	}
+	if e := traits.Evidence; e != nil {
+		e.Matches, e.Unmatched, e.Types, e.Endpoints = slices.Clone(e.Matches), slices.Clone(e.Unmatched), slices.Clone(e.Types), slices.Clone(e.Endpoints)
 	}
 }
 

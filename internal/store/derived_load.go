@@ -51,7 +51,7 @@ func (s *Store) LoadEntities(ctx context.Context, g Generation, after uint64, he
 func (l *loader) eachNewest(ctx context.Context, columns, table string, read func(driver.Rows) error) error {
 	const wanted = ` WHERE base = {base:UInt64} AND generation > {after:UInt64} AND generation <= {number:UInt64}`
 	return l.store.eachOnShards(ctx, query{
-		sql:  `SELECT ` + columns + ` FROM ` + table + wanted + ` ORDER BY generation DESC LIMIT 1 BY entity_hash` + inSmallBlocks,
+		sql:  `SELECT ` + columns + ` FROM ` + table + wanted + ` ORDER BY generation DESC LIMIT 1 BY entity_hash` + inBulk,
 		args: args{"base": l.g.Base, "after": l.after, "number": l.g.Number},
 	}, read)
 }
@@ -125,6 +125,12 @@ func (l *loader) addScores(cards map[uint64]*entity.Scorecard) {
 			delete(l.scored, hash)
 		}
 	}
+}
+
+// CountProfiles is about how many entities a generation has: one that was computed again counts twice.
+func (s *Store) CountProfiles(ctx context.Context, g Generation) (count uint64, err error) {
+	err = s.scanOne(ctx, query{sql: `SELECT count() FROM ` + profilesTable + ` WHERE base = {base:UInt64}`, args: args{"base": g.Base}}, &count)
+	return count, err
 }
 
 // Outline lists the ids of a generation, each with only its kind and, for a service that exists, its window.

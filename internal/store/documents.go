@@ -63,7 +63,7 @@ func (s *Store) DocumentChanges(ctx context.Context, ids []fact.ID, from, to tim
 		sql: selectDocumentChecks + `WHERE outcome = 'CHANGED' AND at > {from:DateTime64(3, 'UTC')} AND at <= {to:DateTime64(3, 'UTC')} ` +
 			andInScope(ids) + ` ORDER BY at DESC, entity, url`,
 		args:  args{"from": from, "to": to},
-		scope: ids,
+		scope: unlessNil(ids),
 	}, documentCheckFields)
 }
 
@@ -76,7 +76,7 @@ func (s *Store) PrivateText(ctx context.Context, id fact.ID, url string) (*fact.
 				SELECT argMax(hash, at) FROM documents_in_force WHERE entity_hash IN scope AND url = {url:String} AND hash != '')
 			ORDER BY at DESC LIMIT 1`,
 		args:  args{"url": url},
-		scope: []fact.ID{id},
+		scope: scope{hashOf(id)},
 	}, func(d *fact.DocumentText) []any {
 		d.Entity, d.URL = id, url
 		return []any{&d.At, &d.Hash, &d.Text}

@@ -48,9 +48,10 @@ func (s *Store) ListingsAt(ctx context.Context, ids []fact.ID, times ...time.Tim
 	)
 	listings, byHash, fields := make([]fact.Listing, 0, len(ids)), idsByHash(ids), append([]any{&hash}, listingFields(&l)[1:]...)
 	err := Listings.eachInForce(ctx, s, query{
-		sql: `SELECT entity_hash, ` + columnNames(Listings.columns()[1:]) + ` FROM listings_in_force
+		sql: `SELECT entity_hash, at, source, record_id, name, description, search_text, url, version, tags, status, ` + roomy("details", len(ids), 220) + `
+			FROM listings_in_force
 			WHERE entity_hash IN scope AND at <= {last:DateTime64(3, 'UTC')}
-			ORDER BY entity_hash, at DESC, source, record_id LIMIT 1 BY entity_hash, source, record_id, ` + gapOf + inSmallBlocks,
+			ORDER BY entity_hash, at DESC, source, record_id LIMIT 1 BY entity_hash, source, record_id, ` + gapOf + inBulk,
 		args:  gapArgs(times),
 		scope: within(ids),
 	}, func(rows driver.Rows) error {

@@ -75,8 +75,11 @@ func (w packedWeek) addCounts(probes *window.Probes) error {
 	timed, latency := w.word(wordTimed), uint32(0)
 	short := string(w[4*packedWords:])
 	long := short[(timed+1)/2:]
-	for i := range timed {
-		step := uint32(short[i>>1]>>(4-i&1<<2)) & 15
+	for i, pair := int64(0), byte(0); i < timed; i, pair = i+1, pair<<4 {
+		if i&1 == 0 {
+			pair = short[i>>1]
+		}
+		step := uint32(pair >> 4)
 		switch {
 		case step < longStep:
 		case long != "" && long[0] < longerStep:

@@ -21,13 +21,12 @@ type args map[string]any
 type query struct {
 	sql    string
 	args   args
-	scope  []fact.ID    // sent as the table `scope`, for `entity_hash IN scope`
+	scope  scope
 	tables []*ext.Table // further tables sent with the query
 }
 
-// inSmallBlocks is for a result with long strings. The driver grows a block's column of them a quarter at a time,
-// and so copies it five times over, which is cheap only while it fits the processor's cache.
-const inSmallBlocks = ` SETTINGS max_block_size = 2048`
+// scope is the hashes of some ids, sent as a table for `entity_hash IN scope`. With nil, none is sent.
+type scope []uint64
 
 // hashOf is the entity_hash column's value.
 func hashOf(id fact.ID) uint64 {
@@ -67,18 +66,14 @@ func mapped[From, To any](values []From, convert func(From) To) []To {
 	return converted
 }
 
-func scopeTable(hashes []uint64) (*ext.Table, error) {
-	return sendable("scope", hashes, []column[uint64]{col("entity_hash", func(hash *uint64) uint64 { return *hash })})
-}
-
 func (q query) bind(ctx context.Context) (context.Context, []any, error) {
 	tables := q.tables
 	if q.scope != nil {
-		scope, err := scopeTable(mapped(q.scope, hashOf))
+		sent, err := sendable("scope", q.scope, []column[uint64]{col("entity_hash", func(hash *uint64) uint64 { return *hash })})
 		if err != nil {
 			return nil, nil, err
 		}
-		tables = append([]*ext.Table{scope}, tables...)
+		tables = append([]*ext.Table{sent}, tables...)
 	}
 	named := make([]any, 0, len(q.args))
 	for name, value := range q.args {
@@ -139,9 +134,12 @@ func collect[Row any](all *[]Row, fields func(*Row) []any) func(driver.Rows) err
 }
 
 // within is a query's scope. No ids means no rows, never all of them.
-func within(ids []fact.ID) []fact.ID {
+func within(ids []fact.ID) scope { return mapped(ids, hashOf) }
+
+// unlessNil is within, for a query that takes nil for every entity.
+func unlessNil(ids []fact.ID) scope {
 	if ids == nil {
-		return []fact.ID{}
+		return nil
 	}
-	return ids
+	return within(ids)
 }

@@ -15,8 +15,10 @@ import (
 	"assay/scoring"
 )
 
-// usualSignals is how many an entity mostly has.
-const usualSignals = 12
+const (
+	usualSignals = 12 // of one entity
+	fewGaps      = 8  // up to so many, sending the empty ones costs less than leaving them out
+)
 
 // ReadingsAt picks each signal's newest reading at or before each of the times, which must rise.
 // Given T and T − 7 days, those are momentum's pairs.
@@ -27,34 +29,38 @@ func (s *Store) ReadingsAt(ctx context.Context, ids []fact.ID, times []time.Time
 	}
 	// Resample keeps one aggregate per gap without grouping by it. A reading is one number with its time in the high half,
 	// and they come packed in a string, because the driver reads arrays by reflection, an element at a time.
+	newest := fmt.Sprintf(`maxResample(0, %d, 1)(bitShiftLeft(toUInt128(ms), 64) + reinterpretAsUInt64(value), gap)`, len(times))
+	if len(times) > fewGaps {
+		newest = `arrayFilter(newest -> newest != 0, ` + newest + `)`
+	}
 	q := query{scope: within(ids), args: gapArgs(times), sql: fmt.Sprintf(`
-		SELECT entity_hash, signal, reinterpretAsString(arrayFilter(newest -> newest != 0,
-			maxResample(0, %[1]d, 1)(bitShiftLeft(toUInt128(ms), 64) + reinterpretAsUInt64(value), gap)))
+		SELECT entity_hash, signal, reinterpretAsString(%[3]s)
 		FROM (
 			SELECT entity_hash, signal, value, toUnixTimestamp64Milli(at) AS ms,
 				transform(%[2]s, {negated_times:Array(Int64)}, reverse(range(toUInt32(%[1]d))), toUInt32(0)) AS gap
 			FROM readings_in_force
 			WHERE entity_hash IN scope AND at > {oldest:DateTime64(3, 'UTC')} AND at <= {last:DateTime64(3, 'UTC')})
-		GROUP BY entity_hash, signal`, len(times), gapOf)}
+		GROUP BY entity_hash, signal`+inBatchOrder, len(times), gapOf, newest)}
 	q.args["oldest"] = times[0].Add(-longestAge)
 
 	var (
-		hash   uint64
-		signal string
-		packed []byte
+		hash, previous uint64
+		own            scoring.Readings
+		signal         string
+		packed         []byte
 	)
 	readings, byHash, fields := make(map[fact.ID]scoring.Readings, len(ids)), idsByHash(ids), []any{&hash, &signal, &packed}
 	err := Readings.eachInForce(ctx, s, q, func(rows driver.Rows) error {
 		if err := rows.Scan(fields...); err != nil {
 			return err
 		}
-		id := byHash[hash]
-		own := readings[id]
-		if own == nil {
-			own = make(scoring.Readings, usualSignals)
-			readings[id] = own
+		if own == nil || hash != previous { // an entity's rows mostly come together
+			if own, previous = readings[byHash[hash]], hash; own == nil {
+				own = make(scoring.Readings, usualSignals)
+				readings[byHash[hash]] = own
+			}
 		}
-		own[signal] = unpackReadings(packed)
+		own[shared(signal)] = unpackReadings(packed)
 		return nil
 	})
 	return readings, err
@@ -64,8 +70,9 @@ func unpackReadings(packed []byte) []scoring.Reading {
 	const size = 16
 	series := make([]scoring.Reading, 0, len(packed)/size)
 	for pair := range slices.Chunk(packed, size) {
-		bits, ms := binary.LittleEndian.Uint64(pair), binary.LittleEndian.Uint64(pair[size/2:])
-		series = append(series, scoring.Reading{At: time.UnixMilli(int64(ms)).UTC(), Value: math.Float64frombits(bits)})
+		if bits, ms := binary.LittleEndian.Uint64(pair), binary.LittleEndian.Uint64(pair[size/2:]); ms != 0 {
+			series = append(series, scoring.Reading{At: time.UnixMilli(int64(ms)).UTC(), Value: math.Float64frombits(bits)})
+		}
 	}
 	return series
 }

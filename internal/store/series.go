@@ -60,7 +60,7 @@ func groupedQuery(sql string, members []Member, steps Steps) (query, error) {
 		col("entity_hash", func(m *Member) uint64 { return hashOf(m.Entity) }),
 		col("member_of", func(m *Member) uint32 { return m.Group }),
 	})
-	return query{sql: sql, args: steps.args(), scope: mapped(members, func(m Member) fact.ID { return m.Entity }), tables: []*ext.Table{groups}}, err
+	return query{sql: sql, args: steps.args(), scope: mapped(members, func(m Member) uint64 { return hashOf(m.Entity) }), tables: []*ext.Table{groups}}, err
 }
 
 // ReadingStep is a group's last reading within one step.

@@ -3,7 +3,6 @@ package store
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"time"
 
@@ -17,6 +16,7 @@ type Sighting struct {
 	Entity    fact.ID
 	FirstAt   time.Time
 	Corrected bool
+	hash      uint64
 }
 
 // AllSightings lists every id with a fact at or before t, in the order in which their facts lie on disk.
@@ -26,7 +26,7 @@ func (s *Store) AllSightings(ctx context.Context, t time.Time) ([]Sighting, erro
 
 // Sightings lists those of the ids that have a fact at or before t.
 func (s *Store) Sightings(ctx context.Context, ids []fact.ID, t time.Time) ([]Sighting, error) {
-	return s.sightings(ctx, t, within(ids))
+	return s.sightings(ctx, t, append([]fact.ID{}, ids...))
 }
 
 // ScoredSightings lists the ids with a reading, benchmark result or alias at or before t.
@@ -54,41 +54,64 @@ func overSighted(types []string, selectFrom func(watchedTable) string) string {
 }
 
 // sightings reads the tables as they are, since neither a repeat nor a correction changes a fact's date.
-// Only the ids with a retraction are looked at again.
-func (s *Store) sightings(ctx context.Context, t time.Time, scope []fact.ID, types ...string) ([]Sighting, error) {
+// Only the ids with a retraction are looked at again. With nil it takes every id.
+func (s *Store) sightings(ctx context.Context, t time.Time, ids []fact.ID, types ...string) ([]Sighting, error) {
+	which := `at <= {t:DateTime64(3, 'UTC')} ` + andInScope(ids)
+	dated := overSighted(types, func(w watchedTable) string {
+		id := "''"
+		if ids == nil && (w.fact == Listings.fact || types != nil) {
+			id = "CAST(any(entity), 'String')"
+		}
+		return `SELECT entity_hash, ` + id + ` AS id, min(at) AS first, 0 AS amended FROM ` + cmp.Or(w.dates, w.table) + ` WHERE ` + which + ` GROUP BY entity_hash`
+	})
 	var (
 		sighting   Sighting
-		hash       uint64
 		retraction bool
+		sightings  []Sighting
+		doubtful   []int
 	)
-	key, keyField, order, which := "entity", any((*string)(&sighting.Entity)), "sipHash64(entity)", `at <= {t:DateTime64(3, 'UTC')}`
-	if scope != nil {
-		key, keyField, order, which = "entity_hash", &hash, "entity_hash", inScopeByThen
-	}
-	dated := overSighted(types, func(w watchedTable) string {
-		return fmt.Sprintf(`SELECT %[1]s, min(at) AS first, 0 AS amended FROM %s WHERE %s GROUP BY %[1]s`, key, cmp.Or(w.dates, w.table), which)
-	})
-	var sightings []Sighting
-	var doubtful []fact.ID
-	byHash := idsByHash(scope)
-	err := s.each(ctx, query{args: args{"t": t}, scope: scope, sql: fmt.Sprintf(`
-		SELECT %[1]s, minIf(first, amended = 0), toBool(max(amended) > 0), toBool(max(amended) = 2)
-		FROM (%s UNION ALL SELECT %[1]s, at, if(retracted, 2, 1) FROM correction_facts WHERE %[3]s)
-		GROUP BY %[1]s HAVING min(amended) = 0 ORDER BY %[4]s`, key, dated, which, order),
+	byHash, fields := idsByHash(ids), []any{&sighting.hash, (*string)(&sighting.Entity), &sighting.FirstAt, &sighting.Corrected, &retraction}
+	err := s.each(ctx, query{args: args{"t": t}, scope: unlessNil(ids), sql: `
+		SELECT entity_hash, anyIf(id, id != ''), minIf(first, amended = 0), toBool(max(amended) > 0), toBool(max(amended) = 2)
+		FROM (` + dated + ` UNION ALL SELECT entity_hash, '', at, if(retracted, 2, 1) FROM correction_facts WHERE ` + which + `)
+		GROUP BY entity_hash HAVING min(amended) = 0 ORDER BY entity_hash`,
 	}, func(rows driver.Rows) error {
-		err := rows.Scan(keyField, &sighting.FirstAt, &sighting.Corrected, &retraction)
-		if scope != nil {
-			sighting.Entity = byHash[hash]
-		}
+		err := rows.Scan(fields...)
+		sighting.Entity = cmp.Or(sighting.Entity, byHash[sighting.hash])
 		if sightings = append(sightings, sighting); retraction {
-			doubtful = append(doubtful, sighting.Entity)
+			doubtful = append(doubtful, len(sightings)-1)
 		}
 		return err
 	})
+	if err == nil {
+		err = s.nameUnlisted(ctx, sightings)
+	}
 	if err != nil || len(doubtful) == 0 {
 		return sightings, err
 	}
-	return s.withoutRetracted(ctx, t, sightings, doubtful, types)
+	return s.withoutRetracted(ctx, t, sightings, mapped(doubtful, func(i int) fact.ID { return sightings[i].Entity }), types)
+}
+
+// nameUnlisted finds the ids that no listing gave. Reading them all from every table would double the time of AllSightings.
+func (s *Store) nameUnlisted(ctx context.Context, sightings []Sighting) error {
+	q, unnamed := query{scope: scope{}}, map[uint64]*fact.ID{}
+	for i, sighting := range sightings {
+		if sighting.Entity == "" {
+			q.scope, unnamed[sighting.hash] = append(q.scope, sighting.hash), &sightings[i].Entity
+		}
+	}
+	q.sql = overSighted(nil, func(w watchedTable) string {
+		return `SELECT entity_hash, CAST(any(entity), 'String') FROM ` + cmp.Or(w.dates, w.table) + ` WHERE entity_hash IN scope GROUP BY entity_hash`
+	})
+	return s.each(ctx, q, func(rows driver.Rows) error {
+		var hash uint64
+		var id string
+		err := rows.Scan(&hash, &id)
+		if err == nil {
+			*unnamed[hash] = fact.ID(id)
+		}
+		return err
+	})
 }
 
 func (s *Store) withoutRetracted(ctx context.Context, t time.Time, sightings []Sighting, doubtful []fact.ID, types []string) ([]Sighting, error) {

@@ -29,7 +29,7 @@ func (s *Store) StatementHistory(ctx context.Context, ids []fact.ID, t time.Time
 		sql: `SELECT ` + columnNames(Statements.columns()) + ` FROM statement_facts FINAL
 			WHERE at <= {t:DateTime64(3, 'UTC')} ` + andInScope(ids) + ` ORDER BY at DESC, topic`,
 		args:  args{"t": t},
-		scope: ids,
+		scope: unlessNil(ids),
 	}, func(s *fact.Statement) []any {
 		return []any{(*string)(&s.Entity), &s.At, (*string)(&s.Topic), (*string)(&s.State), &s.Values, &s.URL, &s.Quote, &s.FromFile, &s.Note}
 	})

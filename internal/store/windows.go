@@ -26,12 +26,20 @@ const (
 // ClickHouse sums up the probes: whole weeks come from the rollup, and the week that the window's start cuts from the probes.
 // t's own week counts as whole, which serves for the present. A service with a later probe in it has it read from the probes too.
 func (s *Store) Windows(ctx context.Context, ids []fact.ID, t time.Time) (map[fact.ID]*entity.Window, error) {
+	if len(ids) == 0 {
+		return nil, nil
+	}
+	services := within(ids)
+	s, err := s.knowingCorrections(ctx, slices.Min(services), slices.Max(services))
+	if err != nil {
+		return nil, err
+	}
 	r := windowReader{store: s, start: t.Add(-entity.WindowLength), end: t, byHash: make(map[uint64]*windowInputs, len(ids))}
 	inputs, weeks := make([]windowInputs, len(ids)), make([]packedWeek, len(ids)*weeksTouched)
-	for i, id := range ids {
-		inputs[i].id, inputs[i].weeks, r.byHash[hashOf(id)] = id, weeks[i*weeksTouched:][:0:weeksTouched], &inputs[i]
+	for i, hash := range services {
+		inputs[i].hash, inputs[i].weeks, r.byHash[hash] = hash, weeks[i*weeksTouched:][:0:weeksTouched], &inputs[i]
 	}
-	if err := r.read(ctx, within(ids)); err != nil {
+	if err := r.read(ctx, services); err != nil {
 		return nil, err
 	}
 	computed, failures := make([]*entity.Window, len(ids)), make([]error, len(ids))
@@ -52,7 +60,7 @@ func (s *Store) Windows(ctx context.Context, ids []fact.ID, t time.Time) (map[fa
 
 // windowInputs is what is read for one service.
 type windowInputs struct {
-	id fact.ID
+	hash uint64
 	probeSums
 	schedules []fact.Schedule
 }
@@ -63,25 +71,25 @@ type windowReader struct {
 	byHash     map[uint64]*windowInputs
 }
 
-func (r *windowReader) read(ctx context.Context, ids []fact.ID) error {
-	var overtaken []fact.ID
+func (r *windowReader) read(ctx context.Context, services scope) error {
+	var overtaken scope
 	group, groupCtx := errgroup.WithContext(ctx)
 	group.Go(func() (err error) {
-		overtaken, err = r.readWeeks(groupCtx, ids)
+		overtaken, err = r.readWeeks(groupCtx, services)
 		return err
 	})
 	// The rollup has the newest probes of the first week, whichever side of the start they lie on.
 	group.Go(func() error {
 		const noTimes = `toInt64(0), toInt64(0), toInt64(0)`
 		upTo := fact.Weekly.AddSlots(r.start, 1).Add(-time.Millisecond)
-		return r.readProbes(groupCtx, ids, r.start, upTo, noTimes, func(in *windowInputs) *probeSum { return &in.head })
+		return r.readProbes(groupCtx, services, r.start, upTo, noTimes, func(in *windowInputs) *probeSum { return &in.head })
 	})
-	group.Go(func() error { return cmp.Or(r.readSchedules(groupCtx, ids), r.readEarlier(groupCtx, ids)) })
+	group.Go(func() error { return cmp.Or(r.readSchedules(groupCtx, services), r.readEarlier(groupCtx, services)) })
 	if err := group.Wait(); err != nil {
 		return err
 	}
 	after := fact.Weekly.SlotStart(r.end).Add(-time.Millisecond)
-	return r.readProbes(ctx, within(overtaken), after, r.end, newestProbes, func(in *windowInputs) *probeSum { return &in.tail })
+	return r.readProbes(ctx, overtaken, after, r.end, newestProbes, func(in *windowInputs) *probeSum { return &in.tail })
 }
 
 // row reads rows that begin with a service's hash, and hands over its inputs once the other columns are in fields.
@@ -103,10 +111,10 @@ func (r *windowReader) row(fields []any, take func(*windowInputs) error) func(dr
 }
 
 // readWeeks returns the services that have a probe after the window's end in its week.
-func (r *windowReader) readWeeks(ctx context.Context, ids []fact.ID) (overtaken []fact.ID, err error) {
-	q := query{scope: ids, args: args{"t": r.end, "first": fact.Weekly.SlotStart(r.start)}, sql: `
-		SELECT entity_hash, packed FROM probe_weeks FINAL
-		WHERE entity_hash IN scope AND week >= {first:DateTime64(3, 'UTC')} AND week <= {t:DateTime64(3, 'UTC')}` + inSmallBlocks}
+func (r *windowReader) readWeeks(ctx context.Context, services scope) (overtaken scope, err error) {
+	q := query{scope: services, args: args{"t": r.end, "first": fact.Weekly.SlotStart(r.start)}, sql: `
+		SELECT entity_hash, ` + roomy("packed", len(services)*weeksTouched, 160) + ` FROM probe_weeks FINAL
+		WHERE entity_hash IN scope AND week >= {first:DateTime64(3, 'UTC')} AND week <= {t:DateTime64(3, 'UTC')}` + inBulk}
 	var week packedWeek
 	err = r.store.eachOnShards(ctx, q, r.row([]any{(*string)(&week)}, func(inputs *windowInputs) error {
 		if week == "" {
@@ -117,7 +125,7 @@ func (r *windowReader) readWeeks(ctx context.Context, ids []fact.ID) (overtaken 
 		}
 		if times := week.times(); times.firstMs <= r.end.UnixMilli() {
 			if inputs.weeks = append(inputs.weeks, week); times.after(r.end) {
-				overtaken = append(overtaken, inputs.id)
+				overtaken = append(overtaken, inputs.hash)
 			}
 		}
 		return nil
@@ -125,11 +133,11 @@ func (r *windowReader) readWeeks(ctx context.Context, ids []fact.ID) (overtaken 
 	return overtaken, err
 }
 
-func (r *windowReader) readEarlier(ctx context.Context, ids []fact.ID) error {
-	q := query{scope: ids, args: args{"first": fact.Weekly.SlotStart(r.start), "horizon": r.end.Add(-window.Lookback)}, sql: `
+func (r *windowReader) readEarlier(ctx context.Context, services scope) error {
+	q := query{scope: services, args: args{"first": fact.Weekly.SlotStart(r.start), "horizon": r.end.Add(-window.Lookback)}, sql: `
 		SELECT entity_hash, toUnixTimestamp64Milli(min(first_at)), max(toUnixTimestamp64Milli(last_at) * 2 + NOT last_passed),
 			reinterpretAsString(groupArrayArrayIf(days, last_at >= {horizon:DateTime64(3, 'UTC')}))
-		FROM probe_weeks FINAL WHERE entity_hash IN scope AND probes > 0 AND week < {first:DateTime64(3, 'UTC')} GROUP BY entity_hash`}
+		FROM probe_weeks FINAL WHERE entity_hash IN scope AND probes > 0 AND week < {first:DateTime64(3, 'UTC')} GROUP BY entity_hash` + inBatchOrder}
 	var sum probeSum
 	return r.store.eachOnShards(ctx, q, r.row([]any{&sum.firstMs, &sum.last, &sum.days}, func(inputs *windowInputs) error {
 		inputs.earlier = sum
@@ -138,12 +146,13 @@ func (r *windowReader) readEarlier(ctx context.Context, ids []fact.ID) error {
 }
 
 // readProbes sums up a span. newest is newestProbes, or zeros in their place.
-func (r *windowReader) readProbes(ctx context.Context, ids []fact.ID, after, upTo time.Time, newest string, into func(*windowInputs) *probeSum) error {
-	q := query{scope: ids, args: args{"after": after, "up_to": upTo}, sql: `
+func (r *windowReader) readProbes(ctx context.Context, services scope, after, upTo time.Time, newest string, into func(*windowInputs) *probeSum) error {
+	q := query{scope: services, args: args{"after": after, "up_to": upTo}, sql: `
 		WITH toUnixTimestamp64Milli(at) AS ms
-		SELECT entity_hash, ` + newest + `, toUInt32(sum(passed)) AS passes, toUInt32(count() - passes), reinterpretAsString(groupArray(latency_ms))
+		SELECT entity_hash, ` + newest + `, toUInt32(sum(passed)) AS passes, toUInt32(count() - passes),
+			` + roomy("reinterpretAsString(groupArray(latency_ms))", len(services), 4*int(upTo.Sub(after).Hours()+1)) + `
 		FROM probes_in_force WHERE entity_hash IN scope AND at > {after:DateTime64(3, 'UTC')} AND at <= {up_to:DateTime64(3, 'UTC')}
-		GROUP BY entity_hash`}
+		GROUP BY entity_hash` + inBatchOrder}
 	var sum probeSum
 	fields := []any{&sum.last, &sum.challenge, &sum.validChallenge, &sum.passed, &sum.failed, &sum.latencies}
 	return Probes.eachInForce(ctx, r.store, q, r.row(fields, func(inputs *windowInputs) error {
@@ -153,10 +162,10 @@ func (r *windowReader) readProbes(ctx context.Context, ids []fact.ID, after, upT
 }
 
 // readSchedules takes those before the Lookback as one, with the date of the first and the interval of the last.
-func (r *windowReader) readSchedules(ctx context.Context, ids []fact.ID) error {
-	q := query{scope: ids, args: args{"t": r.end, "horizon": r.end.Add(-window.Lookback)}, sql: `
+func (r *windowReader) readSchedules(ctx context.Context, services scope) error {
+	q := query{scope: services, args: args{"t": r.end, "horizon": r.end.Add(-window.Lookback)}, sql: `
 		SELECT entity_hash, min(at), argMax(check_interval, at), argMax(rule, at) FROM schedules_in_force
-		WHERE ` + inScopeByThen + ` GROUP BY entity_hash, greatest(at, {horizon:DateTime64(3, 'UTC')})`}
+		WHERE ` + inScopeByThen + ` GROUP BY entity_hash, greatest(at, {horizon:DateTime64(3, 'UTC')})` + inBatchOrder}
 	var schedule fact.Schedule
 	fields := []any{&schedule.At, (*string)(&schedule.Interval), &schedule.Rule}
 	return Schedules.eachInForce(ctx, r.store, q, r.row(fields, func(inputs *windowInputs) error {
