@@ -28,7 +28,7 @@ type Door struct {
 
 // NewDoor makes a Door. Revocations reach it while Run runs.
 func NewDoor(st *store.Store, client *redis.Client, clock clockwork.Clock, settings config.Access, log zerolog.Logger) *Door {
-	return &Door{config: settings, proxies: settings.Proxies(), clock: clock, keys: &keyring{store: st}, ledger: &ledger{redis: client, log: log, bills: map[string]*bill{}}}
+	return &Door{config: settings, proxies: settings.Proxies(), clock: clock, keys: &keyring{store: st}, ledger: newLedger(client, log)}
 }
 
 // Run follows the issue and revocation of keys until ctx ends.

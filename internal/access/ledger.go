@@ -58,6 +58,7 @@ type spending struct {
 type ledger struct {
 	redis *redis.Client
 	log   zerolog.Logger
+	tabs  tabs
 
 	mu          sync.Mutex
 	bills       map[string]*bill // has an account while a call for it is under way, with nil or what waits for the next
@@ -66,6 +67,10 @@ type ledger struct {
 	restUntil   time.Time // zero while Redis answers
 	localMinute time.Time
 	local       map[string]int64
+}
+
+func newLedger(client *redis.Client, log zerolog.Logger) *ledger {
+	return &ledger{redis: client, log: log, tabs: tabs{open: map[string]*tab{}}, bills: map[string]*bill{}}
 }
 
 // bill is the charges of one account that go to Redis together.
@@ -77,8 +82,19 @@ type bill struct {
 	used    []spending // after each charge
 }
 
-// add makes one call at a time for an account. Charges that come meanwhile share the next, and each still gets its own count.
 func (l *ledger) add(account string, now time.Time, within limits, c charge) spending {
+	if used, onTab := l.tabs.charge(account, c.requests); onTab {
+		return used
+	}
+	used := l.pay(account, now, within, c)
+	if within.allowTab(used, now) {
+		l.tabs.start(account, used, func(requests int64) { l.pay(account, now, within, charge{requests: requests}) })
+	}
+	return used
+}
+
+// pay makes one call at a time for an account. Charges that come meanwhile share the next, and each still gets its own count.
+func (l *ledger) pay(account string, now time.Time, within limits, c charge) spending {
 	l.mu.Lock()
 	b, calling := l.bills[account]
 	if b == nil {

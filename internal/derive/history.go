@@ -164,33 +164,55 @@ func (d Deriver) recordUnderSameAliases(ctx context.Context, sightings []store.S
 	if err != nil {
 		return err
 	}
-	ids := idsOf(identify(sightings, known), (*entity.Entity).Exists)
+	scores := make([][]scoreAt, len(moments))
+	for ids := range slices.Chunk(idsOf(identify(sightings, known), (*entity.Entity).Exists), scoredPerBatch) {
+		if err := d.addScoresAt(ctx, scores, ids, known, moments); err != nil {
+			return err
+		}
+	}
+	var rows []store.RecordedScore
+	for _, atOneMoment := range scores {
+		ranking := entity.Ranking{}
+		for _, s := range atOneMoment {
+			ranking.Enter(s.Entity, s.Score.Value, s.active)
+		}
+		ranks := ranking.Ranks()
+		for _, s := range atOneMoment {
+			if rank, ranked := ranks[s.Entity]; ranked {
+				s.Rank = new(uint32(rank))
+			}
+			rows = append(rows, s.RecordedScore)
+		}
+	}
+	return d.Store.RecordScores(ctx, rows)
+}
+
+// scoreAt is a row of the history that still lacks its rank.
+type scoreAt struct {
+	store.RecordedScore
+	active bool
+}
+
+// addScoresAt adds one batch of entities to the list of each moment.
+func (d Deriver) addScoresAt(ctx context.Context, scores [][]scoreAt, ids []fact.ID, known aliases, moments []time.Time) error {
+	leave, err := takePlace(ctx, len(ids))
+	if err != nil {
+		return err
+	}
+	defer leave()
 	scorer, err := d.scorer(ctx, ids, known, moments)
 	if err != nil {
 		return err
 	}
 	records, err := d.recordsAt(ctx, ids, known, moments...)
-	if err != nil {
-		return err
-	}
-	var rows []store.RecordedScore
-	for _, t := range moments {
-		first, ranking := len(rows), entity.Ranking{}
+	for i, t := range moments {
 		for _, id := range ids {
-			score, status := scorer.Score(id, t), statusAt(id, records[id], t)
-			if score.Value != nil && status != fact.Deleted {
-				rows = append(rows, store.RecordedScore{Entity: id, At: t, Score: withoutContributions(score)})
-				ranking.Enter(id, score.Value, status == fact.Active)
-			}
-		}
-		ranks := ranking.Ranks()
-		for i := first; i < len(rows); i++ {
-			if rank, ranked := ranks[rows[i].Entity]; ranked {
-				rows[i].Rank = new(uint32(rank))
+			if score, status := scorer.Score(id, t), statusAt(id, records[id], t); score.Value != nil && status != fact.Deleted {
+				scores[i] = append(scores[i], scoreAt{store.RecordedScore{Entity: id, At: t, Score: withoutContributions(score)}, status == fact.Active})
 			}
 		}
 	}
-	return d.Store.RecordScores(ctx, rows)
+	return err
 }
 
 func withoutContributions(score scoring.Score) scoring.Score {

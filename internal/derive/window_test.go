@@ -111,7 +111,7 @@ func madeUpService(r *rand.Rand, id fact.ID) (probes []fact.Probe, schedules []f
 	for at := began; at.Before(ended); at = at.Add(step) {
 		if probe := (fact.Probe{Entity: id, At: nearAnHour(at), Passed: r.Float64() < health}); r.IntN(10) > 0 {
 			if r.Float64() < health {
-				probe.LatencyMs = new(pick(r, r.Uint32N(slowest), r.Uint32N(slowest), 255*r.Uint32N(3)))
+				probe.LatencyMs = new(pick(r, r.Uint32N(slowest), r.Uint32N(slowest), pick[uint32](r, 14, 15, 254, 255)*r.Uint32N(3)))
 			}
 			if r.IntN(rarity) == 0 {
 				probe.Protocols = pick(r, fact.ProtocolX402, fact.ProtocolMPP)

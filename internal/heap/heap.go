@@ -6,6 +6,7 @@ import (
 	"os"
 	"runtime/debug"
 	"runtime/metrics"
+	"slices"
 	"time"
 
 	"assay/internal/wait"
@@ -19,6 +20,9 @@ const (
 	// growthPercent has a small heap collected half as often as Go's default does.
 	growthPercent = 200
 	lookEvery     = 200 * time.Millisecond
+	// A collection counts as live all that is allocated while it runs, which on a busy process adds hundreds of
+	// megabytes. A limit that followed each such count would drive itself up, so it follows the least of several.
+	collectionsCompared = 4
 )
 
 // Pace keeps the process within the budget for as long as its live heap allows, until ctx ends. Go's own rule,
@@ -29,14 +33,38 @@ func Pace(ctx context.Context) {
 		return
 	}
 	debug.SetGCPercent(growthPercent)
-	live, set := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}, int64(0)
+	samples := []metrics.Sample{{Name: "/gc/cycles/total:gc-cycles"}, {Name: "/gc/heap/live:bytes"}}
+	var recent liveCounts
+	set := int64(0)
 	for range wait.Rounds(ctx, lookEvery) {
-		metrics.Read(live)
-		if limit := limitFor(int64(live[0].Value.Uint64())); limit != set { //nolint:gosec // a size in memory
+		metrics.Read(samples)
+		recent.note(samples[0].Value.Uint64(), int64(samples[1].Value.Uint64())) //nolint:gosec // a size in memory
+		if limit := limitFor(recent.likely()); limit != set {
 			debug.SetMemoryLimit(limit)
 			set = limit
 		}
 	}
+}
+
+// liveCounts has the live heap after each of the last collections that were seen.
+type liveCounts struct {
+	cycle uint64
+	bytes [collectionsCompared]int64
+}
+
+func (c *liveCounts) note(cycle uint64, live int64) {
+	if cycle != c.cycle {
+		copy(c.bytes[1:], c.bytes[:])
+		c.cycle, c.bytes[0] = cycle, live
+	}
+}
+
+// likely is the least count, but for a heap that is past the budget anyway, and may be growing fast.
+func (c *liveCounts) likely() int64 {
+	if least := slices.Min(c.bytes[:]); least < budget {
+		return least
+	}
+	return c.bytes[0]
 }
 
 // limitFor rises with a heap that outgrows the budget, or the collector would run without pause.

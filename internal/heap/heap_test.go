@@ -14,6 +14,19 @@ func TestTheLimitLeavesRoomAboveTheLiveHeap(t *testing.T) {
 	}
 }
 
+func TestOneHighCountDoesNotRaiseTheLimit(t *testing.T) {
+	var recent liveCounts
+	for cycle, c := range []struct{ counted, likely int64 }{
+		{400, 0}, {400, 0}, {400, 0}, {790, 400}, {780, 400}, {450, 400}, // a busy spell
+		{900, 450}, {1000, 450}, {1100, 450}, {1200, 1200}, {1500, 1500}, // a large installation
+	} {
+		for range 5 {
+			recent.note(uint64(cycle+1), c.counted<<20)
+		}
+		require.Equal(t, c.likely<<20, recent.likely(), cycle)
+	}
+}
+
 func TestAnOperatorsSettingStands(t *testing.T) {
 	const own = 77
 	defer debug.SetGCPercent(debug.SetGCPercent(own))
