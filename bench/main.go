@@ -53,7 +53,9 @@ var parts = []part{
 // asInServe runs some of `serve`'s work in this process, under the same rule for the collector.
 func asInServe(measure func(*stand, context.Context) error) func(*stand, context.Context) error {
 	return func(s *stand, ctx context.Context) error {
-		defer debug.SetGCPercent(debug.SetGCPercent(100))
+		percent := debug.SetGCPercent(100)
+		debug.SetGCPercent(percent) // there is no other way to read it
+		defer debug.SetGCPercent(percent)
 		defer debug.SetMemoryLimit(debug.SetMemoryLimit(-1))
 		pacing, stop := context.WithCancel(ctx)
 		var paced sync.WaitGroup
@@ -76,7 +78,7 @@ func main() {
 	pflag.StringSliceVar(&o.only, "only", names, "the parts to run")
 	pflag.StringVar(&o.dir, "keep", "", "keep the loaded data in this `DIR`, and use what is already there")
 	pflag.StringVar(&o.profile, "profile", "", "write a CPU profile of the parts that run in this process to this `FILE`")
-	pflag.IntVar(&o.rounds, "rounds", 3, "how often each side is timed; its best counts")
+	pflag.IntVar(&o.rounds, "rounds", 3, "how often each side is timed at the least; its best counts")
 	pflag.DurationVar(&o.load, "load", 3*time.Second, "the length of one round of requests")
 	pflag.DurationVar(&o.arrival, "arrival", 100*time.Second, "how long arriving probes are watched")
 	pflag.Parse()

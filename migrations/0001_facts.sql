@@ -1,6 +1,7 @@
 -- Facts: append-only, keyed, and the only source of truth. Each table is ordered by a hash of the
 -- entity's id, so that one entity's facts lie together and on one shard. SipHash, because strangers
 -- choose ids and must not be able to aim at another's hash.
+-- Listings and readings are read whole for each snapshot, and keep the default codec, which is quicker than ZSTD.
 -- The small granules and blocks keep down what is read when a few entities are computed again.
 
 -- +goose NO TRANSACTION
@@ -8,18 +9,18 @@
 
 CREATE TABLE IF NOT EXISTS listing_facts (
     entity_hash UInt64 MATERIALIZED sipHash64(entity) COMMENT 'Sort and sharding key' CODEC(ZSTD(1)),
-    entity String COMMENT 'Id of the entity, in normal form' CODEC(ZSTD(1)),
+    entity String COMMENT 'Id of the entity, in normal form',
     at DateTime64(3, 'UTC') COMMENT 'When the source said it' CODEC(Delta, T64, ZSTD(1)),
     source LowCardinality(String) COMMENT 'Who said it',
-    record_id String COMMENT 'Tells apart the records that one source keeps of one entity' CODEC(ZSTD(1)),
-    name String COMMENT 'Display name, or empty' CODEC(ZSTD(1)),
-    description String COMMENT 'Description, or empty' CODEC(ZSTD(1)),
-    search_text String COMMENT 'Text that feeds search and tags and is never shown' CODEC(ZSTD(1)),
-    url String COMMENT 'Home page or endpoint, or empty' CODEC(ZSTD(1)),
-    version String COMMENT 'Version, or empty' CODEC(ZSTD(1)),
-    tags Array(String) COMMENT 'Tags in lower case' CODEC(ZSTD(1)),
+    record_id String COMMENT 'Tells apart the records that one source keeps of one entity',
+    name String COMMENT 'Display name, or empty',
+    description String COMMENT 'Description, or empty',
+    search_text String COMMENT 'Text that feeds search and tags and is never shown',
+    url String COMMENT 'Home page or endpoint, or empty',
+    version String COMMENT 'Version, or empty',
+    tags Array(String) COMMENT 'Tags in lower case',
     status LowCardinality(String) COMMENT 'active, deprecated, deleted, or empty if not stated',
-    details String COMMENT 'What only this kind of source states, as a JSON object' CODEC(ZSTD(1)),
+    details String COMMENT 'What only this kind of source states, as a JSON object',
     stored_at DateTime64(6, 'UTC') DEFAULT now64(6) COMMENT 'When the fact arrived' CODEC(Delta, T64, ZSTD(1)),
     seniority UInt64 MATERIALIZED bitNot(toUInt64(toUnixTimestamp64Micro(stored_at))) COMMENT 'Falls as stored_at rises, so that the first fact under a key survives merges' CODEC(Delta, T64, ZSTD(1)),
     INDEX arrivals stored_at TYPE minmax GRANULARITY 64
@@ -71,11 +72,11 @@ COMMENT 'Changes of how often a service is checked';
 
 -- Finished weeks are merged, as those of the probes are.
 CREATE TABLE IF NOT EXISTS reading_facts (
-    entity_hash UInt64 MATERIALIZED sipHash64(entity) COMMENT 'Sort and sharding key' CODEC(ZSTD(1)),
+    entity_hash UInt64 MATERIALIZED sipHash64(entity) COMMENT 'Sort and sharding key',
     entity LowCardinality(String) COMMENT 'Id of the entity, in normal form' CODEC(ZSTD(1)),
-    at DateTime64(3, 'UTC') COMMENT 'When the value held' CODEC(Delta, T64, ZSTD(1)),
+    at DateTime64(3, 'UTC') COMMENT 'When the value held' CODEC(Delta, LZ4),
     signal LowCardinality(String) COMMENT 'Name of the signal',
-    value Float64 COMMENT 'The value, in the unit of the signal' CODEC(ZSTD(1)),
+    value Float64 COMMENT 'The value, in the unit of the signal',
     stored_at DateTime64(6, 'UTC') DEFAULT now64(6) COMMENT 'When the fact arrived' CODEC(Delta, T64, ZSTD(1)),
     seniority UInt64 MATERIALIZED bitNot(toUInt64(toUnixTimestamp64Micro(stored_at))) COMMENT 'Falls as stored_at rises, so that the first fact under a key survives merges' CODEC(Delta, T64, ZSTD(1)),
     INDEX arrivals stored_at TYPE minmax GRANULARITY 64

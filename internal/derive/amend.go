@@ -32,7 +32,7 @@ func findingsOf(w *entity.Window) probeFindings {
 func (r *Refresher) amend(ctx context.Context, next *step, due []store.Due, reach store.Reach) error {
 	touches, err := r.touched(ctx, next, func(store.Arrival) bool { return true })
 	if err == nil && len(next.arrivals) > 0 {
-		err = r.plan(ctx, next.stored, next.arrivals, next.At, next.At)
+		err = r.plan(ctx, next, next.arrivals, next.At)
 	}
 	if err != nil {
 		return err
@@ -61,13 +61,13 @@ func (r *Refresher) amend(ctx context.Context, next *step, due []store.Due, reac
 		return err
 	}
 	if r.aliases == nil {
-		known, err := loadAliases(ctx, r.deriver.Store, next.At)
+		known, err := loadAliases(ctx, next.deriver.Store, next.At)
 		if err != nil {
 			return err
 		}
 		r.aliases = &known
 	}
-	return r.deriver.some(ctx, slices.AppendSeq(changed, maps.Keys(whole)), next.At, *r.aliases, r.writer(ctx, next))
+	return next.deriver.some(ctx, slices.AppendSeq(changed, maps.Keys(whole)), next.At, *r.aliases, r.writer(ctx, next))
 }
 
 // amendWindows writes the services' windows alone. It leaves out, and returns, those whose profile has changed too.
@@ -78,7 +78,7 @@ func (r *Refresher) amendWindows(ctx context.Context, next *step, ids []fact.ID)
 	group.SetLimit(batchesAtOnce)
 	for i, batch := range batches {
 		group.Go(func() error {
-			windows, err := r.deriver.Store.Windows(ctx, batch, next.At)
+			windows, err := next.deriver.Store.Windows(ctx, batch, next.At)
 			if err != nil {
 				return err
 			}
@@ -90,7 +90,7 @@ func (r *Refresher) amendWindows(ctx context.Context, next *step, ids []fact.ID)
 					changed[i] = append(changed[i], id)
 				}
 			}
-			return r.deriver.Store.WriteWindows(ctx, next.Generation, services)
+			return next.deriver.Store.WriteWindows(ctx, next.Generation, services)
 		})
 	}
 	err := group.Wait()

@@ -20,26 +20,31 @@ type Deriver struct {
 
 // All derives every id that has a fact at or before t, and hands them over a batch at a time.
 func (d Deriver) All(ctx context.Context, t time.Time, emit func([]*entity.Entity) error) error {
-	return d.sighted(ctx, t, d.Store.AllSightings, emit)
+	return d.sighted(ctx, t, (*store.Store).AllSightings, emit)
 }
 
 // Scored derives the applications and models alone, their aliases included.
 func (d Deriver) Scored(ctx context.Context, t time.Time) (entities []*entity.Entity, err error) {
-	err = d.sighted(ctx, t, d.Store.ProjectSightings, func(batch []*entity.Entity) error {
+	err = d.sighted(ctx, t, (*store.Store).ProjectSightings, func(batch []*entity.Entity) error {
 		entities = append(entities, batch...)
 		return nil
 	})
 	return entities, err
 }
 
-func (d Deriver) sighted(ctx context.Context, t time.Time, sight func(context.Context, time.Time) ([]store.Sighting, error), emit func([]*entity.Entity) error) error {
+type sighter func(*store.Store, context.Context, time.Time) ([]store.Sighting, error)
+
+func (d Deriver) sighted(ctx context.Context, t time.Time, sight sighter, emit func([]*entity.Entity) error) (err error) {
+	if d.Store, err = d.Store.Surveyed(ctx); err != nil {
+		return err
+	}
 	var (
 		sightings []store.Sighting
 		common    setting
 	)
 	group, groupCtx := errgroup.WithContext(ctx)
 	group.Go(func() (err error) {
-		sightings, err = sight(groupCtx, t)
+		sightings, err = sight(d.Store, groupCtx, t)
 		return err
 	})
 	group.Go(func() error {
@@ -64,7 +69,10 @@ func (d Deriver) Some(ctx context.Context, ids []fact.ID, t time.Time, emit func
 	return d.some(ctx, ids, t, known, emit)
 }
 
-func (d Deriver) some(ctx context.Context, ids []fact.ID, t time.Time, known aliases, emit func([]*entity.Entity) error) error {
+func (d Deriver) some(ctx context.Context, ids []fact.ID, t time.Time, known aliases, emit func([]*entity.Entity) error) (err error) {
+	if d.Store, err = d.Store.Surveyed(ctx); err != nil {
+		return err
+	}
 	ids = slices.Compact(slices.Sorted(slices.Values(known.withRelatives(ids))))
 	sightings, err := d.Store.Sightings(ctx, ids, t)
 	if err != nil {

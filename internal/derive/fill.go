@@ -20,7 +20,7 @@ const (
 
 // setting is what holds for every entity at one moment.
 type setting struct {
-	Deriver // whose store knows of the corrections
+	Deriver // whose store is Surveyed
 	at      time.Time
 	aliases aliases
 	rules   *task.Rules
@@ -32,12 +32,8 @@ func (d Deriver) settingAt(ctx context.Context, t time.Time, known aliases) (set
 	if err != nil {
 		return setting{}, err
 	}
-	knowing, err := d.Store.KnowingCorrections(ctx)
-	if err != nil {
-		return setting{}, err
-	}
 	rules, err := task.NewRules(editorial.TaskRules)
-	return setting{Deriver: Deriver{Store: knowing}, at: t, aliases: known, rules: rules, owned: editorial.Owned}, err
+	return setting{Deriver: d, at: t, aliases: known, rules: rules, owned: editorial.Owned}, err
 }
 
 // batch is some entities that exist at one moment, with the facts that they are filled in from.

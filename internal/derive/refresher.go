@@ -82,6 +82,7 @@ func (r *Refresher) ReadBy(reader Reader) *Refresher {
 // step is one refresh under way.
 type step struct {
 	store.Generation
+	deriver  Deriver // whose store was Surveyed after the watermark
 	stored   store.Stored
 	arrivals []store.Arrival
 }
@@ -117,7 +118,7 @@ func (r *Refresher) write(ctx context.Context, next *step) (bool, error) {
 		return true, r.writeOrigin(ctx, next)
 	}
 	if r.planned.Before(endOfHour(next.At)) {
-		if err := r.plan(ctx, store.Stored{}, nil, r.planned, next.At); err != nil {
+		if err := r.plan(ctx, next, nil, r.planned); err != nil {
 			return false, err
 		}
 		r.planned = endOfHour(next.At)
@@ -161,7 +162,10 @@ func (r *Refresher) begin(ctx context.Context) (step, error) {
 		Number: max(previous.Number+1, uint64(now.UnixMicro())), Base: previous.Base, Origin: previous.Origin,
 		At: fact.Moment(r.clock.Now()), Watermark: mark, Build: version.Stamp,
 	}}
-	if next.arrivals, err = s.Arrivals(ctx, next.stored); err != nil {
+	if next.deriver.Store, err = s.Surveyed(ctx); err != nil {
+		return step{}, err
+	}
+	if next.arrivals, err = next.deriver.Store.Arrivals(ctx, next.stored); err != nil {
 		return step{}, fmt.Errorf("looking for new facts: %w", err)
 	}
 	for _, arrival := range next.arrivals {
@@ -189,9 +193,9 @@ func (r *Refresher) takeDue(next *step) (due []store.Due, reach store.Reach) {
 
 func endOfHour(t time.Time) time.Time { return fact.Hourly.AddSlots(t, 1) }
 
-// plan adds to the agenda what some facts make due after from, up to the end of now's hour.
-func (r *Refresher) plan(ctx context.Context, stored store.Stored, arrivals []store.Arrival, from, now time.Time) error {
-	upcoming, err := r.deriver.Store.Agenda(ctx, stored, arrivals, from, endOfHour(now))
+// plan adds to the agenda what the arrivals, or with nil all facts, make due after from, up to the end of the step's hour.
+func (r *Refresher) plan(ctx context.Context, next *step, arrivals []store.Arrival, from time.Time) error {
+	upcoming, err := next.deriver.Store.Agenda(ctx, next.stored, arrivals, from, endOfHour(next.At))
 	if err != nil {
 		return fmt.Errorf("planning the hour: %w", err)
 	}
@@ -208,7 +212,7 @@ func (r *Refresher) writeOrigin(ctx context.Context, next *step) error {
 	}
 	var all []*entity.Entity
 	write := r.writer(ctx, next)
-	err := r.deriver.All(ctx, next.At, func(entities []*entity.Entity) error {
+	err := next.deriver.All(ctx, next.At, func(entities []*entity.Entity) error {
 		if r.reader != nil {
 			all = append(all, entities...)
 		}

@@ -19,7 +19,9 @@ const (
 	overhead = 64 << 20
 	// growthPercent has a small heap collected half as often as Go's default does.
 	growthPercent = 200
-	lookEvery     = 200 * time.Millisecond
+	// leastGoal spares a still smaller one the many collections of one large computation.
+	leastGoal = 256 << 20
+	lookEvery = 200 * time.Millisecond
 	// A collection counts as live all that is allocated while it runs, which on a busy process adds hundreds of
 	// megabytes. A limit that followed each such count would drive itself up, so it follows the least of several.
 	collectionsCompared = 4
@@ -32,19 +34,26 @@ func Pace(ctx context.Context) {
 	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
 		return
 	}
-	debug.SetGCPercent(growthPercent)
 	samples := []metrics.Sample{{Name: "/gc/cycles/total:gc-cycles"}, {Name: "/gc/heap/live:bytes"}}
 	var recent liveCounts
-	set := int64(0)
+	limit, percent := int64(0), 0
 	for range wait.Rounds(ctx, lookEvery) {
 		metrics.Read(samples)
-		recent.note(samples[0].Value.Uint64(), int64(samples[1].Value.Uint64())) //nolint:gosec // a size in memory
-		if limit := limitFor(recent.likely()); limit != set {
+		live := int64(samples[1].Value.Uint64()) //nolint:gosec // a size in memory
+		recent.note(samples[0].Value.Uint64(), live)
+		if wanted := limitFor(recent.likely()); wanted != limit { // each setting stops the world
+			limit = wanted
 			debug.SetMemoryLimit(limit)
-			set = limit
+		}
+		if wanted := percentFor(live); wanted != percent {
+			percent = wanted
+			debug.SetGCPercent(percent)
 		}
 	}
 }
+
+// percentFor takes the heap to be 4 MB at the least, as Go does.
+func percentFor(live int64) int { return int(max(growthPercent, 100*leastGoal/max(live, 4<<20)-100)) }
 
 // liveCounts has the live heap after each of the last collections that were seen.
 type liveCounts struct {

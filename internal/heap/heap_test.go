@@ -14,6 +14,12 @@ func TestTheLimitLeavesRoomAboveTheLiveHeap(t *testing.T) {
 	}
 }
 
+func TestASmallHeapGrowsToTheLeastGoal(t *testing.T) {
+	for live, percent := range map[int64]int{0: 6300, 32: 700, 64: 300, 100: 200, 500: 200} {
+		require.Equal(t, percent, percentFor(live<<20), live)
+	}
+}
+
 func TestOneHighCountDoesNotRaiseTheLimit(t *testing.T) {
 	var recent liveCounts
 	for cycle, c := range []struct{ counted, likely int64 }{
@@ -35,12 +41,12 @@ func TestAnOperatorsSettingStands(t *testing.T) {
 	cancel()
 	for _, c := range []struct {
 		gogc, limit string
-		want        int
-	}{{"77", "", own}, {"", "2GiB", own}, {"", "", growthPercent}} {
+		stands      bool
+	}{{"77", "", true}, {"", "2GiB", true}, {"", "", false}} {
 		t.Setenv("GOGC", c.gogc)
 		t.Setenv("GOMEMLIMIT", c.limit)
 		Pace(ended)
-		require.Equal(t, c.want, debug.SetGCPercent(own))
-		require.Equal(t, c.want != own, debug.SetMemoryLimit(-1) == budget)
+		require.Equal(t, c.stands, debug.SetGCPercent(own) == own)
+		require.Equal(t, !c.stands, debug.SetMemoryLimit(-1) == budget)
 	}
 }

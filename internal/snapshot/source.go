@@ -90,9 +90,11 @@ func (s *Source) Load(ctx context.Context) error {
 	if err != nil || latest.Number == 0 || latest.Number == s.loaded.Number {
 		return err
 	}
-	earliest, err := st.EarliestNewsSince(ctx, s.loaded.Number)
-	if err != nil {
-		return err
+	var earliest *time.Time
+	if s.loaded.Number != 0 { // before that no past moment can have been computed
+		if earliest, err = st.EarliestNewsSince(ctx, s.loaded.Number); err != nil {
+			return err
+		}
 	}
 	next, err := s.read(ctx, latest)
 	if err != nil {

@@ -25,7 +25,7 @@ func (s *Store) Agenda(ctx context.Context, stored Stored, arrivals []Arrival, f
 	if arrivals == nil {
 		which = ""
 	}
-	sql := overWatched(func(w watchedTable) string {
+	sql := s.overWatched(func(w watchedTable) string {
 		if arrivals != nil && !w.mayFallDue(arrivals, from, until) {
 			return ""
 		}

@@ -36,10 +36,11 @@ func (a Arrival) OfScoreInputs() bool {
 	return slices.Contains([]string{Readings.fact, BenchmarkResults.fact, Aliases.fact, Listings.fact}, a.Fact)
 }
 
-func overWatched(selectFrom func(watchedTable) string) string {
+// overWatched joins a query of each watched table. It is empty if none has one.
+func (s *Store) overWatched(selectFrom func(watchedTable) string) string {
 	var parts []string
 	for _, w := range watchedTables {
-		if part := selectFrom(w); part != "" {
+		if part := selectFrom(w); part != "" && !s.lacks(w.table) {
 			parts = append(parts, part)
 		}
 	}
@@ -48,12 +49,14 @@ func overWatched(selectFrom func(watchedTable) string) string {
 
 // Arrivals tells which types of fact were stored within a span.
 func (s *Store) Arrivals(ctx context.Context, stored Stored) ([]Arrival, error) {
-	arrivals, err := selectAll(ctx, s, query{
-		sql: `SELECT type, min(at), max(at) FROM (` + overWatched(func(w watchedTable) string {
-			return fmt.Sprintf(`SELECT '%s' AS type, at FROM %s WHERE %s`, w.fact, w.table, storedWithin)
-		}) + ` UNION ALL SELECT CAST(fact, 'String'), at FROM correction_facts WHERE ` + storedWithin + `) GROUP BY type`,
-		args: stored.args(),
-	}, func(a *Arrival) []any { return []any{&a.Fact, &a.Earliest, &a.Latest} })
+	sources := `SELECT CAST(fact, 'String') AS type, at FROM correction_facts WHERE ` + storedWithin
+	if tables := s.overWatched(func(w watchedTable) string {
+		return fmt.Sprintf(`SELECT '%s', at FROM %s WHERE %s`, w.fact, w.table, storedWithin)
+	}); tables != "" {
+		sources += ` UNION ALL ` + tables
+	}
+	arrivals, err := selectAll(ctx, s, query{sql: `SELECT type, min(at), max(at) FROM (` + sources + `) GROUP BY type`, args: stored.args()},
+		func(a *Arrival) []any { return []any{&a.Fact, &a.Earliest, &a.Latest} })
 	for i := range arrivals {
 		arrivals[i].Reach = reachOf(arrivals[i].Fact)
 	}
@@ -70,7 +73,7 @@ type Touch struct {
 // Touched lists the entities of the facts stored within a span. It reads only the tables of the given arrivals.
 func (s *Store) Touched(ctx context.Context, stored Stored, arrivals []Arrival) ([]Touch, error) {
 	sources := `SELECT entity, at, false AS probe FROM correction_facts WHERE ` + storedWithin
-	if tables := overWatched(func(w watchedTable) string {
+	if tables := s.overWatched(func(w watchedTable) string {
 		if _, arrived := w.arrivalAmong(arrivals); w.reach == ReachesAll || !arrived {
 			return ""
 		}

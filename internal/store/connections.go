@@ -31,6 +31,7 @@ func (s *Store) LastConnectionChecks(ctx context.Context, ids []fact.ID, t time.
 			WHERE at <= {t:DateTime64(3, 'UTC')} ` + andInScope(ids) + ` ORDER BY entity_hash, at DESC LIMIT 1 BY entity_hash`,
 		args:  args{"t": t},
 		scope: unlessNil(ids),
+		needs: ConnectionChecks.table,
 	}, func(c *fact.ConnectionCheck) []any {
 		return []any{(*string)(&c.Entity), &c.At, &c.Endpoint, &c.Version, (*string)(&c.Outcome), &c.Reason, &c.Status, &c.Client, &c.Protocol, &c.Tools}
 	})

@@ -19,7 +19,7 @@ func (s *Store) EditorialAt(ctx context.Context, t time.Time) (Editorial, error)
 	var e Editorial
 	err := s.scanOne(ctx, query{
 		sql:  `SELECT settings FROM editorial_facts WHERE at <= {t:DateTime64(3, 'UTC')} ORDER BY at DESC, stored_at DESC LIMIT 1`,
-		args: args{"t": t},
+		args: args{"t": t}, needs: "editorial_facts",
 	}, jsonInto[Editorial]{&e})
 	return e, err
 }

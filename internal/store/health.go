@@ -91,7 +91,7 @@ func (s *Store) IngestLag(ctx context.Context) (*time.Duration, error) {
 	}
 	var lag time.Duration
 	err = s.each(ctx, query{
-		sql: `SELECT min(stored_at) FROM (` + overWatched(func(w watchedTable) string {
+		sql: `SELECT min(stored_at) FROM (` + s.overWatched(func(w watchedTable) string {
 			return `SELECT stored_at FROM ` + w.table + ` WHERE ` + storedWithin
 		}) + ` UNION ALL SELECT stored_at FROM correction_facts WHERE ` + storedWithin + `) HAVING count() > 0`,
 		args: Stored{After: latest.Watermark, UpTo: now}.args(),

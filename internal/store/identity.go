@@ -15,7 +15,7 @@ func (s *Store) AliasesAt(ctx context.Context, t time.Time) ([]fact.Alias, error
 		sql: `SELECT * FROM (
 				SELECT entity, at, target, reason FROM aliases_in_force WHERE at <= {t:DateTime64(3, 'UTC')} ORDER BY at DESC LIMIT 1 BY entity_hash)
 			ORDER BY at, entity`,
-		args: args{"t": t},
+		args: args{"t": t}, needs: Aliases.table,
 	}, func(a *fact.Alias) []any { return []any{(*string)(&a.Entity), &a.At, (*string)(&a.Target), &a.Reason} })
 }
 
@@ -43,23 +43,37 @@ func gapArgs(times []time.Time) args {
 // ListingsAt lists each record's listing in force at each of the times, which must rise. An entity's come newest first.
 func (s *Store) ListingsAt(ctx context.Context, ids []fact.ID, times ...time.Time) ([]fact.Listing, error) {
 	var (
-		hash uint64
-		l    fact.Listing
+		hash           uint64
+		l              fact.Listing
+		texts, lengths string
 	)
-	listings, byHash, fields := make([]fact.Listing, 0, len(ids)), idsByHash(ids), append([]any{&hash}, listingFields(&l)[1:]...)
+	listings, byHash := make([]fact.Listing, 0, len(ids)), idsByHash(ids)
+	fields := []any{&hash, &l.At, &texts, &lengths, &l.SearchText, jsonInto[fact.ListingDetails]{&l.Details}}
 	err := Listings.eachInForce(ctx, s, query{
-		sql: `SELECT entity_hash, at, source, record_id, name, description, search_text, url, version, tags, status, ` + roomy("details", len(ids), 220) + `
-			FROM listings_in_force
-			WHERE entity_hash IN scope AND at <= {last:DateTime64(3, 'UTC')}
+		// The short texts come end to end, because the driver allocates twice for each string, and reads arrays by reflection.
+		sql: `WITH arrayConcat([toString(source), toString(status), record_id, name, description, url, version], tags) AS texts
+			SELECT entity_hash, at, ` + roomy("arrayStringConcat(texts)", len(ids), 200) + `, reinterpretAsString(arrayMap(text -> toUInt32(length(text)), texts)),
+				search_text, ` + roomy("details", len(ids), 220) + `
+			FROM listings_in_force WHERE entity_hash IN scope AND at <= {last:DateTime64(3, 'UTC')}
 			ORDER BY entity_hash, at DESC, source, record_id LIMIT 1 BY entity_hash, source, record_id, ` + gapOf + inBulk,
 		args:  gapArgs(times),
 		scope: within(ids),
 	}, func(rows driver.Rows) error {
-		err := rows.Scan(fields...)
-		l.Entity, l.Source, l.Status = byHash[hash], shared(l.Source), shared(l.Status)
-		shareAll(l.Tags)
+		if err := rows.Scan(fields...); err != nil {
+			return err
+		}
+		next := func() (text string) {
+			length := uint32In(lengths)
+			text, texts, lengths = texts[:length], texts[length:], lengths[4:]
+			return text
+		}
+		l.Entity, l.Source, l.Status = byHash[hash], shared(fact.Source(next())), shared(fact.Status(next()))
+		l.RecordID, l.Name, l.Description, l.URL, l.Version = next(), next(), next(), next(), next()
+		for l.Tags = make([]string, 0, len(lengths)/4); lengths != ""; {
+			l.Tags = append(l.Tags, shared(next()))
+		}
 		listings = append(listings, l)
-		return err
+		return nil
 	})
 	return listings, err
 }

@@ -22,6 +22,7 @@ type query struct {
 	sql    string
 	args   args
 	scope  scope
+	needs  string       // a table without whose rows it has none, if that may well be empty
 	tables []*ext.Table // further tables sent with the query
 }
 
@@ -92,7 +93,7 @@ func (s *Store) exec(ctx context.Context, q query) error {
 
 // each streams the result, calling read for every row.
 func (s *Store) each(ctx context.Context, q query, read func(driver.Rows) error) error {
-	if q.scope != nil && len(q.scope) == 0 {
+	if q.scope != nil && len(q.scope) == 0 || s.lacks(q.needs) {
 		return nil
 	}
 	ctx, named, err := q.bind(ctx)

@@ -40,7 +40,7 @@ func (s *Store) ReadingsAt(ctx context.Context, ids []fact.ID, times []time.Time
 				transform(%[2]s, {negated_times:Array(Int64)}, reverse(range(toUInt32(%[1]d))), toUInt32(0)) AS gap
 			FROM readings_in_force
 			WHERE entity_hash IN scope AND at > {oldest:DateTime64(3, 'UTC')} AND at <= {last:DateTime64(3, 'UTC')})
-		GROUP BY entity_hash, signal`+inBatchOrder, len(times), gapOf, newest)}
+		GROUP BY entity_hash, signal`+inBatchOrder+`, max_block_size = 16384`, len(times), gapOf, newest)}
 	q.args["oldest"] = times[0].Add(-longestAge)
 
 	var (
@@ -86,6 +86,7 @@ func (s *Store) BenchmarkDates(ctx context.Context, ids []fact.ID, t time.Time) 
 			ORDER BY at`,
 		args:  args{"t": t},
 		scope: within(ids),
+		needs: BenchmarkResults.table,
 	}, func(at *time.Time) []any { return []any{at} })
 }
 

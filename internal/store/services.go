@@ -51,11 +51,12 @@ func byEntity[Row any](rows []Row, id func(*Row) fact.ID) map[fact.ID][]Row {
 
 // PresencesAt gives each list's newest word on each service.
 func (s *Store) PresencesAt(ctx context.Context, ids []fact.ID, t time.Time) (map[fact.ID][]fact.Presence, error) {
-	rows, err := selectAll(ctx, s, scopedAt(`SELECT `+columnNames(Presences.columns())+` FROM presence_facts FINAL
-		WHERE `+inScopeByThen+` ORDER BY at DESC LIMIT 1 BY entity_hash, source`, ids, t),
-		func(p *fact.Presence) []any {
-			return []any{(*string)(&p.Entity), &p.At, (*string)(&p.Source), &p.LastSeenAt, &p.Calls, &p.Payers}
-		})
+	q := scopedAt(`SELECT `+columnNames(Presences.columns())+` FROM presence_facts FINAL
+		WHERE `+inScopeByThen+` ORDER BY at DESC LIMIT 1 BY entity_hash, source`, ids, t)
+	q.needs = Presences.table
+	rows, err := selectAll(ctx, s, q, func(p *fact.Presence) []any {
+		return []any{(*string)(&p.Entity), &p.At, (*string)(&p.Source), &p.LastSeenAt, &p.Calls, &p.Payers}
+	})
 	return byEntity(rows, Presences.entity), err
 }
 

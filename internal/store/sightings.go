@@ -44,8 +44,8 @@ func ofScoredKinds(sightings []Sighting, err error) ([]Sighting, error) {
 }
 
 // overSighted joins a query of each table whose facts make an entity exist. With no types named, that is all of them.
-func overSighted(types []string, selectFrom func(watchedTable) string) string {
-	return overWatched(func(w watchedTable) string {
+func (s *Store) overSighted(types []string, selectFrom func(watchedTable) string) string {
+	return s.overWatched(func(w watchedTable) string {
 		if w.inForce == "" || types != nil && !slices.Contains(types, w.fact) {
 			return ""
 		}
@@ -57,13 +57,16 @@ func overSighted(types []string, selectFrom func(watchedTable) string) string {
 // Only the ids with a retraction are looked at again. With nil it takes every id.
 func (s *Store) sightings(ctx context.Context, t time.Time, ids []fact.ID, types ...string) ([]Sighting, error) {
 	which := `at <= {t:DateTime64(3, 'UTC')} ` + andInScope(ids)
-	dated := overSighted(types, func(w watchedTable) string {
+	dated := s.overSighted(types, func(w watchedTable) string {
 		id := "''"
 		if ids == nil && (w.fact == Listings.fact || types != nil) {
 			id = "CAST(any(entity), 'String')"
 		}
 		return `SELECT entity_hash, ` + id + ` AS id, min(at) AS first, 0 AS amended FROM ` + cmp.Or(w.dates, w.table) + ` WHERE ` + which + ` GROUP BY entity_hash`
 	})
+	if dated == "" {
+		return nil, nil
+	}
 	var (
 		sighting   Sighting
 		retraction bool
@@ -100,7 +103,7 @@ func (s *Store) nameUnlisted(ctx context.Context, sightings []Sighting) error {
 			q.scope, unnamed[sighting.hash] = append(q.scope, sighting.hash), &sightings[i].Entity
 		}
 	}
-	q.sql = overSighted(nil, func(w watchedTable) string {
+	q.sql = s.overSighted(nil, func(w watchedTable) string {
 		return `SELECT entity_hash, CAST(any(entity), 'String') FROM ` + cmp.Or(w.dates, w.table) + ` WHERE entity_hash IN scope GROUP BY entity_hash`
 	})
 	return s.each(ctx, q, func(rows driver.Rows) error {
@@ -119,7 +122,7 @@ func (s *Store) withoutRetracted(ctx context.Context, t time.Time, sightings []S
 	for _, id := range doubtful {
 		firstInForce[id] = time.Time{}
 	}
-	inForce := overSighted(types, func(w watchedTable) string {
+	inForce := s.overSighted(types, func(w watchedTable) string {
 		return `SELECT entity_hash, at FROM ` + w.inForce + ` WHERE ` + inScopeByThen
 	})
 	err := s.each(ctx, scopedAt(`SELECT entity_hash, min(at) FROM (`+inForce+`) GROUP BY entity_hash`, doubtful, t), func(rows driver.Rows) error {

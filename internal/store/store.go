@@ -20,10 +20,10 @@ const (
 
 // Store is a pool of connections to one migrated database.
 type Store struct {
-	conn      driver.Conn
-	database  string
-	cluster   *cluster // nil on a single server
-	corrected scope    // sorted; nil unless it is KnowingCorrections
+	conn     driver.Conn
+	database string
+	cluster  *cluster // nil on a single server
+	survey   *survey  // nil unless it was Surveyed
 }
 
 // Open connects to the database that the DSN names, creating and migrating it as needed.

@@ -30,11 +30,7 @@ func (s *Store) Windows(ctx context.Context, ids []fact.ID, t time.Time) (map[fa
 		return nil, nil
 	}
 	services := within(ids)
-	s, err := s.knowingCorrections(ctx, slices.Min(services), slices.Max(services))
-	if err != nil {
-		return nil, err
-	}
-	r := windowReader{store: s, start: t.Add(-entity.WindowLength), end: t, byHash: make(map[uint64]*windowInputs, len(ids))}
+	r := windowReader{store: s.surveyedFor(ctx, services), start: t.Add(-entity.WindowLength), end: t, byHash: make(map[uint64]*windowInputs, len(ids))}
 	inputs, weeks := make([]windowInputs, len(ids)), make([]packedWeek, len(ids)*weeksTouched)
 	for i, hash := range services {
 		inputs[i].hash, inputs[i].weeks, r.byHash[hash] = hash, weeks[i*weeksTouched:][:0:weeksTouched], &inputs[i]
