@@ -1,7 +1,7 @@
 -- Facts: append-only, keyed, and the only source of truth. Each table is ordered by a hash of the
 -- entity's id, so that one entity's facts lie together and on one shard. SipHash, because strangers
 -- choose ids and must not be able to aim at another's hash.
--- Listings and readings are read whole for each snapshot, and keep the default codec, which is quicker than ZSTD.
+-- The long columns of listings and readings keep the default codec, which is quicker to read than ZSTD.
 -- The small granules and blocks keep down what is read when a few entities are computed again.
 
 -- +goose NO TRANSACTION

@@ -15,7 +15,7 @@ CREATE TABLE IF NOT EXISTS probe_weeks (
     first_at DateTime64(3, 'UTC') COMMENT 'Time of the first probe' CODEC(Delta, T64, ZSTD(1)),
     last_at DateTime64(3, 'UTC') COMMENT 'Time of the last probe' CODEC(Delta, T64, ZSTD(1)),
     last_passed Bool COMMENT 'Verdict of the last probe; of several at one time, the worst' CODEC(ZSTD(1)),
-    packed String COMMENT 'Those figures again, with the verdicts, challenges and sorted latencies, laid out as in internal/store/packed_week.go; empty with no probe' CODEC(ZSTD(1)),
+    packed String COMMENT 'Those figures again, with the verdicts, challenges and sorted latencies, as bytes for Assay to unpack; empty with no probe' CODEC(ZSTD(1)),
     computed_at DateTime64(6, 'UTC') DEFAULT now64(6) COMMENT 'When the row was computed; the newest stands' CODEC(Delta, T64, ZSTD(1))
 )
 ENGINE = ReplacingMergeTree(computed_at)

@@ -23,6 +23,12 @@ WHERE base = (SELECT any(base) FROM current_generation) AND generation <= (SELEC
 ORDER BY generation DESC LIMIT 1 BY entity_hash
 COMMENT 'The newest row in derived_windows of each service, which may be newer than its profile';
 
+CREATE VIEW IF NOT EXISTS current_scores AS
+SELECT entity_hash, * FROM derived_scores
+WHERE base = (SELECT any(base) FROM current_generation) AND generation <= (SELECT any(number) FROM current_generation)
+ORDER BY generation DESC LIMIT 1 BY entity_hash
+COMMENT 'The newest row in derived_scores of each entity, once even if its insert was repeated';
+
 CREATE VIEW IF NOT EXISTS entities (
     entity String COMMENT 'Id of the entity',
     kind String COMMENT 'APPLICATION, FOUNDATION_MODEL, MCP_SERVER, X402_SERVICE or API_SERVICE',
@@ -60,7 +66,7 @@ SELECT p.entity AS entity, kind, name, score,
     if(score IS NULL OR status != 'active', NULL,
         row_number() OVER (PARTITION BY kind, status ORDER BY score DESC NULLS LAST, p.entity)) AS rank,
     adoption, quality, momentum, community, efficiency, flag_rules
-FROM derived_scores AS s JOIN current_profiles AS p USING (base, generation, entity_hash)
+FROM current_scores AS s JOIN current_profiles AS p USING (base, generation, entity_hash)
 COMMENT 'The current score, rank and pillars of each application and model';
 
 CREATE VIEW IF NOT EXISTS score_contributions (
@@ -78,7 +84,7 @@ SELECT entity, kind, splitByChar(' ', name)[1] AS pillar, splitByChar(' ', name)
     part_number(1) AS input, if(isNaN(part_number(2)), NULL, part_number(2)) AS baseline, part_number(3) AS value
 FROM (
     SELECT p.entity AS entity, kind, splitByChar(',', part_names) AS names, part_numbers
-    FROM derived_scores AS s JOIN current_profiles AS p USING (base, generation, entity_hash) WHERE part_names != ''
+    FROM current_scores AS s JOIN current_profiles AS p USING (base, generation, entity_hash) WHERE part_names != ''
 )
 ARRAY JOIN names AS name, arrayEnumerate(names) AS place
 COMMENT 'What each signal adds to each pillar now. A pillar is the mean of its contributions';

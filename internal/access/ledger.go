@@ -102,7 +102,9 @@ func (l *ledger) pay(account string, now time.Time, within limits, c charge) spe
 		l.bills[account] = b
 	}
 	place := len(b.charges)
-	b.now, b.charges = now, append(b.charges, c)
+	if b.charges = append(b.charges, c); now.After(b.now) { // a tab is paid late
+		b.now = now
+	}
 	l.mu.Unlock()
 	if !calling {
 		go l.settleAll(account)

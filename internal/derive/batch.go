@@ -55,7 +55,7 @@ func complete(ctx context.Context, common setting, entities []*entity.Entity, em
 		group.Go(func() error {
 			defer leave()
 			existing := slices.DeleteFunc(slices.Clone(all), func(e *entity.Entity) bool { return !e.Exists() })
-			if err := (&batch{setting: common, entities: existing}).fill(ctx); err != nil {
+			if err := (&batch{setting: common, entities: existing, ids: idsOf(all, (*entity.Entity).Exists)}).fill(ctx); err != nil {
 				return err
 			}
 			select {

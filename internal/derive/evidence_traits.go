@@ -54,7 +54,7 @@ func (b *batch) enter(id fact.ID, change func(*ledger)) {
 }
 
 func (b *batch) readEvidence(ctx context.Context) error {
-	ids := b.aliases.withRelatives(idsOf(b.entities, (*entity.Entity).Exists))
+	ids := b.aliases.withRelatives(b.ids)
 	tallies, err := b.Store.EvidenceTallies(ctx, ids, b.at)
 	if err != nil || len(tallies) == 0 {
 		return err

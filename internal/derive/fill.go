@@ -40,6 +40,7 @@ func (d Deriver) settingAt(ctx context.Context, t time.Time, known aliases) (set
 type batch struct {
 	setting
 	entities []*entity.Entity
+	ids      []fact.ID
 
 	// records has the listings in force, now or at a scorecard's earlier moments, by entity and newest first. It includes those of aliases.
 	records   map[fact.ID][]fact.Listing

@@ -17,7 +17,7 @@ func (b *batch) readRecords(ctx context.Context) (err error) {
 	if slices.ContainsFunc(b.entities, isScored) {
 		moments = scoreMoments(b.at)
 	}
-	b.records, err = b.recordsAt(ctx, idsOf(b.entities, (*entity.Entity).Exists), b.aliases, moments...)
+	b.records, err = b.recordsAt(ctx, b.ids, b.aliases, moments...)
 	return err
 }
 

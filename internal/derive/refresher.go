@@ -55,6 +55,9 @@ func (r *Refresher) Refresh(ctx context.Context) error {
 	err := r.refresh(ctx)
 	if r.begun = true; err != nil {
 		r.FromNothing() // which leaves behind any rows that were not published, and any step that would fail again
+		if r.reader != nil {
+			r.reader.Offer(0, nil)
+		}
 	}
 	return err
 }
@@ -68,6 +71,7 @@ func (r *Refresher) FromNothing() *Refresher {
 // Reader follows the generations in the refresher's own process.
 type Reader interface {
 	// Offer gives it every entity of a base from nothing, just before that is published, so that it need not load them.
+	// The number 0 withdraws the last offer.
 	Offer(number uint64, entities []*entity.Entity)
 	// Wake tells it that a generation has been published.
 	Wake()

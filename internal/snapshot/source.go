@@ -109,7 +109,7 @@ func (s *Source) Load(ctx context.Context) error {
 // read makes a generation's snapshot from the newest of its ancestors that is in memory.
 func (s *Source) read(ctx context.Context, g store.Generation) (*Snapshot, error) {
 	from, descends := cmp.Or(s.current.Load(), &Snapshot{}), g.Origin == s.loaded.Origin
-	if o := s.offered.Load(); o != nil && o.number <= g.Number && s.offered.CompareAndSwap(o, nil) && o.number == g.Origin {
+	if o := s.offered.Load(); o != nil && o.number != 0 && o.number <= g.Number && s.offered.CompareAndSwap(o, nil) && o.number == g.Origin {
 		if from, descends = from.replaced(g.At, o.number, o.entities), true; o.number == g.Number {
 			return from, nil
 		}

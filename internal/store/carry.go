@@ -17,5 +17,6 @@ func (s *Store) copyNewest(ctx context.Context, table string, from Generation, b
 	return s.exec(ctx, query{args: args{"from": from.Base, "last": from.Number, "base": base}, sql: `
 		INSERT INTO ` + table + ` SELECT * REPLACE ({base:UInt64} AS base) FROM (
 			SELECT * FROM ` + table + ` WHERE base = {from:UInt64} AND (generation, entity_hash) IN (
-				SELECT max(generation), entity_hash FROM ` + table + ` WHERE base = {from:UInt64} AND generation <= {last:UInt64} GROUP BY entity_hash))`})
+				SELECT max(generation), entity_hash FROM ` + table + ` WHERE base = {from:UInt64} AND generation <= {last:UInt64} GROUP BY entity_hash)
+			LIMIT 1 BY entity_hash)`})
 }

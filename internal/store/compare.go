@@ -65,7 +65,7 @@ func (t Table[T]) contested(ctx context.Context, s *Store, batch arranged[T]) ([
 
 // Differing counts the rows that are not the fact in force under their key.
 func (t Table[T]) Differing(ctx context.Context, s *Store, rows []T) (int, error) {
-	q, err := t.absentFrom(t.view, "count()", rows, t.columns())
+	q, err := absentFrom(t.view, "count()", t.arrange(RowsOf(rows)).around(), rows, t.columns())
 	if err != nil {
 		return 0, err
 	}
@@ -74,9 +74,8 @@ func (t Table[T]) Differing(ctx context.Context, s *Store, rows []T) (int, error
 	return int(count), err
 }
 
-// absentFrom selects from those of the rows that have no equal, in the given columns, in a table.
-func (t Table[T]) absentFrom(table, selected string, rows []T, columns []column[T]) (query, error) {
-	q := t.arrange(RowsOf(rows)).around()
+// absentFrom selects from those of the rows that have no equal, in the given columns, in a table. q is around them.
+func absentFrom[T any](table, selected string, q query, rows []T, columns []column[T]) (query, error) {
 	batch, err := sendable("batch", rows, columns)
 	q.tables, q.sql = []*ext.Table{batch}, fmt.Sprintf(`
 		SELECT %[1]s FROM batch WHERE (%[2]s) NOT IN (SELECT %[2]s FROM %[3]s WHERE %[4]s)

@@ -39,7 +39,8 @@ func keyOf(c fact.Correction) correctionKey {
 // those for which there is no such fact. Of two rows with one key the first counts, and a correction
 // that is already in force is not stored again.
 func (t Table[T]) Correct(ctx context.Context, s *Store, rows []T, amendment fact.Amendment) (unmatched []int, err error) {
-	orphans, err := t.absentFrom(t.table, fmt.Sprintf("entity, at, CAST([%s], 'Array(String)')", columnNames(t.keys)), rows, t.keyColumns())
+	around := t.arrange(RowsOf(rows)).around()
+	orphans, err := absentFrom(t.table, fmt.Sprintf("entity, at, CAST([%s], 'Array(String)')", columnNames(t.keys)), around, rows, t.keyColumns())
 	if err != nil {
 		return nil, err
 	}
@@ -53,7 +54,6 @@ func (t Table[T]) Correct(ctx context.Context, s *Store, rows []T, amendment fac
 	if err != nil {
 		return nil, err
 	}
-	around := t.arrange(RowsOf(rows)).around()
 	around.args["fact"] = t.fact
 	around.sql = `SELECT ` + columnNames(correctionColumns) + `, stored_at FROM corrections_in_force WHERE fact = {fact:String} AND ` + aroundRows
 	earlier, err := selectAll(ctx, s, around, correctionFields)

@@ -98,7 +98,7 @@ type EvidenceTally struct {
 	Records  uint64
 }
 
-// EvidenceTallies sums up the ledger at t, for the given entities or with nil for all.
+// EvidenceTallies sums up the ledger of the entities at t.
 func (s *Store) EvidenceTallies(ctx context.Context, ids []fact.ID, t time.Time) ([]EvidenceTally, error) {
 	var tallies []EvidenceTally
 	q := scopedAt(`SELECT entity, type, version, endpoint, count() FROM evidence_in_force WHERE `+inScopeByThen+` GROUP BY entity, type, version, endpoint`, ids, t)

@@ -62,6 +62,9 @@ func (s *Store) ListingsAt(ctx context.Context, ids []fact.ID, times ...time.Tim
 		if err := rows.Scan(fields...); err != nil {
 			return err
 		}
+		if len(lengths)%4 != 0 {
+			return errCutShort
+		}
 		next := func() (text string) {
 			length := uint32In(lengths)
 			text, texts, lengths = texts[:length], texts[length:], lengths[4:]

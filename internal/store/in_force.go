@@ -9,12 +9,15 @@ import (
 )
 
 // eachInForce is eachOnShards for a scoped query of the table's view. The view takes half as long again as the table,
-// so only the entities that have a correction are read through it. Their rows come last.
+// so a Surveyed store reads only the entities that have a correction through it. Their rows come last.
 func (t Table[T]) eachInForce(ctx context.Context, s *Store, q query, read func(driver.Rows) error) error {
 	if len(q.scope) == 0 || s.lacks(t.table) {
 		return nil
 	}
-	corrected, err := s.surveyedFor(ctx, q.scope).survey.corrected()
+	if s.survey == nil {
+		return s.eachOnShards(ctx, q, read)
+	}
+	corrected, err := s.survey.corrected()
 	if err != nil {
 		return err
 	}

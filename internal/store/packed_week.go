@@ -7,7 +7,7 @@ import (
 )
 
 // packedWeek is a value of probe_weeks.packed: all that a window needs of a service's week, in one column because
-// each further one costs a look-up a read in every part. It has three sections:
+// each further one costs a look-up a read in every part. Another layout needs another column. It has three sections:
 //
 //  1. The words below, of 4 bytes with the lowest first. Times are milliseconds into the week.
 //  2. The latencies, sorted, as steps up from 0. Each takes 4 bits, the high half of a byte first.

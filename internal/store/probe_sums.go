@@ -30,7 +30,10 @@ type probeSum struct {
 	latencies      string // 4 bytes each
 }
 
-func (p *probeSum) addTo(probes *window.Probes) {
+func (p *probeSum) addTo(probes *window.Probes) error {
+	if len(p.days)%8 != 0 || len(p.latencies)%4 != 0 {
+		return errCutShort
+	}
 	probes.Passed, probes.Failed = probes.Passed+p.passed, probes.Failed+p.failed
 	for days := p.days; days != ""; days = days[8:] {
 		probes.Days = append(probes.Days, window.ProbedDay(uint32In(days))|window.ProbedDay(uint32In(days[4:]))<<32)
@@ -38,6 +41,7 @@ func (p *probeSum) addTo(probes *window.Probes) {
 	for latencies := p.latencies; latencies != ""; latencies = latencies[4:] {
 		probes.Latencies.Add(uint32In(latencies))
 	}
+	return nil
 }
 
 // probeSums is all that is read of a service's probes for one window. Each query has a field of its own, since they run side by side.
@@ -53,7 +57,9 @@ func (s *probeSums) addUp(probes *window.Probes, startMs int64, end time.Time) e
 	*probes = window.Probes{Days: probes.Days[:0]}
 	var all probeTimes
 	for _, sum := range []*probeSum{&s.earlier, &s.head, &s.tail} {
-		sum.addTo(probes)
+		if err := sum.addTo(probes); err != nil {
+			return err
+		}
 		all.add(sum.probeTimes)
 	}
 	for _, week := range s.weeks {

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"math"
 	"slices"
 	"sync"
 )
@@ -19,28 +18,16 @@ func (s *Store) Surveyed(ctx context.Context) (*Store, error) {
 	if s.survey != nil {
 		return s, nil
 	}
-	empty, err := selectAll(ctx, s, query{sql: `SELECT name FROM system.tables WHERE database = currentDatabase() AND engine LIKE '%MergeTree' AND total_rows = 0`},
-		func(name *string) []any { return []any{name} })
-	return s.surveyedAs(ctx, empty, 0, math.MaxUint64), err
-}
-
-// surveyedFor is Surveyed for the corrections of one scope, which must not be empty.
-func (s *Store) surveyedFor(ctx context.Context, entities scope) *Store {
-	if s.survey != nil {
-		return s
-	}
-	return s.surveyedAs(ctx, nil, slices.Min(entities), slices.Max(entities))
-}
-
-func (s *Store) surveyedAs(ctx context.Context, empty []string, lowHash, highHash uint64) *Store {
 	surveyed := *s
-	surveyed.survey = &survey{empty: empty, corrected: sync.OnceValues(func() (scope, error) {
-		return selectAll(ctx, &surveyed, query{
-			sql:  `SELECT DISTINCT entity_hash FROM correction_facts WHERE entity_hash BETWEEN {low:UInt64} AND {high:UInt64} ORDER BY entity_hash`,
-			args: args{"low": lowHash, "high": highHash}, needs: "correction_facts",
-		}, func(hash *uint64) []any { return []any{hash} })
+	surveyed.survey = &survey{corrected: sync.OnceValues(func() (scope, error) {
+		return selectAll(ctx, &surveyed, query{sql: `SELECT DISTINCT entity_hash FROM correction_facts ORDER BY entity_hash`, needs: "correction_facts"},
+			func(hash *uint64) []any { return []any{hash} })
 	})}
-	return &surveyed
+	if s.cluster != nil { // whose Distributed tables do not know their rows
+		return &surveyed, nil
+	}
+	q := query{sql: `SELECT name FROM system.tables WHERE database = currentDatabase() AND engine LIKE '%MergeTree' AND total_rows = 0`}
+	return &surveyed, s.each(ctx, q, collect(&surveyed.survey.empty, func(name *string) []any { return []any{name} }))
 }
 
 // lacks is true if the table is known to be empty.

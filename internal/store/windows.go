@@ -29,8 +29,12 @@ func (s *Store) Windows(ctx context.Context, ids []fact.ID, t time.Time) (map[fa
 	if len(ids) == 0 {
 		return nil, nil
 	}
+	s, err := s.Surveyed(ctx)
+	if err != nil {
+		return nil, err
+	}
 	services := within(ids)
-	r := windowReader{store: s.surveyedFor(ctx, services), start: t.Add(-entity.WindowLength), end: t, byHash: make(map[uint64]*windowInputs, len(ids))}
+	r := windowReader{store: s, start: t.Add(-entity.WindowLength), end: t, byHash: make(map[uint64]*windowInputs, len(ids))}
 	inputs, weeks := make([]windowInputs, len(ids)), make([]packedWeek, len(ids)*weeksTouched)
 	for i, hash := range services {
 		inputs[i].hash, inputs[i].weeks, r.byHash[hash] = hash, weeks[i*weeksTouched:][:0:weeksTouched], &inputs[i]

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"errors"
 	"fmt"
 	"testing"
 	"time"
@@ -9,6 +10,7 @@ import (
 
 	"assay/internal/entity"
 	"assay/internal/fact"
+	"assay/scoring"
 )
 
 func TestAPastWindowLeavesOutTheRestOfItsWeek(t *testing.T) {
@@ -57,6 +59,20 @@ func TestADamagedRollupIsAnErrorThatNamesTheRemedy(t *testing.T) {
 		_, err = s.Windows(t.Context(), []fact.ID{"mcp:a"}, midday)
 		require.ErrorContains(t, err, "assay rebuild")
 	}
+}
+
+func TestAnalystsSeeAScoreOnceThoughItsInsertWasRepeated(t *testing.T) {
+	t.Parallel()
+	s := openEmpty(t)
+	score := scoring.Compute(scoring.Application, scoring.Readings{"github_forks": {{At: midday, Value: 200}}}, nil, midday)
+	app := []*entity.Entity{{ID: "app:a", Kind: fact.Application, Status: fact.Active, FirstSeenAt: midday, Scorecard: &entity.Scorecard{Score: score}}}
+	g := Generation{Base: 1, Number: uint64(time.Now().UnixMicro()), At: midday, Watermark: midday, HistoryUntil: midday}
+	require.NoError(t, errors.Join(s.WriteEntities(t.Context(), g, app), s.WriteEntities(t.Context(), g, app), s.Publish(t.Context(), g), s.CarryOver(t.Context(), g, 2)))
+	var scores, contributions, carried uint64
+	require.NoError(t, s.scanOne(t.Context(), query{sql: `SELECT
+		assumeNotNull((SELECT count() FROM scores)), assumeNotNull((SELECT count() FROM score_contributions)), count() FROM derived_scores WHERE base = 2`,
+	}, &scores, &contributions, &carried))
+	require.Equal(t, []uint64{1, 1, 1}, []uint64{scores, contributions, carried})
 }
 
 func TestAnalystsSeeAProbedPriceConfirmedByANewWindowAlone(t *testing.T) {
