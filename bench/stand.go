@@ -147,14 +147,14 @@ func (s *stand) engineCPU() time.Duration {
 	return used
 }
 
-// shortRace is how long a race of quick sides goes on, in up to five times the rounds. The machine's speed changes
+// shortRace is how long a race of quick sides goes on, in up to the square of the rounds. The machine's speed changes
 // from second to second, so a few short timings would mostly measure that.
 const shortRace = 40 * time.Second
 
 // race times the sides in turn, round after round, and gives each one's best. prepare, which may be nil, runs before each timing.
 func (s *stand) race(ctx context.Context, prepare func() error, sides ...func() error) ([]time.Duration, error) {
 	best := make([]time.Duration, len(sides))
-	for round, start := 0, time.Now(); round < s.rounds || round < 5*s.rounds && time.Since(start) < shortRace; round++ {
+	for round, start := 0, time.Now(); round < s.rounds || round < s.rounds*s.rounds && time.Since(start) < shortRace; round++ {
 		for i, side := range sides {
 			if prepare != nil {
 				if err := prepare(); err != nil {

@@ -23,61 +23,80 @@ import (
 // postgresUpTo is the largest size that is copied to PostgreSQL.
 const postgresUpTo = 0.1
 
-func (s *stand) measureWindows(ctx context.Context) error {
-	var windows map[fact.ID]*entity.Window
-	ours := func() error {
-		windows = make(map[fact.ID]*entity.Window, len(s.world.Services))
-		for batch := range slices.Chunk(store.InDiskOrder(s.world.Services), derive.ServicesPerBatch) {
-			some, err := s.store.Windows(ctx, batch, s.world.End)
-			if err != nil {
-				return err
-			}
-			maps.Copy(windows, some)
+const allWindows = "every 30-day window, from facts"
+
+func (s *stand) windowsAt(ctx context.Context, end time.Time) (map[fact.ID]*entity.Window, error) {
+	windows := make(map[fact.ID]*entity.Window, len(s.world.Services))
+	for batch := range slices.Chunk(store.InDiskOrder(s.world.Services), derive.ServicesPerBatch) {
+		some, err := s.store.Windows(ctx, batch, end)
+		if err != nil {
+			return nil, err
 		}
-		return nil
+		maps.Copy(windows, some)
 	}
+	return windows, nil
+}
+
+func (s *stand) measureWindows(ctx context.Context) error {
 	var disk, rows uint64
 	err := s.conn.QueryRow(ctx, `SELECT sum(bytes_on_disk), sumIf(rows, table = 'probe_facts') FROM system.parts
 		WHERE active AND database = currentDatabase() AND table IN ('probe_facts', 'probe_weeks')`).Scan(&disk, &rows)
 	if err != nil {
 		return err
 	}
-	const timeOfAll, diskOfOne = "every 30-day window, from facts", "disk for a probe, with its share of the rollup"
+	const diskOfOne = "disk for a probe, with its share of the rollup"
 	pg, err := s.postgresCopy(ctx)
 	if err != nil {
 		return err
 	}
 	if pg == nil {
-		times, err := s.race(ctx, nil, ours)
+		times, err := s.race(ctx, nil, func() error {
+			_, err := s.windowsAt(ctx, s.world.End)
+			return err
+		})
 		if err == nil {
 			s.results.windows = times[0]
-			s.results.state(timeOfAll, seconds, times[0].Seconds(), target{})
+			s.results.state(allWindows, seconds, times[0].Seconds(), target{})
 			s.results.state(diskOfOne, bytesUnit, float64(disk)/float64(rows), target{})
 		}
 		return err
 	}
 	defer func() { _ = pg.Stop(ctx) }()
-	var theirs []byte
-	inShares := func(shares int) func() error {
-		return func() (err error) {
-			theirs, err = pg.Query(ctx, s.postgresWindows(shares), nil)
-			return err
-		}
-	}
-	times, err := s.race(ctx, nil, ours, inShares(1), inShares(runtime.NumCPU()))
-	if err != nil {
+	// A window that starts an hour into a week has the most probes that the rollup cannot answer for.
+	worstEnd := fact.Weekly.AddSlots(s.world.Start(), 1).Add(time.Hour + entity.WindowLength)
+	if s.results.windows, err = s.raceWindows(ctx, pg, allWindows, s.world.End); err != nil {
 		return err
 	}
-	if err := s.sameWindows(windows, theirs); err != nil {
+	if _, err := s.raceWindows(ctx, pg, "the same at the worst hour of the week", worstEnd); err != nil {
 		return err
 	}
 	size, err := pg.Query(ctx, `SELECT pg_total_relation_size('probes')`, nil)
 	theirDisk, notANumber := strconv.ParseFloat(strings.TrimSpace(string(size)), 64)
-	s.results.windows = times[0]
-	s.results.compare(timeOfAll+"; PostgreSQL's query split by hand over the cores", seconds, times[0].Seconds(), times[2].Seconds(), atMost(1.0/8))
-	s.results.compare(timeOfAll+"; PostgreSQL's query as one GROUP BY", seconds, times[0].Seconds(), times[1].Seconds(), atMost(1.0/8))
 	s.results.compare(diskOfOne, bytesUnit, float64(disk)/float64(rows), theirDisk/float64(rows), atMost(1.0/15))
 	return errors.Join(err, notANumber)
+}
+
+// raceWindows gives Assay's time.
+func (s *stand) raceWindows(ctx context.Context, pg *postgres.Server, work string, end time.Time) (time.Duration, error) {
+	var (
+		ours   map[fact.ID]*entity.Window
+		theirs []byte
+	)
+	times, err := s.race(ctx, nil, func() (err error) {
+		ours, err = s.windowsAt(ctx, end)
+		return err
+	}, func() (err error) {
+		theirs, err = pg.Query(ctx, s.postgresWindows(end), nil)
+		return err
+	})
+	if err == nil {
+		err = s.sameWindows(ours, theirs)
+	}
+	if err != nil {
+		return 0, err
+	}
+	s.results.compare(work, seconds, times[0].Seconds(), times[1].Seconds(), atMost(1.0/8))
+	return times[0], nil
 }
 
 // postgresCopy is nil where there is to be none. The copy has the ids as numbers and the labels as enums,
@@ -128,17 +147,18 @@ func (s *stand) fillPostgres(ctx context.Context, pg *postgres.Server) error {
 	return err
 }
 
-// postgresWindows is the window's query over some shares of the services. PostgreSQL gives a percentile only one core,
-// but runs the branches of a union side by side. The fractions are nudged to pick the ranks that the method does.
-func (s *stand) postgresWindows(shares int) string {
+// postgresWindows is the window's query, split by hand into a share of the services for each core. PostgreSQL gives a percentile
+// only one, but runs the branches of a union side by side. The fractions are nudged to pick the ranks that the method does.
+func (s *stand) postgresWindows(end time.Time) string {
 	var branches []string
+	shares := runtime.NumCPU()
 	for i, n := 0, len(s.world.Services); i < shares; i++ {
 		branches = append(branches, fmt.Sprintf(`
 			SELECT service, count(*) FILTER (WHERE passed), count(*) FILTER (WHERE NOT passed),
 				percentile_disc(ARRAY[0.5000001, 0.9500001]) WITHIN GROUP (ORDER BY latency_ms),
 				count(DISTINCT date_bin('1 hour', at, '2000-01-01')), min(at), max(at), max(at) FILTER (WHERE NOT passed)
 			FROM probes WHERE at > '%s' AND at <= '%s' AND service >= %d AND service < %d GROUP BY service`,
-			s.world.End.Add(-entity.WindowLength).Format(time.RFC3339Nano), s.world.End.Format(time.RFC3339Nano), n*i/shares, n*(i+1)/shares))
+			end.Add(-entity.WindowLength).Format(time.RFC3339Nano), end.Format(time.RFC3339Nano), n*i/shares, n*(i+1)/shares))
 	}
 	return strings.Join(branches, " UNION ALL ")
 }

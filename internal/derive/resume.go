@@ -14,7 +14,7 @@ import (
 const (
 	// longestGap is how old a generation may be and still be gone on from. The agenda grows with the gap.
 	longestGap = 3 * time.Hour
-	// worthResuming is the fewest entities that take longer to compute than to carry over.
+	// worthResuming is about the fewest entities that take longer to compute than to carry over and load.
 	worthResuming = 20_000
 )
 

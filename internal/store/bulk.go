@@ -16,23 +16,25 @@ const (
 	inBulk, bulkRows = ` SETTINGS max_threads = 1, max_block_size = 4096`, 4096
 	// inBatchOrder is for a GROUP BY, and has what is read lie in memory in the order in which it is then used.
 	inBatchOrder = ` ORDER BY entity_hash` + inBulk
+	// inLargeBlocks is for a query that sums up millions of short rows.
+	inLargeBlocks = ` SETTINGS max_block_size = 16384`
 
 	roomMark = " in a room of "
 )
 
 var errCutShort = errors.New("ClickHouse sent an array of numbers as too few bytes")
 
-// roomy selects a column of long strings for a query inBulk, given about how many rows it has and how long each is.
+// roomy selects a column of long strings, given about how many rows a block has and how long each is.
 // The driver grows such a column a quarter at a time, and so copies it five times over. All that it tells
 // the provider below is the column's name, so that carries the room to make at once.
 func roomy(expression string, rows, bytesEach int) string {
-	return expression + " AS " + identifier(fmt.Sprint(expression, roomMark, min(rows, bulkRows)*bytesEach))
+	return expression + " AS " + identifier(fmt.Sprint(expression, roomMark, rows*bytesEach))
 }
 
 func init() {
 	chcolumn.WithColStrProvider(func(name string) (column proto.ColStr) {
 		if _, size, marked := strings.Cut(name, roomMark); marked {
-			room, _ := strconv.ParseUint(size, 10, 22) // at most 4 MB, whatever an analyst calls a column
+			room, _ := strconv.ParseUint(size, 10, 24) // at most 16 MB, whatever an analyst calls a column
 			column.Buf = make([]byte, 0, room)
 		}
 		return column

@@ -52,8 +52,8 @@ func (s *Store) ListingsAt(ctx context.Context, ids []fact.ID, times ...time.Tim
 	err := Listings.eachInForce(ctx, s, query{
 		// The short texts come end to end, because the driver allocates twice for each string, and reads arrays by reflection.
 		sql: `WITH arrayConcat([toString(source), toString(status), record_id, name, description, url, version], tags) AS texts
-			SELECT entity_hash, at, ` + roomy("arrayStringConcat(texts)", len(ids), 200) + `, reinterpretAsString(arrayMap(text -> toUInt32(length(text)), texts)),
-				search_text, ` + roomy("details", len(ids), 220) + `
+			SELECT entity_hash, at, ` + roomy("arrayStringConcat(texts)", min(len(ids), bulkRows), 200) + `, reinterpretAsString(arrayMap(text -> toUInt32(length(text)), texts)),
+				search_text, ` + roomy("details", min(len(ids), bulkRows), 220) + `
 			FROM listings_in_force WHERE entity_hash IN scope AND at <= {last:DateTime64(3, 'UTC')}
 			ORDER BY entity_hash, at DESC, source, record_id LIMIT 1 BY entity_hash, source, record_id, ` + gapOf + inBulk,
 		args:  gapArgs(times),

@@ -29,7 +29,6 @@ func (s *Store) ReadingsAt(ctx context.Context, ids []fact.ID, times []time.Time
 	}
 	// Resample keeps one aggregate per gap without grouping by it. A reading is one number with its time in the high half,
 	// and they come packed in a string, because the driver reads arrays by reflection, an element at a time.
-	// It ends as inBatchOrder does, with larger blocks for its short rows.
 	newest := fmt.Sprintf(`maxResample(0, %d, 1)(bitShiftLeft(toUInt128(ms), 64) + reinterpretAsUInt64(value), gap)`, len(times))
 	if len(times) > fewGaps {
 		newest = `arrayFilter(newest -> newest != 0, ` + newest + `)`
@@ -41,7 +40,7 @@ func (s *Store) ReadingsAt(ctx context.Context, ids []fact.ID, times []time.Time
 				transform(%[2]s, {negated_times:Array(Int64)}, reverse(range(toUInt32(%[1]d))), toUInt32(0)) AS gap
 			FROM readings_in_force
 			WHERE entity_hash IN scope AND at > {oldest:DateTime64(3, 'UTC')} AND at <= {last:DateTime64(3, 'UTC')})
-		GROUP BY entity_hash, signal ORDER BY entity_hash SETTINGS max_threads = 1, max_block_size = 16384`, len(times), gapOf, newest)}
+		GROUP BY entity_hash, signal ORDER BY entity_hash`+inLargeBlocks+`, max_threads = 1`, len(times), gapOf, newest)}
 	q.args["oldest"] = times[0].Add(-longestAge)
 
 	var (

@@ -115,7 +115,7 @@ type TrackedTerms struct {
 
 // TermsAt gives the terms in force at t, and counts the changes after since.
 func (s *Store) TermsAt(ctx context.Context, ids []fact.ID, since, t time.Time) (map[fact.ID]*TrackedTerms, error) {
-	q := scopedAt(`SELECT entity_hash, max(at), min(at), `+roomy("argMax(offers, at)", len(ids), 200)+`,
+	q := scopedAt(`SELECT entity_hash, max(at), min(at), `+roomy("argMax(offers, at)", min(len(ids), bulkRows), 200)+`,
 		toUInt32(countIf(notEmpty(changes) AND at > {since:DateTime64(3, 'UTC')}))
 		FROM terms_facts FINAL WHERE `+inScopeByThen+` GROUP BY entity_hash`+inBatchOrder, ids, t)
 	q.args["since"] = since

@@ -113,7 +113,7 @@ func (r *windowReader) row(fields []any, take func(*windowInputs) error) func(dr
 // readWeeks returns the services that have a probe after the window's end in its week.
 func (r *windowReader) readWeeks(ctx context.Context, services scope) (overtaken scope, err error) {
 	q := query{scope: services, args: args{"t": r.end, "first": fact.Weekly.SlotStart(r.start)}, sql: `
-		SELECT entity_hash, ` + roomy("packed", len(services)*weeksTouched, 160) + ` FROM probe_weeks FINAL
+		SELECT entity_hash, ` + roomy("packed", min(len(services)*weeksTouched, bulkRows), 160) + ` FROM probe_weeks FINAL
 		WHERE entity_hash IN scope AND week >= {first:DateTime64(3, 'UTC')} AND week <= {t:DateTime64(3, 'UTC')}` + inBulk}
 	var week packedWeek
 	err = r.store.eachOnShards(ctx, q, r.row([]any{(*string)(&week)}, func(inputs *windowInputs) error {
@@ -146,13 +146,14 @@ func (r *windowReader) readEarlier(ctx context.Context, services scope) error {
 }
 
 // readProbes sums up a span. newest is newestProbes, or zeros in their place.
+// A granule has whole weeks, so PREWHERE would skip none and only copy the columns again.
 func (r *windowReader) readProbes(ctx context.Context, services scope, after, upTo time.Time, newest string, into func(*windowInputs) *probeSum) error {
 	q := query{scope: services, args: args{"after": after, "up_to": upTo}, sql: `
 		WITH toUnixTimestamp64Milli(at) AS ms
 		SELECT entity_hash, ` + newest + `, toUInt32(sum(passed)) AS passes, toUInt32(count() - passes),
 			` + roomy("reinterpretAsString(groupArray(latency_ms))", len(services), 4*int(upTo.Sub(after).Hours()+1)) + `
 		FROM probes_in_force WHERE entity_hash IN scope AND at > {after:DateTime64(3, 'UTC')} AND at <= {up_to:DateTime64(3, 'UTC')}
-		GROUP BY entity_hash` + inBatchOrder}
+		GROUP BY entity_hash` + inLargeBlocks + `, optimize_move_to_prewhere = 0`}
 	var sum probeSum
 	fields := []any{&sum.last, &sum.challenge, &sum.validChallenge, &sum.passed, &sum.failed, &sum.latencies}
 	return Probes.eachInForce(ctx, r.store, q, r.row(fields, func(inputs *windowInputs) error {
