@@ -14,8 +14,8 @@ import (
 )
 
 const (
-	readsAtOnce     = 3
-	entitiesPerCore = 64 // at the least
+	otherReadsAtOnce = 2
+	entitiesPerCore  = 64 // at the least
 )
 
 // setting is what holds for every entity at one moment.
@@ -65,22 +65,42 @@ func (b *batch) idsOfKind(kind fact.Kind) []fact.ID {
 	return idsOf(b.entities, func(e *entity.Entity) bool { return e.Kind == kind })
 }
 
-// fill reads all of the batch's facts, and then computes each entity from them.
+// fill reads all of the batch's facts, and computes each entity from them.
+// The score inputs take longest to read, so the services are computed meanwhile.
 func (b *batch) fill(ctx context.Context) error {
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(readsAtOnce)
-	for _, read := range []func(context.Context) error{b.readScoreInputs, b.readWindows, b.readRecords, b.readServiceFacts, b.readLedgers} {
-		group.Go(func() error { return read(ctx) })
-	}
+	group.Go(func() error { return b.readScoreInputs(ctx) })
+	group.Go(func() error {
+		err := b.readOtherFacts(ctx)
+		if err == nil {
+			b.computeEach(isMeasured)
+		}
+		return err
+	})
 	if err := group.Wait(); err != nil {
 		return err
 	}
+	b.computeEach(isScored)
+	return nil
+}
+
+func (b *batch) readOtherFacts(ctx context.Context) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(otherReadsAtOnce)
+	for _, read := range []func(context.Context) error{b.readWindows, b.readRecords, b.readServiceFacts, b.readLedgers} {
+		group.Go(func() error { return read(ctx) })
+	}
+	return group.Wait()
+}
+
+func (b *batch) computeEach(fits func(*entity.Entity) bool) {
 	cores.Share(len(b.entities), entitiesPerCore, func(from, until int) {
 		for _, e := range b.entities[from:until] {
-			b.compute(e)
+			if fits(e) {
+				b.compute(e)
+			}
 		}
 	})
-	return nil
 }
 
 func (b *batch) readWindows(ctx context.Context) (err error) {
