@@ -23,9 +23,12 @@ const (
 // ReadingsAt picks each signal's newest reading at or before each of the times, which must rise.
 // Given T and T − 7 days, those are momentum's pairs.
 func (s *Store) ReadingsAt(ctx context.Context, ids []fact.ID, times []time.Time) (map[fact.ID]scoring.Readings, error) {
-	var longestAge time.Duration
+	var (
+		signals    []string
+		longestAge time.Duration
+	)
 	for _, signal := range scoring.Signals() {
-		longestAge = max(longestAge, signal.MaxAge)
+		signals, longestAge = append(signals, signal.Name), max(longestAge, signal.MaxAge)
 	}
 	// Resample keeps one aggregate per gap without grouping by it. A reading is one number with its time in the high half,
 	// and they come packed in a string, because the driver reads arrays by reflection, an element at a time.
@@ -33,25 +36,26 @@ func (s *Store) ReadingsAt(ctx context.Context, ids []fact.ID, times []time.Time
 	if len(times) > fewGaps {
 		newest = `arrayFilter(newest -> newest != 0, ` + newest + `)`
 	}
+	// Grouping by a signal's name would take half as long again as by its number. One that this build does not know gets 0.
 	q := query{scope: within(ids), args: gapArgs(times), sql: fmt.Sprintf(`
-		SELECT entity_hash, signal, reinterpretAsString(%[3]s)
+		SELECT entity_hash, signal_number, reinterpretAsString(%[3]s)
 		FROM (
-			SELECT entity_hash, signal, value, toUnixTimestamp64Milli(at) AS ms,
+			SELECT entity_hash, value, toUnixTimestamp64Milli(at) AS ms,
+				CAST(transform(signal, {signals:Array(String)}, range(1, toUInt64(%[4]d) + 1), toUInt64(0)), 'UInt64') AS signal_number,
 				transform(%[2]s, {negated_times:Array(Int64)}, reverse(range(toUInt32(%[1]d))), toUInt32(0)) AS gap
 			FROM readings_in_force
 			WHERE entity_hash IN scope AND at > {oldest:DateTime64(3, 'UTC')} AND at <= {last:DateTime64(3, 'UTC')})
-		GROUP BY entity_hash, signal ORDER BY entity_hash`+inLargeBlocks+`, max_threads = 1`, len(times), gapOf, newest)}
-	q.args["oldest"] = times[0].Add(-longestAge)
+		GROUP BY entity_hash, signal_number ORDER BY entity_hash`+inLargeBlocks+`, max_threads = 1`, len(times), gapOf, newest, len(signals))}
+	q.args["oldest"], q.args["signals"] = times[0].Add(-longestAge), signals
 
 	var (
-		hash, previous uint64
-		own            scoring.Readings
-		signal         string
-		packed         []byte
+		hash, previous, signal uint64
+		own                    scoring.Readings
+		packed                 []byte
 	)
 	readings, byHash, fields := make(map[fact.ID]scoring.Readings, len(ids)), idsByHash(ids), []any{&hash, &signal, &packed}
 	err := Readings.eachInForce(ctx, s, q, func(rows driver.Rows) error {
-		if err := rows.Scan(fields...); err != nil {
+		if err := rows.Scan(fields...); err != nil || signal == 0 {
 			return err
 		}
 		if own == nil || hash != previous { // an entity's rows mostly come together
@@ -60,7 +64,7 @@ func (s *Store) ReadingsAt(ctx context.Context, ids []fact.ID, times []time.Time
 				readings[byHash[hash]] = own
 			}
 		}
-		own[shared(signal)] = unpackReadings(packed)
+		own[signals[signal-1]] = unpackReadings(packed)
 		return nil
 	})
 	return readings, err
