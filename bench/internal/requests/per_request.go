@@ -13,10 +13,18 @@ import (
 	"github.com/ClickHouse/clickhouse-go/v2"
 )
 
+// copyReadings lays them out for look-ups alone: in Assay's own table, each week costs one more read for each entity.
+var copyReadings = []string{
+	`CREATE OR REPLACE TABLE copied_readings ENGINE = MergeTree ORDER BY (signal, entity_hash, at)
+		SETTINGS index_granularity = 256, min_compress_block_size = 4096, min_bytes_for_wide_part = 0
+		AS SELECT signal, entity_hash, at, value FROM reading_facts`,
+	`OPTIMIZE TABLE copied_readings FINAL`,
+}
+
 // sparklineQuery reads by the table's key, on one thread since other requests want the other cores, and with the settings that made it fastest.
 // It spares itself FINAL and corrections, and is told which 25 entities are the best. Picking each day's last reading in SQL would double its time.
 const sparklineQuery = `
-	SELECT entity_hash, at, value FROM reading_facts
+	SELECT entity_hash, at, value FROM copied_readings
 	WHERE entity_hash IN (%s) AND signal = '` + sparkOf + `' AND at >= '%s'
 	SETTINGS max_threads = 1, use_uncompressed_cache = 1, use_query_condition_cache = 0, optimize_move_to_prewhere = 0,
 		local_filesystem_read_method = 'pread', send_profile_events = 0, query_profiler_real_time_period_ns = 0, query_profiler_cpu_time_period_ns = 0`
@@ -51,7 +59,7 @@ type PerRequest struct {
 }
 
 // ServePerRequest serves the reply that the API at baseURL gives to Sparklines now, from the database at dsn,
-// whose readings it first has merged.
+// whose readings it first copies.
 func ServePerRequest(ctx context.Context, baseURL, dsn string) (*PerRequest, error) {
 	options, err := clickhouse.ParseDSN(dsn)
 	if err != nil {
@@ -71,9 +79,10 @@ func ServePerRequest(ctx context.Context, baseURL, dsn string) (*PerRequest, err
 	return p, nil
 }
 
-// Close stops the server.
+// Close stops the server, and drops the copy.
 func (p *PerRequest) Close() {
 	p.server.Close()
+	_ = p.conn.Exec(context.Background(), `DROP TABLE copied_readings SYNC`) // one left behind is replaced
 	_ = p.conn.Close()
 }
 
@@ -89,9 +98,10 @@ func (p *PerRequest) prepare(ctx context.Context, baseURL string) error {
 	if p.nodes = reply.Data.Entities.Nodes; len(p.nodes) != top {
 		return fmt.Errorf("the API lists %d applications, not %d", len(p.nodes), top)
 	}
-	// Each part of the table costs the query one read for each entity.
-	if err := p.conn.Exec(ctx, "OPTIMIZE TABLE reading_facts FINAL SETTINGS optimize_skip_merged_partitions = 1"); err != nil {
-		return err
+	for _, statement := range copyReadings {
+		if err := p.conn.Exec(ctx, statement); err != nil {
+			return err
+		}
 	}
 	var hashes []string
 	for i := range p.nodes {
