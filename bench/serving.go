@@ -81,10 +81,11 @@ type loading struct {
 	workload requests.Workload
 }
 
-// raceRequests loads the two sides in turn, round after round, and gives each one's best.
-func (s *stand) raceRequests(ctx context.Context, ours, baseline loading) (best [2]requests.Measurement, err error) {
+// raceRequests loads the sides in turn, round after round, and gives each one's best.
+func (s *stand) raceRequests(ctx context.Context, sides ...loading) ([]requests.Measurement, error) {
+	best := make([]requests.Measurement, len(sides))
 	for round := range 1 + s.rounds {
-		for i, side := range []loading{ours, baseline} {
+		for i, side := range sides {
 			length := s.load
 			if round == 0 {
 				length /= 3 // to warm up
@@ -134,9 +135,11 @@ func (s *stand) measureSparklines(ctx context.Context, server *program.Server, l
 		return err
 	}
 	defer baseline.Close()
-	best, err := s.raceRequests(ctx, loading{server.URL, requests.Sparklines()}, loading{baseline.URL, requests.Sparklines()})
+	plain := requests.Sparklines()
+	best, err := s.raceRequests(ctx, loading{server.URL, plain}, loading{baseline.URL, plain}, loading{server.URL, plain.Gzipped()})
 	if err == nil {
 		s.results.compare("top 25 with sparklines, repeated, "+l.name, perSecond("requests"), best[0].PerSecond, best[1].PerSecond, atLeast(50))
+		s.results.compare("the same, gzipped by Assay alone, "+l.name, perSecond("requests"), best[2].PerSecond, best[1].PerSecond, atLeast(50))
 	}
 	return err
 }

@@ -22,7 +22,6 @@ import (
 	"assay/graph/internal/guard"
 	"assay/internal/access"
 	"assay/internal/config"
-	"assay/internal/httpapi"
 )
 
 const (
@@ -87,11 +86,11 @@ func (a *API) serveOnce(ctx context.Context, w http.ResponseWriter, r *http.Requ
 	case r.Method == http.MethodGet && op.Operation.Operation != ast.Query:
 		send(w, http.StatusNotAcceptable, contentType, failure(apierror.New(apierror.BadRequest, "send mutations by POST")))
 	default:
-		answer, reused := a.answer(ctx, op)
-		if reused {
-			httpapi.MarkReused(w)
+		if answer, reused := a.answer(ctx, op); reused {
+			answer.again.Send(w, contentType)
+		} else {
+			send(w, http.StatusOK, contentType, answer)
 		}
-		send(w, http.StatusOK, contentType, answer)
 	}
 }
 

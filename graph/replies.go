@@ -13,6 +13,7 @@ import (
 	"assay/graph/internal/apierror"
 	"assay/graph/internal/guard"
 	"assay/internal/access"
+	"assay/internal/httpapi"
 	"assay/internal/snapshot"
 	"assay/internal/usage"
 )
@@ -26,8 +27,11 @@ const (
 // reply is a response with its JSON, neither of which may be changed.
 type reply struct {
 	graphql.Response
-	body    []byte
+	body []byte
+
+	// Of one that is kept:
 	counted usage.Recording
+	again   httpapi.Reused
 }
 
 // newReply leaves data without errors as it is, which encoding/json would scan and copy.
@@ -101,9 +105,10 @@ func (a *API) answer(ctx context.Context, op *graphql.OperationContext) (r *repl
 	kept, err := replies.Get(ctx, q, otter.LoaderFunc[question, *reply](func(context.Context, question) (*reply, error) {
 		var counted usage.Recording
 		r = a.execute(counted.Into(ctx), op)
-		if r.counted = counted; !r.clean() || q.weight(r) > maxKeptReplyBytes {
+		if !r.clean() || q.weight(r) > maxKeptReplyBytes {
 			return nil, errNotKept
 		}
+		r.counted, r.again = counted, httpapi.NewReused(r.body)
 		return r, nil
 	}))
 	switch {

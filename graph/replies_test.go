@@ -1,13 +1,16 @@
 package graph_test
 
 import (
+	"compress/gzip"
 	"context"
+	"fmt"
 	"net/http"
 	"net/url"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
+	"testing/iotest"
 	"time"
 
 	"github.com/coder/websocket"
@@ -16,6 +19,7 @@ import (
 	"assay/internal/access"
 	"assay/internal/apitest"
 	"assay/internal/config"
+	"assay/internal/fact"
 	"assay/internal/store"
 )
 
@@ -60,6 +64,37 @@ func TestAReplyIsReusedWithinItsGenerationAndScope(t *testing.T) {
 	}
 	api.FakeClock.Advance(time.Hour)
 	require.Contains(t, sendQuery(t, api.Anonymous(), sparkline).body, `"dataAgeSeconds":3600`)
+}
+
+func TestAReusedReplyIsGzippedOnlyForThoseWhoTakeThatAndIsChargedInFull(t *testing.T) {
+	api := guardedAPI(t, config.Access{WithoutKey: config.RateLimit{PerMinute: new(0), PerDay: new(0), MegabytesPerDay: 1}})
+	var readings []fact.Reading
+	for i := range 50 {
+		readings = append(readings, listedAt(fact.ID(fmt.Sprint("app:", i)), accessNow, 1))
+	}
+	apitest.Add(t, api, store.Readings, readings...)
+	const query = `{entities(first:50){nodes{id scoreSeries{start value}}}}`
+	plain := sendQuery(t, api.Client, query, "Accept-Encoding", "identity").body
+	for accepted, encoding := range map[string]string{"gzip": "gzip", "br, gzip;q=0.5": "gzip", "gzip;q=0": "", "identity": ""} {
+		reply := sendQuery(t, api.Client, query, "Accept-Encoding", accepted)
+		require.True(t, reply.reused())
+		require.Equal(t, encoding, reply.header.Get("Content-Encoding"), accepted)
+		require.Contains(t, reply.header.Values("Vary"), "Accept-Encoding")
+		if encoding == "" {
+			require.Equal(t, plain, reply.body)
+			continue
+		}
+		unpacked, err := gzip.NewReader(strings.NewReader(reply.body))
+		require.NoError(t, err)
+		require.NoError(t, iotest.TestReader(unpacked, []byte(plain)))
+	}
+
+	for range 2 << 20 / len(plain) {
+		if sendQuery(t, api.Anonymous(), query, "Accept-Encoding", "gzip").status == http.StatusTooManyRequests {
+			return
+		}
+	}
+	t.Fatal("two megabytes, gzipped, passed a limit of one")
 }
 
 func TestRequestsAtOnceAreEachCountedOnce(t *testing.T) {

@@ -54,12 +54,6 @@ func WriteJSON[T any](w http.ResponseWriter, status int, value T) {
 	_ = json.NewEncoder(w).Encode(value) // it fails only when the caller has gone
 }
 
-// cacheStatus is the header of RFC 9211.
-const cacheStatus = "Cache-Status"
-
-// MarkReused tells the caller, and the metrics, that the reply was made for an earlier request.
-func MarkReused(w http.ResponseWriter) { w.Header().Set(cacheStatus, "assay; hit") }
-
 func seconds(d time.Duration) string { return strconv.Itoa(int(math.Ceil(d.Seconds()))) }
 
 func showAllowance(header http.Header, a access.Allowance) {

@@ -4,8 +4,10 @@ package requests
 import (
 	"bufio"
 	"bytes"
+	"compress/gzip"
 	"context"
 	"fmt"
+	"io"
 	"math/rand/v2"
 	"net"
 	"net/http"
@@ -77,7 +79,11 @@ func (c *client) run(ctx context.Context, address string, w Workload, end time.T
 		return err
 	}
 	c.reader = bufio.NewReaderSize(c.connection, 64<<10)
-	head := "POST /graphql HTTP/1.1\r\nHost: " + address + "\r\nContent-Type: application/json\r\nContent-Length: "
+	head := "POST /graphql HTTP/1.1\r\nHost: " + address + "\r\nContent-Type: application/json\r\n"
+	if w.gzipped {
+		head += "Accept-Encoding: gzip\r\n"
+	}
+	head += "Content-Length: "
 	random := rand.New(rand.NewPCG(rand.Uint64(), rand.Uint64()))
 	var request, body, checked []byte
 	for sent := time.Now(); sent.Before(end) || len(c.waits) == 0; sent = time.Now() {
@@ -92,14 +98,28 @@ func (c *client) run(ctx context.Context, address string, w Workload, end time.T
 		if w.repeats && checked != nil && bytes.Equal(c.reply.Bytes(), checked) {
 			continue
 		}
-		if err := want.check(c.reply.Bytes(), len(c.waits)%parseEvery == 1); err != nil {
-			return fmt.Errorf("%w: asked %s and got %.400s", err, body, c.reply.Bytes())
+		text := c.reply.Bytes()
+		if w.gzipped {
+			if text, err = gunzip(text); err != nil {
+				return fmt.Errorf("the reply is not gzipped: %w", err)
+			}
+		}
+		if err := want.check(text, len(c.waits)%parseEvery == 1); err != nil {
+			return fmt.Errorf("%w: asked %s and got %.400s", err, body, text)
 		}
 		if w.repeats {
 			checked = append(checked[:0], c.reply.Bytes()...)
 		}
 	}
 	return nil
+}
+
+func gunzip(packed []byte) ([]byte, error) {
+	reader, err := gzip.NewReader(bytes.NewReader(packed))
+	if err != nil {
+		return nil, err
+	}
+	return io.ReadAll(reader)
 }
 
 func (c *client) exchange(request []byte) error {

@@ -38,7 +38,7 @@ func TestTheWorkloadsGetGoodRepliesFromTheAPI(t *testing.T) {
 	lists, sample, err := TopLists(t.Context(), api.Base, world.Tags)
 	require.NoError(t, err)
 	require.NotContains(t, string(sample), "FOUNDATION_MODEL")
-	for _, workload := range []Workload{Typename(), OneEntity(slices.Concat(w.Services, w.Scored)), lists, Sparklines()} {
+	for _, workload := range []Workload{Typename(), OneEntity(slices.Concat(w.Services, w.Scored)), lists, Sparklines(), Sparklines().Gzipped()} {
 		m, err := Run(t.Context(), api.Base, workload, moment)
 		require.NoError(t, err)
 		require.GreaterOrEqual(t, m.Requests, Connections)
@@ -54,6 +54,8 @@ func TestTheWorkloadsGetGoodRepliesFromTheAPI(t *testing.T) {
 	require.JSONEq(t, string(ours), string(theirs))
 	_, err = Run(t.Context(), baseline.URL, Sparklines(), moment)
 	require.NoError(t, err)
+	_, err = Run(t.Context(), baseline.URL, Sparklines().Gzipped(), moment)
+	require.ErrorContains(t, err, "not gzipped")
 }
 
 func TestAWrongReplyFailsTheRun(t *testing.T) {

@@ -31,6 +31,13 @@ const (
 type Workload struct {
 	next    func(body []byte, random *rand.Rand) ([]byte, shape)
 	repeats bool // it is always the same request, whose reply may be reused
+	gzipped bool
+}
+
+// Gzipped is the same workload from a client that wants its replies compressed, as browsers do.
+func (w Workload) Gzipped() Workload {
+	w.gzipped = true
+	return w
 }
 
 func quoted(text string) string {
