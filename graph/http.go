@@ -59,24 +59,42 @@ func (a *API) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		a.sockets.Do(w, r.WithContext(ctx), a.executor)
 		return
 	}
-	params, body, err := readRequest(w, r)
+	body, err := readBody(w, r)
 	switch _, tooLarge := errors.AsType[*http.MaxBytesError](err); {
 	case tooLarge:
 		send(w, http.StatusRequestEntityTooLarge, plainJSON, failure(apierror.New(apierror.LimitExceeded, "the body is larger than %d MiB", maxBodyBytes>>20)))
 	case err != nil:
-		send(w, http.StatusBadRequest, plainJSON, failure(apierror.New(apierror.BadRequest, "%v", err)))
+		sendUnreadable(w, err)
 	case events.Supports(r):
-		r.Body = io.NopCloser(strings.NewReader(body))
-		events.Do(w, r.WithContext(ctx), a.executor)
+		a.serveEvents(ctx, w, r, body)
 	default:
-		a.serveOnce(ctx, w, r, params)
+		a.serveOnce(ctx, w, r, body)
 	}
 }
 
-func (a *API) serveOnce(ctx context.Context, w http.ResponseWriter, r *http.Request, params *graphql.RawParams) {
+func (a *API) serveEvents(ctx context.Context, w http.ResponseWriter, r *http.Request, body string) {
+	if _, err := parseRequest(r, body); err != nil {
+		sendUnreadable(w, err)
+		return
+	}
+	r.Body = io.NopCloser(strings.NewReader(body))
+	events.Do(w, r.WithContext(ctx), a.executor)
+}
+
+func (a *API) serveOnce(ctx context.Context, w http.ResponseWriter, r *http.Request, body string) {
 	contentType, invalid := plainJSON, http.StatusUnprocessableEntity
 	if before, _, accepted := strings.Cut(r.Header.Get("Accept"), graphQLJSON); accepted && !strings.Contains(before, plainJSON) {
 		contentType, invalid = graphQLJSON, http.StatusBadRequest
+	}
+	repeat := a.repeatOf(ctx, body)
+	if answer, known := repeat.answer(ctx); known {
+		answer.again.Send(w, contentType)
+		return
+	}
+	params, err := parseRequest(r, body)
+	if err != nil {
+		sendUnreadable(w, err)
+		return
 	}
 	switch op, errs := a.prepare(ctx, params); {
 	case errs != nil && errcode.GetErrorKind(errs) == errcode.KindProtocol:
@@ -87,6 +105,7 @@ func (a *API) serveOnce(ctx context.Context, w http.ResponseWriter, r *http.Requ
 		send(w, http.StatusNotAcceptable, contentType, failure(apierror.New(apierror.BadRequest, "send mutations by POST")))
 	default:
 		if answer, reused := a.answer(ctx, op); reused {
+			repeat.expect(answer)
 			answer.again.Send(w, contentType)
 		} else {
 			send(w, http.StatusOK, contentType, answer)
@@ -100,24 +119,31 @@ var (
 	errBadURL    = errors.New("the URL must have the parameter query, and a JSON object in variables and extensions if it has those")
 )
 
-// readRequest never repeats the request in its error, as gqlgen's transports do.
-func readRequest(w http.ResponseWriter, r *http.Request) (params *graphql.RawParams, body string, err error) {
+// readBody gives none for a GET.
+func readBody(w http.ResponseWriter, r *http.Request) (string, error) {
 	if r.Method == http.MethodGet {
-		params, err = readURL(r.URL)
-		return params, "", err
+		return "", nil
 	}
 	mediaType, _, _ := strings.Cut(r.Header.Get("Content-Type"), ";")
 	if r.Method != http.MethodPost || !strings.EqualFold(strings.TrimSpace(mediaType), plainJSON) {
-		return nil, "", errBadMethod
+		return "", errBadMethod
 	}
 	text, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBodyBytes))
-	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return nil, "", err
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); err != nil && !tooLarge {
+		return "", errBadBody
 	}
-	if body = string(text); err != nil || !decode(body, &params) || params == nil {
-		return nil, "", errBadBody
+	return string(text), err
+}
+
+// parseRequest never repeats the request in its error, as gqlgen's transports do.
+func parseRequest(r *http.Request, body string) (params *graphql.RawParams, err error) {
+	if r.Method == http.MethodGet {
+		return readURL(r.URL)
 	}
-	return params, body, nil
+	if !decode(body, &params) || params == nil {
+		return nil, errBadBody
+	}
+	return params, nil
 }
 
 func readURL(u *url.URL) (*graphql.RawParams, error) {
@@ -141,6 +167,10 @@ func decode[T any](text string, into *T) bool {
 
 func failure(err *gqlerror.Error) *reply {
 	return newReply(&graphql.Response{Errors: gqlerror.List{err}})
+}
+
+func sendUnreadable(w http.ResponseWriter, cause error) {
+	send(w, http.StatusBadRequest, plainJSON, failure(apierror.New(apierror.BadRequest, "%v", cause)))
 }
 
 func send(w http.ResponseWriter, status int, contentType string, r *reply) {

@@ -30,6 +30,7 @@ type reply struct {
 	body []byte
 
 	// Of one that is kept:
+	toll    guard.Toll
 	counted usage.Recording
 	again   httpapi.Reused
 }
@@ -58,10 +59,11 @@ func (r *reply) clean() bool {
 type question struct {
 	scope                       access.Scope
 	query, operation, variables string
+	posted                      string // in their place, the body that they came in
 }
 
 func (q question) weight(r *reply) int {
-	return keptOverhead + len(q.query) + len(q.operation) + len(q.variables) + len(r.body)
+	return keptOverhead + len(q.query) + len(q.operation) + len(q.variables) + len(q.posted) + len(r.body)
 }
 
 // keptReplies holds those of one generation. The next starts with none.
@@ -93,7 +95,8 @@ var errNotKept = errors.New("the reply is for its own request alone")
 // answer takes an operation that the guard has let through, and so has counted and charged for.
 // Requests that ask the same together wait for one reply. If that fails, each gets its own.
 func (a *API) answer(ctx context.Context, op *graphql.OperationContext) (r *reply, reused bool) {
-	if !guard.Reusable(op) {
+	toll, reusable := guard.Reusable(op)
+	if !reusable {
 		return a.execute(ctx, op), false
 	}
 	variables, err := json.Marshal(op.Variables)
@@ -101,14 +104,14 @@ func (a *API) answer(ctx context.Context, op *graphql.OperationContext) (r *repl
 	if err != nil || replies == nil {
 		return a.execute(ctx, op), false
 	}
-	q := question{access.CallerOf(ctx).Scope, op.RawQuery, op.OperationName, string(variables)}
+	q := question{scope: access.CallerOf(ctx).Scope, query: op.RawQuery, operation: op.OperationName, variables: string(variables)}
 	kept, err := replies.Get(ctx, q, otter.LoaderFunc[question, *reply](func(context.Context, question) (*reply, error) {
 		var counted usage.Recording
 		r = a.execute(counted.Into(ctx), op)
 		if !r.clean() || q.weight(r) > maxKeptReplyBytes {
 			return nil, errNotKept
 		}
-		r.counted, r.again = counted, httpapi.NewReused(r.body)
+		r.toll, r.counted, r.again = toll, counted, httpapi.NewReused(r.body)
 		return r, nil
 	}))
 	switch {

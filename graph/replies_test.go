@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -64,6 +65,31 @@ func TestAReplyIsReusedWithinItsGenerationAndScope(t *testing.T) {
 	}
 	api.FakeClock.Advance(time.Hour)
 	require.Contains(t, sendQuery(t, api.Anonymous(), sparkline).body, `"dataAgeSeconds":3600`)
+}
+
+func TestARepeatedPostIsChargedCountedAndScopedLikeTheFirst(t *testing.T) {
+	api := guardedAPI(t, config.Access{RequireKey: true})
+	apitest.Add(t, api, store.Readings, listedAt("app:a", accessNow, 1))
+	const dear = `{entities(first:500,filter:{flagged:false}){nodes{id scoreSeries(from:"2025-03-10T00:00:00Z"){value}}}}`
+	reader := api.WithScope(t, access.Read)
+	var remaining []int
+	for i := range 5 {
+		reply := sendQuery(t, reader, dear)
+		require.Equal(t, i > 0, reply.reused())
+		left, err := strconv.Atoi(reply.header.Get("RateLimit-Remaining"))
+		require.NoError(t, err)
+		remaining = append(remaining, left)
+	}
+	each := remaining[0] - remaining[1]
+	require.Greater(t, each, 1)
+	require.Equal(t, remaining[0]-4*each, remaining[4])
+	require.NoError(t, api.Usage.Flush(t.Context()))
+	require.Contains(t, sendQuery(t, api.Client, `{usage{value count}}`).body, `{"value":"flagged","count":5}`)
+	require.Contains(t, sendQuery(t, api.Anonymous(), dear).body, "UNAUTHENTICATED")
+	require.Contains(t, sendQuery(t, reader, dear, "Accept", "text/event-stream").body, "event: next")
+
+	apitest.Add(t, api, store.Readings, listedAt("app:b", accessNow, 1))
+	require.Contains(t, sendQuery(t, reader, dear).body, "app:b")
 }
 
 func TestAReusedReplyIsGzippedOnlyForThoseWhoTakeThatAndIsChargedInFull(t *testing.T) {

@@ -19,7 +19,6 @@ import (
 	"assay/graph/internal/apierror"
 	"assay/internal/access"
 	"assay/internal/config"
-	"assay/internal/usage"
 )
 
 // Bytes of query text. A parsed query takes some fifty times its text.
@@ -76,13 +75,10 @@ func (g guard) MutateOperationContext(ctx context.Context, op *graphql.Operation
 	if most := cmp.Or(g.settings.MaxCost, defaultMaxCost); s.cost > float64(most) {
 		return exceeded("the query costs %.7g and the limit is %d: ask for fewer rows, points or moments at a time", s.cost, most)
 	}
-	if more := int(s.cost / requestCost); more > 0 {
-		_, _ = caller.Spend(more) // it is the next request that has to wait
-	}
-	countEach(ctx, usage.Operation, s.operations)
-	countEach(ctx, usage.Filter, s.filters)
+	toll := tollOf(s)
+	toll.Take(ctx)
 	if !s.unsteady && s.cost >= readCost {
-		op.Stats.SetExtension(reusable, true)
+		op.Stats.SetExtension(reusable, toll)
 	}
 	return nil
 }
@@ -90,13 +86,10 @@ func (g guard) MutateOperationContext(ctx context.Context, op *graphql.Operation
 const reusable = "reusable"
 
 // Reusable tells whether an operation's reply holds for its whole generation, and costs more to make than to keep.
-func Reusable(op *graphql.OperationContext) bool { return op.Stats.GetExtension(reusable) != nil }
-
-func countEach(ctx context.Context, dimension usage.Dimension, values []string) {
-	slices.Sort(values)
-	for _, value := range slices.Compact(values) {
-		usage.Count(ctx, dimension, value)
-	}
+// If so, it gives the toll that was taken.
+func Reusable(op *graphql.OperationContext) (Toll, bool) {
+	toll, marked := op.Stats.GetExtension(reusable).(Toll)
+	return toll, marked
 }
 
 // InterceptOperation holds a subscription's place for as long as it runs.
