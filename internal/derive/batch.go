@@ -17,11 +17,6 @@ const (
 	batchesAtOnce    = 2 // so that ClickHouse and this process each have work while the other does its part
 )
 
-// largeBatches has a place for each that the whole process may hold. The few entities of an ordinary refresh wait for none.
-var largeBatches = make(chan struct{}, batchesAtOnce)
-
-const smallBatch = 2000
-
 func isScored(e *entity.Entity) bool   { return e.Kind.Scored() }
 func isMeasured(e *entity.Entity) bool { return !e.Kind.Scored() }
 
@@ -46,7 +41,7 @@ func complete(ctx context.Context, common setting, entities []*entity.Entity, em
 	close(previous)
 	for i, all := range batches {
 		// Places are taken in order, so a batch never waits for its turn behind one that has none.
-		leave, err := takePlace(ctx, len(all))
+		leave, err := largeBatches.take(ctx, len(all))
 		if err != nil {
 			return cmp.Or(group.Wait(), err)
 		}
@@ -71,16 +66,4 @@ func complete(ctx context.Context, common setting, entities []*entity.Entity, em
 		})
 	}
 	return group.Wait()
-}
-
-func takePlace(ctx context.Context, entities int) (leave func(), err error) {
-	if entities <= smallBatch {
-		return func() {}, nil
-	}
-	select {
-	case largeBatches <- struct{}{}:
-		return func() { <-largeBatches }, nil
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
 }

@@ -57,6 +57,11 @@ func (d Deriver) sighted(ctx context.Context, t time.Time, sight sighter, emit f
 	if err := group.Wait(); err != nil {
 		return err
 	}
+	leave, err := wholeComputations.take(ctx, len(sightings))
+	if err != nil {
+		return err
+	}
+	defer leave()
 	return complete(ctx, common, identify(sightings, common.aliases), emit)
 }
 

@@ -195,7 +195,7 @@ type scoreAt struct {
 
 // addScoresAt adds one batch of entities to the list of each moment.
 func (d Deriver) addScoresAt(ctx context.Context, scores [][]scoreAt, ids []fact.ID, known aliases, moments []time.Time) error {
-	leave, err := takePlace(ctx, len(ids))
+	leave, err := largeBatches.take(ctx, len(ids))
 	if err != nil {
 		return err
 	}
