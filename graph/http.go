@@ -88,7 +88,7 @@ func (a *API) serveOnce(ctx context.Context, w http.ResponseWriter, r *http.Requ
 	}
 	repeat := a.repeatOf(ctx, body)
 	if answer, known := repeat.answer(ctx); known {
-		answer.again.Send(w, contentType)
+		answer.again.Send(ctx, w, contentType)
 		return
 	}
 	params, err := parseRequest(r, body)
@@ -106,7 +106,7 @@ func (a *API) serveOnce(ctx context.Context, w http.ResponseWriter, r *http.Requ
 	default:
 		if answer, reused := a.answer(ctx, op); reused {
 			repeat.expect(answer)
-			answer.again.Send(w, contentType)
+			answer.again.Send(ctx, w, contentType)
 		} else {
 			send(w, http.StatusOK, contentType, answer)
 		}

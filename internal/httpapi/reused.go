@@ -2,6 +2,7 @@ package httpapi
 
 import (
 	"bytes"
+	"context"
 	"net/http"
 	"strconv"
 	"sync"
@@ -31,7 +32,7 @@ func NewReused(body []byte) Reused {
 }
 
 // Send answers with the body, and tells the caller and the metrics that it was made for an earlier request.
-func (b Reused) Send(w http.ResponseWriter, contentType string) {
+func (b Reused) Send(ctx context.Context, w http.ResponseWriter, contentType string) {
 	body := b.plain
 	if r, fronted := w.(*reply); fronted && r.takesGzip() && len(body) >= gzhttp.DefaultMinSize {
 		body = b.gzipped()
@@ -41,7 +42,10 @@ func (b Reused) Send(w http.ResponseWriter, contentType string) {
 	w.Header().Set(cacheStatus, "assay; hit")
 	w.Header().Set("Content-Type", contentType)
 	w.Header().Set("Content-Length", strconv.Itoa(len(body)))
-	_, _ = w.Write(body) // it fails only when the caller has gone
+	gather(ctx, func() { // these fail only when the caller has gone
+		_, _ = w.Write(body)
+		_ = http.NewResponseController(w).Flush()
+	})
 }
 
 // takesGzip leaves the reading of Accept-Encoding to gzhttp, whose writer shows what it found.
