@@ -85,7 +85,7 @@ func TestReportFigures(t *testing.T) {
 		"latency":            {"X402_SERVICE p50_ms 300/4 was 50", "MCP_SERVER p50_ms -/0 was -"},
 		"payment_challenges": {"X402_SERVICE replies_402 3/4 was 1", "X402_SERVICE invalid 1/3 was 0"},
 		"services":           {"MCP_SERVER new 1/1 was 1", "MCP_SERVER gone 1/1 was 0", "X402_SERVICE new 0/1 was 1", "X402_SERVICE working 1/1 was 1"},
-		"terms":              {"ALL changes 1/1 was 0", "PRICE changes 1/1 was 0", "TOKEN changes 0/1 was 0"},
+		"terms":              {"ALL changes 1/1 was -", "PRICE changes 1/1 was -", "TOKEN changes 0/1 was -"},
 		"movers":             {app + " github_stars 5000/- was 10"},
 		"evidence":           {"PUBLISHER_DOCUMENTED records 1/1 was 0"},
 	} {
@@ -176,11 +176,11 @@ func TestReportsAreCaughtUpFrozenAndRevised(t *testing.T) {
 
 	pass(week12.Add(time.Hour))
 	pass(week13.Add(time.Minute))
-	catchUp(23*time.Hour, first)
+	catchUp(time.Minute, first)
 	require.Equal(t, 1, passed("null"), "a late fact changes no published figure")
 
 	publisher = publisherOf(api) // a restart
-	catchUp(time.Hour, second)
+	catchUp(time.Minute, second)
 	require.Equal(t, []int{1, 2, 2}, []int{passed("1"), passed("2"), passed("null")})
 
 	pass(week12.Add(time.Hour)) // a repeat

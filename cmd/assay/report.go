@@ -2,12 +2,17 @@ package main
 
 import (
 	"cmp"
+	"context"
+	"errors"
+	"fmt"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"assay/internal/fact"
 	"assay/internal/report"
+	"assay/internal/wait"
 )
 
 func newReportCommand(g *globals) *cobra.Command {
@@ -41,22 +46,41 @@ func newReportCommand(g *globals) *cobra.Command {
 
 func (in *installation) printReport(command *cobra.Command, week report.Week, revision uint32, format report.Format) error {
 	ctx := command.Context()
-	if err := in.keeper().CatchUp(ctx, false); err != nil {
-		return err
+	found, err := report.Find(ctx, in.store, week.String(), revision)
+	if err == nil && (found == nil || revision == 0) {
+		found, err = in.settledReport(ctx, week)
 	}
-	found, err := in.publisher().Publish(ctx, week)
 	if err != nil {
 		return err
 	}
 	if revision > found.Revision {
 		return fact.Refuse("the newest revision of %s is %d", week, found.Revision)
 	}
-	if found, err = report.Find(ctx, in.store, found.Week, revision); err != nil {
-		return err
-	}
 	login, err := in.ownLogin()
 	if err != nil {
 		return err
 	}
 	return format.Write(ctx, login, found, command.OutOrStdout())
+}
+
+// settledReport waits for a pause in the facts of a week, as when an import is running.
+func (in *installation) settledReport(ctx context.Context, week report.Week) (*report.Report, error) {
+	const pause, tries = 5 * time.Second, 180
+	for try := 1; ; try++ {
+		if err := in.keeper().CatchUp(ctx, false); err != nil {
+			return nil, err
+		}
+		found, err := in.publisher().Publish(ctx, week)
+		switch {
+		case !errors.Is(err, report.ErrUnsettled):
+			return found, err
+		case try == tries:
+			return nil, fmt.Errorf("%w: try again when the import has ended", err)
+		case try == 1:
+			in.log.Info().Msgf("%v; waiting for a pause", err)
+		}
+		if err := wait.For(ctx, pause); err != nil {
+			return nil, err
+		}
+	}
 }

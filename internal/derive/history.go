@@ -83,6 +83,11 @@ func (r *Refresher) RecordHistory(ctx context.Context) (more bool, err error) {
 	if !known || nextHistoryMoment(from, now).After(now) {
 		return false, nil
 	}
+	// No day is emptied while readers are still told that it is complete.
+	published, err := r.deriver.Store.LatestGeneration(ctx)
+	if err != nil || published.HistoryUntil.After(from) {
+		return false, err
+	}
 	sightings, err := r.deriver.Store.ScoredSightings(ctx, now)
 	if err != nil {
 		return false, err

@@ -20,6 +20,7 @@ type Index struct {
 	scoring.Index
 	RebalancedAt time.Time
 	Members      []*entity.Entity // in the order of the rebalance, less those deprecated or deleted since
+	Chosen       *store.Rebalance // nil if no entity had a score at RebalancedAt
 }
 
 func ranked(e *entity.Entity) bool {
@@ -28,7 +29,7 @@ func ranked(e *entity.Entity) bool {
 
 // Indexes gives every index.
 func (m Market) Indexes(ctx context.Context, s *snapshot.Snapshot) ([]Index, error) {
-	week, err := m.Rebalances(ctx, s.At, 1)
+	week, err := m.rebalancesInForce(ctx, s.At)
 	if err != nil {
 		return nil, err
 	}
@@ -36,6 +37,7 @@ func (m Market) Indexes(ctx context.Context, s *snapshot.Snapshot) ([]Index, err
 	for _, definition := range scoring.Indexes() {
 		index := Index{Index: definition, RebalancedAt: scoring.LastRebalance(s.At)}
 		for _, r := range only(week, definition.ID) {
+			index.Chosen = &r
 			for _, id := range currentIDs(s, r.Members) {
 				if e := s.Entity(id); e != nil && e.Status == fact.Active {
 					index.Members = append(index.Members, e)
@@ -51,16 +53,41 @@ func only(rebalances []store.Rebalance, index string) []store.Rebalance {
 	return slices.DeleteFunc(slices.Clone(rebalances), func(r store.Rebalance) bool { return r.Index != index })
 }
 
-// Log gives one index's last rebalances at or before t, newest first.
-func (m Market) Log(ctx context.Context, index string, t time.Time, weeks int) ([]store.Rebalance, error) {
-	all, err := m.Rebalances(ctx, t, weeks)
-	slices.Reverse(all)
-	return only(all, index), err
+// Log gives an index's last rebalances, newest first. Of the Mondays still to come it has only the
+// index's own, since each would have to be computed for every request.
+func (m Market) Log(ctx context.Context, x Index, weeks int) ([]store.Rebalance, error) {
+	logged, err := m.logged(ctx, firstMonday(x.RebalancedAt, weeks), x.RebalancedAt.Add(-scoring.RebalanceEvery))
+	log := only(logged, x.ID)
+	if x.Chosen != nil {
+		log = append(log, *x.Chosen)
+	}
+	slices.Reverse(log)
+	return log, err
 }
 
-// mean counts a null score as 0, and is nil without members.
+// Revisions is Log with the earlier revisions of each rebalance after its newest.
+func (m Market) Revisions(ctx context.Context, x Index, weeks int) ([]store.Rebalance, error) {
+	log, err := m.Log(ctx, x, weeks)
+	if err != nil {
+		return nil, err
+	}
+	stored, err := m.Deriver.Store.RebalanceRevisions(ctx, firstMonday(x.RebalancedAt, weeks), x.RebalancedAt)
+	stored = only(stored, x.ID)
+	var all []store.Rebalance
+	for _, newest := range log {
+		all = append(all, newest)
+		for _, r := range slices.Backward(stored) {
+			if r.At.Equal(newest.At) && r.Revision < newest.Revision {
+				all = append(all, r)
+			}
+		}
+	}
+	return all, err
+}
+
+// mean counts a null score as 0, and is nil unless some member has a score.
 func mean[T any](members []T, score func(T) *float64) *float64 {
-	if len(members) == 0 {
+	if !slices.ContainsFunc(members, func(member T) bool { return score(member) != nil }) {
 		return nil
 	}
 	sum := 0.0
@@ -80,10 +107,14 @@ func (x Index) Value() *float64 {
 // Change is the value less what these same members were worth a period before.
 func (x Index) Change(period entity.Period) *float64 {
 	before := mean(x.Members, func(e *entity.Entity) *float64 { return e.Scorecard.Before[period].Value })
-	if before == nil {
+	return difference(x.Value(), before)
+}
+
+func difference(now, before *float64) *float64 {
+	if now == nil || before == nil {
 		return nil
 	}
-	return new(*x.Value() - *before)
+	return new(*now - *before)
 }
 
 // IndexPoint is an index's value at one moment.
@@ -94,14 +125,14 @@ type IndexPoint struct {
 }
 
 // History gives the value at each of the last days' midnights, and then at the snapshot's moment.
-func (m Market) History(ctx context.Context, s *snapshot.Snapshot, index string, days int) ([]IndexPoint, error) {
+func (m Market) History(ctx context.Context, s *snapshot.Snapshot, x Index, days int) ([]IndexPoint, error) {
 	var moments []time.Time
 	for day := -min(days, MaxHistoryDays); day <= 0; day++ { // one more, for the first point's change
 		moments = append(moments, fact.Daily.AddSlots(s.At.Add(-time.Millisecond), day))
 	}
 	moments = append(moments, s.At)
 	weeks := int(scoring.LastRebalance(s.At).Sub(scoring.LastRebalance(moments[1]))/scoring.RebalanceEvery) + 1
-	log, err := m.Log(ctx, index, s.At, weeks)
+	log, err := m.Log(ctx, x, weeks)
 	if err != nil {
 		return nil, err
 	}
@@ -124,9 +155,7 @@ func (m Market) History(ctx context.Context, s *snapshot.Snapshot, index string,
 	for i, t := range moments[1:] {
 		basket := slices.DeleteFunc(slices.Clone(members[scoring.LastRebalance(t).Unix()]), func(id fact.ID) bool { return !active(id, t) })
 		point := IndexPoint{At: t, Value: mean(basket, func(id fact.ID) *float64 { return scorer.Score(id, t).Value })}
-		if point.Value != nil {
-			point.Change = new(*point.Value - *mean(basket, func(id fact.ID) *float64 { return scorer.Score(id, moments[i]).Value }))
-		}
+		point.Change = difference(point.Value, mean(basket, func(id fact.ID) *float64 { return scorer.Score(id, moments[i]).Value }))
 		points = append(points, point)
 	}
 	return points, nil

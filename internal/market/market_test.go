@@ -69,7 +69,7 @@ func TestEachMissedMondayIsLoggedOnce(t *testing.T) {
 	f.listed("app:leaver", monday.Add(-day), 1)
 	require.NoError(t, f.CatchUp(t.Context()))
 
-	f.listed("app:late", monday.Add(-day), 0)
+	f.listed("app:late", monday.Add(day), 0)
 	f.describe("app:leaver", monday.Add(day), fact.Deprecated)
 	require.NoError(t, store.Aliases.Insert(t.Context(), f.Deriver.Store, []fact.Alias{{Entity: "github:a/old", Target: "github:a/new", At: monday.Add(day)}}))
 	f.clock.Advance(2 * week)
@@ -112,7 +112,7 @@ func TestAChangeComparesTheSameMembers(t *testing.T) {
 	f.listed("app:leaver", monday.Add(-day), 1)
 	f.describe("app:leaver", now.Add(-time.Hour), fact.Deprecated)
 
-	points, err := f.History(t.Context(), f.at(now), "TAPE-100", 2)
+	points, err := f.History(t.Context(), f.at(now), f.tape(now), 2)
 	require.NoError(t, err)
 	midnight := fact.Daily.SlotStart(now)
 	require.Equal(t, []IndexPoint{

@@ -30,6 +30,8 @@ type Mover struct {
 	Before float64
 	Change float64
 	Driver scoring.Driver
+	// Measured is the change if the signals that were not read at both ends had stayed as they were.
+	Measured float64
 }
 
 // MoverQuery asks for the largest moves over a period. An empty Kind is both scored kinds.
@@ -65,6 +67,7 @@ func (m Market) Movers(ctx context.Context, s *snapshot.Snapshot, q MoverQuery) 
 		before := scorer.Score(mover.Entity.ID, then)
 		before.Value = &mover.Before // even if its facts were retracted since the snapshot
 		movers[i].Driver = scoring.Drive(scoring.Kind(mover.Entity.Kind), before, mover.Entity.Scorecard.Score)
+		movers[i].Measured = scoring.MeasuredChange(scoring.Kind(mover.Entity.Kind), before, mover.Entity.Scorecard.Score)
 	}
 	return movers, nil
 }

@@ -4,7 +4,6 @@ package market
 import (
 	"context"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/jonboulle/clockwork"
@@ -16,101 +15,10 @@ import (
 	"assay/scoring"
 )
 
-const (
-	// MaxWeeks is how many rebalances one call reaches.
-	MaxWeeks = 53
-
-	// logDelay lets the facts dated just before a rebalance arrive.
-	logDelay = 5 * time.Minute
-)
-
 // Market answers from a snapshot, and from the facts where it needs other moments.
 type Market struct {
 	Deriver derive.Deriver
 	Clock   clockwork.Clock
-}
-
-// Rebalances gives those of all indexes on the last few Mondays at or before t, oldest first.
-// One that was never logged is computed and logged. The Mondays before any entity had a score have none.
-func (m Market) Rebalances(ctx context.Context, t time.Time, weeks int) ([]store.Rebalance, error) {
-	last := scoring.LastRebalance(t)
-	first := last.Add(-time.Duration(min(weeks, MaxWeeks)-1) * scoring.RebalanceEvery)
-	logged, err := m.Deriver.Store.Rebalances(ctx, first.Add(-scoring.RebalanceEvery), last)
-	if err != nil {
-		return nil, err
-	}
-	on := func(monday time.Time) []store.Rebalance {
-		return slices.DeleteFunc(slices.Clone(logged), func(r store.Rebalance) bool { return !r.At.Equal(monday) })
-	}
-	began := sync.OnceValues(func() (*time.Time, error) { return m.Deriver.Store.ScoresBegin(ctx) })
-	var all []store.Rebalance
-	before := on(first.Add(-scoring.RebalanceEvery))
-	for monday := first; !monday.After(last); monday = monday.Add(scoring.RebalanceEvery) {
-		week := on(monday)
-		if len(week) == 0 {
-			if since, err := began(); err != nil {
-				return nil, err
-			} else if since == nil || since.After(monday) {
-				continue
-			}
-			if week, err = m.rebalance(ctx, monday, before); err != nil {
-				return nil, err
-			}
-		}
-		all, before = append(all, week...), week
-	}
-	return all, nil
-}
-
-// CatchUp logs the rebalances that have fallen due since the last one logged.
-func (m Market) CatchUp(ctx context.Context) error {
-	due := scoring.LastRebalance(m.Clock.Now().Add(-logDelay))
-	last, err := m.Deriver.Store.LastRebalanceLogged(ctx)
-	if err != nil || last != nil && !last.Before(due) {
-		return err
-	}
-	weeks := 1
-	if last != nil {
-		weeks = int(due.Sub(*last) / scoring.RebalanceEvery)
-	}
-	_, err = m.Rebalances(ctx, due, weeks)
-	return err
-}
-
-// computing lets one rebalance be worked out at a time, since it scores every entity.
-var computing = make(chan struct{}, 1)
-
-// rebalance returns what stands in the log afterwards, which another process may have written first.
-func (m Market) rebalance(ctx context.Context, monday time.Time, before []store.Rebalance) ([]store.Rebalance, error) {
-	select {
-	case computing <- struct{}{}:
-		defer func() { <-computing }()
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
-	st := m.Deriver.Store
-	if logged, err := st.Rebalances(ctx, monday, monday); err != nil || len(logged) > 0 {
-		return logged, err
-	}
-	then, err := m.scoredAt(ctx, monday)
-	if err != nil || len(then.List([]snapshot.Condition{ranked}, snapshot.Order{})) == 0 {
-		return nil, err
-	}
-	if len(before) == 0 {
-		earlier, err := m.scoredAt(ctx, monday.Add(-scoring.RebalanceEvery))
-		if err != nil {
-			return nil, err
-		}
-		before = choose(earlier, nil)
-	}
-	week := choose(then, before)
-	if m.Clock.Since(monday) < logDelay {
-		return week, nil
-	}
-	if err := st.LogRebalances(ctx, week); err != nil {
-		return nil, err
-	}
-	return st.Rebalances(ctx, monday, monday)
 }
 
 func (m Market) scoredAt(ctx context.Context, t time.Time) (*snapshot.Snapshot, error) {
@@ -135,7 +43,7 @@ func rebalanceOf(index scoring.Index, then *snapshot.Snapshot, before []store.Re
 	}
 	scoring.Rank(eligible)
 	members := eligible[:min(index.Size, len(eligible))]
-	r := store.Rebalance{Index: index.ID, At: then.At}
+	r := store.Rebalance{Index: index.ID, At: then.At, Revision: 1}
 	for _, member := range members {
 		r.Members, r.Scores = append(r.Members, member.ID), append(r.Scores, member.Score)
 	}

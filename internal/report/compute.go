@@ -27,7 +27,7 @@ type serviceState struct {
 	provider  string
 	firstSeen time.Time
 	present   bool // neither deleted nor unlisted
-	passing   bool
+	health    entity.Health
 }
 
 // computer keeps what it worked out for one week, because the next earlier report needs most of it again.
@@ -73,7 +73,7 @@ func (c *census) add(e *entity.Entity, t time.Time) {
 	}
 	if e.Service != nil {
 		c.services[e.ID] = serviceState{
-			provider: e.Provider, firstSeen: e.FirstSeenAt, passing: e.Window.Health == entity.Passing,
+			provider: e.Provider, firstSeen: e.FirstSeenAt, health: e.Window.Health,
 			present: e.Shown() && (e.Service.Listed == nil || *e.Service.Listed),
 		}
 	}
@@ -90,11 +90,30 @@ type sheet struct {
 	methods   map[string]bool
 	counts    map[store.Tally]uint64
 	providers map[string]*providerChecks
+	gaps      gaps
 }
 
 func (s *sheet) add(section Section, key, metric string, value, denominator *float64) *Figure {
 	s.figures = append(s.figures, Figure{Section: section.ID, Key: key, Metric: metric, Value: value, Denominator: denominator})
 	return &s.figures[len(s.figures)-1]
+}
+
+// find gives a figure without a value if the sheet has none of that name.
+func (s *sheet) find(section, key, metric string) Figure {
+	for _, f := range s.figures {
+		if f.Section == section && f.Key == key && f.Metric == metric {
+			return f
+		}
+	}
+	return Figure{}
+}
+
+// countIf is a count, or unknown where nothing was looked at that could have added to it.
+func countIf[N int | uint64](observed bool, n N) *float64 {
+	if !observed && n == 0 {
+		return nil
+	}
+	return number(n)
 }
 
 func number[N int | int64 | uint32 | uint64](n N) *float64 { return new(float64(n)) }
@@ -107,7 +126,7 @@ func (c *computer) sheetOf(ctx context.Context, week Week) (s *sheet, err error)
 	if s.after, err = c.censusAt(ctx, week.End()); err != nil || s.after.entities == 0 {
 		return s, err
 	}
-	for _, add := range []func(context.Context) error{s.addChecks, s.addOutages, s.addCounts, s.addMovers, s.addAdmissions, s.addFlags, s.addIndexes} {
+	for _, add := range []func(context.Context) error{s.findGaps, s.addChecks, s.addOutages, s.addCounts, s.addMovers, s.addAdmissions, s.addFlags, s.addIndexes} {
 		if err := add(ctx); err != nil {
 			return nil, err
 		}
@@ -134,23 +153,18 @@ func (c *computer) content(ctx context.Context, week Week) (*Content, error) {
 		return nil, err
 	}
 	content := &Content{Checks: now.checks, Figures: beside(now, then)}
-	content.Headlines, content.Caveats = headlines(*content), caveats(now, then)
+	content.Headlines, content.Caveats = headlines(content.Figures, now, then), caveats(now, then)
 	return content, nil
 }
 
 // beside gives a week's figures in the order of the sections, each with the same figure of the week before.
 func beside(now, then *sheet) []Figure {
-	type name struct{ section, key, metric string }
-	previous := map[name]*float64{}
-	for _, f := range then.figures {
-		previous[name{f.Section, f.Key, f.Metric}] = f.Value
-	}
 	own := Content{Figures: append(now.largestOutages(then), now.figures...)}
 	figures := []Figure{}
 	for _, section := range sections {
 		for _, f := range own.in(section.ID) {
 			if f.Previous == nil {
-				f.Previous = previous[name{f.Section, f.Key, f.Metric}]
+				f.Previous = then.find(f.Section, f.Key, f.Metric).Value
 			}
 			figures = append(figures, f)
 		}

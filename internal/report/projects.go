@@ -3,7 +3,9 @@ package report
 import (
 	"context"
 	"maps"
+	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"assay/internal/entity"
@@ -20,8 +22,15 @@ func (s *sheet) openBounds() (from, to time.Time) {
 }
 
 func (s *sheet) addMovers(ctx context.Context) error {
-	moved, err := s.market.Movers(ctx, s.after.scored, market.MoverQuery{Period: entity.Week, Direction: market.Either, Limit: listed})
-	for _, m := range moved {
+	moved, err := s.market.Movers(ctx, s.after.scored, market.MoverQuery{Period: entity.Week, Direction: market.Either, Limit: math.MaxInt})
+	moved = slices.DeleteFunc(moved, func(m market.Mover) bool {
+		unmeasured := m.Measured/m.Change < 0.5
+		if unmeasured {
+			s.gaps.unmeasured[m.Entity.ID] = true
+		}
+		return unmeasured
+	})
+	for _, m := range moved[:min(len(moved), listed)] {
 		score := s.add(movers, string(m.Entity.ID), "score", m.Entity.Scorecard.Value, fullScore)
 		score.Previous, score.Note = &m.Before, &m.Entity.Name
 		s.add(movers, string(m.Entity.ID), m.Driver.Signal, m.Driver.After, nil).Previous = m.Driver.Before
@@ -67,9 +76,10 @@ func (s *sheet) addFlags(ctx context.Context) error {
 			raised[total]++
 		}
 	}
-	s.add(flags, total, "raised", number(raised[total]), number(len(shown)))
+	read := s.gaps.observedDays[fact.Application]+s.gaps.observedDays[fact.FoundationModel] > 0
+	s.add(flags, total, "raised", countIf(read, raised[total]), number(len(shown)))
 	for _, rule := range scoring.FlagRules() {
-		s.add(flags, rule.Name, "raised", number(raised[rule.Name]), number(len(shown)))
+		s.add(flags, rule.Name, "raised", countIf(read, raised[rule.Name]), number(len(shown)))
 	}
 	flagged := slices.Sorted(maps.Keys(episodes))
 	for _, id := range flagged[:min(len(flagged), listed)] {
@@ -78,18 +88,23 @@ func (s *sheet) addFlags(ctx context.Context) error {
 	return err
 }
 
+// addIndexes revises Monday's rebalances first, so that they come from the same facts as the other figures.
 func (s *sheet) addIndexes(ctx context.Context) error {
-	rebalances, err := s.market.Rebalances(ctx, s.week.End(), 1)
-	if err != nil || len(rebalances) == 0 {
+	monday := scoring.LastRebalance(s.week.End())
+	if _, err := s.market.Revise(ctx, monday, monday); err != nil {
 		return err
 	}
 	all, err := s.market.Indexes(ctx, s.after.scored)
-	for _, r := range rebalances {
-		if i := slices.IndexFunc(all, func(x market.Index) bool { return x.ID == r.Index }); i >= 0 {
-			s.add(indexes, r.Index, "value", all[i].Value(), fullScore).Note = &r.Narrative
+	slices.SortFunc(all, func(a, b market.Index) int { return strings.Compare(a.ID, b.ID) })
+	for _, x := range all {
+		r := x.Chosen
+		if r == nil {
+			continue
 		}
-		s.add(indexes, r.Index, "came", number(len(r.Came)), number(len(r.Members)))
-		s.add(indexes, r.Index, "left", number(len(r.Left)), number(len(r.Members)))
+		s.add(indexes, x.ID, "value", x.Value(), fullScore).Note = &r.Narrative
+		s.add(indexes, x.ID, "came", number(len(r.Came)), number(len(r.Members)))
+		s.add(indexes, x.ID, "left", number(len(r.Left)), number(len(r.Members)))
+		s.gaps.noteIndex(x)
 	}
 	return err
 }

@@ -63,11 +63,11 @@ var (
 	checks     = Section{"checks", "Checks", "Passed and failed are out of the checks made. Missed is out of the slots in which a check was due."}
 	latency    = Section{"latency", "Latency", "Milliseconds to the response headers, out of the checks that had a response."}
 	challenges = Section{"payment_challenges", "Payment challenges", "Replies with status 402 out of all checks, and whether they held a valid offer."}
-	services   = Section{"services", "Services", "New and working are out of those listed at the week's end. Gone (deleted or unlisted) is out of those listed at its start."}
+	services   = Section{"services", "Services", "Those listed at the week's end are working, failing, stale (no recent check) or unchecked (none ever). Gone (deleted or unlisted) is out of those listed at its start."}
 	outages    = Section{"outages", "Largest outages", "Providers by failed checks. Only services that passed this week or the week before count."}
 	terms      = Section{"terms", "Changes of payment terms", "Out of the services whose terms are tracked. One change can be of several sorts."}
 	documents  = Section{"documents", "Changes to documents", "Out of the readings of reviewed listings' documents."}
-	movers     = Section{"movers", "Score movers", "The largest moves, each with the signal that did most of it."}
+	movers     = Section{"movers", "Score movers", "The largest moves that come from new measurements, each with the signal that did most of it."}
 	admissions = Section{"admissions", "Admissions", "Out of the applications or models shown at the week's end, with the scores of the first few."}
 	flags      = Section{"flags", "Manipulation flags", "Flags raised, out of the applications and models shown. A flag is an odd pattern and no proof."}
 	indexes    = Section{"indexes", "Indexes", "The value at the week's end, and Monday's rebalance out of the members."}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"assay/internal/entity"
 	"assay/internal/fact"
 	"assay/internal/store"
 )
@@ -52,9 +53,9 @@ func (s *sheet) addKindChecks(kind fact.Kind, c store.PrefixChecks, slots *slotC
 		}
 	}
 	if kind == fact.X402Service || c.Challenges > 0 {
-		s.add(challenges, key, "replies_402", number(c.Challenges), made)
-		s.add(challenges, key, "valid", number(c.GoodChallenges), number(c.Challenges))
-		s.add(challenges, key, "invalid", number(c.Challenges-c.GoodChallenges), number(c.Challenges))
+		s.add(challenges, key, "replies_402", countIf(*made > 0, c.Challenges), made)
+		s.add(challenges, key, "valid", countIf(*made > 0, c.GoodChallenges), number(c.Challenges))
+		s.add(challenges, key, "invalid", countIf(*made > 0, c.Challenges-c.GoodChallenges), number(c.Challenges))
 	}
 }
 
@@ -114,12 +115,13 @@ func probedWithin(hours map[int64]uint32, start, end time.Time) bool {
 
 func (s *sheet) addServices() {
 	for _, kind := range measuredKinds {
-		var present, fresh, working, former, gone int
+		var present, fresh, former, gone int
+		health := map[entity.Health]int{}
 		for id, state := range s.after.services {
 			if id.Kind() == kind && state.present {
 				present++
 				fresh += oneIf(!state.firstSeen.Before(s.week.Start))
-				working += oneIf(state.passing)
+				health[state.health]++
 			}
 		}
 		for id, state := range s.before.services {
@@ -130,7 +132,11 @@ func (s *sheet) addServices() {
 		}
 		s.add(services, string(kind), "new", number(fresh), number(present))
 		s.add(services, string(kind), "gone", number(gone), number(former))
-		s.add(services, string(kind), "working", number(working), number(present))
+		known := present == 0 || health[entity.Passing]+health[entity.Failing] > 0
+		s.add(services, string(kind), "working", countIf(known, health[entity.Passing]), number(present))
+		s.add(services, string(kind), "failing", countIf(known, health[entity.Failing]), number(present))
+		s.add(services, string(kind), "stale", number(health[entity.Stale]), number(present))
+		s.add(services, string(kind), "unchecked", number(health[entity.Unchecked]), number(present))
 	}
 }
 
@@ -198,15 +204,15 @@ var termsChanges = []fact.TermsChange{
 
 func (s *sheet) addCounts(ctx context.Context) (err error) {
 	s.counts, err = s.market.Deriver.Store.SpanCounts(ctx, s.week.span())
-	addTallies(s, terms, "changes", store.TallyTerms, store.TallyTracked, termsChanges)
-	addTallies(s, documents, "changes", store.TallyDocuments, store.TallyRead, fact.ChangeLabels)
-	addTallies(s, evidence, "records", store.TallyEvidence, store.TallyEvidence, fact.EvidenceTypes)
+	addTallies(s, terms, "changes", store.TallyTerms, store.TallyTracked, termsChanges, s.gaps.observedDays[fact.X402Service] > 0 && s.counts[store.Tally{Of: store.TallyTracked}] > 0)
+	addTallies(s, documents, "changes", store.TallyDocuments, store.TallyRead, fact.ChangeLabels, s.counts[store.Tally{Of: store.TallyRead}] > 0)
+	addTallies(s, evidence, "records", store.TallyEvidence, store.TallyEvidence, fact.EvidenceTypes, true)
 	return err
 }
 
-func addTallies[Label ~string](s *sheet, section Section, metric, of, outOf string, labels []Label) {
+func addTallies[Label ~string](s *sheet, section Section, metric, of, outOf string, labels []Label, observed bool) {
 	for _, label := range append([]Label{""}, labels...) {
 		count := s.counts[store.Tally{Of: of, Label: string(label)}]
-		s.add(section, cmp.Or(string(label), total), metric, number(count), number(s.counts[store.Tally{Of: outOf}]))
+		s.add(section, cmp.Or(string(label), total), metric, countIf(observed, count), number(s.counts[store.Tally{Of: outOf}]))
 	}
 }

@@ -173,7 +173,10 @@ func (s *Store) StatedChanges(ctx context.Context, stored Stored) ([]fact.Change
 			SELECT 'ADMITTED', candidate, at, '', reason FROM candidate_judgements
 			WHERE verdict = 'ADMITTED' AND basis != 'EXISTING' AND ` + storedWithin + `
 			UNION ALL
-			SELECT 'INDEX_REBALANCED', '', at, index_id, narrative FROM index_rebalances FINAL WHERE ` + storedWithin + `
+			SELECT 'INDEX_REBALANCED', '', at, index_id, narrative FROM index_rebalances FINAL WHERE earlier_revisions = 0 AND ` + storedWithin + `
+			UNION ALL
+			SELECT 'INDEX_REBALANCED', '', toDateTime64(stored_at, 3, 'UTC'), index_id, concat('Revision ', earlier_revisions + 1, ' of ', toDate(at), ': ', narrative)
+			FROM index_rebalances FINAL WHERE earlier_revisions > 0 AND ` + storedWithin + `
 			UNION ALL
 			SELECT 'CORRECTED', entity, toDateTime64(stored_at, 3, 'UTC') AS made, fact, any(reason) FROM correction_facts WHERE ` + storedWithin + `
 			GROUP BY entity, made, fact

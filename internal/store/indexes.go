@@ -1,16 +1,20 @@
 package store
 
 import (
+	"cmp"
 	"context"
+	"slices"
+	"strings"
 	"time"
 
 	"assay/internal/fact"
 )
 
-// Rebalance is an index's membership from one Monday on.
+// Rebalance is one revision of an index's membership from one Monday on.
 type Rebalance struct {
 	Index     string
 	At        time.Time
+	Revision  int      // from 1
 	Members   []string // best first
 	Scores    []float64
 	Came      []string
@@ -21,6 +25,7 @@ type Rebalance struct {
 var rebalanceColumns = []column[Rebalance]{
 	col("index_id", func(r *Rebalance) string { return r.Index }),
 	col("at", func(r *Rebalance) time.Time { return r.At }),
+	col("earlier_revisions", func(r *Rebalance) uint32 { return uint32(max(r.Revision, 1) - 1) }),
 	col("members", func(r *Rebalance) []string { return r.Members }),
 	col("scores", func(r *Rebalance) []float64 { return r.Scores }),
 	col("came", func(r *Rebalance) []string { return r.Came }),
@@ -28,20 +33,76 @@ var rebalanceColumns = []column[Rebalance]{
 	col("narrative", func(r *Rebalance) string { return r.Narrative }),
 }
 
-// LogRebalances stores rebalances. The first log of each stands.
+// LogRebalances stores revisions. The first stored under a number stands.
 func (s *Store) LogRebalances(ctx context.Context, rebalances []Rebalance) error {
 	return insert(ctx, s, "index_rebalances", rebalances, rebalanceColumns)
 }
 
-// Rebalances lists the logged ones with from ≤ at ≤ to, oldest first.
+// Rebalances lists the newest revision of those with from ≤ at ≤ to, oldest first.
 func (s *Store) Rebalances(ctx context.Context, from, to time.Time) ([]Rebalance, error) {
-	return selectAll(ctx, s, query{
-		sql: `SELECT ` + columnNames(rebalanceColumns) + ` FROM index_rebalances FINAL
-			WHERE at BETWEEN {from:DateTime64(3, 'UTC')} AND {to:DateTime64(3, 'UTC')} ORDER BY at, index_id`,
+	return s.rebalancesBy(ctx, from, to, `at, index_id`)
+}
+
+// RebalanceRevisions is Rebalances with every revision, each before those that replaced it.
+func (s *Store) RebalanceRevisions(ctx context.Context, from, to time.Time) ([]Rebalance, error) {
+	all, err := s.rebalancesBy(ctx, from, to, `at, index_id, earlier_revisions`)
+	slices.SortStableFunc(all, func(a, b Rebalance) int { return cmp.Or(a.At.Compare(b.At), a.Revision-b.Revision) })
+	return all, err
+}
+
+func (s *Store) rebalancesBy(ctx context.Context, from, to time.Time, key string) ([]Rebalance, error) {
+	type row struct {
+		Rebalance
+		earlier uint32
+	}
+	rows, err := selectAll(ctx, s, query{
+		sql: `SELECT ` + columnNames(rebalanceColumns) + ` FROM index_rebalances
+			WHERE at BETWEEN {from:DateTime64(3, 'UTC')} AND {to:DateTime64(3, 'UTC')}
+			ORDER BY at, index_id, earlier_revisions DESC, stored_at LIMIT 1 BY ` + key,
 		args: args{"from": fact.Moment(from), "to": fact.Moment(to)},
-	}, func(r *Rebalance) []any {
-		return []any{&r.Index, &r.At, &r.Members, &r.Scores, &r.Came, &r.Left, &r.Narrative}
+	}, func(r *row) []any {
+		return []any{&r.Index, &r.At, &r.earlier, &r.Members, &r.Scores, &r.Came, &r.Left, &r.Narrative}
 	})
+	return mapped(rows, func(r row) Rebalance {
+		r.Revision = int(r.earlier) + 1
+		return r.Rebalance
+	}), err
+}
+
+// RebalanceCutOff says that a Monday's log agrees with every fact stored up to CutOff.
+type RebalanceCutOff struct{ Monday, CutOff time.Time }
+
+// RebalanceCutOffs lists the Mondays with from ≤ at ≤ to that have been computed, oldest first.
+// One that was logged without a cut-off has one that is before every fact.
+func (s *Store) RebalanceCutOffs(ctx context.Context, from, to time.Time) ([]RebalanceCutOff, error) {
+	return selectAll(ctx, s, query{
+		sql: `SELECT at, max(cut_off) FROM (
+				SELECT at, cut_off FROM rebalance_cut_offs UNION ALL SELECT at, toDateTime64(0, 3, 'UTC') FROM index_rebalances
+			) WHERE at BETWEEN {from:DateTime64(3, 'UTC')} AND {to:DateTime64(3, 'UTC')} GROUP BY at ORDER BY at`,
+		args: args{"from": fact.Moment(from), "to": fact.Moment(to)},
+	}, func(c *RebalanceCutOff) []any { return []any{&c.Monday, &c.CutOff} })
+}
+
+// SaveRebalanceCutOff moves a Monday's cut-off on.
+func (s *Store) SaveRebalanceCutOff(ctx context.Context, c RebalanceCutOff) error {
+	return insert(ctx, s, "rebalance_cut_offs", []RebalanceCutOff{c}, []column[RebalanceCutOff]{
+		col("at", func(c *RebalanceCutOff) time.Time { return c.Monday }),
+		col("cut_off", func(c *RebalanceCutOff) time.Time { return fact.Moment(c.CutOff) }),
+	})
+}
+
+// RebalanceOutdated tells whether a fact that bears on a Monday's scores was stored after its cut-off.
+func (s *Store) RebalanceOutdated(ctx context.Context, c RebalanceCutOff) (bool, error) {
+	const late = ` WHERE stored_at > {cut_off:DateTime64(3, 'UTC')} AND at <= {monday:DateTime64(3, 'UTC')}`
+	prefixesIn := func(table string) string {
+		return `SELECT DISTINCT substringIndex(entity, ':', 1) FROM ` + table + late
+	}
+	tables := []string{Readings.table, BenchmarkResults.table, Aliases.table, Listings.table, "correction_facts"}
+	prefixes, err := selectAll(ctx, s, query{
+		sql:  strings.Join(mapped(tables, prefixesIn), "\nUNION ALL "),
+		args: args{"cut_off": c.CutOff, "monday": c.Monday},
+	}, func(prefix *fact.ID) []any { return []any{(*string)(prefix)} })
+	return slices.ContainsFunc(prefixes, func(prefix fact.ID) bool { return prefix.Kind().Scored() }), err
 }
 
 // LastRebalanceLogged is the moment of the newest logged rebalance, or nil if there is none.

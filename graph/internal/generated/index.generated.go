@@ -20,7 +20,7 @@ import (
 // region    ************************** generated!.gotpl **************************
 
 type IndexResolver interface {
-	Rebalances(ctx context.Context, obj *model.Index, weeks *int) ([]store.Rebalance, error)
+	Rebalances(ctx context.Context, obj *model.Index, weeks *int, everyRevision *bool) ([]store.Rebalance, error)
 	History(ctx context.Context, obj *model.Index, days *int) ([]market.IndexPoint, error)
 }
 
@@ -67,6 +67,14 @@ func (ec *executionContext) field_Index_rebalances_args(ctx context.Context, raw
 		return nil, err
 	}
 	args["weeks"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "everyRevision",
+		func(ctx context.Context, v any) (*bool, error) {
+			return ec.unmarshalOBoolean2ᚖbool(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["everyRevision"] = arg1
 	return args, nil
 }
 
@@ -275,7 +283,7 @@ func (ec *executionContext) _Index_rebalances(ctx context.Context, field graphql
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Index().Rebalances(ctx, obj, fc.Args["weeks"].(*int))
+			return ec.Resolvers.Index().Rebalances(ctx, obj, fc.Args["weeks"].(*int), fc.Args["everyRevision"].(*bool))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []store.Rebalance) graphql.Marshaler {
@@ -498,6 +506,29 @@ func (ec *executionContext) _Rebalance_at(ctx context.Context, field graphql.Col
 }
 func (ec *executionContext) fieldContext_Rebalance_at(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Rebalance", field, false, false, "Time")
+}
+
+func (ec *executionContext) _Rebalance_revision(ctx context.Context, field graphql.CollectedField, obj *store.Rebalance) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Rebalance_revision(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Revision, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Rebalance_revision(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Rebalance", field, false, false, "Int")
 }
 
 func (ec *executionContext) _Rebalance_members(ctx context.Context, field graphql.CollectedField, obj *store.Rebalance) (ret graphql.Marshaler) {
@@ -773,6 +804,11 @@ func (ec *executionContext) _Rebalance(ctx context.Context, sel ast.SelectionSet
 			out.Values[i] = graphql.MarshalString("Rebalance")
 		case "at":
 			out.Values[i] = ec._Rebalance_at(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "revision":
+			out.Values[i] = ec._Rebalance_revision(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}

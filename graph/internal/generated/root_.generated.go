@@ -415,7 +415,7 @@ type ComplexityRoot struct {
 		ID           func(childComplexity int) int
 		Members      func(childComplexity int) int
 		RebalancedAt func(childComplexity int) int
-		Rebalances   func(childComplexity int, weeks *int) int
+		Rebalances   func(childComplexity int, weeks *int, everyRevision *bool) int
 		Size         func(childComplexity int) int
 		Title        func(childComplexity int) int
 		Value        func(childComplexity int) int
@@ -672,6 +672,7 @@ type ComplexityRoot struct {
 		Left      func(childComplexity int) int
 		Members   func(childComplexity int) int
 		Narrative func(childComplexity int) int
+		Revision  func(childComplexity int) int
 	}
 
 	RegistryListing struct {
@@ -2568,7 +2569,7 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 			return 0, false
 		}
 
-		return e.ComplexityRoot.Index.Rebalances(childComplexity, args["weeks"].(*int)), true
+		return e.ComplexityRoot.Index.Rebalances(childComplexity, args["weeks"].(*int), args["everyRevision"].(*bool)), true
 	case "Index.size":
 		if e.ComplexityRoot.Index.Size == nil {
 			break
@@ -3919,6 +3920,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Rebalance.Narrative(childComplexity), true
+	case "Rebalance.revision":
+		if e.ComplexityRoot.Rebalance.Revision == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Rebalance.Revision(childComplexity), true
 
 	case "RegistryListing.offers":
 		if e.ComplexityRoot.RegistryListing.Offers == nil {
@@ -6375,16 +6382,19 @@ type Index {
   title: String!
   "The most members that it takes."
   size: Int!
-  "Points from 0 to 100: the mean of the members' scores, an unrated member counting 0. Null without members."
+  "Points from 0 to 100: the mean of the members' scores, an unrated member counting 0. Null if no member has a score."
   value: Float
-  "Points gained, or lost if negative, by today's members. Null without members."
+  "Points gained, or lost if negative, by today's members. Null if none had a score at one of the ends."
   change("The span to look back." over: Period!): Float
   "When the members were chosen."
   rebalancedAt: Time!
   "The members, in the order of their scores when chosen. One that was deprecated or deleted since is left out."
   members: [IndexMember!]!
-  "The log of its rebalances, newest first."
-  rebalances("How many Mondays back, at most 53." weeks: Int = 4): [Rebalance!]!
+  "The log of its rebalances, newest first. Of the Mondays still to come, it has only the one in force at ` + "`" + `asOf` + "`" + `."
+  rebalances(
+    "How many Mondays back, at most 53." weeks: Int = 4
+    "Whether each is followed by the revisions that it replaced." everyRevision: Boolean = false
+  ): [Rebalance!]!
   "Its value at each midnight, oldest first, and then at the moment asked for."
   history("How many midnights, at most 364." days: Int = 30): [IndexPoint!]!
 }
@@ -6397,10 +6407,12 @@ type IndexMember {
   weight: Float!
 }
 
-"One choice of members. It is logged once, and facts that arrive later do not change it."
+"One choice of members. Late facts that change it make a new revision, and the earlier ones stay."
 type Rebalance @goModel(model: "assay/internal/store.Rebalance") {
   "The Monday 03:00 UTC from which it holds."
   at: Time!
+  "Counts from 1."
+  revision: Int!
   "The members under their ids of that time, best first."
   members: [ID!]!
   "Those that were no members the week before."
@@ -6415,9 +6427,9 @@ type Rebalance @goModel(model: "assay/internal/store.Rebalance") {
 type IndexPoint @goModel(model: "assay/internal/market.IndexPoint") {
   "The moment."
   at: Time!
-  "Points from 0 to 100. Null without members."
+  "Points from 0 to 100. Null if no member has a score."
   value: Float
-  "Points gained since the point before by this point's members, so that a rebalance alone changes nothing. Null without members."
+  "Points gained since the point before by this point's members, so that a rebalance alone changes nothing. Null if none had a score at one of the ends."
   change: Float
 }
 `, BuiltIn: false},
@@ -7234,7 +7246,7 @@ type PushProblem {
 type Report @goModel(model: "assay/internal/report.Report") {
   "Such as ` + "`" + `2026-W12` + "`" + `."
   week: String!
-  "Counts from 1. Late facts make a new one, at most once a day, and the earlier ones stay."
+  "Counts from 1. Late facts make a new one, and the earlier ones stay."
   revision: Int!
   "The rules that were used."
   methodVersion: String!
@@ -9291,6 +9303,8 @@ func (ec *executionContext) childFields_Rebalance(ctx context.Context, field gra
 	switch field.Name {
 	case "at":
 		return ec.fieldContext_Rebalance_at(ctx, field)
+	case "revision":
+		return ec.fieldContext_Rebalance_revision(ctx, field)
 	case "members":
 		return ec.fieldContext_Rebalance_members(ctx, field)
 	case "came":

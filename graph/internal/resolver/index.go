@@ -49,12 +49,15 @@ type indexResolver struct{ *Resolver }
 
 func (r *Resolver) Index() generated.IndexResolver { return indexResolver{r} }
 
-func (r indexResolver) Rebalances(ctx context.Context, x *model.Index, weeks *int) ([]store.Rebalance, error) {
+func (r indexResolver) Rebalances(ctx context.Context, x *model.Index, weeks *int, everyRevision *bool) ([]store.Rebalance, error) {
 	count, err := lookBack("weeks", weeks, 4, market.MaxWeeks)
 	if err != nil {
 		return nil, err
 	}
-	return r.market().Log(ctx, x.ID, x.Snapshot.At, count)
+	if valueOr(everyRevision, false) {
+		return r.market().Revisions(ctx, x.Index, count)
+	}
+	return r.market().Log(ctx, x.Index, count)
 }
 
 func (r indexResolver) History(ctx context.Context, x *model.Index, days *int) ([]market.IndexPoint, error) {
@@ -62,5 +65,5 @@ func (r indexResolver) History(ctx context.Context, x *model.Index, days *int) (
 	if err != nil {
 		return nil, err
 	}
-	return r.market().History(ctx, x.Snapshot, x.ID, count)
+	return r.market().History(ctx, x.Snapshot, x.Index, count)
 }

@@ -1,0 +1,45 @@
+package report
+
+import (
+	"context"
+	"slices"
+
+	"assay/internal/entity"
+	"assay/internal/fact"
+	"assay/internal/market"
+)
+
+// gaps is what was not measured in a week.
+type gaps struct {
+	observedDays map[fact.Kind]int   // the days with a check or a reading
+	scoredKinds  map[fact.Kind]bool  // those that have entities
+	expired      map[fact.ID]bool    // it had a score at the week's start, and has none at its end
+	unmeasured   map[fact.ID]bool    // most of its score's move did not come from new measurements
+	turnover     map[string][]string // by index, who came or left
+	unrated      map[string]int      // by index, the members without a score
+}
+
+func (s *sheet) findGaps(ctx context.Context) (err error) {
+	s.gaps = gaps{
+		scoredKinds: map[fact.Kind]bool{}, expired: map[fact.ID]bool{}, unmeasured: map[fact.ID]bool{},
+		turnover: map[string][]string{}, unrated: map[string]int{},
+	}
+	for e := range s.after.scored.All() {
+		if e.Scorecard.Value == nil && e.Scorecard.Before[entity.Week].Value != nil {
+			s.gaps.expired[e.ID] = true
+		}
+		s.gaps.scoredKinds[e.Kind] = true
+	}
+	s.gaps.observedDays, err = s.market.Deriver.Store.ObservedDays(ctx, s.week.span())
+	return err
+}
+
+func (g *gaps) noteIndex(x market.Index) {
+	g.turnover[x.ID] = slices.Concat(x.Chosen.Came, x.Chosen.Left)
+	for _, e := range x.Members {
+		g.unrated[x.ID] += oneIf(e.Scorecard.Value == nil)
+	}
+}
+
+// opening tells whether the records begin in the week.
+func (s *sheet) opening() bool { return s.before.entities == 0 }

@@ -1,0 +1,36 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
+
+	"assay/internal/fact"
+)
+
+// ObservedDays counts, by kind, the days of a span on which a service was probed or a signal read.
+func (s *Store) ObservedDays(ctx context.Context, span Span) (map[fact.Kind]int, error) {
+	const prefixDays = `SELECT DISTINCT substringIndex(entity, ':', 1), toDate(at) FROM `
+	type kindDay struct {
+		kind fact.Kind
+		day  int64
+	}
+	seen, days := map[kindDay]bool{}, map[fact.Kind]int{}
+	err := s.each(ctx, span.query(`
+		SELECT *, false FROM (`+prefixDays+`probes_in_force WHERE `+inSpan+`)
+		UNION ALL SELECT *, true FROM (`+prefixDays+`readings_in_force WHERE `+inSpan+`)`), func(rows driver.Rows) error {
+		var (
+			prefix  string
+			day     time.Time
+			reading bool
+		)
+		err := rows.Scan(&prefix, &day, &reading)
+		if key := (kindDay{fact.ID(prefix).Kind(), day.Unix()}); key.kind.Scored() == reading && !seen[key] {
+			seen[key] = true
+			days[key.kind]++
+		}
+		return err
+	})
+	return days, err
+}
