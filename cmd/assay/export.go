@@ -11,7 +11,7 @@ import (
 )
 
 func newExportCommand(g *globals) *cobra.Command {
-	var request export.Request
+	request := export.Request{Operator: true}
 	command := &cobra.Command{
 		Use:     "export entities|signals|probes|evidence",
 		Short:   "Write a table to standard output",

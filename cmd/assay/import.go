@@ -49,11 +49,12 @@ func newImportCommand(g *globals) *cobra.Command {
 	}
 	flags := command.Flags()
 	flags.StringVar(&im.options.At, "at", "", "the `TIME` of rows that have none (default: the file's modification time)")
-	flags.StringVar(&reason, "correct", "", "replace the facts under the rows' keys, for this `REASON`")
+	flags.StringVar(&reason, "correct", "", "give the facts under the rows' keys the rows' values, for this `REASON`")
 	flags.StringVar(&reason, "retract", "", "withdraw the facts under the rows' keys, for this `REASON`")
-	flags.StringVar(&im.options.Format, "format", "", "csv, tsv, jsonl or json (default: by extension, else by content)")
-	flags.StringVar(&im.options.Decimal, "decimal", "", "point or comma: settles numbers such as 1.234")
-	flags.StringVar(&im.options.Dates, "dates", "", "day-first or month-first: settles dates such as 03/04/2026")
+	flags.StringVar(&im.options.Format, "format", "", "csv, tsv, jsonl, json, xlsx or parquet (default: by extension, else by content)")
+	flags.StringVar(&im.options.Encoding, "encoding", "", "the `NAME` of the encoding if it is not UTF-8, such as windows-1252")
+	flags.StringVar(&im.options.Decimal, "decimal", "", "point or comma: settles numbers such as 1.234 where the file does not")
+	flags.StringVar(&im.options.Dates, "dates", "", "day-first, month-first or year-first: settles dates such as 03/04/2026 where the file does not")
 	flags.IntVar(&im.options.MaxProblems, "max-problems", 20, "how many bad rows of a file to name")
 	command.MarkFlagsMutuallyExclusive("correct", "retract")
 	return command
@@ -61,7 +62,7 @@ func newImportCommand(g *globals) *cobra.Command {
 
 func importHelp() string {
 	var help strings.Builder
-	help.WriteString("Loads facts from CSV, TSV, JSON Lines or JSON files, gzipped or not; - is standard input.\n" +
+	help.WriteString("Loads facts from CSV, TSV, JSON Lines, JSON, .xlsx or Parquet files, gzipped or not; - is standard input.\n" +
 		"Good rows are stored even if others are refused, and importing a file again duplicates nothing.\n\nKinds (? marks an optional column):\n")
 	for _, kind := range ingest.ImportKinds() {
 		fmt.Fprintf(&help, "  %-13s %s\n", kind.Name, kind.About)
@@ -154,6 +155,9 @@ func (im *importer) load(ctx context.Context, st *store.Store, path string) (ing
 		return ingest.Import(ctx, st, im.kind, input, im.options)
 	case info.Mode().IsRegular():
 		input.Content, input.Modified, size = file, info.ModTime(), info.Size()
+		if start, err := file.Seek(0, io.SeekCurrent); err == nil && start < size {
+			input.Content = io.NewSectionReader(file, start, size-start)
+		}
 	default:
 		pipe := interruptible(ctx, file)
 		defer func() { _ = pipe.Close() }()
@@ -162,10 +166,22 @@ func (im *importer) load(ctx context.Context, st *store.Store, path string) (ing
 	if size != 0 && onTerminal(os.Stderr) && !onTerminal(file) {
 		bar := newImportBar(input.Name, size)
 		defer func() { _ = bar.Finish() }()
-		input.Content = io.TeeReader(input.Content, bar)
+		if section, ok := input.Content.(*io.SectionReader); ok {
+			input.Content = watchedFile{section, io.TeeReader(section, bar)}
+		} else {
+			input.Content = io.TeeReader(input.Content, bar)
+		}
 	}
 	return ingest.Import(ctx, st, im.kind, input, im.options)
 }
+
+// watchedFile moves a bar as it is read in order, and can still be read a second time.
+type watchedFile struct {
+	*io.SectionReader
+	watched io.Reader
+}
+
+func (f watchedFile) Read(p []byte) (int, error) { return f.watched.Read(p) }
 
 // interruptible lets Ctrl-C end a read that waits on a quiet pipe or terminal.
 func interruptible(ctx context.Context, from io.Reader) io.ReadCloser {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/jonboulle/clockwork"
 
+	"assay/internal/entity"
 	"assay/internal/fact"
 	"assay/internal/store"
 )
@@ -22,15 +23,16 @@ const (
 	maxCells         = 40
 )
 
-// Importer stores one row, a JSON object, as `assay import` would. With an amendment the row is a correction.
+// Importer stores one row, a JSON object, as the correction that `assay import` would make of it.
 // Its error is a fact.Refusal if the row is at fault.
-type Importer func(ctx context.Context, kind string, row []byte, amendment *fact.Amendment) error
+type Importer func(ctx context.Context, kind string, row []byte, amendment fact.Amendment) error
 
 // Desk handles reports. Its errors are of type fact.Refusal where the caller is at fault.
 type Desk struct {
 	Store  *store.Store
 	Clock  clockwork.Clock
 	Import Importer
+	Shown  func(fact.ID) *entity.Entity // the entity as it is now, or nil
 }
 
 // Report files a mistake. It changes no figure.
@@ -94,10 +96,17 @@ func (d Desk) apply(ctx context.Context, id fact.ID, remedy fact.Remedy, reason 
 	if err != nil {
 		return err
 	}
+	amendment := fact.Amendment{Retract: remedy.Action == fact.RemedyRetract, Reason: reason}
 	if remedy.Action == fact.RemedyAdd {
-		return d.Import(ctx, remedy.Kind, row, nil)
+		var superseded *entity.Entity
+		if strings.EqualFold(remedy.Kind, "entities") {
+			superseded = d.Shown(id)
+		}
+		if amendment.Superseded, err = shownValues(superseded); err != nil {
+			return err
+		}
 	}
-	return d.Import(ctx, remedy.Kind, row, &fact.Amendment{Retract: remedy.Action == fact.RemedyRetract, Reason: reason})
+	return d.Import(ctx, remedy.Kind, row, amendment)
 }
 
 func (d Desk) decide(ctx context.Context, report fact.CorrectionReport, state fact.ReportState, reason string, remedy *fact.Remedy) (fact.CorrectionReport, error) {
@@ -125,8 +134,11 @@ func checkRemedy(remedy *fact.Remedy) error {
 		if strings.Contains(strings.ToLower(cell.Column), "entity") {
 			return fact.Refusal("a remedy is for the report's own entity: leave that column out")
 		}
-		if err := cmp.Or(checkText("a column's name", cell.Column, fact.MaxLabelLength), checkText("a cell's value", cell.Value, maxMessageLength)); err != nil {
+		if err := checkText("a column's name", cell.Column, fact.MaxLabelLength); err != nil {
 			return err
+		}
+		if utf8.RuneCountInString(cell.Value) > fact.MaxDescriptionLength {
+			return fact.Refuse("a cell's value may have %d characters", fact.MaxDescriptionLength)
 		}
 	}
 	return checkText("the remedy's kind", remedy.Kind, fact.MaxLabelLength)

@@ -55,6 +55,7 @@ func (f Format) Write(ctx context.Context, login analyst.Login, table store.Expo
 type Request struct {
 	Table, Format    string
 	Entity, From, To string
+	Operator         bool // asked by an administrator, who also gets the facts of deleted entities
 }
 
 // Derived tells the table of current figures from the tables of facts.
@@ -93,6 +94,7 @@ func (r Request) Plan(snap *snapshot.Snapshot) (store.Export, Format, error) {
 }
 
 func (r Request) selection(snap *snapshot.Snapshot) (s store.Selection, err error) {
+	s.WithDeleted = r.Operator
 	if s.From, err = bound("from", r.From, fact.Earliest, 0); err != nil {
 		return s, err
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/rs/zerolog"
 
+	"assay/internal/access"
 	"assay/internal/analyst"
 	"assay/internal/snapshot"
 )
@@ -30,6 +31,7 @@ func Handler(login analyst.Login, snapshots *snapshot.Source) http.Handler {
 		}
 		file, query := r.PathValue("file"), r.URL.Query()
 		request := Request{Entity: query.Get("entity"), From: query.Get("from"), To: query.Get("to")}
+		request.Operator = access.CallerOf(r.Context()).Can(access.Admin)
 		request.Table, request.Format, _ = strings.Cut(file, ".")
 		table, format, err := request.Plan(snap)
 		if err != nil {

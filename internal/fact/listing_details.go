@@ -9,6 +9,10 @@ type ListingDetails struct {
 	Links  []ID           `json:"links,omitempty"` // its repository, packages, Hugging Face model and MCP listings
 	Model  *ModelDetails  `json:"model,omitempty"`
 	ReviewedDetails
+
+	Omitted   []string  `json:"omitted,omitempty"`  // the fields that an imported row leaves as they were
+	SeenAt    time.Time `json:"seenAt,omitzero"`    // when a registry's record was first read like this
+	ClaimedAt time.Time `json:"claimedAt,omitzero"` // the record's own update time, if the listing is dated otherwise
 }
 
 // ServerDetails is one version's record in the MCP Registry. Its repository and packages are also in Links.

@@ -33,7 +33,7 @@ const (
 	retryMessage = ": nothing is lost by sending all of it again"
 )
 
-var parameters = []string{"at", "format", "decimal", "dates", "correct", "retract"}
+var parameters = []string{"at", "format", "encoding", "decimal", "dates", "correct", "retract"}
 
 // Handler streams a request's body into the store.
 func Handler(st *store.Store, clock clockwork.Clock) http.Handler {
@@ -82,7 +82,9 @@ func optionsOf(r *http.Request) (ingest.ImportOptions, error) {
 			return ingest.ImportOptions{}, fact.Refuse("unknown parameter %.40q: use %s", name, strings.Join(parameters, ", "))
 		}
 	}
-	options := ingest.ImportOptions{At: query.Get("at"), Format: query.Get("format"), Decimal: query.Get("decimal"), Dates: query.Get("dates")}
+	options := ingest.ImportOptions{
+		At: query.Get("at"), Format: query.Get("format"), Encoding: query.Get("encoding"), Decimal: query.Get("decimal"), Dates: query.Get("dates"),
+	}
 	switch correct, retract := query.Has("correct"), query.Has("retract"); {
 	case correct && retract:
 		return options, fact.Refusal("give correct or retract, not both")

@@ -16,6 +16,7 @@ type column[T any] struct {
 	name    string
 	sqlType string
 	cell    func(*T) any
+	newCell func() any // a pointer to scan a value into
 	// cells gives the column's slice of values. spare is nil, or an earlier result to overwrite.
 	cells func(rows []T, spare any) any
 }
@@ -26,6 +27,7 @@ func col[T, V any](name string, get func(*T) V) column[T] {
 		name:    name,
 		sqlType: sqlType(reflect.TypeFor[V]()),
 		cell:    func(row *T) any { return get(row) },
+		newCell: func() any { return new(V) },
 		cells: func(rows []T, spare any) any {
 			values, _ := spare.([]V)
 			values = slices.Grow(values[:0], len(rows))[:len(rows)]

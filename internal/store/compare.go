@@ -10,6 +10,9 @@ import (
 	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
 )
 
+// comparedRows are sent to ClickHouse at a time, so that a file that is all stored already takes no more memory than a new one.
+const comparedRows = 1 << 16
+
 // InsertComparing is Insert, and counts the rows that lost to a different fact under their key.
 func (t Table[T]) InsertComparing(ctx context.Context, s *Store, rows Rows[T]) (differing int, err error) {
 	batch := t.arrange(rows)
@@ -17,14 +20,22 @@ func (t Table[T]) InsertComparing(ctx context.Context, s *Store, rows Rows[T]) (
 	if err == nil {
 		err = t.insert(ctx, s, batch)
 	}
-	if err != nil || len(contested) == 0 {
+	if err != nil {
 		return 0, err
 	}
-	return t.Differing(ctx, s, contested)
+	suspects := Rows[T]{Count: len(contested), At: func(i int) *T { return rows.At(int(contested[i])) }}
+	for block := range suspects.blocks(comparedRows) {
+		count, err := t.Differing(ctx, s, block)
+		if err != nil {
+			return 0, err
+		}
+		differing += count
+	}
+	return differing, nil
 }
 
-// contested picks the rows whose key may be taken, by a stored fact or an earlier row. Of new facts that is next to none.
-func (t Table[T]) contested(ctx context.Context, s *Store, batch arranged[T]) ([]T, error) {
+// contested numbers the rows whose key may be taken, by a stored fact or an earlier row. Of new facts that is next to none.
+func (t Table[T]) contested(ctx context.Context, s *Store, batch arranged[T]) ([]int32, error) {
 	type span struct{ firstMs, lastMs int64 }
 	q := batch.around()
 	q.sql = `SELECT entity_hash, toUnixTimestamp64Milli(min(at)), toUnixTimestamp64Milli(max(at)) FROM ` + t.table + ` WHERE ` + aroundRows + ` GROUP BY entity_hash`
@@ -41,7 +52,7 @@ func (t Table[T]) contested(ctx context.Context, s *Store, batch arranged[T]) ([
 	if err != nil {
 		return nil, err
 	}
-	var contested []T
+	var contested []int32
 	for atOnce := range batch.moments() {
 		taken, hasFacts := stored[atOnce[0].hash]
 		amongStored := hasFacts && taken.firstMs <= atOnce[0].atMs && atOnce[0].atMs <= taken.lastMs
@@ -56,7 +67,7 @@ func (t Table[T]) contested(ctx context.Context, s *Store, batch arranged[T]) ([
 				suspect, earlier[key] = earlier[key], true
 			}
 			if suspect {
-				contested = append(contested, *row)
+				contested = append(contested, int32(p.row))
 			}
 		}
 	}
@@ -65,7 +76,8 @@ func (t Table[T]) contested(ctx context.Context, s *Store, batch arranged[T]) ([
 
 // Differing counts the rows that are not the fact in force under their key.
 func (t Table[T]) Differing(ctx context.Context, s *Store, rows []T) (int, error) {
-	q, err := absentFrom(t.view, "count()", t.arrange(RowsOf(rows)).around(), rows, t.columns())
+	compared := slices.DeleteFunc(t.columns(), func(c column[T]) bool { return c.name == t.uncompared })
+	q, err := absentFrom(t.view, "count()", t.arrange(RowsOf(rows)).around(), rows, compared)
 	if err != nil {
 		return 0, err
 	}

@@ -2,7 +2,7 @@ package store
 
 import (
 	"context"
-	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -11,15 +11,21 @@ import (
 	"assay/internal/fact"
 )
 
-var correctionColumns = []column[fact.Correction]{
+var correctionKeyColumns = []column[fact.Correction]{
 	col("entity", func(c *fact.Correction) string { return string(c.Entity) }),
 	col("fact", func(c *fact.Correction) string { return c.Fact }),
 	col("at", func(c *fact.Correction) time.Time { return c.At }),
 	col("key_parts", func(c *fact.Correction) []string { return c.KeyParts }),
+}
+
+var correctionColumns = slices.Concat(correctionKeyColumns, []column[fact.Correction]{
 	col("retracted", func(c *fact.Correction) bool { return c.Retract }),
 	col("replacement", func(c *fact.Correction) string { return c.Replacement }),
 	col("reason", func(c *fact.Correction) string { return c.Reason }),
-}
+	col("superseded", func(c *fact.Correction) string { return c.Superseded }),
+})
+
+const selectCorrections = `SELECT entity, fact, at, key_parts, retracted, replacement, reason, stored_at`
 
 func correctionFields(c *fact.Correction) []any {
 	return []any{(*string)(&c.Entity), &c.Fact, &c.At, &c.KeyParts, &c.Retract, &c.Replacement, &c.Reason, &c.StoredAt}
@@ -40,11 +46,11 @@ func keyOf(c fact.Correction) correctionKey {
 // that is already in force is not stored again.
 func (t Table[T]) Correct(ctx context.Context, s *Store, rows []T, amendment fact.Amendment) (unmatched []int, err error) {
 	around := t.arrange(RowsOf(rows)).around()
-	orphans, err := absentFrom(t.table, fmt.Sprintf("entity, at, CAST([%s], 'Array(String)')", columnNames(t.keys)), around, rows, t.keyColumns())
+	orphans, err := absentFrom(t.table, t.keySQL(), around, rows, t.keyColumns())
 	if err != nil {
 		return nil, err
 	}
-	missing, inForce, seen := map[correctionKey]bool{}, map[correctionKey]fact.Correction{}, map[correctionKey]bool{}
+	missing, seen := map[correctionKey]bool{}, map[correctionKey]bool{}
 	err = s.each(ctx, orphans, func(rows driver.Rows) error {
 		var c fact.Correction
 		err := rows.Scan((*string)(&c.Entity), &c.At, &c.KeyParts)
@@ -54,14 +60,9 @@ func (t Table[T]) Correct(ctx context.Context, s *Store, rows []T, amendment fac
 	if err != nil {
 		return nil, err
 	}
-	around.args["fact"] = t.fact
-	around.sql = `SELECT ` + columnNames(correctionColumns) + `, stored_at FROM corrections_in_force WHERE fact = {fact:String} AND ` + aroundRows
-	earlier, err := selectAll(ctx, s, around, correctionFields)
+	inForce, err := t.correctionsInForce(ctx, s, around)
 	if err != nil {
 		return nil, err
-	}
-	for _, c := range earlier {
-		inForce[keyOf(c)] = c
 	}
 
 	var fresh []fact.Correction
@@ -70,12 +71,23 @@ func (t Table[T]) Correct(ctx context.Context, s *Store, rows []T, amendment fac
 		key := keyOf(c)
 		if missing[key] {
 			unmatched = append(unmatched, i)
-		} else if old := inForce[key]; !seen[key] && (old.Amendment != amendment || old.Replacement != c.Replacement) {
+		} else if old := inForce[key]; !seen[key] && (old.Retract != c.Retract || old.Reason != c.Reason || old.Replacement != c.Replacement) {
 			fresh = append(fresh, c)
 		}
 		seen[key] = true
 	}
 	return unmatched, insert(ctx, s, "correction_facts", fresh, correctionColumns)
+}
+
+func (t Table[T]) correctionsInForce(ctx context.Context, s *Store, around query) (map[correctionKey]fact.Correction, error) {
+	around.args["fact"] = t.fact
+	around.sql = selectCorrections + ` FROM corrections_in_force WHERE fact = {fact:String} AND ` + aroundRows
+	corrections, err := selectAll(ctx, s, around, correctionFields)
+	inForce := make(map[correctionKey]fact.Correction, len(corrections))
+	for _, c := range corrections {
+		inForce[keyOf(c)] = c
+	}
+	return inForce, err
 }
 
 func (t Table[T]) correction(row *T, amendment fact.Amendment) fact.Correction {
@@ -93,11 +105,17 @@ func (t Table[T]) correction(row *T, amendment fact.Amendment) fact.Correction {
 
 // Corrections lists, newest first, up to limit corrections per entity of facts dated at or before t.
 func (s *Store) Corrections(ctx context.Context, ids []fact.ID, t time.Time, limit int) ([]fact.Correction, error) {
-	return selectAll(ctx, s, query{
-		sql: `SELECT ` + columnNames(correctionColumns) + `, stored_at FROM correction_facts
+	corrections, err := selectAll(ctx, s, query{
+		sql: selectCorrections + `, superseded,
+				if(superseded != '', superseded, lagInFrame(replacement) OVER (PARTITION BY entity_hash, fact, at, key_parts ORDER BY stored_at))
+			FROM correction_facts
 			WHERE entity_hash IN scope AND at <= {t:DateTime64(3, 'UTC')}
 			ORDER BY stored_at DESC, at DESC, key_parts LIMIT {limit:UInt32} BY entity_hash`,
 		args:  args{"t": t, "limit": limit},
 		scope: within(ids),
-	}, correctionFields)
+	}, func(c *fact.Correction) []any { return append(correctionFields(c), &c.Superseded, &c.Previous) })
+	if err != nil {
+		return nil, err
+	}
+	return corrections, s.addOriginals(ctx, corrections)
 }

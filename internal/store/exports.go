@@ -19,34 +19,47 @@ type Export struct {
 }
 
 // SQL is the export's query. For a spreadsheet it joins lists with |, and puts an apostrophe before
-// text that would be read as a formula.
+// text that would be read as a formula. Text that only looks guarded gets one too, so an import can always take one off.
 func (e Export) SQL(spreadsheet bool) string {
 	rows := `SELECT ` + strings.Join(e.columns, ", ") + ` FROM ` + e.from
 	if !spreadsheet {
 		return rows
 	}
-	const inert = `if(match(%[1]s, '^([\\t\\r\\n]|\\s*[-=+@＝＋－＠])'), concat('''', %[1]s), %[1]s) AS %[2]s`
+	const inert = `if(match(%[1]s, '^''*([\\t\\r\\n]|\\s*[-=+@＝＋－＠])'), concat('''', %[1]s), %[1]s) AS %[2]s`
+	const joined = `if(arrayExists(item -> match(item, '^\\[|\\|'), %[1]s), toJSONString(%[1]s), arrayStringConcat(%[1]s, '|'))`
 	var replaced []string
 	for _, name := range e.texts {
 		replaced = append(replaced, fmt.Sprintf(inert, "exported."+name, name))
 	}
 	for _, name := range e.lists {
-		replaced = append(replaced, fmt.Sprintf(inert, "arrayStringConcat(exported."+name+", '|')", name))
+		replaced = append(replaced, fmt.Sprintf(inert, fmt.Sprintf(joined, "exported."+name), name))
 	}
 	return `SELECT * REPLACE (` + strings.Join(replaced, ", ") + `) FROM (` + rows + `) AS exported`
 }
 
 // Selection picks facts with From ≤ at < To: of the ids, or of every entity with none.
 type Selection struct {
-	IDs      []fact.ID
-	From, To time.Time
+	IDs         []fact.ID
+	From, To    time.Time
+	WithDeleted bool // also the facts of entities that are deleted now
 }
+
+// notDeleted leaves out the entities that are deleted in the current generation, under all their ids.
+const notDeleted = ` AND entity_hash GLOBAL NOT IN (
+	SELECT sipHash64(arrayJoin(arrayPushFront(aliases, entity))) FROM (
+		SELECT entity, aliases, status FROM derived_profiles
+		WHERE base = (SELECT any(base) FROM current_generation) AND generation <= (SELECT any(number) FROM current_generation)
+		ORDER BY generation DESC LIMIT 1 BY entity_hash)
+	WHERE status = 'deleted')`
 
 func (s Selection) export(view, order string, columns, texts []string) Export {
 	e := Export{columns: columns, texts: texts, Parameters: map[string]string{
 		"from": strconv.FormatInt(s.From.UnixMilli(), 10), "to": strconv.FormatInt(s.To.UnixMilli(), 10),
 	}}
 	e.from = view + ` WHERE at >= fromUnixTimestamp64Milli({from:Int64}) AND at < fromUnixTimestamp64Milli({to:Int64})`
+	if !s.WithDeleted {
+		e.from += notDeleted
+	}
 	// Only one entity's facts are sorted: sorting everyone's would hold them all in memory.
 	if len(s.IDs) > 0 {
 		hashes := mapped(s.IDs, func(id fact.ID) string { return strconv.FormatUint(hashOf(id), 10) })
@@ -64,7 +77,7 @@ func ExportSignals(s Selection) Export {
 // ExportProbes gives checks.
 func ExportProbes(s Selection) Export {
 	return s.export(Probes.view, "at, location",
-		strings.Fields("entity at passed status latency_ms method verb location reason corrected"), strings.Fields("method verb location reason"))
+		strings.Fields("entity at passed status latency_ms method verb location reason corrected protocols"), strings.Fields("method verb location reason"))
 }
 
 // ExportEvidence gives the ledger.

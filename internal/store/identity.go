@@ -41,6 +41,7 @@ func gapArgs(times []time.Time) args {
 }
 
 // ListingsAt lists each record's listing in force at each of the times, which must rise. An entity's come newest first.
+// An imported one has the fields that it omits filled in.
 func (s *Store) ListingsAt(ctx context.Context, ids []fact.ID, times ...time.Time) ([]fact.Listing, error) {
 	var (
 		hash           uint64
@@ -55,7 +56,7 @@ func (s *Store) ListingsAt(ctx context.Context, ids []fact.ID, times ...time.Tim
 			SELECT entity_hash, at, ` + roomy("arrayStringConcat(texts)", min(len(ids), bulkRows), 200) + `, reinterpretAsString(arrayMap(text -> toUInt32(length(text)), texts)),
 				search_text, ` + roomy("details", min(len(ids), bulkRows), 220) + `
 			FROM listings_in_force WHERE entity_hash IN scope AND at <= {last:DateTime64(3, 'UTC')}
-			ORDER BY entity_hash, at DESC, source, record_id LIMIT 1 BY entity_hash, source, record_id, ` + gapOf + inBulk,
+			ORDER BY entity_hash, at DESC, source, record_id LIMIT 1 BY entity_hash, source, record_id, ` + omissions + `, ` + gapOf + inBulk,
 		args:  gapArgs(times),
 		scope: within(ids),
 	}, func(rows driver.Rows) error {
@@ -78,7 +79,7 @@ func (s *Store) ListingsAt(ctx context.Context, ids []fact.ID, times ...time.Tim
 		listings = append(listings, l)
 		return nil
 	})
-	return listings, err
+	return completeListings(listings, times), err
 }
 
 // listingFields is where Listings.columns() go.

@@ -16,6 +16,14 @@ type Table[T any] struct {
 	at     func(*T) time.Time
 	keys   []column[T] // of strings
 	values []column[T]
+
+	uncompared string // a column that Differing leaves out
+}
+
+// Ignoring is the table with one column that makes no fact differ from another.
+func (t Table[T]) Ignoring(column string) Table[T] {
+	t.uncompared = column
+	return t
 }
 
 func (t Table[T]) keyColumns() []column[T] {

@@ -9,10 +9,11 @@ type entity struct {
 	EvidenceTypes                                             words
 	Tasks                                                     []taskMatch
 	Corrections                                               []struct {
-		Fact, Reason   string
-		Key            []string
-		FactAt, MadeAt *moment
-		Retracted      bool
+		Fact, Reason     string
+		Key              []string
+		FactAt, MadeAt   *moment
+		Retracted, Added bool
+		Changes          []struct{ Column, Old, New string }
 	}
 	Evidence struct {
 		TotalCount *number

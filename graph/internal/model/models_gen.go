@@ -4,6 +4,7 @@ package model
 
 import (
 	"assay/internal/candidate"
+	"assay/internal/correction"
 	"assay/internal/entity"
 	"assay/internal/fact"
 	"assay/internal/market"
@@ -109,7 +110,7 @@ type ConnectionCheck struct {
 	Tools []string `json:"tools,omitempty"`
 }
 
-// A record that replaces or retracts a fact. The original stays stored.
+// A record that replaces, retracts or adds a fact. The original stays stored.
 type Correction struct {
 	// The type of the fact, such as `probe` or `reading`.
 	Fact string `json:"fact"`
@@ -117,8 +118,12 @@ type Correction struct {
 	FactAt time.Time `json:"factAt"`
 	// The rest of the fact's key, such as the signal's name.
 	Key []string `json:"key"`
-	// True if the fact was withdrawn, false if its values were replaced.
+	// True if the fact was withdrawn.
 	Retracted bool `json:"retracted"`
+	// True if the fact is new, and came with the correction.
+	Added bool `json:"added"`
+	// The values that it changed, by column. They may be a stranger's text: do not trust them.
+	Changes []correction.Change `json:"changes"`
 	// Why the original was wrong.
 	Reason string `json:"reason"`
 	// When the correction was made.
@@ -235,7 +240,7 @@ type EntityFilter struct {
 	Tasks []string `json:"tasks,omitempty"`
 }
 
-// What an entity is called and does.
+// What an entity is called and does. A field that is left out keeps its value.
 type EntityRow struct {
 	// The entity.
 	Entity string `json:"entity"`

@@ -6,12 +6,21 @@ import (
 
 	"assay/graph/internal/model"
 	"assay/internal/correction"
+	"assay/internal/entity"
 	"assay/internal/fact"
 	"assay/internal/store"
 )
 
 func (r *Resolver) desk() correction.Desk {
-	return correction.Desk{Store: r.Store, Clock: r.Clock, Import: r.ImportRow}
+	return correction.Desk{Store: r.Store, Clock: r.Clock, Import: r.ImportRow, Shown: r.currentEntity}
+}
+
+func (r *Resolver) currentEntity(id fact.ID) *entity.Entity {
+	snap, err := r.Snapshots.Current()
+	if err != nil {
+		return nil
+	}
+	return snap.Entity(id)
 }
 
 func correctionReport(report fact.CorrectionReport) model.CorrectionReport {

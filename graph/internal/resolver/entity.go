@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"assay/graph/internal/model"
+	"assay/internal/correction"
 	"assay/internal/entity"
 	"assay/internal/fact"
 	"assay/internal/snapshot"
@@ -70,6 +71,7 @@ func (r entityResolver) Corrections(ctx context.Context, e *model.Entity, first 
 			owner := e.Snapshot.Entity(c.Entity)
 			byEntity[owner] = append(byEntity[owner], model.Correction{
 				Fact: c.Fact, FactAt: c.At, Key: c.KeyParts, Retracted: c.Retract, Reason: c.Reason, MadeAt: fact.Moment(c.StoredAt),
+				Added: c.Adds(), Changes: correction.Changes(c),
 			})
 		}
 		return byEntity, err

@@ -12,6 +12,10 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/unicode"
+
 	"assay/ingest/internal/files/cell"
 	"assay/ingest/internal/files/records"
 	"assay/internal/fact"
@@ -25,8 +29,8 @@ const maxReasonLength = 1000
 
 // Input is one file, or a folder for the kinds that read one.
 type Input struct {
-	Name     string // for messages; its extension tells the format
-	Content  io.Reader
+	Name     string    // for messages; its extension tells the format
+	Content  io.Reader // with ReadAt and Size, it can be read twice without a copy
 	Folder   fs.FS
 	Modified time.Time // dates rows without a time; Options.Now if zero
 }
@@ -35,13 +39,15 @@ type Input struct {
 type Options struct {
 	Now          time.Time
 	At           string          // dates rows without a time
-	Format       string          // csv, tsv, jsonl or json
+	Format       string          // csv, tsv, jsonl, json, xlsx or parquet
+	Encoding     string          // of text that is not UTF-8
 	Decimal      string          // point or comma
-	Dates        string          // day-first or month-first
+	Dates        string          // day-first, month-first or year-first
 	Amendment    *fact.Amendment // store the rows as corrections
 	MaxProblems  int
 	NeedTime     bool // refuse a row without a time unless At is given
 	SmallBatches bool // spare memory rather than time, as a server must
+	Remedy       bool // the input is one typed row: it is no copy of another, and every column in it is meant
 }
 
 // settings are Options once checked.
@@ -53,22 +59,40 @@ type settings struct {
 	amendment    *fact.Amendment
 	needTime     bool
 	smallBatches bool
+	remedy       bool
+	pushed       bool              // nothing is dated by its arrival
+	encoding     encoding.Encoding // nil for UTF-8
+}
+
+func (s settings) retracting() bool { return s.amendment != nil && s.amendment.Retract }
+
+// correcting is true where rows replace the values of stored facts.
+func (s settings) correcting() bool {
+	return s.amendment != nil && !s.amendment.Retract && !s.amendment.Adds()
 }
 
 // Job is the import of one input.
 type Job struct {
 	Store   *store.Store
-	Content io.Reader // decompressed; nil for a folder
 	Folder  fs.FS
 	Now     time.Time
 	At      time.Time // for records without a time of their own
 	Summary Summary
 
 	settings
+
+	kind     string
+	source   *source
+	content  io.Reader // decompressed; nil for a folder
+	magic    string    // the first bytes of content that is not text
+	unpacked *source   // of such content, if it came gzipped
 }
 
 // Unreadable blames the input as a whole.
 func (j *Job) Unreadable(err error) error {
+	if errors.Is(err, encoding.ErrInvalidUTF8) {
+		err = errNotUTF8
+	}
 	problem := &Problem{File: j.Summary.File, Cause: err.Error()}
 	if located, ok := errors.AsType[*records.Error](err); ok {
 		problem.Line = located.Line
@@ -87,11 +111,12 @@ func Import(ctx context.Context, st *store.Store, kindName string, input Input, 
 	if err != nil {
 		return job.Summary, &Problem{Cause: err.Error()}
 	}
-	job.settings = chosen
+	job.settings, job.kind = chosen, kind.Name
+	defer job.close()
 	job.format = cmp.Or(job.format, records.FormatOf(input.Name))
 	job.At = fact.Moment(cmp.Or(job.at, input.Modified, options.Now))
 	if input.Folder == nil {
-		job.Content, err = decompressed(input.Content)
+		err = job.open(input.Content)
 	} else if !kind.Folders {
 		err = errors.New("this is a folder: name the files in it")
 	}
@@ -119,25 +144,42 @@ func resolve(kindName string, options Options) (Kind, settings, error) {
 		amendment:    options.Amendment,
 		needTime:     options.NeedTime && options.At == "",
 		smallBatches: options.SmallBatches,
+		remedy:       options.Remedy,
+		pushed:       options.NeedTime,
 	}
 	var knownFormat bool
 	s.format, knownFormat = records.FormatNamed(options.Format)
 	switch {
 	case options.Format != "" && !knownFormat:
-		err = fmt.Errorf("unknown format %s: use csv, tsv, jsonl or json", cell.Quote(options.Format))
+		err = fmt.Errorf("unknown format %s: use csv, tsv, jsonl, json, xlsx or parquet", cell.Quote(options.Format))
 	case s.decimal != "" && s.decimal != cell.Point && s.decimal != cell.Comma:
 		err = fmt.Errorf("unknown decimal mark %s: use point or comma", cell.Quote(options.Decimal))
-	case s.dates != "" && s.dates != cell.DayFirst && s.dates != cell.MonthFirst:
-		err = fmt.Errorf("unknown date order %s: use day-first or month-first", cell.Quote(options.Dates))
+	case s.dates != "" && s.dates != cell.DayFirst && s.dates != cell.MonthFirst && s.dates != cell.YearFirst:
+		err = fmt.Errorf("unknown date order %s: use day-first, month-first or year-first", cell.Quote(options.Dates))
 	case options.MaxProblems < 0:
 		err = errors.New("the number of problems to name cannot be negative")
 	case s.amendment != nil:
 		err = checkAmendment(kind, *s.amendment)
 	}
+	if err == nil && options.Encoding != "" {
+		s.encoding, err = encodingNamed(options.Encoding)
+	}
 	if err == nil && options.At != "" {
 		s.at, err = defaultTime(options.At, s.dates, options.Now)
 	}
 	return kind, s, err
+}
+
+// encodingNamed gives nil for UTF-8, whose decoder would replace bad bytes instead of leaving them to be refused.
+func encodingNamed(name string) (encoding.Encoding, error) {
+	named, err := htmlindex.Get(name)
+	if err != nil {
+		return nil, fmt.Errorf("unknown encoding %s: use a name such as windows-1252, latin1, macintosh, shift_jis or utf-16le", cell.Quote(name))
+	}
+	if named == unicode.UTF8 {
+		named = nil
+	}
+	return named, nil
 }
 
 func checkAmendment(kind Kind, amendment fact.Amendment) error {

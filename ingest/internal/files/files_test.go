@@ -14,6 +14,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"assay/ingest/internal/files/records"
 	"assay/internal/fact"
 	"assay/internal/store"
 	"assay/internal/store/storetest"
@@ -76,14 +77,15 @@ func starsOf(entity fact.ID, value float64) fact.Reading {
 
 func TestEveryKindStoresItsColumns(t *testing.T) {
 	st := storetest.New(t)
+	listings := store.Listings.Ignoring("details")
 	requireImports(t, st, "entities", "entity,name,description,url,version,tags,status,at\n"+
-		"GitHub:Owner/A,Cafe\u0301,\"one\ntwo\",https://a.example,1.10,License:MIT | b||b,Deprecated,2026-01-31\napp:bare,,,,,,,", store.Listings,
+		"GitHub:Owner/A,Cafe\u0301,\"one\ntwo\",https://a.example,1.10,License:MIT | b||b,Deprecated,2026-01-31\napp:bare,,,,,,,2026-01-31", listings,
 		fact.Listing{
 			Entity: "github:owner/a", At: january31, Source: fact.SourceImport, Name: "Café", Description: "one\ntwo",
 			URL: "https://a.example", Version: "1.10", Tags: []string{"b", "license:mit"}, Status: fact.Deprecated,
 		},
-		fact.Listing{Entity: "app:bare", At: savedTime, Source: fact.SourceImport})
-	requireImports(t, st, "entities", `{"entity":"app:j","tags":["x","A"],"version":1.10}`, store.Listings,
+		fact.Listing{Entity: "app:bare", At: january31, Source: fact.SourceImport})
+	requireImports(t, st, "entities", `{"entity":"app:j","tags":["x","A"],"version":1.10}`, listings,
 		fact.Listing{Entity: "app:j", At: savedTime, Source: fact.SourceImport, Version: "1.10", Tags: []string{"a", "x"}})
 	requireImports(t, st, "benchmarks", "entity,benchmark,score,source,variant,at\nmodel:v/m,GPQA,0.5,lab,high,2026-01-31", store.BenchmarkResults,
 		fact.BenchmarkResult{Entity: "model:v/m", At: january31, Benchmark: "GPQA", Source: "lab", Variant: "high", Score: 0.5})
@@ -135,7 +137,7 @@ func TestEachCauseNamesItsColumn(t *testing.T) {
 	for _, c := range []struct{ kind, text, want string }{
 		{"signals", reading + "NaN,", `value: "NaN" is not a finite number`},
 		{"signals", reading + ",", "value: a value is required"},
-		{"signals", reading + "1,03/02/2026", `at: "03/02/2026" could be day-first or month-first`},
+		{"signals", reading + "1,", "at: the file is dated, and this row is not"},
 		{"signals", reading + "1,2026-06-18T12:00:01Z", "at: the time is more than a day ahead"},
 		{"signals", reading + "1,1970-01-01", "at: the time is before the year 2000"},
 		{"signals", "\n" + `{"entity":"app:a","signal":"github_stars","value":[1]}`, `value: "[1]" is not a single value`},
@@ -174,7 +176,6 @@ func TestWhatWasAssumedOrPassedOverIsNoted(t *testing.T) {
 
 	require.Len(t, importText(t, st, "signals", file, Options{At: "31/01/2026"}).Notes, 3)
 	require.Equal(t, 2, countInForce(t, st, store.Readings, starsOf("app:a", 1), starsOf("service:s", 1)))
-	require.Contains(t, importText(t, st, "signals", "entity\tsignal\tvalue\napp:t\thf_likes\t3.050", Options{}).Notes[0], `"3.050" was read as a decimal point`)
 	importText(t, st, "probes", "entity,passed\nservice:s,no", Options{At: "2026-01-31"})
 	require.Equal(t, 1, countInForce(t, st, store.Probes, fact.Probe{Entity: "service:s", At: january31}))
 }
@@ -184,7 +185,7 @@ func TestCorrectingAndRetracting(t *testing.T) {
 	const header = "entity,signal,at,value\n"
 	importText(t, st, "signals", header+"app:a,github_stars,2026-01-31,1\napp:b,github_stars,2026-01-31,2", Options{})
 
-	const mended = header + "app:x,github_stars,2026-01-30,5\napp:a,github_stars,2026-01-31,10\napp:y,github_stars,2026-01-31,?\n"
+	const mended = header + "app:x,github_stars,2026-01-30,5\napp:a,github_stars,2026-01-31,10\napp:b,github_stars,2026-01-31,?\n"
 	require.Equal(t, 1, importText(t, st, "signals", header+"app:a,github_stars,2026-01-31,10", Options{}).Differing)
 	require.Equal(t, 1, countInForce(t, st, store.Readings, starsOf("app:a", 1)))
 
@@ -220,11 +221,11 @@ func TestADamagedFileKeepsItsWholeRowsOnly(t *testing.T) {
 
 func TestGzipThatExpandsWithoutEndIsRefused(t *testing.T) {
 	member := gzipped(t, strings.Repeat("\n", 4<<20))
-	content, err := decompressed(strings.NewReader(strings.Repeat(member, 1000)))
+	content, _, err := decompressed(strings.NewReader(strings.Repeat(member, 1000)))
 	require.NoError(t, err)
 	size, err := io.Copy(io.Discard, content)
 	require.ErrorIs(t, err, errExpansion)
-	require.Less(t, size, int64(3*freeBytes))
+	require.Less(t, size, int64(3*records.FreeBytes))
 }
 
 func TestBadChoicesAreProblems(t *testing.T) {
@@ -236,6 +237,7 @@ func TestBadChoicesAreProblems(t *testing.T) {
 		{"stars", Options{}, `unknown kind "stars": use entities, signals, `},
 		{"signals", Options{Format: "xml"}, `unknown format "xml"`},
 		{"signals", Options{Decimal: "dot"}, `unknown decimal mark "dot"`},
+		{"signals", Options{Encoding: "ansi"}, `unknown encoding "ansi"`},
 		{"signals", Options{Dates: "us"}, `unknown date order "us"`},
 		{"signals", Options{At: "2027-01-01"}, "--at: the time is more than a day ahead"},
 		{"signals", Options{Amendment: &fact.Amendment{Reason: " "}}, "needs a reason"},
@@ -252,7 +254,7 @@ func TestAFailedInsertIsNotBlamedOnTheFile(t *testing.T) {
 	st, err := store.Open(t.Context(), testenv.ClickHouseDSN(t))
 	require.NoError(t, err)
 	require.NoError(t, st.Close())
-	_, err = Import(t.Context(), st, "entities", Input{Name: "f", Content: strings.NewReader("entity\napp:a")}, Options{Now: importTime})
+	_, err = Import(t.Context(), st, "entities", Input{Name: "f", Content: strings.NewReader("entity,at\napp:a,2026-01-31")}, Options{Now: importTime})
 	require.ErrorContains(t, err, "storing f from line 2 on")
 	require.NotErrorAs(t, err, new(*Problem))
 }
@@ -265,8 +267,9 @@ func (b *batchSizes[T]) Flush() error        { *b = append(*b, 0); return nil }
 
 func readOnly[T any](t testing.TB, kind Kind, text string, parse func(*Row) T) (Summary, []int) {
 	t.Helper()
-	job, sizes := &Job{Content: strings.NewReader(text), Now: importTime, At: importTime}, batchSizes[T]{0}
-	row, err := openRows(job, kind.Columns)
+	job, sizes := &Job{Now: importTime, At: importTime}, batchSizes[T]{0}
+	require.NoError(t, job.open(strings.NewReader(text)))
+	row, err := openRows(t.Context(), job, kind.Columns)
 	require.NoError(t, err)
 	require.NoError(t, readRows(context.Background(), row, parse, &sizes))
 	return job.Summary, sizes

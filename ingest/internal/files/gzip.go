@@ -8,32 +8,28 @@ import (
 	"io"
 
 	"github.com/klauspost/compress/gzip"
+
+	"assay/ingest/internal/files/records"
 )
 
-// Past the first freeBytes, gzipped input may grow by maxExpansion. Tables of facts grow 5 to 50 times.
-const (
-	freeBytes    = 2 << 20
-	maxExpansion = 500
-)
-
-var errExpansion = fmt.Errorf("the gzip data expands more than %d times: unpack the file first if that is intended", maxExpansion)
+var errExpansion = fmt.Errorf("the gzip data expands more than %d times: unpack the file first if that is intended", records.MaxExpansion)
 
 // decompressed unpacks content if it is gzipped, whatever its name.
-func decompressed(content io.Reader) (io.Reader, error) {
+func decompressed(content io.Reader) (_ io.Reader, gzipped bool, _ error) {
 	buffered := bufio.NewReaderSize(content, 64<<10)
 	magic, err := buffered.Peek(2)
 	if err != nil && !errors.Is(err, io.EOF) {
-		return nil, err
+		return nil, false, err
 	}
 	if !bytes.Equal(magic, []byte{0x1f, 0x8b}) {
-		return buffered, nil
+		return buffered, false, nil
 	}
 	packed := &countingReader{from: buffered}
 	unpacked, err := gzip.NewReader(packed)
 	if err != nil {
-		return nil, damaged(err)
+		return nil, true, damaged(err)
 	}
-	return &gunzipper{packed: packed, unpacked: countingReader{from: unpacked}}, nil
+	return &gunzipper{packed: packed, unpacked: countingReader{from: unpacked}}, true, nil
 }
 
 type gunzipper struct {
@@ -42,7 +38,7 @@ type gunzipper struct {
 }
 
 func (g *gunzipper) Read(p []byte) (int, error) {
-	if g.unpacked.count > freeBytes+maxExpansion*g.packed.count {
+	if g.unpacked.count > records.FreeBytes+records.MaxExpansion*g.packed.count {
 		return 0, errExpansion
 	}
 	n, err := g.unpacked.Read(p)

@@ -1,6 +1,7 @@
 package files
 
 import (
+	"encoding/json"
 	"slices"
 	"strings"
 
@@ -10,12 +11,14 @@ import (
 
 var statuses = []fact.Status{fact.Active, fact.Deprecated, fact.Deleted}
 
-var entities = tabular("entities", "names, descriptions, tags and statuses", store.Listings,
+var entities = tabular("entities", "names, descriptions, tags and statuses", store.Listings.Ignoring("details"),
 	[]Column{entityColumn, {Name: "name"}, {Name: "description"}, {Name: "url"}, {Name: "version"}, {Name: "tags"}, {Name: "status"}, atColumn},
 	readListing)
 
+var listingFields = []string{"name", "description", "url", "version", "tags", "status"}
+
 func readListing(r *Row) fact.Listing {
-	return fact.Listing{
+	l := fact.Listing{
 		Entity:      r.Entity(),
 		At:          r.At(),
 		Source:      fact.SourceImport,
@@ -26,6 +29,17 @@ func readListing(r *Row) fact.Listing {
 		Tags:        tagSet(r.List("tags")),
 		Status:      keyword(r, "status", statuses),
 	}
+	// A correction keeps what no column has, and an empty cell in it clears a value that the original gave.
+	if r.stored != nil {
+		l.SearchText = r.stored.Text("search_text")
+		r.check("", json.Unmarshal([]byte(r.stored.Text("details")), &l.Details))
+	} else {
+		l.Details.Omitted = slices.Clone(listingFields)
+	}
+	l.Details.Omitted = slices.DeleteFunc(l.Details.Omitted, func(field string) bool {
+		return r.Has(field) && (r.stored == nil || field != "tags" || len(l.Tags) > 0)
+	})
+	return l
 }
 
 // tagSet makes the same tags, in another order or letter case, the same fact.
@@ -44,7 +58,7 @@ var aliases = tabular("aliases", "old ids of renamed applications and models", s
 		switch kind := alias.Entity.Kind(); {
 		case !kind.Scored():
 			r.Refuse("entity", "only an application or a model can have another id")
-		case !r.Retracting() && alias.Target.Kind() != kind:
+		case !r.keyOnly && alias.Target.Kind() != kind:
 			r.Refuse("target", "its kind is %s, and the entity's is %s", alias.Target.Kind(), kind)
 		}
 		return alias

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
-	"strconv"
 	"strings"
 
 	"assay/internal/evidence"
@@ -12,25 +11,26 @@ import (
 	"assay/internal/store"
 )
 
-const maxCases = 1_000_000
-
 var evidenceRecords = tabular("evidence", "claims, connection checks, task runs and outside benchmarks", store.Evidence,
 	[]Column{
 		entityColumn, requiredAtColumn, {Name: "type", Required: true}, {Name: "origin", Required: true},
 		{Name: "source", Key: true}, {Name: "record_id", Key: true},
-		{Name: "source_url", Key: true}, {Name: "version", Synonyms: []string{"tool_version"}}, {Name: "endpoint", Key: true}, {Name: "task", Key: true},
-		{Name: "client", Key: true}, {Name: "protocol"}, {Name: "capability"}, {Name: "tools"},
-		{Name: "fixture", Key: true}, {Name: "fixture_version", Key: true}, {Name: "environment", Key: true}, {Name: "cases_run"}, {Name: "cases_passed"},
-		{Name: "approval"}, {Name: "verifier", Synonyms: []string{"verified_by"}}, {Name: "author_run"}, {Name: "spend_usd"},
-		{Name: "publisher"}, {Name: "published_at"}, {Name: "benchmark", Key: true}, {Name: "setup", Key: true}, {Name: "result"}, {Name: "out_of"},
-		{Name: "claim", Key: true}, {Name: "sample"},
+		subject("source_url"), {Name: "version", Synonyms: []string{"tool_version"}}, subject("endpoint"), subject("task"),
+		subject("client"), {Name: "protocol"}, {Name: "capability"}, {Name: "tools"},
+		subject("fixture"), subject("fixture_version"), subject("environment"), {Name: "cases_run", holds: holdsNumber}, {Name: "cases_passed", holds: holdsNumber},
+		{Name: "approval"}, {Name: "verifier", Synonyms: []string{"verified_by"}}, {Name: "author_run"}, {Name: "spend_usd", holds: holdsNumber},
+		{Name: "publisher"}, {Name: "published_at", holds: holdsTime}, subject("benchmark"), subject("setup"), {Name: "result"}, {Name: "out_of"},
+		subject("claim"), {Name: "sample"}, {Name: "details"},
 	},
 	func(r *Row) fact.Evidence {
 		e := fact.Evidence{Entity: r.Entity(), At: r.At(), Source: cmp.Or(fact.Source(r.Label("source")), fact.SourceImport), RecordID: r.Label("record_id")}
-		if e.Source == fact.SourceImport && e.RecordID == "" {
+		exported := !r.raw("record_id").Absent && r.place("details") >= 0 && r.record.Cells[r.place("details")].Text != ""
+		if r.stored != nil {
+			e.RecordID = r.stored.Text("record_id")
+		} else if e.Source == fact.SourceImport && e.RecordID == "" && !exported {
 			e.RecordID = defaultRecordID(r)
 		}
-		if r.Retracting() {
+		if r.keyOnly {
 			return e
 		}
 		e.Type, e.Origin = keyword(r, "type", fact.EvidenceTypes), keyword(r, "origin", fact.Origins)
@@ -40,6 +40,9 @@ var evidenceRecords = tabular("evidence", "claims, connection checks, task runs 
 		refuseFault(r, evidence.Check(e))
 		return e
 	})
+
+// subject is a column that says what a record is about, and so is part of its default record id.
+func subject(name string) Column { return Column{Name: name, Key: true, alsoValue: true} }
 
 func refuseFault(r *Row, fault *evidence.Fault) {
 	if fault != nil {
@@ -56,38 +59,4 @@ func defaultRecordID(r *Row) string {
 	}
 	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
 	return hex.EncodeToString(sum[:8])
-}
-
-func evidenceDetails(r *Row, t fact.EvidenceType) (d fact.EvidenceDetails) {
-	prose := func(column string) string { return r.Prose(column, fact.MaxDescriptionLength) }
-	switch {
-	case t == fact.ConnectionChecked:
-		d.Connection = &fact.Connection{Client: r.Label("client"), Protocol: r.Label("protocol"), Capability: r.Label("capability"), Tools: r.List("tools")}
-	case t == fact.ThirdPartyBenchmark:
-		d.Benchmark = &fact.OutsideResult{
-			Publisher: r.Label("publisher"), PublishedAt: r.Time("published_at"), Benchmark: r.Label("benchmark"),
-			Setup: prose("setup"), Result: r.Label("result"), OutOf: r.Label("out_of"),
-		}
-	case t == fact.VendorReported:
-		d.Claim = &fact.VendorReport{Claim: prose("claim"), Sample: prose("sample")}
-	case t.IsRun():
-		d.Run = &fact.TaskRun{
-			Fixture: r.Label("fixture"), FixtureVersion: r.Label("fixture_version"), Environment: r.Label("environment"),
-			CasesRun: caseCount(r, "cases_run"), CasesPassed: caseCount(r, "cases_passed"),
-			Approval: r.Label("approval"), Verifier: r.Label("verifier"), AuthorRun: r.Bool("author_run"),
-		}
-		if spend, metered := r.optionalNumber("spend_usd", 1e9); metered {
-			d.Run.SpendUSD = strconv.FormatFloat(spend, 'f', -1, 64)
-		}
-	}
-	return d
-}
-
-func caseCount(r *Row, column string) int {
-	count, given := r.optionalWhole(column, maxCases)
-	if !given {
-		r.Refuse(column, "a task run needs it")
-		return 0
-	}
-	return int(count)
 }

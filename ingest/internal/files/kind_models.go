@@ -6,15 +6,16 @@ import (
 	"io"
 
 	"assay/ingest/internal/models"
+	"assay/internal/fact"
 	"assay/internal/store"
 )
 
 const maxAliasBytes = 1 << 20
 
 var openRouter = Kind{Name: "openrouter", About: "OpenRouter's list of models, as saved", load: func(ctx context.Context, job *Job) error {
-	catalogue, err := decodeWhole(job, models.MaxBytes, func(reply []byte) (models.Catalogue, error) { return models.DecodeCatalogue(reply, job.At) })
+	catalogue, err := datedCatalogue(ctx, job)
 	if err != nil {
-		return job.Unreadable(err)
+		return err
 	}
 	job.Summary.Read, job.Summary.SetAside = catalogue.Rows, catalogue.Routers+catalogue.Unusable
 	job.Summary.Cover(job.At)
@@ -27,6 +28,25 @@ var openRouter = Kind{Name: "openrouter", About: "OpenRouter's list of models, a
 	job.Summary.Differing, err = store.Readings.Differing(ctx, job.Store, catalogue.Prices)
 	return err
 }}
+
+func datedCatalogue(ctx context.Context, job *Job) (models.Catalogue, error) {
+	reply, err := decodeWhole(job, models.MaxBytes, func(reply []byte) ([]byte, error) { return reply, nil })
+	if err != nil {
+		return models.Catalogue{}, job.Unreadable(err)
+	}
+	undated, err := models.DecodeCatalogue(reply, fact.Earliest)
+	if err != nil {
+		return undated, job.Unreadable(err)
+	}
+	var content digest
+	for _, listing := range undated.Listings {
+		content.add(store.Listings.Undated(&listing))
+	}
+	if err := job.dateBy(ctx, content); err != nil {
+		return undated, err
+	}
+	return models.DecodeCatalogue(reply, job.At)
+}
 
 var epoch = boardKind("epoch", "Epoch AI's benchmark export, as its zip or a folder", true, func(job *Job) (*models.Board, error) {
 	if job.Folder != nil {
@@ -57,6 +77,16 @@ func boardKind(name, about string, folders bool, decode func(*Job) (*models.Boar
 		if err != nil {
 			return job.Unreadable(err)
 		}
+		var content digest
+		for _, row := range board.Rows {
+			content.add(fmt.Sprintf("%q %q %v", row.Benchmark, row.Model, row.Score))
+		}
+		if err := job.dateBy(ctx, content); err != nil {
+			return err
+		}
+		for i := range board.Rows {
+			board.Rows[i].At = job.At
+		}
 		matcher, err := models.Library{Store: job.Store}.AddBoard(ctx, board.Rows)
 		if err != nil {
 			return err
@@ -75,7 +105,11 @@ func boardKind(name, about string, folders bool, decode func(*Job) (*models.Boar
 }
 
 func decodeWhole[T any](job *Job, limit int, decode func([]byte) (T, error)) (T, error) {
-	content, err := io.ReadAll(io.LimitReader(job.Content, int64(limit)+1))
+	from := job.content
+	if job.magic == "" {
+		from = job.checkedText(from)
+	}
+	content, err := io.ReadAll(io.LimitReader(from, int64(limit)+1))
 	if err == nil && len(content) > limit {
 		err = fmt.Errorf("the file is larger than %d MB", limit>>20)
 	}

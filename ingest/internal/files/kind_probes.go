@@ -16,20 +16,21 @@ const (
 var probes = tabular("probes", "checks of services", store.Probes,
 	[]Column{
 		entityColumn, requiredAtColumn, {Name: "passed", Required: true},
-		{Name: "status", Synonyms: []string{"status_code", "http_status"}}, {Name: "latency_ms"},
-		{Name: "method"}, {Name: "location", Key: true}, {Name: "reason"},
+		{Name: "status", Synonyms: []string{"status_code", "http_status"}},
+		{Name: "latency_ms", fallbacks: []string{"response_time_ms", "duration_ms", "elapsed_ms"}, holds: holdsNumber},
+		{Name: "method"}, {Name: "location", Key: true}, {Name: "reason"}, {Name: "verb"}, {Name: "protocols"},
 	},
 	readProbe)
 
 func readProbe(r *Row) fact.Probe {
 	return fact.Probe{
 		Entity: r.checkedEntity(), At: r.At(), Passed: r.Bool("passed"), Status: httpStatus(r), LatencyMs: latency(r),
-		Method: r.Label("method"), Location: r.Label("location"), Reason: r.Label("reason"),
+		Method: r.Label("method"), Location: r.Label("location"), Reason: r.Label("reason"), Verb: r.Label("verb"), Protocols: protocols(r),
 	}
 }
 
 var schedules = tabular("schedules", "how often a service is checked from a time on", store.Schedules,
-	[]Column{entityColumn, requiredAtColumn, {Name: "interval", Required: true}, {Name: "rule"}},
+	[]Column{entityColumn, requiredAtColumn, {Name: "interval", Required: true, storedAs: "check_interval"}, {Name: "rule"}},
 	func(r *Row) fact.Schedule {
 		return fact.Schedule{Entity: r.checkedEntity(), At: r.At(), Interval: keyword(r, "interval", fact.Intervals), Rule: r.Label("rule")}
 	})
@@ -43,6 +44,11 @@ func httpStatus(r *Row) *uint16 {
 		r.Refuse("status", "%d is not an HTTP status", status)
 	}
 	return sharedStatuses.of(uint16(status))
+}
+
+func protocols(r *Row) fact.Protocols {
+	bits, _ := r.optionalWhole("protocols", math.MaxUint8)
+	return fact.Protocols(bits)
 }
 
 func latency(r *Row) *uint32 {

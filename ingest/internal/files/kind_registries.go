@@ -3,6 +3,9 @@ package files
 import (
 	"context"
 	"encoding/json"
+	"errors"
+
+	"golang.org/x/text/encoding"
 
 	"assay/ingest/internal/registries"
 	"assay/internal/fact"
@@ -21,13 +24,40 @@ var x402List = Kind{Name: "x402-list", About: "saved replies of an x402 discover
 	})
 }}
 
+// dateSaved is dateBy for an upstream's records, whatever their spacing and the order of their keys.
+func dateSaved(ctx context.Context, job *Job, keys []string) error {
+	if job.pushed {
+		return nil
+	}
+	again, err := job.again()
+	if err != nil {
+		return job.Unreadable(err)
+	}
+	var content digest
+	for records, unreadable := range registries.Saved(job.checkedText(again), keys...) {
+		if errors.Is(unreadable, encoding.ErrInvalidUTF8) {
+			return job.Unreadable(unreadable)
+		}
+		for _, record := range records {
+			var value any
+			_ = json.Unmarshal(record, &value) // it was read as JSON
+			plain, _ := json.Marshal(value)
+			content.add(string(plain))
+		}
+	}
+	return job.dateBy(ctx, content)
+}
+
 func loadSaved(ctx context.Context, job *Job, keys []string, save func([]json.RawMessage) (registries.Tally, error)) error {
-	for records, unreadable := range registries.Saved(job.Content, keys...) {
+	if err := dateSaved(ctx, job, keys); err != nil {
+		return err
+	}
+	for records, unreadable := range registries.Saved(job.checkedText(job.content), keys...) {
 		tally, err := save(records)
 		if err != nil {
 			return err
 		}
-		differing, err := store.Listings.Differing(ctx, job.Store, tally.Stored)
+		differing, err := store.Listings.Ignoring("details").Differing(ctx, job.Store, tally.Stored)
 		if err != nil {
 			return err
 		}

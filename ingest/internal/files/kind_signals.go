@@ -10,14 +10,14 @@ import (
 )
 
 var signals = tabular("signals", "readings such as stars, downloads and prices", store.Readings,
-	[]Column{entityColumn, {Name: "signal", Required: true, Key: true}, {Name: "value", Required: true}, atColumn},
+	[]Column{entityColumn, {Name: "signal", Required: true, Key: true}, {Name: "value", Required: true, holds: holdsNumber}, atColumn},
 	func(r *Row) fact.Reading {
 		return fact.Reading{Entity: r.scoredEntity(), Signal: signalName(r), Value: r.Number("value"), At: r.At()}
 	})
 
 var benchmarks = tabular("benchmarks", "results on benchmarks, where higher is better", store.BenchmarkResults,
 	[]Column{
-		entityColumn, {Name: "benchmark", Required: true, Key: true}, {Name: "score", Required: true},
+		entityColumn, {Name: "benchmark", Required: true, Key: true}, {Name: "score", Required: true, holds: holdsNumber},
 		{Name: "source", Key: true}, {Name: "variant", Key: true}, atColumn,
 	},
 	func(r *Row) fact.BenchmarkResult {

@@ -1,7 +1,6 @@
 package files
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -17,8 +16,14 @@ import (
 type Row struct {
 	job     *Job
 	reader  records.Reader
-	columns []records.Column
-	numbers cell.Numbers
+	columns []Column
+	keyOnly bool        // only the key's columns are read
+	stored  fact.Values // of the fact that the row corrects
+
+	survey     *survey // nil until it is needed
+	surveyFile func() (*survey, error)
+	dateFile   func() error // sets the job's time before the first undated row takes it
+	fatal      error        // refuses the whole file
 
 	record              *records.Record
 	lastPlace           int
@@ -51,13 +56,21 @@ func (t *tally) accept(line int) {
 	}
 }
 
-func (r *Row) advance() (err error) {
-	if r.record, err = r.reader.Next(); err != nil {
-		return err
-	}
-	r.faultyColumn, r.cause = "", r.record.Broken
+func (r *Row) begin(record *records.Record) {
+	r.record = record
+	r.faultyColumn, r.cause = "", record.Broken
 	r.undated.thisRow, r.misplaced.thisRow = false, false
-	return nil
+}
+
+// surveyed looks at the whole file, the first time that a row depends on it. That waits for the end of a stream.
+func (r *Row) surveyed() *survey {
+	if r.survey == nil {
+		var err error
+		if r.survey, err = r.surveyFile(); err != nil {
+			r.survey, r.fatal = &survey{}, r.job.Unreadable(err)
+		}
+	}
+	return r.survey
 }
 
 func (r *Row) accept() {
@@ -65,21 +78,25 @@ func (r *Row) accept() {
 	r.misplaced.accept(r.record.Line)
 }
 
-// extent warns where two stray quotes may have made one row of several.
+// extent names the row's sheet, or warns where two stray quotes may have made one row of several.
 func (r *Row) extent() string {
+	if r.record.Sheet != "" {
+		return " (in the sheet " + cell.Quote(r.record.Sheet) + ")"
+	}
 	if r.record.LastLine == r.record.Line {
 		return ""
 	}
 	return fmt.Sprintf(" (quotes make this row run to line %d)", r.record.LastLine)
 }
 
-// Retracting is true when only the key's columns are read.
-func (r *Row) Retracting() bool { return r.job.amendment != nil && r.job.amendment.Retract }
-
 // Refuse makes this a bad row.
 func (r *Row) Refuse(column, format string, args ...any) {
-	if r.cause == "" {
-		r.faultyColumn, r.cause = column, fmt.Sprintf(format, args...)
+	if r.cause != "" {
+		return
+	}
+	r.faultyColumn, r.cause = column, fmt.Sprintf(format, args...)
+	if !utf8.ValidString(r.raw(column).Text) {
+		r.cause = errNotUTF8.Error()
 	}
 }
 
@@ -91,9 +108,11 @@ func (r *Row) check(column string, err error) bool {
 }
 
 // Has tells whether the row has a value in a column.
-func (r *Row) Has(column string) bool {
-	place := r.place(column)
-	return place >= 0 && r.record.Cells[place].Text != ""
+func (r *Row) Has(column string) bool { return r.raw(column).Text != "" }
+
+// states is Has, but in a correction an empty cell says that there is no value.
+func (r *Row) states(column string) bool {
+	return r.Has(column) || r.stored != nil && !r.raw(column).Absent
 }
 
 // place starts from the column that was read last, since getters mostly want that one or the next.
@@ -109,18 +128,32 @@ func (r *Row) place(column string) int {
 	return -1
 }
 
-// cell gives a column's single value.
-func (r *Row) cell(column string) records.Cell {
+// raw gives a column's cell, whatever it holds.
+func (r *Row) raw(column string) records.Cell {
 	place := r.place(column)
-	if place < 0 {
-		return records.Cell{}
+	if place < 0 || r.keyOnly && !r.columns[place].Key {
+		return records.Cell{Absent: true}
 	}
-	c := r.record.Cells[place]
-	switch {
-	case c.Shape == records.Nested:
+	return r.record.Cells[place]
+}
+
+// single refuses a list or an object.
+func (r *Row) single(column string) records.Cell {
+	c := r.raw(column)
+	if c.Shape == records.Nested {
 		r.Refuse(column, "%s is not a single value", cell.Quote(c.Text))
 		return records.Cell{}
-	case c.Text == "" && r.columns[place].Required:
+	}
+	return c
+}
+
+// cell is single, and refuses an empty cell that is required.
+func (r *Row) cell(column string) records.Cell {
+	c := r.single(column)
+	if c.Text != "" {
+		return c
+	}
+	if place := r.place(column); place >= 0 && r.columns[place].Required && (r.columns[place].Key || !r.keyOnly) {
 		r.Refuse(column, "a value is required")
 	}
 	return c
@@ -154,9 +187,6 @@ func (r *Row) ID(column string) fact.ID {
 		return r.lastID
 	}
 	id, err := fact.ParseID(text)
-	if err != nil && !utf8.ValidString(text) {
-		err = errNotUTF8
-	}
 	if !r.check(column, err) {
 		return ""
 	}
@@ -170,35 +200,3 @@ func (r *Row) ID(column string) fact.ID {
 	r.lastID = fact.ID(r.ids.String()[r.ids.Len()-len(id):])
 	return r.lastID
 }
-
-// At reads the at column, and dates a row that has no time.
-func (r *Row) At() time.Time {
-	r.at = r.Time(atColumn.Name)
-	if !r.Has(atColumn.Name) && r.job.needTime {
-		r.Refuse(atColumn.Name, "give the row a time, or the request an `at`, so that a retry stores it only once")
-	} else if !r.Has(atColumn.Name) {
-		r.at, r.undated.thisRow = r.job.At, true
-		if err := fact.CheckTime(r.at, r.job.Now); err != nil {
-			r.Refuse(atColumn.Name, "the file's own time would date this row, but %v: pass --at", err)
-		}
-	}
-	return r.at
-}
-
-// Time reads a moment that a fact may be dated.
-func (r *Row) Time(column string) time.Time {
-	text := r.cell(column).Text
-	if text == "" {
-		return time.Time{}
-	}
-	if text != r.timeText {
-		at, err := cell.Time(text, r.job.dates)
-		if !r.check(column, err) || !r.check(column, fact.CheckTime(at, r.job.Now)) {
-			return time.Time{}
-		}
-		r.timeText, r.time = text, fact.Moment(at)
-	}
-	return r.time
-}
-
-var errNotUTF8 = errors.New("the text is not UTF-8: save the file as UTF-8")

@@ -7,7 +7,8 @@ import (
 	"io"
 	"math"
 	"reflect"
-	"strings"
+	"slices"
+	"sync/atomic"
 	"time"
 
 	"assay/ingest/internal/files/cell"
@@ -23,44 +24,68 @@ const (
 	batchDelay     = 2 * time.Second // for a slow pipe
 )
 
-const maxIgnoredNamed = 10
-
-// Column is one column of a tabular kind.
-type Column struct {
-	Name     string
-	Synonyms []string
-	Required bool
-	Key      bool // part of the fact's key, which is all that a retraction reads
+// tableKind reads rows that become the facts of one table.
+type tableKind[T any] struct {
+	table   store.Table[T]
+	columns []Column
+	parse   func(*Row) T
 }
 
-var (
-	entityColumn     = Column{Name: "entity", Synonyms: []string{"entity_id"}, Required: true, Key: true}
-	atColumn         = Column{Name: "at", Synonyms: []string{"time", "date", "timestamp", "datetime"}, Key: true}
-	requiredAtColumn = Column{Name: "at", Synonyms: atColumn.Synonyms, Required: true, Key: true}
-)
-
-// tabular makes a kind whose rows become the facts of one table.
 func tabular[T any](name, about string, table store.Table[T], columns []Column, parse func(*Row) T) Kind {
-	return Kind{Name: name, About: about, Columns: columns, load: func(ctx context.Context, job *Job) error {
-		saver := &saver[T]{table: table, job: job, outcome: Summary{File: job.Summary.File, maxProblems: job.Summary.maxProblems}}
-		rowBytes := batchRowBytes
-		if job.smallBatches {
-			rowBytes = smallRowBytes
-		}
-		options := store.WriterOptions{MaxRows: rowBytes / int(reflect.TypeFor[placed[T]]().Size()), MaxDelay: batchDelay}
-		writer := store.NewWriter(ctx, options, saver.save)
-		row, err := openRows(job, columns)
-		if err != nil {
-			return err
-		}
-		err = readRows(ctx, row, parse, writer)
-		if failed := writer.Close(); failed != nil {
-			err = failed
-		}
-		job.Summary.add(saver.outcome)
-		row.addNotes()
+	t := &tableKind[T]{table: table, columns: columns, parse: parse}
+	return Kind{Name: name, About: about, Columns: columns, load: t.load}
+}
+
+func (t *tableKind[T]) load(ctx context.Context, job *Job) error {
+	row, err := openRows(ctx, job, t.columns)
+	if err != nil {
 		return err
-	}}
+	}
+	defer row.reader.Close()
+	// A file is surveyed before any of it is stored. A stream cannot wait for that.
+	if job.source.direct != nil {
+		row.surveyed()
+	}
+	if row.fatal != nil {
+		return row.fatal
+	}
+	if job.amendment == nil && !job.pushed {
+		row.dateFile = func() error { return t.dateRows(ctx, job, row.survey) }
+	}
+	err = t.store(ctx, row)
+	if err == nil && row.dateFile != nil && row.undated.count > 0 && row.undated.count == job.Summary.Read-job.Summary.Refused {
+		err = row.dateFile() // --at dated the rows, and will date their copies
+	}
+	row.addNotes()
+	return err
+}
+
+func (t *tableKind[T]) store(ctx context.Context, row *Row) (err error) {
+	job := row.job
+	saver := &saver[T]{table: t.table, job: job, outcome: Summary{File: job.Summary.File, maxProblems: job.Summary.maxProblems}}
+	rowBytes := batchRowBytes
+	if job.smallBatches {
+		rowBytes = smallRowBytes
+	}
+	maxRows := rowBytes / int(reflect.TypeFor[placed[T]]().Size())
+	if job.amendment != nil {
+		maxRows = correctedRows
+	}
+	writer := store.NewWriter(ctx, store.WriterOptions{MaxRows: maxRows, MaxDelay: batchDelay}, saver.save)
+	if job.correcting() {
+		err = t.correct(ctx, row, writer)
+	} else {
+		err = readRows(ctx, row, t.parse, writer)
+	}
+	saver.abandoned.Store(row.fatal != nil)
+	if failed := writer.Close(); failed != nil {
+		err = failed
+	}
+	if row.fatal != nil {
+		job.Summary.Read, job.Summary.Refused, job.Summary.Problems = saver.outcome.Read, 0, nil
+	}
+	job.Summary.add(saver.outcome)
+	return err
 }
 
 // placed is a fact with where it came from.
@@ -75,60 +100,82 @@ type batcher[T any] interface {
 	Flush() error
 }
 
-func openRows(job *Job, columns []Column) (*Row, error) {
-	row := &Row{job: job}
-	for _, c := range columns {
-		if c.Key || !row.Retracting() {
-			required := c.Required && (c.Name != atColumn.Name || job.at.IsZero())
-			row.columns = append(row.columns, records.Column{Name: c.Name, Synonyms: c.Synonyms, Required: required})
+func openRows(ctx context.Context, job *Job, columns []Column) (*Row, error) {
+	row := &Row{job: job, keyOnly: job.retracting()}
+	for _, c := range slices.Concat(columns, []Column{clockColumn}) {
+		if c.Key || !row.keyOnly {
+			row.columns = append(row.columns, c)
 		}
 	}
 	var err error
-	if row.reader, err = records.Open(job.Content, job.format, row.columns); err != nil {
+	if row.reader, err = job.records(job.content, job.wanted(row.columns)); err != nil {
 		return nil, job.Unreadable(err)
 	}
 	row.labels = make([][]string, len(row.columns))
-	row.numbers = cell.Numbers{Declared: job.decimal, Separator: row.reader.Layout().Separator}
+	row.surveyFile = func() (*survey, error) { return surveyFile(ctx, job, row.columns) }
 	return row, nil
 }
 
 func readRows[T any](ctx context.Context, row *Row, parse func(*Row) T, batch batcher[T]) error {
-	summary := &row.job.Summary
 	for ctx.Err() == nil {
-		if err := row.advance(); errors.Is(err, io.EOF) {
+		record, err := row.reader.Next()
+		if errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
 			return row.job.Unreadable(err)
 		}
-		summary.Read++
-		var parsed T
-		if row.cause == "" {
-			parsed = parse(row)
-		}
-		if row.cause != "" {
-			summary.refuse(row.record.Line, row.faultyColumn, row.cause+row.extent())
-			continue
-		}
-		row.accept()
-		err := batch.Add(placed[T]{fact: parsed, line: row.record.Line, atMs: row.at.UnixMilli()})
-		if err == nil && row.textBytes > batchTextBytes {
-			row.textBytes, err = 0, batch.Flush()
-		}
-		if err != nil {
+		if err := finishRow(row, parseRecord(row, record, parse), batch); err != nil {
 			return err
 		}
 	}
 	return ctx.Err()
 }
 
+func parseRecord[T any](row *Row, record *records.Record, parse func(*Row) T) (parsed T) {
+	row.begin(record)
+	if row.job.remedy && !row.job.retracting() {
+		if unknown := row.reader.Layout().Ignored; len(unknown) > 0 {
+			row.Refuse("", "%s has no column %s", row.job.kind, cell.QuoteSome(unknown))
+		}
+	}
+	if row.cause != "" {
+		return parsed
+	}
+	return parse(row)
+}
+
+// finishRow counts the current row, and adds it to the batch if it is good.
+func finishRow[T any](row *Row, parsed T, batch batcher[T]) error {
+	if row.fatal != nil {
+		return row.fatal
+	}
+	summary := &row.job.Summary
+	summary.Read++
+	if row.cause != "" {
+		summary.refuse(row.record.Line, row.faultyColumn, row.cause+row.extent())
+		return nil
+	}
+	row.accept()
+	err := batch.Add(placed[T]{fact: parsed, line: row.record.Line, atMs: row.at.UnixMilli()})
+	if err == nil && row.textBytes > batchTextBytes {
+		row.textBytes, err = 0, batch.Flush()
+	}
+	return err
+}
+
 // saver stores batches, one at a time.
 type saver[T any] struct {
-	table   store.Table[T]
-	job     *Job
-	outcome Summary
+	table     store.Table[T]
+	job       *Job
+	outcome   Summary
+	abandoned atomic.Bool // the file was refused
 }
 
 func (s *saver[T]) save(ctx context.Context, batch []placed[T]) error {
+	if s.abandoned.Load() {
+		return nil
+	}
+	s.outcome.Read += len(batch)
 	unmatched, err := s.write(ctx, batch)
 	if err != nil {
 		return fmt.Errorf("storing %s from line %d on: %w", s.outcome.File, batch[0].line, err)
@@ -138,7 +185,7 @@ func (s *saver[T]) save(ctx context.Context, batch []placed[T]) error {
 		if len(unmatched) > 0 && unmatched[0] == i {
 			at := time.UnixMilli(batch[i].atMs).UTC()
 			unmatched = unmatched[1:]
-			s.outcome.refuse(batch[i].line, "", "no fact is stored under this row's key at "+at.Format(time.RFC3339Nano)+": give the original's time and key columns")
+			s.outcome.refuse(batch[i].line, "", noOriginal(at))
 		} else {
 			first, last = min(first, batch[i].atMs), max(last, batch[i].atMs)
 		}
@@ -151,16 +198,19 @@ func (s *saver[T]) save(ctx context.Context, batch []placed[T]) error {
 }
 
 func (s *saver[T]) write(ctx context.Context, batch []placed[T]) (unmatched []int, err error) {
-	if s.job.amendment != nil {
-		facts := make([]T, len(batch))
-		for i := range batch {
-			facts[i] = batch[i].fact
+	amendment := s.job.amendment
+	if amendment == nil || amendment.Adds() {
+		differing, err := s.table.InsertComparing(ctx, s.job.Store, store.Rows[T]{Count: len(batch), At: func(i int) *T { return &batch[i].fact }})
+		s.outcome.Differing += differing
+		if amendment == nil || differing > 0 || err != nil {
+			return nil, err
 		}
-		return s.table.Correct(ctx, s.job.Store, facts, *s.job.amendment)
 	}
-	differing, err := s.table.InsertComparing(ctx, s.job.Store, store.Rows[T]{Count: len(batch), At: func(i int) *T { return &batch[i].fact }})
-	s.outcome.Differing += differing
-	return nil, err
+	facts := make([]T, len(batch))
+	for i := range batch {
+		facts[i] = batch[i].fact
+	}
+	return s.table.Correct(ctx, s.job.Store, facts, *amendment)
 }
 
 // addNotes tells of whatever was passed over or assumed, so that nothing is lost in silence.
@@ -169,18 +219,11 @@ func (r *Row) addNotes() {
 	if layout.TitleLines > 0 {
 		summary.Note("lines skipped above the header: %d", layout.TitleLines)
 	}
-	if ignored := layout.Ignored; len(ignored) > 0 && !r.Retracting() {
-		var names []string
-		for _, name := range ignored[:min(len(ignored), maxIgnoredNamed)] {
-			names = append(names, cell.Quote(name))
-		}
-		if more := len(ignored) - len(names); more > 0 {
-			names = append(names, fmt.Sprintf("and %d more", more))
-		}
-		summary.Note("columns ignored: %s", strings.Join(names, ", "))
+	if ignored := layout.Ignored; len(ignored) > 0 && !r.job.retracting() {
+		summary.Note("columns ignored: %s", cell.QuoteSome(ignored))
 	}
-	if example, ok := r.numbers.Unconfirmed(); ok {
-		summary.Note("the point in %s was read as a decimal point; if it groups thousands, import again with --decimal comma --correct REASON", example)
+	if len(layout.SkippedSheets) > 0 {
+		summary.Note("sheets skipped, as they are hidden or have other columns: %s", cell.QuoteSome(layout.SkippedSheets))
 	}
 	if r.undated.count > 0 && r.job.at.IsZero() {
 		summary.Note("rows without a time: %d; they were dated by the file, so to repeat or correct them pass --at %s",

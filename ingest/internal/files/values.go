@@ -75,7 +75,7 @@ func (r *Row) List(column string) []string {
 		r.cell(column) // refuses it if it is required
 		return nil
 	}
-	c := r.record.Cells[r.place(column)]
+	c := r.raw(column)
 	items, isArray := []string(nil), false
 	if strings.HasPrefix(c.Text, "[") {
 		items, isArray = c.Strings()
@@ -108,10 +108,13 @@ func (r *Row) Number(column string) float64 {
 	}
 	var value float64
 	var err error
-	if c.Shape == records.Number {
+	switch {
+	case c.Shape == records.Number:
 		value, err = cell.Float(c.Text)
-	} else {
-		value, err = r.numbers.Parse(c.Text)
+	case r.job.decimal == "" && cell.Doubtful(c.Text):
+		value, err = r.surveyed().numbers.Parse(c.Text)
+	default:
+		value, err = (&cell.Numbers{Declared: r.job.decimal}).Parse(c.Text)
 	}
 	if r.check(column, err) && value < 0 {
 		r.Refuse(column, "%s is negative", cell.Quote(c.Text))

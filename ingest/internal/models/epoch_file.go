@@ -47,6 +47,9 @@ func (b *Board) addEpochRows(benchmark string, header []string, rows [][]string,
 	if !found && len(rows) > 0 {
 		return errors.New(`no column of numbers between "Model version" and "Release date": give the file as Epoch AI publishes it`)
 	}
+	for _, row := range rows {
+		numbers.Observe(cellOf(row, column))
+	}
 	scores := make([]*float64, len(rows))
 	for i, row := range rows {
 		if text := cellOf(row, column); numberLike.MatchString(text) {

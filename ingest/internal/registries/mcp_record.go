@@ -47,6 +47,9 @@ func StoreServers(ctx context.Context, s *store.Store, records []json.RawMessage
 	for _, l := range listings {
 		tally.Dates = append(tally.Dates, l.At)
 	}
+	if err := dateChanges(ctx, s, listings, readAt, now); err != nil {
+		return tally, err
+	}
 	tally.Stored = listings
 	return tally, storeListings(ctx, s, listings, func(l fact.Listing) string {
 		return mcpRegistryBase + "/v0.1/servers/" + url.PathEscape(l.Entity.Name()) + "/versions/" + url.PathEscape(l.Version)

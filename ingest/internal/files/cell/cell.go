@@ -27,6 +27,19 @@ func Quote(text string) string {
 	return strconv.Quote(text)
 }
 
+// QuoteSome shows the first few of some names.
+func QuoteSome(names []string) string {
+	const most = 10
+	var quoted []string
+	for _, name := range names[:min(len(names), most)] {
+		quoted = append(quoted, Quote(name))
+	}
+	if more := len(names) - most; more > 0 {
+		quoted = append(quoted, fmt.Sprintf("and %d more", more))
+	}
+	return strings.Join(quoted, ", ")
+}
+
 // Bool reads true or false, yes or no, 1 or 0, in any letter case.
 func Bool(text string) (bool, error) {
 	switch strings.ToLower(text) {
@@ -44,7 +57,7 @@ func NoValue(text string) bool {
 		return false
 	}
 	switch strings.ToLower(text) {
-	case "", "-", "na", "n/a", "#n/a", "null", "none", `\n`:
+	case "", "-", "na", "n/a", "#n/a", "nan", "null", "none", `\n`:
 		return true
 	}
 	return false

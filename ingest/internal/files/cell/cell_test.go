@@ -24,8 +24,8 @@ func TestNumbersFollowTheirFile(t *testing.T) {
 		}},
 		{Numbers{Separator: ';'}, map[string]float64{
 			"1,000": 1, "12,5": 12.5, "1.234,5": 1234.5, "1.234.567": 1234567, "1\u202f234,5": 1234.5, "0.528": 0.528, "12.5": 12.5, "1,5E+3": 1500,
-		}, map[string]string{"1.234": "the point in \"1.234\" could mark decimals or thousands: pass --decimal"}},
-		{Numbers{Separator: '\t'}, map[string]float64{"1.234": 1.234, "12,5": 12.5}, map[string]string{"1,234": "could mark decimals or thousands"}},
+		}, map[string]string{"1.234": "the point in \"1.234\" could mark decimals or thousands"}},
+		{Numbers{Separator: '\t'}, map[string]float64{"12,5": 12.5}, map[string]string{"1,234": "could mark decimals or thousands", "1.234": "could mark"}},
 		{Numbers{Separator: ';', Declared: Point}, map[string]float64{"1.234": 1.234, "1,234": 1234}, map[string]string{"12,5": "with a decimal point"}},
 		{Numbers{Separator: ',', Declared: Comma}, map[string]float64{"1.234": 1234, "1,234": 1.234}, map[string]string{"12.5": "with a decimal comma"}},
 	} {
@@ -43,29 +43,32 @@ func TestNumbersFollowTheirFile(t *testing.T) {
 	}
 }
 
-func TestAClearNumberSettlesLaterOnes(t *testing.T) {
+func TestAClearNumberSettlesTheOthers(t *testing.T) {
 	for _, c := range []struct {
-		separator    byte
-		clear, later string
-		want         float64
-	}{{';', "0.5", "2.125", 2.125}, {';', "0,5", "2.125", 2125}, {'\t', "0,5", "2,125", 2.125}, {'\t', "1,234.5", "2,125", 2125}} {
+		separator       byte
+		clear, doubtful string
+		want            float64
+	}{
+		{';', "0.5", "2.125", 2.125}, {';', "0,5", "2.125", 2125}, {';', "0.5", "2,125", 2125}, {'\t', "0,5", "2,125", 2.125},
+		{'\t', "1,234.5", "2,125", 2125}, {',', "1.234.567", "1.234", 1234}, {',', "1.2.3", "1.234", 1.234},
+	} {
 		numbers := Numbers{Separator: c.separator}
-		_, err := numbers.Parse(c.clear)
-		require.NoError(t, err)
-		got, err := numbers.Parse(c.later)
+		numbers.Observe(c.doubtful)
+		numbers.Observe(c.clear)
+		require.NoError(t, numbers.Unsettled())
+		got, err := numbers.Parse(c.doubtful)
 		require.NoError(t, err)
 		require.InDelta(t, c.want, got, 0, "%+v", c)
 	}
 }
 
 func TestAFileThatContradictsItselfIsNotGuessedAt(t *testing.T) {
-	for _, pair := range [][2]string{{"12,5", "1,234"}, {"1,234", "12,5"}, {"12,5", "1.234"}, {"1.234", "12,5"}} {
-		numbers := Numbers{Separator: ','}
-		_, err := numbers.Parse(pair[0])
-		require.NoError(t, err)
-		_, err = numbers.Parse(pair[1])
-		require.ErrorContains(t, err, "--decimal", pair)
-	}
+	numbers := Numbers{Separator: ','}
+	numbers.Observe("12,5")
+	numbers.Observe("12.5")
+	require.NoError(t, numbers.Unsettled(), "each of them has one reading")
+	numbers.Observe("1.234")
+	require.ErrorContains(t, numbers.Unsettled(), `"12.5" has a decimal point and "12,5" a decimal comma`)
 }
 
 var spellings = map[string][]string{

@@ -13,20 +13,28 @@ import (
 // DecimalMark is what a file writes before the fraction of a number.
 type DecimalMark string
 
-// The marks. With none declared, the file's separator and each number's shape decide.
+// The marks. With none declared, the file's other numbers decide, and failing those its separator.
 const (
 	Point DecimalMark = "point"
 	Comma DecimalMark = "comma"
 )
 
-// Numbers reads the numbers of one file.
+// Numbers reads the numbers of one file. It is shown all of them before it parses one that is Doubtful.
 type Numbers struct {
 	Declared  DecimalMark
 	Separator byte // between the file's cells; 0 if it has none
 
-	shown   DecimalMark // by the latest number that could be read only one way
-	assumed DecimalMark // for some number that could be read both ways
-	example string      // of those
+	shown  examples // that can be read only with each decimal mark
+	doubts examples // that are written with each mark, and can be read both ways
+}
+
+type examples struct{ point, comma string }
+
+func (e *examples) of(mark DecimalMark) *string {
+	if mark == Point {
+		return &e.point
+	}
+	return &e.comma
 }
 
 var (
@@ -50,28 +58,70 @@ func (n *Numbers) Parse(text string) (float64, error) {
 		}
 		return Float(text)
 	}
-	mark, shown := n.Declared, false
+	mark := n.Declared
 	if mark == "" {
 		var err error
-		if mark, shown, err = n.markOf(text); err != nil {
+		if mark, err = n.markFor(text); err != nil {
 			return 0, err
 		}
 	}
 	value, ok := parseWith(mark, text)
-	switch {
-	case !ok:
+	if !ok {
 		return 0, n.notANumber(text)
-	case shown && n.assumed != "" && n.assumed != mark:
-		return 0, fmt.Errorf("%s has a decimal %s, but %s was read with a decimal %s: mend one, or pass --decimal", Quote(text), mark, n.example, n.assumed)
-	case shown:
-		n.shown = mark
 	}
 	return value, nil
 }
 
-// Unconfirmed gives a number that was read with a decimal point where neither the separator nor any other number vouches for that.
-func (n *Numbers) Unconfirmed() (quoted string, ok bool) {
-	return n.example, n.assumed != "" && n.shown == "" && n.Separator != ',' && n.Separator != ';'
+// Doubtful tells whether text has a mark that could stand before decimals or thousands, as in 1.234.
+func Doubtful(text string) bool {
+	_, sure := markOf(text)
+	return !sure
+}
+
+// Observe takes note of one cell.
+func (n *Numbers) Observe(text string) {
+	if !strings.ContainsAny(text, ".,") {
+		return
+	}
+	mark, sure := markOf(text)
+	example := n.doubts.of(mark)
+	if sure {
+		example = n.shown.of(mark)
+	}
+	if *example != "" {
+		return
+	}
+	if _, valid := parseWith(mark, text); valid {
+		*example = strings.Clone(text)
+	}
+}
+
+// Unsettled is an error if a number that was observed can still be read both ways.
+func (n *Numbers) Unsettled() error {
+	for _, text := range []string{n.doubts.comma, n.doubts.point} {
+		if _, err := n.markFor(text); err != nil && n.Declared == "" {
+			return err
+		}
+	}
+	return nil
+}
+
+func (n *Numbers) markFor(text string) (DecimalMark, error) {
+	mark, sure := markOf(text)
+	switch {
+	case sure:
+		return mark, nil
+	case n.shown.point != "" && n.shown.comma != "":
+		return "", fmt.Errorf("%s has a decimal point and %s a decimal comma, so %s could have either: mend one, or pass --decimal",
+			Quote(n.shown.point), Quote(n.shown.comma), Quote(text))
+	case n.shown.comma != "":
+		return Comma, nil
+	case n.shown.point != "" || n.Separator == ',':
+		return Point, nil
+	case n.Separator == ';' && (mark == Comma || n.doubts.comma != ""):
+		return Comma, nil
+	}
+	return "", fmt.Errorf("the %s in %s could mark decimals or thousands, and no other number in the file tells: pass --decimal point or --decimal comma", mark, Quote(text))
 }
 
 func parseWith(mark DecimalMark, text string) (float64, bool) {
@@ -92,43 +142,20 @@ func (n *Numbers) notANumber(text string) error {
 	return fmt.Errorf("%s is not a finite number", Quote(text))
 }
 
-// markOf tells which of the two marks is the decimal one in text, and whether text itself shows that.
-func (n *Numbers) markOf(text string) (mark DecimalMark, shown bool, err error) {
+// markOf gives the decimal mark that text shows, or else the mark that it is written with.
+func markOf(text string) (mark DecimalMark, sure bool) {
 	last := strings.LastIndexAny(text, ".,")
 	if last < 0 {
-		return Point, false, nil
+		return Point, true
 	}
 	written, other := Point, Comma
 	if text[last] == ',' {
 		written, other = Comma, Point
 	}
-	switch {
-	case strings.IndexByte(text, text[last]) < last:
-		return other, true, nil // a repeated mark groups thousands
-	case !couldBeThousands(text[:last], text[last+1:]):
-		return written, true, nil
+	if strings.IndexByte(text, text[last]) < last {
+		return other, true // a repeated mark groups thousands
 	}
-	mark = n.usualMark(written)
-	if mark == "" || n.shown != "" && mark != n.shown || n.assumed != "" && mark != n.assumed {
-		return "", false, fmt.Errorf("the %s in %s could mark decimals or thousands: pass --decimal point or --decimal comma", written, Quote(text))
-	}
-	if n.assumed == "" {
-		n.assumed, n.example = mark, Quote(text)
-	}
-	return mark, false, nil
-}
-
-// usualMark is the decimal mark to assume for 1,234 or 1.234, or "" where there is no ground for one.
-func (n *Numbers) usualMark(written DecimalMark) DecimalMark {
-	switch {
-	case n.Separator == ',':
-		return Point
-	case n.Separator == ';' && written == Comma:
-		return Comma
-	case n.shown == "" && n.Separator != ';' && written == Point:
-		return Point
-	}
-	return n.shown
+	return written, !couldBeThousands(text[:last], text[last+1:])
 }
 
 func couldBeThousands(before, after string) bool {

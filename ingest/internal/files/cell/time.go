@@ -17,6 +17,7 @@ type DateOrder string
 const (
 	DayFirst   DateOrder = "day-first"
 	MonthFirst DateOrder = "month-first"
+	YearFirst  DateOrder = "year-first" // as in 26/01/31
 )
 
 const maxTimeBytes = 80
@@ -34,7 +35,7 @@ var (
 	ordinal      = regexp.MustCompile(`(\d)(?:st|nd|rd|th)\b`)
 
 	punctuation = strings.NewReplacer("-", " ", "/", " ", ".", " ", ",", " ")
-	dateLayouts = []string{"2006 1 2", "2 Jan 2006", "2 January 2006", "Jan 2 2006", "January 2 2006", "2006 Jan 2", "2 Jan 06"}
+	dateLayouts = []string{"2006 1 2", "2 Jan 2006", "2 January 2006", "Jan 2 2006", "January 2 2006", "2006 Jan 2", "2 Jan 06", "Jan 2 06", "20060102"}
 )
 
 // Time reads a date, with or without a time of day. Without a zone it is in UTC.
@@ -44,12 +45,16 @@ func Time(text string, order DateOrder) (time.Time, error) {
 	}
 	at, err := time.Time{}, errNotATime
 	if len(text) <= maxTimeBytes {
-		at, err = spelledTime(strings.ToLower(strings.Join(strings.Fields(text), " ")), order)
+		at, err = spelledTime(plainSpelling(text), order)
 	}
 	if err != nil {
 		return time.Time{}, fmt.Errorf("%s %w", Quote(text), err)
 	}
 	return at, nil
+}
+
+func plainSpelling(text string) string {
+	return strings.ToLower(strings.Join(strings.Fields(text), " "))
 }
 
 // isoTime is the quick way for the spellings that large exports use.
@@ -137,6 +142,12 @@ func yearLastDate(day, mark, month, year string, order DateOrder) (time.Time, er
 	}
 	if order == MonthFirst {
 		day, month = month, day
+	}
+	if order == YearFirst {
+		if !shortYear || len(day) < 2 {
+			return time.Time{}, errNotATime
+		}
+		day, year = year, day
 	}
 	if shortYear {
 		year = "20" + year

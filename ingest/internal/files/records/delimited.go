@@ -3,7 +3,7 @@ package records
 import (
 	"errors"
 	"fmt"
-	"slices"
+	"iter"
 	"strings"
 
 	"assay/ingest/internal/files/cell"
@@ -17,15 +17,17 @@ var (
 // delimited reads CSV and TSV. Unlike encoding/csv it bounds a row's size, and after a stray quote
 // it goes on with the next line instead of taking the rows that follow as one cell.
 type delimited struct {
-	lines  *lines
-	layout Layout
-	header []string // without unnamed columns at its end
-	places []int    // of each wanted column in the header, or -1
-	cells  []string
-	record Record
+	table
+
+	lines *lines
+	cells []string
 }
 
-func (d *delimited) Layout() Layout { return d.layout }
+func (d *delimited) cellAt(place int) Cell { return Cell{Text: unguarded(d.cells[place])} }
+
+func (d *delimited) Others() iter.Seq2[string, Cell] { return d.others(d.cellAt) }
+
+func (d *delimited) Close() {}
 
 func (d *delimited) Next() (*Record, error) {
 	for {
@@ -40,18 +42,14 @@ func (d *delimited) Next() (*Record, error) {
 		switch {
 		case err != nil:
 			d.record.Broken = err.Error()
-		case len(filled) == 0 || slices.EqualFunc(filled, d.header, strings.EqualFold):
-			continue // a blank row, or the header again where files were joined
+		case d.holdsNoRow(filled):
+			continue
 		case len(filled) > len(d.header):
 			d.record.Broken = d.wrongWidth(len(filled), fmt.Sprintf("put quotes around a cell that holds %q", d.layout.Separator))
 		case len(d.cells) < len(d.header):
 			d.record.Broken = d.wrongWidth(len(d.cells), "an empty cell needs its separator too")
 		default:
-			for column, place := range d.places {
-				if place >= 0 {
-					d.record.Cells[column].Text = d.cells[place]
-				}
-			}
+			d.fill(d.cellAt)
 		}
 		return &d.record, nil
 	}

@@ -25,7 +25,7 @@ type header struct {
 // openDelimited takes as header the first line that names every required column, with the separator
 // under which it names the most. That also passes over a title or a "sep=" line.
 func openDelimited(lines *lines, format Format, columns []Column) (Reader, error) {
-	d := &delimited{lines: lines, record: Record{Cells: make([]Cell, len(columns))}}
+	d := &delimited{lines: lines}
 	separators := []byte{',', ';', '\t', '|'}
 	if format == TSV {
 		separators = []byte{'\t', ',', ';', '|'}
@@ -42,7 +42,8 @@ func openDelimited(lines *lines, format Format, columns []Column) (Reader, error
 		switch {
 		case err != nil:
 			return nil, &Error{Line: lines.number, Err: err}
-		case h.found > 0 && len(h.missing) == 0:
+		case h.complete():
+			lines.skip(h.lines - 1)
 			return d, d.adopt(h)
 		case h.found > nearest.found:
 			nearest = h
@@ -77,12 +78,12 @@ func (d *delimited) readHeader(line string, separators []byte, columns []Column)
 
 func matchHeader(cells []string, columns []Column) header {
 	h := header{names: slices.Clone(withoutEmptyEnd(cells)), places: slices.Repeat([]int{-1}, len(columns))}
-	for _, bySynonym := range []bool{false, true} {
+	for _, way := range []int{byName, bySynonym, byFallback} {
 		taken := slices.Clone(h.places)
 		for place, name := range h.names {
-			column, synonym := match(columns, name)
+			column, weight := match(columns, name)
 			switch {
-			case column < 0 || synonym != bySynonym || taken[column] >= 0:
+			case column < 0 || weight != way || taken[column] >= 0:
 			case h.places[column] >= 0:
 				h.repeated = fmt.Sprintf("%s and %s both stand for the column %s", cell.Quote(h.names[h.places[column]]), cell.Quote(name), columns[column].Name)
 			default:
@@ -92,30 +93,32 @@ func matchHeader(cells []string, columns []Column) header {
 		}
 	}
 	for column, c := range columns {
-		if c.Required && h.places[column] < 0 {
+		other := slices.IndexFunc(columns, func(o Column) bool { return o.Name == c.Or })
+		if c.Required && h.places[column] < 0 && (other < 0 || h.places[other] < 0) {
 			h.missing = append(h.missing, c.Name)
 		}
 	}
 	return h
 }
 
-func (d *delimited) adopt(h header) error {
-	if h.repeated != "" {
-		return &Error{Line: h.line, Err: fmt.Errorf("%s: remove or rename one", h.repeated)}
-	}
-	d.lines.skip(h.lines - 1)
-	d.header, d.places, d.layout.Separator = h.names, h.places, h.separator
+func (h header) complete() bool { return h.found > 0 && len(h.missing) == 0 }
+
+func (h header) ignored() (names []string) {
 	for place, name := range h.names {
 		if name != "" && !slices.Contains(h.places, place) {
-			d.layout.Ignored = append(d.layout.Ignored, name)
+			names = append(names, name)
 		}
 	}
-	return nil
+	return names
 }
 
 func (h header) refusal(columns []Column) error {
 	if h.found > 0 {
-		return &Error{Line: h.line, Err: fmt.Errorf("the header has no column named %s", strings.Join(h.missing, " or "))}
+		cause := "the header has no column named " + strings.Join(h.missing, " or ")
+		if ignored := h.ignored(); len(ignored) > 0 {
+			cause += "; these are unknown, and may need another name: " + cell.QuoteSome(ignored)
+		}
+		return &Error{Line: h.line, Err: errors.New(cause)}
 	}
 	required := matchHeader(nil, columns).missing
 	return &Error{Err: fmt.Errorf("no header: one of the first %d lines must name the columns %s", MaxTitleLines, strings.Join(required, ", "))}

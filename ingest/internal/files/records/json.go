@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"slices"
 	"strings"
 
@@ -22,18 +23,22 @@ type objects struct {
 	next    func() (text string, line int, err error)
 	columns []Column
 	keys    map[string]key
-	setBy   []key // in this row, for each column
+	setBy   []key  // in this row, for each column
+	twice   []bool // likewise, whether another key has the same weight
+	text    string
 	layout  Layout
 	record  Record
 }
 
 type key struct {
 	column int // -1 if it names none
-	weight int // the column's own name outweighs a synonym; 0 is no key
+	weight int // as match gives it; 0 is no key
 }
 
 func openJSON(text io.Reader, head []byte, columns []Column) (Reader, error) {
 	o := &objects{columns: columns, keys: map[string]key{}, setBy: make([]key, len(columns)), record: Record{Cells: make([]Cell, len(columns))}}
+	o.twice = make([]bool, len(columns))
+	o.layout.Separator = ','
 	if end := lineEnd(head); bytes.HasPrefix(head, []byte("[")) || end >= 0 && string(bytes.TrimSpace(head[:end])) == "{" {
 		o.next = newValues(text, head[0] == '[').next
 	} else {
@@ -44,13 +49,27 @@ func openJSON(text io.Reader, head []byte, columns []Column) (Reader, error) {
 
 func (o *objects) Layout() Layout { return o.layout }
 
+func (o *objects) Close() {}
+
+func (o *objects) Others() iter.Seq2[string, Cell] {
+	return func(yield func(string, Cell) bool) {
+		gjson.Parse(o.text).ForEach(func(name, value gjson.Result) bool {
+			return o.key(name.Str).column >= 0 || yield(name.Str, cellOf(value))
+		})
+	}
+}
+
 func (o *objects) Next() (*Record, error) {
 	text, line, err := o.next()
 	if err != nil {
 		return nil, err
 	}
 	o.record.Line, o.record.LastLine, o.record.Broken = line, line, ""
-	clear(o.record.Cells)
+	o.text = text
+	for i := range o.record.Cells {
+		o.record.Cells[i] = Cell{Absent: true}
+	}
+	clear(o.twice)
 	clear(o.setBy)
 	switch {
 	case !json.Valid([]byte(text)):
@@ -59,6 +78,9 @@ func (o *objects) Next() (*Record, error) {
 		o.record.Broken = cell.Quote(text) + " is not a JSON object"
 	default:
 		gjson.Parse(text).ForEach(o.set)
+		if column := slices.Index(o.twice, true); column >= 0 {
+			o.record.Broken = "two keys stand for the column " + o.columns[column].Name + ": remove or rename one"
+		}
 	}
 	return &o.record, nil
 }
@@ -68,11 +90,16 @@ func (o *objects) set(name, value gjson.Result) bool {
 	if k.column < 0 || k.weight < o.setBy[k.column].weight {
 		return true
 	}
-	if k == o.setBy[k.column] {
-		o.record.Broken = "two keys stand for the column " + o.columns[k.column].Name + ": remove or rename one"
-		return false
-	}
+	o.twice[k.column] = k == o.setBy[k.column]
 	o.setBy[k.column] = k
+	o.record.Cells[k.column] = cellOf(value)
+	return true
+}
+
+// CellOf is a JSON value as a cell.
+func CellOf(value json.RawMessage) Cell { return cellOf(gjson.ParseBytes(value)) }
+
+func cellOf(value gjson.Result) Cell {
 	c := Cell{Text: value.Raw}
 	switch value.Type {
 	case gjson.String, gjson.Null:
@@ -83,19 +110,15 @@ func (o *objects) set(name, value gjson.Result) bool {
 		c.Shape = Nested
 	case gjson.True, gjson.False:
 	}
-	o.record.Cells[k.column] = c
-	return true
+	return c
 }
 
 func (o *objects) key(name string) key {
 	if k, known := o.keys[name]; known {
 		return k
 	}
-	column, synonym := match(o.columns, name)
-	k := key{column: column, weight: 2}
-	if synonym {
-		k.weight = 1
-	}
+	column, weight := match(o.columns, name)
+	k := key{column: column, weight: weight}
 	if len(o.keys) < MaxColumns && len(name) <= maxKeyBytes {
 		name = strings.Clone(name)
 		o.keys[name] = k

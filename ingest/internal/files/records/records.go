@@ -1,4 +1,4 @@
-// Package records streams the rows of a CSV, TSV or JSON file as text, by column.
+// Package records streams the rows of a CSV, TSV, JSON, .xlsx or Parquet file as text, by column.
 package records
 
 import (
@@ -7,7 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"path"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -20,6 +22,12 @@ const (
 	MaxRowBytes   = 1 << 20
 	MaxColumns    = 1000
 	MaxTitleLines = 100 // above the header
+)
+
+// Past the first FreeBytes, packed input may grow by MaxExpansion. Tables of facts grow 5 to 50 times.
+const (
+	FreeBytes    = 2 << 20
+	MaxExpansion = 500
 )
 
 const bufferBytes = 64 << 10
@@ -42,6 +50,8 @@ func FormatNamed(name string) (Format, bool) {
 		return format, true
 	case "ndjson":
 		return JSONLines, true
+	case "xlsx", "parquet": // their content always tells
+		return "", true
 	}
 	return "", false
 }
@@ -54,9 +64,12 @@ func FormatOf(file string) Format {
 
 // Column is a column that the caller wants.
 type Column struct {
-	Name     string
-	Synonyms []string // used only where nothing has the column's own name
-	Required bool
+	Name      string
+	Synonyms  []string // used only where nothing has the column's own name
+	Fallbacks []string // used only where nothing has a synonym either
+	Required  bool
+	Or        string // another column that will do for a required one
+	Time      bool   // a workbook's number in it counts days
 }
 
 // Shape is what a JSON file says about a value's type.
@@ -71,8 +84,9 @@ const (
 
 // Cell is one trimmed value. Its text is empty where the row has none.
 type Cell struct {
-	Text  string
-	Shape Shape
+	Text   string
+	Shape  Shape
+	Absent bool // the row has no such column, not even an empty one
 }
 
 // Record is one row. It is overwritten by the next.
@@ -80,20 +94,24 @@ type Record struct {
 	Line     int
 	LastLine int    // past Line where a quoted cell holds line breaks
 	Cells    []Cell // in the order of the wanted columns
+	Sheet    string // where several of a workbook's are read
 	Broken   string // why the row could not be cut into cells
 }
 
 // Layout is what a reader has learnt about its file.
 type Layout struct {
-	Separator  byte // 0 in JSON
-	TitleLines int  // skipped above the header
-	Ignored    []string
+	Separator     byte // a comma where programs write the format, and 0 in a workbook
+	TitleLines    int  // skipped above the header
+	Ignored       []string
+	SkippedSheets []string
 }
 
 // Reader gives a file's rows in order, then io.EOF. Any other error is an *Error.
 type Reader interface {
 	Next() (*Record, error)
+	Others() iter.Seq2[string, Cell] // the last row's cells in the columns that are not wanted
 	Layout() Layout
+	Close()
 }
 
 // Error is a fault past which a file cannot be read.
@@ -109,15 +127,15 @@ var (
 	errEmpty    = errors.New("the file is empty")
 	errTooLong  = fmt.Errorf("the row is longer than %d MiB", MaxRowBytes>>20)
 	errNotJSON  = errors.New("the file does not start with [ or {, as JSON rows do: remove what comes before, or pass --format")
-	errWorkbook = errors.New("this is a workbook or a zip archive: save the sheet as CSV")
+	errWideText = errors.New("the text is not UTF-8: save the file as UTF-8, or name its encoding, as in --encoding utf-16le")
 )
 
 // Open starts reading text in UTF-8, or in UTF-16 with a byte order mark.
 func Open(content io.Reader, format Format, columns []Column) (Reader, error) {
 	text := bufio.NewReaderSize(&stickyReader{from: transform.NewReader(content, textunicode.BOMOverride(transform.Nop))}, bufferBytes)
 	head := peekHead(text)
-	if bytes.HasPrefix(head, []byte("PK\x03\x04")) || bytes.HasPrefix(head, []byte("\xd0\xcf\x11\xe0")) {
-		return nil, &Error{Err: errWorkbook}
+	if bytes.IndexByte(head[:min(len(head), 2)], 0) >= 0 {
+		return nil, &Error{Err: errWideText}
 	}
 	if format == JSON && len(head) > 0 && head[0] != '[' && head[0] != '{' {
 		return nil, &Error{Err: errNotJSON}
@@ -161,20 +179,28 @@ func (s *stickyReader) Read(p []byte) (int, error) {
 	return n, s.err
 }
 
-// match says which column a heading names, or -1, and whether by a synonym.
-func match(columns []Column, heading string) (column int, synonym bool) {
+// The ways in which a heading can name a column. The highest counts.
+const (
+	byFallback = iota + 1
+	bySynonym
+	byName
+)
+
+// match says which column a heading names, or -1, and in which way.
+func match(columns []Column, heading string) (column, weight int) {
 	heading = fold(heading)
+	same := func(name string) bool { return fold(name) == heading }
 	for i, c := range columns {
-		if fold(c.Name) == heading {
-			return i, false
-		}
-		for _, other := range c.Synonyms {
-			if fold(other) == heading {
-				return i, true
-			}
+		switch {
+		case same(c.Name):
+			return i, byName
+		case slices.ContainsFunc(c.Synonyms, same):
+			return i, bySynonym
+		case slices.ContainsFunc(c.Fallbacks, same):
+			return i, byFallback
 		}
 	}
-	return -1, false
+	return -1, 0
 }
 
 // fold makes "Latency (ms)", "latencyMs" and "latency_ms" one name.

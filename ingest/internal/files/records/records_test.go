@@ -66,7 +66,7 @@ var samples = map[string]sample{
 	"no header":         {"1,a\n", []string{"0 stop no header: one of the first 100 lines must name the columns id, long_name"}},
 	"missing column":    {"Report\nid,name\n1,a", []string{"2 stop the header has no column named long_name"}},
 	"repeated column":   {"id,long_name,ID\n1,a,2", []string{`1 stop "id" and "ID" both stand for the column id`}},
-	"workbook":          {"PK\x03\x04", []string{"0 stop this is a workbook"}},
+	"guarded formula":   {"id,long_name\n1,'=a\n2,''-b\n3,'tis", []string{"2 1/=a", "3 2/'-b", "4 3/'tis"}},
 
 	"JSON lines":        {"{\"id\":1,\"Long Name\":\" \\u00e9\"},\r\n\n{\"title\":\"x\",\"long_name\":true,\"id\":null,\"other\":{\"id\":9}}", []string{"1 1/é", "3 /true"}},
 	"broken JSON line":  {"{\"id\":1\n{\"id\":2}\n7\n{\"id\":1,\"ID\":2}", []string{"1 ! not valid JSON", "2 2/", `3 ! "7" is not a JSON object`, "4 ! two keys stand for the column id"}},
@@ -174,7 +174,7 @@ func FuzzWrittenCells(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		if !utf8.ValidString(text) || strings.Contains(text, "\r") {
+		if !utf8.ValidString(text) || strings.Contains(text, "\r") || guardedFormula.MatchString(cell.Trim(text)) {
 			return // JSON has no other encoding, and a line break is read as LF
 		}
 		want := []string{"2 1/" + cell.Trim(text)}
