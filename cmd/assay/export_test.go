@@ -59,16 +59,17 @@ func TestCorrectionsAreShownAndDeletedEntitiesAreNot(t *testing.T) {
 		admin.Query(t, fmt.Sprintf(`mutation {reportCorrection(entity: "app:a", message: "m", remedy: {action: %s, kind: %q, cells: [%s]}) {id}}`, action, kind, cells), nil, &filed)
 		return fmt.Sprint(admin.Ask(t, fmt.Sprintf(`mutation {acceptCorrection(id: %q, reason: "r") {state}}`, filed.ReportCorrection.ID), nil).Errors)
 	}
-	s.await(t, `{entity(id: "app:a") {name}}`, `{"entity": {"name": "Old"}}`)
+	s.await(t, `{entity(id: "app:a") {name}}`, `{"entity":{"name":"Old"}}`)
+	compact := strings.NewReplacer(" ", "", "\n", "", "\t", "").Replace
 	stars := fmt.Sprintf(`{column: "signal", value: "github_stars"}, {column: "at", value: %q}`, at)
 	require.Contains(t, accept("ADD", "entities", `{column: "nmae", value: "New"}`), `entities has no column "nmae"`)
 	require.Equal(t, "[]", accept("ADD", "entities", `{column: "name", value: "New"}`))
 	require.Equal(t, "[]", accept("REPLACE", "signals", stars+`, {column: "value", value: "20"}`))
 	require.Equal(t, "[]", accept("RETRACT", "signals", stars))
-	s.await(t, `{entity(id: "app:a") {name description corrections {added changes {column old new}}}}`, `{"entity": {"name": "New", "description": "About", "corrections": [
+	s.await(t, `{entity(id: "app:a") {name description corrections {added changes {column old new}}}}`, compact(`{"entity": {"name": "New", "description": "About", "corrections": [
 		{"added": false, "changes": [{"column": "value", "old": "20", "new": null}]},
 		{"added": false, "changes": [{"column": "value", "old": "10", "new": "20"}]},
-		{"added": true, "changes": [{"column": "name", "old": "Old", "new": "New"}]}]}}`)
+		{"added": true, "changes": [{"column": "name", "old": "Old", "new": "New"}]}]}}`))
 	_, page := s.get(t, "/entity?id=app:a")
 	require.Contains(t, page, "was <del><bdi>Old</bdi></del>, and is now <ins><bdi>New</bdi></ins>")
 

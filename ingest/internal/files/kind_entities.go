@@ -18,11 +18,12 @@ var entities = tabular("entities", "names, descriptions, tags and statuses", sto
 var listingFields = []string{"name", "description", "url", "version", "tags", "status"}
 
 func readListing(r *Row) fact.Listing {
+	id := r.Entity()
 	l := fact.Listing{
-		Entity:      r.Entity(),
+		Entity:      id,
 		At:          r.At(),
 		Source:      fact.SourceImport,
-		Name:        r.Text("name", fact.MaxNameLength),
+		Name:        r.Text("name", max(fact.MaxNameLength, len(id))), // an entity without a name is called by its id,
 		Description: r.Prose("description", fact.MaxDescriptionLength),
 		URL:         r.Text("url", fact.MaxURLLength),
 		Version:     r.Label("version"),

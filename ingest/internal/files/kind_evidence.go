@@ -24,10 +24,9 @@ var evidenceRecords = tabular("evidence", "claims, connection checks, task runs 
 	},
 	func(r *Row) fact.Evidence {
 		e := fact.Evidence{Entity: r.Entity(), At: r.At(), Source: cmp.Or(fact.Source(r.Label("source")), fact.SourceImport), RecordID: r.Label("record_id")}
-		exported := !r.raw("record_id").Absent && r.place("details") >= 0 && r.record.Cells[r.place("details")].Text != ""
 		if r.stored != nil {
 			e.RecordID = r.stored.Text("record_id")
-		} else if e.Source == fact.SourceImport && e.RecordID == "" && !exported {
+		} else if e.Source == fact.SourceImport && e.RecordID == "" && (r.raw("record_id").Absent || !r.exported()) {
 			e.RecordID = defaultRecordID(r)
 		}
 		if r.keyOnly {

@@ -45,6 +45,9 @@ func (r *Row) Prose(column string, limit int) string {
 }
 
 func (r *Row) line(column, text string, limit int) string {
+	if r.exported() && !strings.ContainsFunc(text, func(c rune) bool { return unicode.IsControl(c) && c != '\n' && c != '\t' }) {
+		return r.keep(column, text, limit)
+	}
 	// Labels are parts of keys, so another sort of space must not make another one.
 	text = strings.ReplaceAll(strings.ReplaceAll(text, "\u00a0", " "), "\t", " ")
 	if strings.ContainsFunc(text, unicode.IsControl) {
@@ -54,13 +57,22 @@ func (r *Row) line(column, text string, limit int) string {
 	return r.keep(column, text, limit)
 }
 
+// exported tells a file that `assay export` wrote, by a column that only such files have.
+// Its text is taken as it is, since an upstream's may hold a line break or a tab.
+func (r *Row) exported() bool {
+	ignored := r.reader.Layout().Ignored
+	return slices.Contains(ignored, "corrected") || slices.Contains(ignored, exportedTimes[0])
+}
+
 // keep checks text and copies it, since a cell shares the memory of its whole line.
 func (r *Row) keep(column, text string, limit int) string {
 	if !utf8.ValidString(text) {
 		r.check(column, errNotUTF8)
 		return ""
 	}
-	text = norm.NFC.String(text)
+	if !r.exported() {
+		text = norm.NFC.String(text)
+	}
 	if length := utf8.RuneCountInString(text); length > limit {
 		r.Refuse(column, "the text has %d characters, and the limit is %d", length, limit)
 		return ""
