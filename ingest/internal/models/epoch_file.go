@@ -66,25 +66,28 @@ func (b *Board) addEpochRows(benchmark string, header []string, rows [][]string,
 	return nil
 }
 
-// scoreColumn is the first column of numbers after the model's. Each file names it differently,
-// and some put a label such as the agent first. What follows the release date describes the model.
+// scoreColumn is the first column of numbers from the model's towards the release date's. Each file names it differently,
+// and some put a label such as the agent first. What lies beyond the release date describes the model.
 func scoreColumn(header []string, rows [][]string, model int) (int, bool) {
 	end := columnNamed(header, "release date")
 	if end < 0 {
 		end = len(header)
 	}
-	leads := make([]int, end) // of numbers over other text
-	for _, row := range rows {
-		for column := model + 1; column < min(end, len(row)); column++ {
+	step := cmp.Compare(end, model)
+	for column := model + step; column != end; column += step {
+		lead := 0 // of numbers over other text
+		for _, row := range rows {
 			if text := cellOf(row, column); numberLike.MatchString(text) {
-				leads[column]++
+				lead++
 			} else if text != "" {
-				leads[column]--
+				lead--
 			}
 		}
+		if lead > 0 {
+			return column, true
+		}
 	}
-	column := slices.IndexFunc(leads, func(lead int) bool { return lead > 0 })
-	return column, column >= 0
+	return -1, false
 }
 
 func columnNamed(header []string, name string) int {

@@ -148,7 +148,8 @@ func (j *jsonLines) next() (string, int, error) {
 		if errors.Is(err, io.EOF) && !j.started {
 			err = &Error{Err: errEmpty}
 		}
-		if text = cell.Trim(strings.TrimSuffix(cell.Trim(text), ",")); text != "" || err != nil {
+		text = cell.Trim(strings.TrimSuffix(cell.Trim(text), ","))
+		if text != "" && !strings.HasPrefix(text, codeFence) || err != nil {
 			j.started = true
 			return text, j.lines.number, err
 		}

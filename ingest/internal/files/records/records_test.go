@@ -66,6 +66,7 @@ var samples = map[string]sample{
 	"no header":         {"1,a\n", []string{"0 stop no header: one of the first 100 lines must name the columns id, long_name"}},
 	"missing column":    {"Report\nid,name\n1,a", []string{"2 stop the header has no column named long_name"}},
 	"repeated column":   {"id,long_name,ID\n1,a,2", []string{`1 stop "id" and "ID" both stand for the column id`}},
+	"code fence":        {"```csv\nid,long_name\n1,a\n```\n", []string{"3 1/a"}},
 	"guarded formula":   {"id,long_name\n1,'=a\n2,''-b\n3,'tis", []string{"2 1/=a", "3 2/'-b", "4 3/'tis"}},
 
 	"JSON lines":        {"{\"id\":1,\"Long Name\":\" \\u00e9\"},\r\n\n{\"title\":\"x\",\"long_name\":true,\"id\":null,\"other\":{\"id\":9}}", []string{"1 1/é", "3 /true"}},

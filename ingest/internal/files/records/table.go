@@ -8,6 +8,9 @@ import (
 	"strings"
 )
 
+// codeFence comes along with text that is copied from a chat or a README.
+const codeFence = "```"
+
 // table is what the formats with a header share.
 type table struct {
 	layout Layout
@@ -49,9 +52,9 @@ func (t *table) others(cellAt func(place int) Cell) iter.Seq2[string, Cell] {
 	}
 }
 
-// holdsNoRow is true for a blank row, and for the header again where files were joined.
+// holdsNoRow is true for a blank row, the end of a code fence, and the header again where files were joined.
 func (t *table) holdsNoRow(filled []string) bool {
-	return len(filled) == 0 || slices.EqualFunc(filled, t.header, strings.EqualFold)
+	return len(filled) == 0 || len(filled) == 1 && filled[0] == codeFence || slices.EqualFunc(filled, t.header, strings.EqualFold)
 }
 
 var guardedFormula = regexp.MustCompile(`^'+([\t\r\n]|\s*[-=+@＝＋－＠])`)
