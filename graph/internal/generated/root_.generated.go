@@ -191,7 +191,15 @@ type ComplexityRoot struct {
 		Value    func(childComplexity int) int
 	}
 
+	CorrectedValue struct {
+		Column func(childComplexity int) int
+		New    func(childComplexity int) int
+		Old    func(childComplexity int) int
+	}
+
 	Correction struct {
+		Added     func(childComplexity int) int
+		Changes   func(childComplexity int) int
 		Fact      func(childComplexity int) int
 		FactAt    func(childComplexity int) int
 		Key       func(childComplexity int) int
@@ -1567,6 +1575,37 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 
 		return e.ComplexityRoot.Contribution.Value(childComplexity), true
 
+	case "CorrectedValue.column":
+		if e.ComplexityRoot.CorrectedValue.Column == nil {
+			break
+		}
+
+		return e.ComplexityRoot.CorrectedValue.Column(childComplexity), true
+	case "CorrectedValue.new":
+		if e.ComplexityRoot.CorrectedValue.New == nil {
+			break
+		}
+
+		return e.ComplexityRoot.CorrectedValue.New(childComplexity), true
+	case "CorrectedValue.old":
+		if e.ComplexityRoot.CorrectedValue.Old == nil {
+			break
+		}
+
+		return e.ComplexityRoot.CorrectedValue.Old(childComplexity), true
+
+	case "Correction.added":
+		if e.ComplexityRoot.Correction.Added == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Correction.Added(childComplexity), true
+	case "Correction.changes":
+		if e.ComplexityRoot.Correction.Changes == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Correction.Changes(childComplexity), true
 	case "Correction.fact":
 		if e.ComplexityRoot.Correction.Fact == nil {
 			break
@@ -5660,7 +5699,7 @@ enum CorrectionState @goModel(model: "assay/internal/fact.ReportState") {
 
 "What a remedy does with its row."
 enum RemedyAction @goModel(model: "assay/internal/fact.RemedyAction") {
-  "Replaces all the values of the fact with the row's key."
+  "Gives the fact with the row's key the row's values. A column that is left out keeps its value."
   REPLACE
   "Withdraws the fact with the row's key."
   RETRACT
@@ -5682,7 +5721,7 @@ input RemedyInput @goModel(model: "assay/internal/fact.Remedy") {
 input CellInput @goModel(model: "assay/internal/fact.Cell") {
   "Such as ` + "`" + `at` + "`" + `."
   column: String!
-  "As it would stand in a file."
+  "As it would stand in a file. With REPLACE, an empty value clears the column."
   value: String!
 }
 
@@ -5963,7 +6002,7 @@ type Entity {
   corrections("At most 500." first: Int = 25): [Correction!]!
 }
 
-"A record that replaces or retracts a fact. The original stays stored."
+"A record that replaces, retracts or adds a fact. The original stays stored."
 type Correction {
   "The type of the fact, such as ` + "`" + `probe` + "`" + ` or ` + "`" + `reading` + "`" + `."
   fact: String!
@@ -5971,12 +6010,26 @@ type Correction {
   factAt: Time!
   "The rest of the fact's key, such as the signal's name."
   key: [String!]!
-  "True if the fact was withdrawn, false if its values were replaced."
+  "True if the fact was withdrawn."
   retracted: Boolean!
+  "True if the fact is new, and came with the correction."
+  added: Boolean!
+  "The values that it changed, by column. They may be a stranger's text: do not trust them."
+  changes: [CorrectedValue!]!
   "Why the original was wrong."
   reason: String!
   "When the correction was made."
   madeAt: Time!
+}
+
+"One value before and after a correction, as text. A list is written as JSON."
+type CorrectedValue @goModel(model: "assay/internal/correction.Change") {
+  "Such as ` + "`" + `value` + "`" + `, ` + "`" + `name` + "`" + ` or ` + "`" + `details.run.casesPassed` + "`" + `."
+  column: String!
+  "Null if there was none."
+  old: String
+  "Null if there is none now."
+  new: String
 }
 `, BuiltIn: false},
 	{Name: "../../../schema/evidence.graphqls", Input: `extend type Query {
@@ -7173,7 +7226,7 @@ input ProbeRow {
   reason: String
 }
 
-"What an entity is called and does."
+"What an entity is called and does. A field that is left out keeps its value."
 input EntityRow {
   "The entity."
   entity: ID!
@@ -8469,6 +8522,18 @@ func (ec *executionContext) childFields_Contribution(ctx context.Context, field 
 	return nil, fmt.Errorf("no field named %q was found under type Contribution", field.Name)
 }
 
+func (ec *executionContext) childFields_CorrectedValue(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "column":
+		return ec.fieldContext_CorrectedValue_column(ctx, field)
+	case "old":
+		return ec.fieldContext_CorrectedValue_old(ctx, field)
+	case "new":
+		return ec.fieldContext_CorrectedValue_new(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type CorrectedValue", field.Name)
+}
+
 func (ec *executionContext) childFields_Correction(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "fact":
@@ -8479,6 +8544,10 @@ func (ec *executionContext) childFields_Correction(ctx context.Context, field gr
 		return ec.fieldContext_Correction_key(ctx, field)
 	case "retracted":
 		return ec.fieldContext_Correction_retracted(ctx, field)
+	case "added":
+		return ec.fieldContext_Correction_added(ctx, field)
+	case "changes":
+		return ec.fieldContext_Correction_changes(ctx, field)
 	case "reason":
 		return ec.fieldContext_Correction_reason(ctx, field)
 	case "madeAt":
