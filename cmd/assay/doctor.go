@@ -69,6 +69,7 @@ func (e *examination) run(ctx context.Context) {
 		// A Redis whose disk is full still answers a ping.
 		if e.passes("redis", e.redis.Set(ctx, "assay:doctor", 1, time.Second).Err()) {
 			e.note(gradeOK, "redis", "takes writes")
+			e.passes("proxy", e.checkProxies(ctx))
 		}
 	}
 	if e.passes("clickhouse", e.openStore(ctx)) {
@@ -87,6 +88,21 @@ func (e *examination) checkConfig() {
 	default:
 		e.note(gradeOK, "config", "%s", e.configFile)
 	}
+}
+
+func (e *examination) checkProxies(ctx context.Context) error {
+	seen, err := e.door().SawUntrustedProxy(ctx)
+	switch {
+	case err != nil:
+		return err
+	case seen:
+		e.note(gradeWarn, "proxy", "within a day, requests came through one that is not in access.trusted_proxies, so its visitors share one rate limit: add its address")
+	case e.config.Access.TrustedProxies == nil:
+		e.note(gradeOK, "proxy", "none seen; if you add one, name it in access.trusted_proxies")
+	default:
+		e.note(gradeOK, "proxy", "none seen outside access.trusted_proxies")
+	}
+	return nil
 }
 
 func (e *examination) checkDatabase(ctx context.Context) error {

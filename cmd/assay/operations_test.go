@@ -177,3 +177,13 @@ func TestRebuildMendsDerivedTablesUnderARunningServer(t *testing.T) {
 	s.await(t, `{entities{nodes{availability{passed}}}}`, `{"entities":{"nodes":[{"availability":{"passed":2}}]}}`)
 	require.Contains(t, p.fail("restore", "any.tar", "--replace"), "stop it first")
 }
+
+func TestDoctorNamesTheSettingForAProxy(t *testing.T) {
+	t.Parallel()
+	p := newProgramOnSharedServers(t)
+	s := p.serve("serve")
+	require.Regexp(t, `ok +proxy .*access\.trusted_proxies`, p.run("doctor"))
+	s.Header = http.Header{"X-Forwarded-For": {"192.0.2.1"}}
+	s.Expect(t, `{simulated}`, `{"simulated":false}`)
+	require.Regexp(t, `warn +proxy .*access\.trusted_proxies`, p.run("doctor"))
+}

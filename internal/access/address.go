@@ -10,10 +10,10 @@ import (
 const ipv6CallerBits = 64
 
 // addressOf follows X-Forwarded-For back for as long as a trusted proxy wrote it.
-func addressOf(r *http.Request, proxies []netip.Prefix) string {
+func addressOf(r *http.Request, proxies []netip.Prefix) netip.Addr {
 	address, _ := parseAddress(r.RemoteAddr)
 	hops := strings.Join(r.Header.Values("X-Forwarded-For"), ",")
-	for hops != "" && slices.ContainsFunc(proxies, func(network netip.Prefix) bool { return network.Contains(address) }) {
+	for hops != "" && isProxy(address, proxies) {
 		comma := strings.LastIndexByte(hops, ',')
 		before, valid := parseAddress(hops[comma+1:])
 		if !valid {
@@ -21,7 +21,11 @@ func addressOf(r *http.Request, proxies []netip.Prefix) string {
 		}
 		address, hops = before, hops[:max(0, comma)]
 	}
-	return callerAddress(address)
+	return address
+}
+
+func isProxy(address netip.Addr, proxies []netip.Prefix) bool {
+	return slices.ContainsFunc(proxies, func(network netip.Prefix) bool { return network.Contains(address) })
 }
 
 func parseAddress(text string) (netip.Addr, bool) {

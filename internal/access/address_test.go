@@ -14,7 +14,7 @@ func FuzzForwardedFor(f *testing.F) {
 	proxies := []netip.Prefix{netip.MustParsePrefix("10.0.0.0/8")}
 	f.Fuzz(func(t *testing.T, forged string) {
 		from := func(peer string, hops ...string) string {
-			return addressOf(&http.Request{RemoteAddr: peer, Header: http.Header{"X-Forwarded-For": hops}}, proxies)
+			return addressOf(&http.Request{RemoteAddr: peer, Header: http.Header{"X-Forwarded-For": hops}}, proxies).String()
 		}
 		require.Equal(t, "192.0.2.7", from("192.0.2.7:1", forged))
 		require.Equal(t, "192.0.2.7", from("10.0.0.1:1", forged, "192.0.2.7"))

@@ -28,6 +28,7 @@ type Caller struct {
 
 	door   *Door  // nil for a caller who has no limits
 	digest string // of the key
+	shared bool   // the address may stand for many visitors
 }
 
 type callerKey struct{}

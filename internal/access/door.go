@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/netip"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/jonboulle/clockwork"
@@ -24,6 +25,8 @@ type Door struct {
 	keys    *keyring
 	ledger  *ledger
 	places  places
+
+	proxyNoted atomic.Int64 // when an untrusted proxy was last reported, in Unix seconds
 }
 
 // NewDoor makes a Door. Revocations reach it while Run runs.
@@ -40,7 +43,7 @@ func (d *Door) Run(ctx context.Context) {
 
 // Admit identifies a request's caller and counts the request. An error is a *Refusal.
 func (d *Door) Admit(r *http.Request) (Caller, Allowance, error) {
-	return Caller{Address: addressOf(r, d.proxies), door: d}.Present(r.Context(), r.Header.Get("Authorization"))
+	return d.identify(r).Present(r.Context(), r.Header.Get("Authorization"))
 }
 
 // Present counts a request that carries an Authorization value, and gives the caller that it proves.

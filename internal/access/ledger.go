@@ -20,7 +20,7 @@ const (
 	maxLocalAccounts = 100_000
 )
 
-// addScript keeps one hash for each account, and applies its charges in turn: pairs of requests and bytes, from ARGV[7] on.
+// addScript keeps one hash for each account, and applies its charges in turn: pairs of requests and bytes, from ARGV[8] on.
 // Only what the minute's limit lets in counts towards the day's.
 var addScript = redis.NewScript(`
 local now, perMinute, bytesPerDay = tonumber(ARGV[1]), tonumber(ARGV[2]), tonumber(ARGV[3])
@@ -28,13 +28,15 @@ local overrun, maxOverruns, suspension = perMinute * tonumber(ARGV[4]), tonumber
 local kept = redis.call('HMGET', KEYS[1], 'last', 'minute', 'day', 'bytes', 'overruns', 'suspended')
 for i = 1, 6 do kept[i] = tonumber(kept[i] or 0) end
 local last, minute, day, sent, overruns, suspended = unpack(kept)
+local neverSuspended = ARGV[7] == '1'
+if neverSuspended then overruns, suspended = 0, 0 end
 local wasSuspended, answer = suspended > now, {}
 if math.floor(now / 60) > math.floor(last / 60) then minute = 0 end
 if math.floor(now / 86400) > math.floor(last / 86400) then day, sent, overruns = 0, 0, 0 end
-for i = 7, #ARGV, 2 do
+for i = 8, #ARGV, 2 do
 	if suspended <= now then
 		local requests = tonumber(ARGV[i])
-		if minute < overrun and minute + requests >= overrun then overruns = overruns + 1 end
+		if not neverSuspended and minute < overrun and minute + requests >= overrun then overruns = overruns + 1 end
 		minute, sent = minute + requests, sent + tonumber(ARGV[i + 1])
 		if perMinute == 0 or minute <= perMinute then day = day + requests end
 		if overruns >= maxOverruns or (bytesPerDay > 0 and sent > bytesPerDay) then suspended = now + suspension end
@@ -152,7 +154,7 @@ func (l *ledger) addShared(ctx context.Context, account string, b *bill) ([]spen
 	if err != nil {
 		return nil, err
 	}
-	arguments := []any{b.now.Unix(), b.within.perMinute, b.within.bytesPerDay, overrunFactor, maxOverruns, int(suspension.Seconds())}
+	arguments := []any{b.now.Unix(), b.within.perMinute, b.within.bytesPerDay, overrunFactor, maxOverruns, int(suspension.Seconds()), b.within.neverSuspended}
 	for _, c := range b.charges {
 		arguments = append(arguments, c.requests, c.bytes)
 	}

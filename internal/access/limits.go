@@ -14,7 +14,10 @@ const (
 )
 
 // limits are one caller's; 0 is none.
-type limits struct{ perMinute, perDay, bytesPerDay int64 }
+type limits struct {
+	perMinute, perDay, bytesPerDay int64
+	neverSuspended                 bool
+}
 
 var (
 	defaultWithoutKey = limits{perMinute: 120, perDay: 20_000}
@@ -38,8 +41,18 @@ func (c Caller) limits() limits {
 		return limits{}
 	case c.KeyID != "":
 		return defaultWithKey.changedBy(c.door.config.WithKey)
+	case c.shared:
+		return sharedLimits(c.door.config.WithoutKey)
 	}
 	return defaultWithoutKey.changedBy(c.door.config.WithoutKey)
+}
+
+// sharedLimits have nothing by which one visitor could shut the others out for the day, but for a per_day that the operator set.
+func sharedLimits(settings config.RateLimit) limits {
+	settings.MegabytesPerDay = 0
+	l := limits{perMinute: defaultWithoutKey.perMinute}.changedBy(settings)
+	l.neverSuspended = l != limits{}
+	return l
 }
 
 // Allowance is what is left of the limit that is nearest to running out. The zero value is no limit.

@@ -35,6 +35,9 @@ func (a Access) Proxies() []netip.Prefix {
 	return networks
 }
 
+// HasNoProxy is true when trusted_proxies is an empty list, and not just left out.
+func (a Access) HasNoProxy() bool { return a.TrustedProxies != nil && len(a.TrustedProxies) == 0 }
+
 func parseNetwork(text string) (netip.Prefix, error) {
 	if address, err := netip.ParseAddr(text); err == nil {
 		return address.Unmap().Prefix(address.Unmap().BitLen())

@@ -1,0 +1,56 @@
+package access
+
+import (
+	"context"
+	"net/http"
+	"net/netip"
+	"slices"
+	"time"
+)
+
+const (
+	// untrustedProxyKey exists for a day after a request came through a proxy that is not trusted.
+	untrustedProxyKey = "assay:untrusted-proxy"
+	noteProxyEvery    = time.Hour
+)
+
+var (
+	proxyHeaders = []string{"X-Forwarded-For", "Forwarded", "X-Real-Ip", "X-Forwarded-Proto", "X-Forwarded-Host", "Via"}
+	carrierNAT   = netip.MustParsePrefix("100.64.0.0/10")
+)
+
+// identify gives the caller of a request, before any key is looked at.
+func (d *Door) identify(r *http.Request) Caller {
+	peer, _ := parseAddress(r.RemoteAddr)
+	address := addressOf(r, d.proxies)
+	caller := Caller{Address: callerAddress(address), door: d}
+	switch {
+	case isProxy(peer, d.proxies):
+		caller.shared = isProxy(address, d.proxies)
+	case d.config.HasNoProxy():
+	case slices.ContainsFunc(proxyHeaders, func(name string) bool { return r.Header[name] != nil }):
+		caller.shared = true
+		d.noteUntrustedProxy(r.Context())
+	default:
+		// A proxy need not add a header, and Docker's port forwarding cannot.
+		caller.shared = !peer.IsGlobalUnicast() || peer.IsPrivate() || carrierNAT.Contains(peer)
+	}
+	return caller
+}
+
+func (d *Door) noteUntrustedProxy(ctx context.Context) {
+	now, last := d.clock.Now().Unix(), d.proxyNoted.Load()
+	if now-last < int64(noteProxyEvery.Seconds()) || !d.proxyNoted.CompareAndSwap(last, now) {
+		return
+	}
+	d.ledger.log.Warn().Msg("requests come through a proxy that is not in access.trusted_proxies, so its visitors share one rate limit")
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), redisLimit)
+	defer cancel()
+	d.ledger.redis.Set(ctx, untrustedProxyKey, 1, day) // if this fails, the log still says it
+}
+
+// SawUntrustedProxy tells whether any process got a request through such a proxy within a day.
+func (d *Door) SawUntrustedProxy(ctx context.Context) (bool, error) {
+	found, err := d.ledger.redis.Exists(ctx, untrustedProxyKey).Result()
+	return found > 0, err
+}
