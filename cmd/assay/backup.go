@@ -1,13 +1,16 @@
 package main
 
 import (
+	"archive/tar"
 	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
+	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"github.com/google/renameio/v2"
@@ -76,6 +79,7 @@ func copyFile(from, to string) error {
 
 func newRestoreCommand(g *globals) *cobra.Command {
 	var replace bool
+	var from store.BackupFile
 	command := &cobra.Command{
 		Use: "restore FILE", Short: "Load a backup, and rebuild what is derived", Args: cobra.ExactArgs(1),
 		Long: "Loads a backup, migrates it and rebuilds what is derived. Stop every `assay serve` on the data first.\n" + ownServerHelp,
@@ -84,8 +88,9 @@ func newRestoreCommand(g *globals) *cobra.Command {
 				return store.ErrShardByShard
 			}
 			ctx := command.Context()
+			from.Path = args[0]
 			return g.withServers(command, func(in *installation) error {
-				if err := in.keeper().Alone(ctx, func(ctx context.Context) error { return in.restore(ctx, args[0], replace) }); err != nil {
+				if err := in.keeper().Alone(ctx, func(ctx context.Context) error { return in.restore(ctx, from, replace) }); err != nil {
 					return fmt.Errorf("cannot restore %s: %w", args[0], err)
 				}
 				if err := in.openStore(ctx); err != nil {
@@ -99,19 +104,24 @@ func newRestoreCommand(g *globals) *cobra.Command {
 			})
 		},
 	}
-	command.Flags().BoolVar(&replace, "replace", false, "discard the data that is there")
+	command.Flags().BoolVar(&replace, "replace", false, "discard the data that is there, but for revoked keys and opt-outs")
+	command.Flags().StringVar(&from.Database, "from-database", "", "with --clickhouse, the `NAME` of the database in a backup of schema 14 or before, if neither assay nor this one's")
 	return command
 }
 
-func (in *installation) restore(ctx context.Context, file string, replace bool) (err error) {
+func (in *installation) restore(ctx context.Context, from store.BackupFile, replace bool) (err error) {
 	if in.servers.BackupDir == "" {
-		err = store.Restore(ctx, in.dsn(), file, replace)
+		err = store.Restore(ctx, in.dsn(), from, replace)
 	} else {
 		err = in.withTransitFile(func(transit string) error {
-			if err := copyFile(file, transit); err != nil {
+			if err := copyFile(from.Path, transit); err != nil {
 				return err
 			}
-			return store.Restore(ctx, in.dsn(), transit, replace)
+			database, err := databaseInBackup(transit)
+			if err != nil {
+				return err
+			}
+			return store.Restore(ctx, in.dsn(), store.BackupFile{Path: transit, Database: database}, replace)
 		})
 	}
 	if err != nil {
@@ -126,6 +136,26 @@ func (in *installation) restore(ctx context.Context, file string, replace bool) 
 	}
 	return err
 }
+
+// databaseInBackup reads the name from that of the database's definition, metadata/NAME.sql.
+func databaseInBackup(path string) (string, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = file.Close() }()
+	for entries := tar.NewReader(file); ; {
+		entry, err := entries.Next()
+		if err != nil {
+			return "", fmt.Errorf("it is not a whole backup, as `assay backup` writes one: %w", err)
+		}
+		if name := databaseDefinition.FindStringSubmatch(entry.Name); name != nil {
+			return url.PathUnescape(name[1])
+		}
+	}
+}
+
+var databaseDefinition = regexp.MustCompile(`^/?metadata/([^/]+)\.sql$`)
 
 func newRebuildCommand(g *globals) *cobra.Command {
 	return &cobra.Command{

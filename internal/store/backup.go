@@ -7,13 +7,14 @@ import (
 	"time"
 )
 
-const (
-	// The database keeps its name: with AS, ClickHouse drops the table aliases from its views.
-	backupSQL  = `BACKUP DATABASE %s TO File(%s)`
-	restoreSQL = `RESTORE DATABASE %s FROM File(%s)`
-	// asideSuffix names the database that a restore replaces, until the restore has succeeded.
-	asideSuffix = "_before_restore"
-)
+// asideSuffix names the database that a restore replaces, until the restore has succeeded.
+const asideSuffix = "_before_restore"
+
+// BackupFile is a backup within ClickHouse's allowed_path.
+type BackupFile struct {
+	Path     string
+	Database string // the name that it has there; "" tries the usual one, and then this database's
+}
 
 var (
 	// ErrNotEmpty means that a restore would replace facts or keys.
@@ -40,27 +41,29 @@ func onSingleServer(ctx context.Context, dsn string, use func(server) error) err
 	})
 }
 
-func (s server) withFile(ctx context.Context, statement, file string) error {
-	return s.exec(ctx, query{sql: fmt.Sprintf(statement, identifier(s.database), literal(file))})
-}
-
 // Backup has ClickHouse write the whole database to a file within its backups' allowed_path.
+// It always has the usual name there, since ClickHouse cannot be asked which databases a file holds.
 func Backup(ctx context.Context, dsn, file string) error {
-	return onSingleServer(ctx, dsn, func(s server) error { return s.withFile(ctx, backupSQL, file) })
+	return onSingleServer(ctx, dsn, func(s server) error {
+		return s.exec(ctx, query{sql: fmt.Sprintf(`BACKUP DATABASE %s AS %s TO File(%s)`, identifier(s.database), defaultDatabase, literal(file))})
+	})
 }
 
-// Restore replaces the database with a backup and migrates it. If it fails, the database is as it was.
+// Restore replaces the database with a backup and migrates it. Revocations of keys, and opt-outs, are kept. If it fails, the database is as it was.
 // What is derived must then be rebuilt, since a backup's tables are not all of one instant.
-func Restore(ctx context.Context, dsn, file string, replace bool) error {
+func Restore(ctx context.Context, dsn string, from BackupFile, replace bool) error {
 	return onSingleServer(ctx, dsn, func(s server) error {
 		if err := s.setAside(ctx, replace); err != nil {
 			return err
 		}
 		// ClickHouse goes on with a restore whose client has left, so it is waited for.
 		ctx = context.WithoutCancel(ctx)
-		err := s.withFile(ctx, restoreSQL, file)
+		err := s.load(ctx, from)
 		if err == nil {
 			err = migrateAt(ctx, dsn)
+		}
+		if err == nil {
+			err = s.keepRevocations(ctx)
 		}
 		if err != nil {
 			return errors.Join(err, s.putBack(ctx))

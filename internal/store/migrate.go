@@ -39,12 +39,16 @@ func migrate(ctx context.Context, options clickhouse.Options, replicated bool) e
 		return fmt.Errorf("reading the schema version: %w", err)
 	}
 	if stored > known {
-		return fmt.Errorf("the data was written by a newer Assay (schema %d, and this one knows %d): upgrade Assay", stored, known)
+		return newerDataError(stored, known)
 	}
 	if _, err := provider.Up(ctx); err != nil {
 		return fmt.Errorf("migrating the database: %w", err)
 	}
 	return nil
+}
+
+func newerDataError(stored, known int64) error {
+	return fmt.Errorf("the data was written by a newer Assay (schema %d, and this one knows %d): upgrade Assay", stored, known)
 }
 
 func newMigrator(options clickhouse.Options, replicated bool) (*goose.Provider, error) {
