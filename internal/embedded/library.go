@@ -4,6 +4,8 @@ import (
 	"archive/tar"
 	"compress/gzip"
 	"context"
+	"crypto/sha512"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"io"
@@ -26,10 +28,17 @@ const (
 	otherWays       = "set " + libraryVariable + " to a " + libraryFile + ", name a server with --clickhouse, or use docker-compose.yml"
 )
 
-// libraryPackages are those in which ClickHouse's makers publish the engine.
-var libraryPackages = map[string]string{
-	"linux/amd64": "@chdb/lib-linux-x64-gnu", "linux/arm64": "@chdb/lib-linux-arm64-gnu",
-	"darwin/amd64": "@chdb/lib-darwin-x64", "darwin/arm64": "@chdb/lib-darwin-arm64",
+// enginePackage is one in which ClickHouse's makers publish the engine.
+type enginePackage struct {
+	name      string
+	integrity string // of its archive, as `npm view NAME@VERSION dist.integrity` gives it
+}
+
+var enginePackages = map[string]enginePackage{
+	"linux/amd64":  {"@chdb/lib-linux-x64-gnu", "sha512-XP97mMqnc5tZpKQywR8N7cLTsHNiTmHr30pC5mzo3jWmukjKn2IBa60c2B/gWUNcuFjOMjWoorQICCqBVj5wpw=="},
+	"linux/arm64":  {name: "@chdb/lib-linux-arm64-gnu"},
+	"darwin/amd64": {name: "@chdb/lib-darwin-x64"},
+	"darwin/arm64": {name: "@chdb/lib-darwin-arm64"},
 }
 
 // findLibrary gives the engine's path, fetching it into the user's cache the first time.
@@ -64,7 +73,7 @@ func findLibrary(ctx context.Context, log zerolog.Logger) (string, error) {
 }
 
 func fetchLibrary(ctx context.Context, path string, log zerolog.Logger) error {
-	name, published := libraryPackages[runtime.GOOS+"/"+runtime.GOARCH]
+	engine, published := enginePackages[runtime.GOOS+"/"+runtime.GOARCH]
 	if !published {
 		return fmt.Errorf("there is no engine for %s/%s: %s", runtime.GOOS, runtime.GOARCH, otherWays)
 	}
@@ -79,16 +88,36 @@ func fetchLibrary(ctx context.Context, path string, log zerolog.Logger) error {
 	defer func() { _ = os.RemoveAll(scratch) }()
 
 	log.Info().Msgf("fetching the ClickHouse engine with npm (about 180 MB, once) into %s", filepath.Dir(path))
-	pack := exec.CommandContext(ctx, "npm", "pack", "--loglevel=error", name+"@"+EngineVersion)
+	pack := exec.CommandContext(ctx, "npm", "pack", "--loglevel=error", engine.name+"@"+EngineVersion)
 	var complaint strings.Builder
 	pack.Dir, pack.Stderr = scratch, &complaint
 	archive, err := pack.Output()
 	if err != nil {
 		cause, _, _ := strings.Cut(complaint.String(), "\n")
-		return fmt.Errorf("npm could not fetch %s (%w; %s): check npm's registry, %s", name, err, cause, otherWays)
+		return fmt.Errorf("npm could not fetch %s (%w; %s): check npm's registry, %s", engine.name, err, cause, otherWays)
+	}
+	fetched := filepath.Join(scratch, strings.TrimSpace(string(archive)))
+	switch integrity, err := integrityOf(fetched); {
+	case err != nil:
+		return err
+	case engine.integrity == "":
+		log.Warn().Msgf("this build has no digest for %s, so only npm has checked it; it is %s", engine.name, integrity)
+	case integrity != engine.integrity:
+		return fmt.Errorf("%s is not the engine that was published (its digest is %s): check npm's registry, %s", engine.name, integrity, otherWays)
 	}
 	log.Info().Msg("unpacking the engine")
-	return unpackLibrary(filepath.Join(scratch, strings.TrimSpace(string(archive))), path)
+	return unpackLibrary(fetched, path)
+}
+
+func integrityOf(path string) (string, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer release(file)
+	digest := sha512.New()
+	_, err = io.Copy(digest, file)
+	return "sha512-" + base64.StdEncoding.EncodeToString(digest.Sum(nil)), err
 }
 
 func unpackLibrary(archive, path string) error {

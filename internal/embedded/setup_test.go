@@ -111,3 +111,16 @@ func TestAttachRefusesAProgramThatCannotBeAServer(t *testing.T) {
 	_, err := Attach(t.Context(), both(newDir(t)))
 	require.ErrorContains(t, err, "RunChild")
 }
+
+func TestAnotherEngineUnderTheSameNameIsNotUnpacked(t *testing.T) {
+	if enginePackages[runtime.GOOS+"/"+runtime.GOARCH].integrity == "" {
+		t.Skip("this platform has no digest")
+	}
+	bin := t.TempDir()
+	const npm = "#!/bin/sh\nmkdir package && echo other > package/libchdb.so && tar -czf engine.tgz package && echo engine.tgz\n"
+	require.NoError(t, os.WriteFile(filepath.Join(bin, "npm"), []byte(npm), 0o700))
+	t.Setenv("PATH", bin+":"+os.Getenv("PATH"))
+	path := filepath.Join(t.TempDir(), libraryFile)
+	require.ErrorContains(t, fetchLibrary(t.Context(), path, zerolog.Nop()), "is not the engine that was published")
+	require.NoFileExists(t, path)
+}
