@@ -156,13 +156,13 @@ func TestAliasesDoNotMultiplyDailyTurns(t *testing.T) {
 	api := guardedAPI(t, config.Access{})
 	require.Contains(t, api.Anonymous().Refusal(t, `mutation{issueKey(name:"mine"){key}}`, nil), "FORBIDDEN")
 	var many strings.Builder
-	for i := range 8 {
-		fmt.Fprintf(&many, `a%[1]d:optOut(host:"h%[1]d.example.com"){host}`, i)
+	for i := range 13 {
+		fmt.Fprintf(&many, `a%[1]d:sendFeedback(kind:IDEA,message:"idea %[1]d"){entityId}`, i)
 	}
 	require.Contains(t, api.Anonymous().Refusal(t, "mutation{"+many.String()+"}", nil), "RATE_LIMITED")
-	var shown struct{ OptOuts []struct{ Host string } }
-	api.Query(t, `{optOuts{host}}`, nil, &shown)
-	require.Len(t, shown.OptOuts, 5)
+	var shown struct{ Feedback []struct{ Message string } }
+	api.Query(t, `{feedback{message}}`, nil, &shown)
+	require.Len(t, shown.Feedback, 10)
 }
 
 func TestRateLimitsAreSharedByProcesses(t *testing.T) {
@@ -206,7 +206,7 @@ func TestForwardedAddressesCountBehindAProxy(t *testing.T) {
 }
 
 func TestSustainedOverrunsSuspendForADay(t *testing.T) {
-	api := guardedAPI(t, config.Access{WithoutKey: config.RateLimit{PerMinute: new(2)}})
+	api := guardedAPI(t, config.Access{TrustedProxies: []string{}, WithoutKey: config.RateLimit{PerMinute: new(2)}})
 	minutesOf := func(minutes, requests int) (last httpReply) {
 		for range minutes {
 			api.FakeClock.Advance(time.Minute)
@@ -227,7 +227,7 @@ func TestSustainedOverrunsSuspendForADay(t *testing.T) {
 }
 
 func TestBulkCopyingSuspendsUntilTheOperatorLiftsIt(t *testing.T) {
-	api := guardedAPI(t, config.Access{WithoutKey: config.RateLimit{MegabytesPerDay: 1}})
+	api := guardedAPI(t, config.Access{TrustedProxies: []string{}, WithoutKey: config.RateLimit{MegabytesPerDay: 1}})
 	received := 0
 	for range 100 {
 		reply := sendQuery(t, api.Anonymous(), `{__schema{types{description fields{name description}}}}`)

@@ -5,7 +5,9 @@ import (
 
 	"assay/ingest"
 	"assay/internal/feed"
+	"assay/internal/gate"
 	"assay/internal/market"
+	"assay/internal/optout"
 	"assay/internal/report"
 )
 
@@ -19,7 +21,9 @@ func (in *installation) workers() []worker {
 	}
 	publisher := in.publisher()
 	changes := &feed.Writer{Market: publisher.Market, Snapshots: in.snapshots}
+	optOuts := optout.Service{Gate: gate.Gate{Redis: in.redis, Store: in.store, Clock: in.clock}, Snapshots: in.snapshots, Config: in.config}
 	return []worker{
+		func(ctx context.Context) error { optOuts.Run(ctx, in.log); return nil },
 		func(ctx context.Context) error { ingest.RunSources(ctx, in.ingestEnv()); return nil },
 		func(ctx context.Context) error { ingest.RunProber(ctx, in.ingestEnv()); return nil },
 		func(ctx context.Context) error { publisher.Run(ctx, in.redis, in.log); return nil },

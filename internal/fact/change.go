@@ -12,6 +12,8 @@ const (
 	ChangeAdmitted    ChangeType = "ADMITTED"
 	ChangeFailing     ChangeType = "STARTED_FAILING"
 	ChangePassing     ChangeType = "STARTED_PASSING"
+	ChangeOptedOut    ChangeType = "OPTED_OUT"
+	ChangeOptOutEnded ChangeType = "OPT_OUT_ENDED"
 	ChangeTerms       ChangeType = "TERMS_CHANGED"
 	ChangeDocument    ChangeType = "DOCUMENT_CHANGED"
 	ChangeFlagRaised  ChangeType = "FLAG_RAISED"

@@ -114,7 +114,11 @@ func (w *Writer) log(ctx context.Context, s *state, snap *snapshot.Snapshot, sto
 	if err != nil {
 		return err
 	}
-	if err := st.AppendChanges(ctx, snap.Generation, slices.Concat(s.announce(snap), stated, flags)); err != nil {
+	optOuts, err := w.optOutChanges(ctx, stored, snap.At)
+	if err != nil {
+		return err
+	}
+	if err := st.AppendChanges(ctx, snap.Generation, slices.Concat(s.announce(snap), stated, flags, optOuts)); err != nil {
 		return err
 	}
 	return w.logFlips(ctx, s.last, snap, services, stored.UpTo)

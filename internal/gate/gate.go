@@ -111,7 +111,12 @@ var ErrNoHost = errors.New("give a host name such as api.example.com, or a URL o
 
 // Record stores an opt-out or its reversal, and puts it in force on every worker before it returns.
 func (g *Gate) Record(ctx context.Context, hostOrURL, reason string, reversed bool) (fact.OptOut, error) {
-	event := fact.OptOut{Host: outbound.Host(hostOrURL), At: fact.Moment(g.Clock.Now()), Reversed: reversed, Reason: reason}
+	return g.RecordEvent(ctx, fact.OptOut{Host: outbound.Host(hostOrURL), Reversed: reversed, Reason: reason})
+}
+
+// RecordEvent is Record for an event that lacks only its time.
+func (g *Gate) RecordEvent(ctx context.Context, event fact.OptOut) (fact.OptOut, error) {
+	event.At = fact.Moment(g.Clock.Now())
 	if event.Host == "" || len(event.Host) > fact.MaxHostLength {
 		return event, ErrNoHost
 	}
@@ -119,7 +124,7 @@ func (g *Gate) Record(ctx context.Context, hostOrURL, reason string, reversed bo
 		return event, err
 	}
 	apply := g.Redis.SAdd
-	if reversed {
+	if event.Reversed {
 		apply = g.Redis.SRem
 	}
 	if err := apply(ctx, optedOutKey, event.Host).Err(); err != nil {

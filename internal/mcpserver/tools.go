@@ -152,7 +152,7 @@ func (in compareInput) operation() operation {
 
 type changesInput struct {
 	After    string   `json:"after,omitempty" jsonschema:"The cursor of the last reply, or 0 for the feed's beginning."`
-	Types    []string `json:"types,omitempty" jsonschema:"Any of ADDED, REMOVED, ADMITTED, STARTED_FAILING, STARTED_PASSING, TERMS_CHANGED, DOCUMENT_CHANGED, FLAG_RAISED, FLAG_CLEARED, SCORE_MOVED, INDEX_REBALANCED and CORRECTED."`
+	Types    []string `json:"types,omitempty" jsonschema:"Any of ADDED, REMOVED, ADMITTED, STARTED_FAILING, STARTED_PASSING, OPTED_OUT, OPT_OUT_ENDED, TERMS_CHANGED, DOCUMENT_CHANGED, FLAG_RAISED, FLAG_CLEARED, SCORE_MOVED, INDEX_REBALANCED and CORRECTED."`
 	Entities []string `json:"entities,omitempty" jsonschema:"Only changes of these ids."`
 	Limit    int      `json:"limit,omitempty" jsonschema:"How many changes, 10 by default."`
 }

@@ -87,6 +87,8 @@ func badge(p *page) ([]byte, error) {
 	case e == nil:
 	case e.Status == "DEPRECATED":
 		s.Value = "deprecated"
+	case e.Service.optedOut():
+		s.Value = "opted out of checks"
 	case e.Availability != nil:
 		s.Value, s.Colour = e.Availability.Health.Label(), badgeColours[e.Availability.Health.Tone()]
 		if rate := e.Availability.PassRate; rate != nil {

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"assay/internal/fact"
 )
 
 // chartSpans are the days that an entity's charts can cover.
@@ -82,6 +84,10 @@ func (e *entity) Title() string {
 	}
 	_, name, _ := strings.Cut(e.ID, ":")
 	return strings.TrimPrefix(name, "https://")
+}
+
+func (s *service) optedOut() bool {
+	return s != nil && s.Schedule != nil && s.Schedule.Rule != nil && s.Schedule.Rule.Code == fact.RuleOptedOut
 }
 
 // Host is what an opt-out for the service would cover.

@@ -108,7 +108,7 @@ type price struct {
 	Source            word
 }
 
-type explanation struct{ Text string }
+type explanation struct{ Code, Text string }
 
 type service struct {
 	Endpoint, Method string

@@ -226,11 +226,16 @@ func TestPublishersTextStaysText(t *testing.T) {
 func TestForms(t *testing.T) {
 	api := smallWorld(t)
 	s := newSite(t, api)
+	owner := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("opt-out\n")) }))
+	defer owner.Close()
+	host, service := strings.TrimPrefix(owner.URL, "http://"), fact.ID("x402:"+owner.URL+"/")
+	api.Config.Monitor.AllowLoopback = true
+	apitest.Add(t, api, store.Probes, fact.Probe{Entity: service, At: now, Passed: true})
 	forms := []struct {
 		path, thanks string
 		fields       url.Values
 	}{
-		{"/opt-out", "paid.test has opted out", url.Values{"host": {"https://Paid.test/x"}}},
+		{"/opt-out", host + " has opted out", url.Values{"host": {owner.URL + "/x"}}},
 		{"/correction", "Open .* app:early .* Too many stars", url.Values{"entity": {"app:early"}, "message": {"Too many stars"}}},
 		{"/feedback", "Your message is stored", url.Values{"kind": {"IDEA"}, "message": {"More charts"}}},
 	}
@@ -246,7 +251,9 @@ func TestForms(t *testing.T) {
 		require.Equal(t, http.StatusSeeOther, reply.Code, reply.Body.String())
 		require.Regexp(t, form.thanks, s.text(reply.Header().Get("Location"), http.StatusOK))
 	}
-	api.Expect(t, stored, `{"optOuts": [{"host": "paid.test"}], "correctionReports": [{"message": "Too many stars"}], "feedback": [{"message": "More charts"}]}`)
+	api.Expect(t, stored, `{"optOuts": [{"host": "`+host+`"}], "correctionReports": [{"message": "Too many stars"}], "feedback": [{"message": "More charts"}]}`)
+	api.Refresh(t)
+	require.Contains(t, s.get("/badge.svg?id="+url.QueryEscape(string(service)), http.StatusOK), "assay: opted out of checks")
 
 	refused := s.send(http.MethodPost, "/correction", url.Values{"entity": {"early"}, "message": {"A long explanation"}}, nil)
 	require.Equal(t, http.StatusBadRequest, refused.Code)

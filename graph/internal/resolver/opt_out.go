@@ -10,8 +10,10 @@ import (
 
 	"assay/graph/internal/apierror"
 	"assay/graph/internal/model"
+	"assay/internal/access"
 	"assay/internal/fact"
 	"assay/internal/gate"
+	"assay/internal/optout"
 	"assay/internal/outbound"
 	"assay/internal/snapshot"
 )
@@ -58,30 +60,51 @@ func (r queryResolver) OptOut(ctx context.Context, host string) (*model.OptOut, 
 	return findOptOut(all, host), err
 }
 
+func (r *Resolver) optOuts() optout.Service {
+	return optout.Service{Gate: gate.Gate{Redis: r.Redis, Store: r.Store, Clock: r.Clock}, Snapshots: r.Snapshots, Config: r.Config}
+}
+
+func optOutReason(reason *string) (string, error) {
+	text := strings.TrimSpace(valueOr(reason, ""))
+	return fact.Clip(text, maxOptOutReason), atMost("the length of the reason", utf8.RuneCountInString(text), maxOptOutReason)
+}
+
 func (r mutationResolver) OptOut(ctx context.Context, host string, reason *string) (*model.OptOut, error) {
-	event, err := r.recordOptOut(ctx, host, reason, false)
-	return new(shownOptOut(event)), err
+	text, err := optOutReason(reason)
+	if err != nil {
+		return nil, err
+	}
+	record := r.optOuts().Request
+	if access.CallerOf(ctx).Can(access.Admin) {
+		record = r.optOuts().Impose
+	}
+	event, err := record(ctx, host, text)
+	return new(shownOptOut(event)), shownOptOutError(err)
 }
 
 func (r mutationResolver) ReverseOptOut(ctx context.Context, host string, reason *string) (bool, error) {
+	text, err := optOutReason(reason)
+	if err != nil {
+		return false, err
+	}
 	inForce, err := queryResolver(r).OptOut(ctx, host)
 	if err != nil {
 		return false, err
 	}
 	// Recorded even so, which mends a reversal that reached the store and not the workers.
-	_, err = r.recordOptOut(ctx, host, reason, true)
-	return inForce != nil, err
+	return inForce != nil, shownOptOutError(r.optOuts().End(ctx, host, text))
 }
 
-func (r mutationResolver) recordOptOut(ctx context.Context, host string, reason *string, reversed bool) (fact.OptOut, error) {
-	text := strings.TrimSpace(valueOr(reason, ""))
-	if err := atMost("the length of the reason", utf8.RuneCountInString(text), maxOptOutReason); err != nil {
-		return fact.OptOut{}, err
+// shownOptOutError calls it bad input only where no host is asked, since bad input uses none of the caller's daily turns.
+func shownOptOutError(err error) error {
+	if _, is := errors.AsType[fact.Refusal](err); is {
+		return apierror.New(apierror.BadInput, "%v", err)
 	}
-	hosts := gate.Gate{Redis: r.Redis, Store: r.Store, Clock: r.Clock}
-	event, err := hosts.Record(ctx, strings.TrimSpace(host), text, reversed)
-	if errors.Is(err, gate.ErrNoHost) {
-		err = apierror.New(apierror.BadInput, "%v", err)
+	if _, is := errors.AsType[*optout.NotAgreed](err); is {
+		return apierror.New(apierror.Code(access.Forbidden), "%v", err)
 	}
-	return event, err
+	if _, is := errors.AsType[*optout.Queued](err); is {
+		return apierror.New(apierror.Code(access.RateLimited), "%v", err)
+	}
+	return err
 }
