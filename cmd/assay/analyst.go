@@ -25,11 +25,11 @@ Browser      %[3]s/play?user=%[5]s
 Client       clickhouse client --host %[1]s --port %[2]s --database %[4]s --user %[5]s --ask-password
 `
 
-// analystAccount is the read-only login on an outside server.
-type analystAccount struct{ user, password string }
+// analystAccount is what only some commands need of the read-only login on an outside server.
+type analystAccount struct{ password string }
 
-func (a *analystAccount) declare(flags *pflag.FlagSet) {
-	flags.StringVar(&a.user, "analyst-user", "assay_analyst", "with --clickhouse, the `NAME` of the read-only login")
+func (a *analystAccount) declare(g *globals, flags *pflag.FlagSet) {
+	g.declareAnalystUser(flags)
 	flags.StringVar(&a.password, "analyst-password", "", "with --clickhouse, its `PASSWORD`")
 }
 
@@ -53,7 +53,7 @@ func newAnalystCommand(g *globals) *cobra.Command {
 			})
 		},
 	}
-	account.declare(command.PersistentFlags())
+	account.declare(g, command.PersistentFlags())
 	command.AddCommand(newGrantsCommand(g, &account))
 	return command
 }
@@ -70,23 +70,23 @@ func newGrantsCommand(g *globals, account *analystAccount) *cobra.Command {
 				return errors.New("choose the login's password with --analyst-password or ASSAY_ANALYST_PASSWORD")
 			}
 			return g.with(command, func(in *installation) error {
-				if own, err := in.ownLogin(); err != nil || own.User == account.user {
+				if own, err := in.ownLogin(); err != nil || own.User == g.analystUser {
 					return cmp.Or(err, errors.New("that would replace Assay's own login: choose another --analyst-user"))
 				}
 				if !apply {
 					if in.cluster != "" {
 						in.log.Info().Msg("run these on every host of the cluster")
 					}
-					statements, err := in.store.AnalystGrants(command.Context(), account.user, account.password)
+					statements, err := in.store.AnalystGrants(command.Context(), g.analystUser, account.password)
 					if err == nil {
 						_, err = fmt.Fprintln(command.OutOrStdout(), strings.Join(statements, ";\n")+";")
 					}
 					return err
 				}
-				if err := in.store.ApplyAnalystGrants(command.Context(), account.user, account.password); err != nil {
+				if err := in.store.ApplyAnalystGrants(command.Context(), g.analystUser, account.password); err != nil {
 					return fmt.Errorf("cannot make the login (leave out --apply, and give the SQL to the server's administrator): %w", err)
 				}
-				in.log.Info().Msgf("%s can now read the views", account.user)
+				in.log.Info().Msgf("%s can now read the views", g.analystUser)
 				return nil
 			})
 		},
@@ -122,10 +122,9 @@ func (in *installation) ownLogin() (analyst.Login, error) {
 func (in *installation) analystLogin(account analystAccount) (analyst.Login, error) {
 	login, err := in.ownLogin()
 	if in.clickHouse == "" {
-		account = analystAccount{in.servers.AnalystUser, in.servers.AnalystPassword}
-	}
-	if account.password != "" {
-		login.User, login.Password = account.user, account.password
+		login.User, login.Password = in.servers.AnalystUser, in.servers.AnalystPassword
+	} else if account.password != "" {
+		login.User, login.Password = in.analystUser, account.password
 	}
 	return login, err
 }

@@ -46,6 +46,7 @@ func TestAnalysts(t *testing.T) {
 	s.Expect(t, `{search(text: "`+privateDescription+`") {totalCount}}`, `{"search": {"totalCount": 1}}`)
 	t.Run("views equal the API", func(t *testing.T) { viewsEqualAPI(t, s, login) })
 	t.Run("the login is confined", func(t *testing.T) { loginIsConfined(t, p, login) })
+	t.Run("its limits hold whatever it sets", func(t *testing.T) { limitsHold(t, login) })
 	t.Run("exports", func(t *testing.T) { exportsStream(t, p, s) })
 	t.Run("commands", func(t *testing.T) {
 		require.Equal(t, "a,b\n", p.run("sql", "SELECT {x:String}", "--param", "x=a,b"))

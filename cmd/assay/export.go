@@ -36,7 +36,7 @@ func newExportCommand(g *globals) *cobra.Command {
 				if err != nil {
 					return err
 				}
-				return format.Write(command.Context(), login, table, command.OutOrStdout())
+				return format.Write(command.Context(), login, table, dataOutput(command))
 			})
 		},
 	}

@@ -8,12 +8,10 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"time"
 
 	"github.com/jonboulle/clockwork"
 	"github.com/rs/zerolog"
 	"github.com/spf13/pflag"
-	"golang.org/x/term"
 )
 
 // globals are the flags that every command takes.
@@ -21,12 +19,13 @@ type globals struct {
 	clock clockwork.Clock
 	log   zerolog.Logger
 
-	data, configFile                     string
-	demo                                 bool
-	clickHouse, clickHouseHTTP, redisURL string
-	cluster                              string
-	tcpPort, httpPort                    uint16
-	logLevel, logFormat                  string
+	data, configFile                          string
+	demo                                      bool
+	clickHouse, clickHouseHTTP, redisURL      string
+	cluster, analystUser                      string
+	clickHousePasswordFile, redisPasswordFile string
+	tcpPort, httpPort                         uint16
+	logLevel, logFormat                       string
 }
 
 func (g *globals) declare(flags *pflag.FlagSet) {
@@ -37,6 +36,8 @@ func (g *globals) declare(flags *pflag.FlagSet) {
 	flags.StringVar(&g.clickHouseHTTP, "clickhouse-http", "", "the `URL` of its HTTP port (default: port 8123 of that host, or 8443 with TLS)")
 	flags.StringVar(&g.cluster, "clickhouse-cluster", "", "shard the data over the cluster that has this `NAME` in its system.clusters")
 	flags.StringVar(&g.redisURL, "redis", "", "the `URL` of a Redis of your own: redis://:PASSWORD@HOST:6379/0")
+	flags.StringVar(&g.clickHousePasswordFile, "clickhouse-password-file", "", "a `FILE` with the password for --clickhouse, just as it is typed")
+	flags.StringVar(&g.redisPasswordFile, "redis-password-file", "", "a `FILE` with the password for --redis, likewise")
 	flags.Uint16Var(&g.tcpPort, "clickhouse-port", 0, "the embedded ClickHouse's native `PORT` (default: chosen once per data directory)")
 	flags.Uint16Var(&g.httpPort, "clickhouse-http-port", 0, "the embedded ClickHouse's HTTP `PORT` (default: likewise)")
 	flags.StringVar(&g.logLevel, "log-level", "info", "debug, info, warn or error")
@@ -50,18 +51,13 @@ func (g *globals) startLog(out io.Writer) error {
 	}
 	switch g.logFormat {
 	case "text":
-		out = zerolog.ConsoleWriter{Out: out, NoColor: !onTerminal(out), TimeFormat: time.TimeOnly}
+		out = textLog(out)
 	case "json":
 	default:
 		return errors.New("--log-format must be text or json")
 	}
 	g.log = zerolog.New(zerolog.SyncWriter(out)).Level(level).With().Timestamp().Logger()
 	return nil
-}
-
-func onTerminal(out io.Writer) bool {
-	file, ok := out.(*os.File)
-	return ok && term.IsTerminal(int(file.Fd()))
 }
 
 // dataDir is where the embedded servers keep their files. The demo has a directory of its own inside.

@@ -36,6 +36,7 @@ func (g *globals) with(command *cobra.Command, use func(*installation) error) er
 		if err := in.openStore(command.Context()); err != nil {
 			return err
 		}
+		defer in.watchAnalyst(command.Context())()
 		return use(in)
 	})
 }
@@ -87,6 +88,9 @@ func (in *installation) startServers(ctx context.Context) error {
 	}
 	if in.cluster != "" && in.clickHouse == "" {
 		return errors.New("--clickhouse-cluster needs --clickhouse, with one of the cluster's hosts")
+	}
+	if err := in.readPasswords(); err != nil {
+		return err
 	}
 	if in.clickHouse == "" || in.redisURL == "" {
 		return in.attach(ctx)

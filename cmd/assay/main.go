@@ -12,6 +12,7 @@ import (
 	"github.com/jonboulle/clockwork"
 
 	"assay/internal/embedded"
+	"assay/internal/plaintext"
 )
 
 func main() {
@@ -19,7 +20,7 @@ func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 	if err := newRootCommand(clockwork.NewRealClock()).ExecuteContext(ctx); err != nil {
-		fmt.Fprintln(os.Stderr, "assay:", err)
+		fmt.Fprintln(os.Stderr, "assay:", plaintext.Escape(err.Error()))
 		os.Exit(1)
 	}
 }

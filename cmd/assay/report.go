@@ -60,7 +60,7 @@ func (in *installation) printReport(command *cobra.Command, week report.Week, re
 	if err != nil {
 		return err
 	}
-	return format.Write(ctx, login, found, command.OutOrStdout())
+	return format.Write(ctx, login, found, dataOutput(command))
 }
 
 // settledReport waits for a pause in the facts of a week, as when an import is running.

@@ -21,6 +21,7 @@ func newRootCommand(clock clockwork.Clock) *cobra.Command {
 		"Start with `assay demo`. Every flag is also an environment variable: --data is ASSAY_DATA."
 	root.SilenceUsage, root.SilenceErrors = true, true
 	root.PersistentPreRunE = func(command *cobra.Command, _ []string) error {
+		escapeOutput(command)
 		if err := flagsFromEnvironment(command.Flags()); err != nil {
 			return err
 		}

@@ -44,6 +44,7 @@ func newServeCommand(g *globals) *cobra.Command {
 	}
 	command := s.command(g, "serve", "Run the API, the rollups and the workers")
 	command.Flags().BoolVar(&s.live, "live", false, "read every public source and probe what they list")
+	g.declareAnalystUser(command.Flags())
 	command.Flags().StringVar(&s.role, "role", roleAll, "all, api (only answer requests) or worker (only compute the figures, read sources and probe)")
 	return command
 }

@@ -28,7 +28,7 @@ func newSQLCommand(g *globals) *cobra.Command {
 			"  assay sql 'SELECT * FROM windows WHERE health = {h:String}' --param h=FAILING",
 		Args: oneArgument("give one query in quotes, as in: assay sql 'SHOW TABLES'"),
 		RunE: func(command *cobra.Command, args []string) (err error) {
-			ctx, out := command.Context(), command.OutOrStdout()
+			ctx, out := command.Context(), dataOutput(command)
 			if query.SQL, err = queryText(args[0], command.InOrStdin()); err != nil {
 				return err
 			}
@@ -55,7 +55,7 @@ func newSQLCommand(g *globals) *cobra.Command {
 	}
 	command.Flags().StringVar(&query.Format, "format", "", "a ClickHouse output `NAME` (default: a table on a terminal, else TabSeparated)")
 	command.Flags().StringArrayVar(&parameters, "param", nil, "`NAME=VALUE` for a {NAME:Type} in the query; may be repeated")
-	account.declare(command.Flags())
+	account.declare(g, command.Flags())
 	return command
 }
 

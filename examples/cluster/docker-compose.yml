@@ -16,9 +16,12 @@ x-assay: &assay
     - {path: .env, required: false}
   environment:
     # Any hosts of the cluster. The first that answers is used.
-    ASSAY_CLICKHOUSE: clickhouse://assay:${CLICKHOUSE_PASSWORD:-assay-local}@shard1a:9000,shard1b:9000/assay
+    ASSAY_CLICKHOUSE: clickhouse://assay@shard1a:9000,shard1b:9000/assay
+    ASSAY_CLICKHOUSE_PASSWORD_FILE: /passwords/clickhouse
     ASSAY_CLICKHOUSE_CLUSTER: assay
-    ASSAY_REDIS: redis://:${REDIS_PASSWORD:-assay-local}@redis:6379/0
+    ASSAY_REDIS: redis://redis:6379/0
+    ASSAY_REDIS_PASSWORD_FILE: /passwords/redis
+  volumes: ["passwords:/passwords:ro"]
 
 x-clickhouse: &clickhouse
   image: clickhouse/clickhouse-server:26.7
@@ -26,18 +29,27 @@ x-clickhouse: &clickhouse
   stop_grace_period: 1m
   depends_on:
     keeper: {condition: service_healthy}
+    passwords: {condition: service_completed_successfully, restart: true}
   environment: &login
-    CLICKHOUSE_USER: assay
-    CLICKHOUSE_PASSWORD: ${CLICKHOUSE_PASSWORD:-assay-local}
-    CLICKHOUSE_DEFAULT_ACCESS_MANAGEMENT: "1" # to make the analyst's login
+    CLICKHOUSE_SKIP_USER_SETUP: "1" # the logins are in the config below
+  # The server gets a hash, since the image would paste a password into XML. The hosts use a random one among themselves.
+  entrypoint:
+    - sh
+    - -euc
+    - |
+      ASSAY_PASSWORD_SHA256=$$(printf %s "$$(cat /passwords/clickhouse)" | sha256sum | head -c 64)
+      SHARDS_PASSWORD=$$(cat /passwords/shards)
+      export ASSAY_PASSWORD_SHA256 SHARDS_PASSWORD
+      exec /entrypoint.sh
   ulimits:
     nofile: {soft: 262144, hard: 262144}
   configs:
     - {source: cluster, target: /etc/clickhouse-server/config.d/cluster.xml}
-    - {source: view-constraints, target: /etc/clickhouse-server/users.d/view-constraints.xml}
+    - {source: logins, target: /etc/clickhouse-server/users.d/logins.xml}
   healthcheck:
-    # The client takes the login from the variables above.
-    test: [CMD, clickhouse, client, --query, "SELECT count() FROM system.zookeeper WHERE path = '/'"]
+    test:
+      - CMD-SHELL
+      - CLICKHOUSE_PASSWORD="$$(cat /passwords/clickhouse)" clickhouse client --user assay --query "SELECT count() FROM system.zookeeper WHERE path = '/'"
     interval: 5s
     timeout: 5s
     start_period: 1m
@@ -61,23 +73,23 @@ services:
     <<: *clickhouse
     hostname: shard1a
     environment: {<<: *login, SHARD: "1", REPLICA: shard1a}
-    volumes: ["shard1a:/var/lib/clickhouse"]
+    volumes: ["shard1a:/var/lib/clickhouse", "passwords:/passwords:ro"]
     ports: ["127.0.0.1:8123:8123", "127.0.0.1:9000:9000"]
   shard1b:
     <<: *clickhouse
     hostname: shard1b
     environment: {<<: *login, SHARD: "1", REPLICA: shard1b}
-    volumes: ["shard1b:/var/lib/clickhouse"]
+    volumes: ["shard1b:/var/lib/clickhouse", "passwords:/passwords:ro"]
   shard2a:
     <<: *clickhouse
     hostname: shard2a
     environment: {<<: *login, SHARD: "2", REPLICA: shard2a}
-    volumes: ["shard2a:/var/lib/clickhouse"]
+    volumes: ["shard2a:/var/lib/clickhouse", "passwords:/passwords:ro"]
   shard2b:
     <<: *clickhouse
     hostname: shard2b
     environment: {<<: *login, SHARD: "2", REPLICA: shard2b}
-    volumes: ["shard2b:/var/lib/clickhouse"]
+    volumes: ["shard2b:/var/lib/clickhouse", "passwords:/passwords:ro"]
 
   # Writes stop while it is away. On separate machines, run three.
   keeper:
@@ -93,6 +105,8 @@ services:
 
   redis:
     extends: {file: ../../docker-compose.yml, service: redis}
+  passwords:
+    extends: {file: ../../docker-compose.yml, service: passwords}
 
 configs:
   cluster:
@@ -103,13 +117,13 @@ configs:
         <remote_servers replace="true"><assay>
           <shard>
             <internal_replication>true</internal_replication>
-            <replica><host>shard1a</host><port>9000</port><user>assay</user><password from_env="CLICKHOUSE_PASSWORD"/></replica>
-            <replica><host>shard1b</host><port>9000</port><user>assay</user><password from_env="CLICKHOUSE_PASSWORD"/></replica>
+            <replica><host>shard1a</host><port>9000</port><user>shards</user><password from_env="SHARDS_PASSWORD"/></replica>
+            <replica><host>shard1b</host><port>9000</port><user>shards</user><password from_env="SHARDS_PASSWORD"/></replica>
           </shard>
           <shard>
             <internal_replication>true</internal_replication>
-            <replica><host>shard2a</host><port>9000</port><user>assay</user><password from_env="CLICKHOUSE_PASSWORD"/></replica>
-            <replica><host>shard2b</host><port>9000</port><user>assay</user><password from_env="CLICKHOUSE_PASSWORD"/></replica>
+            <replica><host>shard2a</host><port>9000</port><user>shards</user><password from_env="SHARDS_PASSWORD"/></replica>
+            <replica><host>shard2b</host><port>9000</port><user>shards</user><password from_env="SHARDS_PASSWORD"/></replica>
           </shard>
         </assay></remote_servers>
       </clickhouse>
@@ -126,14 +140,33 @@ configs:
           <raft_configuration><server><id>1</id><hostname>keeper</hostname><port>9234</port></server></raft_configuration>
         </keeper_server>
       </clickhouse>
-  # Without these the analyst could read every table through the views (docs/analysts.md).
-  view-constraints:
+  # Assay's login has every right: it reads system.processes, and makes the analyst's login.
+  # Without the constraints the analyst could read every table through the views (docs/analysts.md).
+  logins:
     content: |
-      <clickhouse><profiles><default><constraints>
-        <additional_table_filters><readonly/></additional_table_filters>
-        <additional_result_filter><readonly/></additional_result_filter>
-        <parallel_replicas_custom_key><readonly/></parallel_replicas_custom_key>
-      </constraints></default></profiles></clickhouse>
+      <clickhouse>
+        <users>
+          <default remove="remove"/>
+          <assay>
+            <password_sha256_hex from_env="ASSAY_PASSWORD_SHA256"/>
+            <networks><ip>::/0</ip></networks>
+            <profile>default</profile>
+            <quota>default</quota>
+            <access_management>1</access_management>
+          </assay>
+          <shards>
+            <password from_env="SHARDS_PASSWORD"/>
+            <networks><ip>::/0</ip></networks>
+            <profile>default</profile>
+            <quota>default</quota>
+          </shards>
+        </users>
+        <profiles><default><constraints>
+          <additional_table_filters><readonly/></additional_table_filters>
+          <additional_result_filter><readonly/></additional_result_filter>
+          <parallel_replicas_custom_key><readonly/></parallel_replicas_custom_key>
+        </constraints></default></profiles>
+      </clickhouse>
 
 volumes:
   shard1a:
@@ -142,3 +175,4 @@ volumes:
   shard2b:
   keeper:
   redis:
+  passwords:

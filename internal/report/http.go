@@ -15,6 +15,7 @@ import (
 
 	"assay/internal/analyst"
 	"assay/internal/fact"
+	"assay/internal/plaintext"
 	"assay/internal/store"
 )
 
@@ -118,7 +119,7 @@ func (d Downloads) serveFeed(w http.ResponseWriter, r *http.Request) error {
 	for _, report := range reports {
 		entry := atomEntry{
 			ID: feed.ID + ":" + report.Week, Title: fmt.Sprintf("%s, revision %d", report.Week, report.Revision), Updated: report.PublishedAt,
-			Link: atomLink{"alternate", report.Week + ".html"}, Summary: strings.Join(report.Headlines, "\n"),
+			Link: atomLink{"alternate", report.Week + ".html"}, Summary: string(plaintext.Strip([]byte(strings.Join(report.Headlines, "\n")))),
 		}
 		if report.Simulated {
 			entry.Title += " (simulated)"

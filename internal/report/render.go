@@ -1,6 +1,7 @@
 package report
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"embed"
@@ -16,6 +17,7 @@ import (
 	"assay/internal/analyst"
 	"assay/internal/export"
 	"assay/internal/fact"
+	"assay/internal/plaintext"
 	"assay/internal/store"
 )
 
@@ -38,6 +40,18 @@ func rendered(mediaType string, write func(io.Writer, *Report) error) Format {
 	return Format{mediaType, func(_ context.Context, _ analyst.Login, r *Report, out io.Writer) error { return write(out, r) }}
 }
 
+// document is for the formats that people read, in which a name must not reorder its line.
+func document(mediaType string, execute func(io.Writer, any) error) Format {
+	return rendered(mediaType, func(out io.Writer, r *Report) error {
+		var text bytes.Buffer
+		if err := execute(&text, layoutOf(r)); err != nil {
+			return err
+		}
+		_, err := out.Write(plaintext.Strip(text.Bytes()))
+		return err
+	})
+}
+
 func exported(format export.Format) Format {
 	return Format{format.MediaType, func(ctx context.Context, login analyst.Login, r *Report, out io.Writer) error {
 		return format.Write(ctx, login, store.ExportReport(r.Week, r.Revision), out)
@@ -45,8 +59,8 @@ func exported(format export.Format) Format {
 }
 
 var formats = map[string]Format{
-	"md":      rendered("text/markdown; charset=utf-8", func(out io.Writer, r *Report) error { return markdown.Execute(out, layoutOf(r)) }),
-	"html":    rendered("text/html; charset=utf-8", func(out io.Writer, r *Report) error { return page.Execute(out, layoutOf(r)) }),
+	"md":      document("text/markdown; charset=utf-8", markdown.Execute),
+	"html":    document("text/html; charset=utf-8", page.Execute),
 	"json":    rendered("application/json", func(out io.Writer, r *Report) error { return json.NewEncoder(out).Encode(r) }),
 	"csv":     exported(export.CSV),
 	"parquet": exported(export.Parquet),

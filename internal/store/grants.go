@@ -41,6 +41,13 @@ func (s *Store) analystGrants(ctx context.Context, database, user, password stri
 		statements = append(statements, "-- Without this, the login could read every table through the views.\n"+
 			"ALTER USER "+identifier(definer)+" ADD SETTINGS "+strings.Join(sqlSettings, " CONST, ")+" CONST")
 	}
+	var mayCancel bool
+	if err == nil {
+		err = s.scanOne(ctx, query{sql: `CHECK GRANT KILL QUERY ON *.*`}, &mayCancel)
+	}
+	if !mayCancel {
+		statements = append(statements, "-- So that Assay can stop a query that is outside the login's limits.\nGRANT KILL QUERY ON *.* TO "+identifier(definer))
+	}
 	user, database = identifier(user), identifier(database)
 	statements = append(statements, fmt.Sprintf("CREATE USER OR REPLACE %s IDENTIFIED WITH sha256_hash BY '%x' DEFAULT DATABASE %s SETTINGS\n  %s",
 		user, sha256.Sum256([]byte(password)), database, analystLimits))

@@ -13,6 +13,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"assay/internal/config"
+	"assay/internal/plaintext"
 )
 
 const (
@@ -111,7 +112,7 @@ func (p *page) write(w http.ResponseWriter, name string, status int, err error) 
 func render[Data any](name string, data Data) ([]byte, error) {
 	var body bytes.Buffer
 	err := templates().ExecuteTemplate(&body, name, data)
-	return body.Bytes(), err
+	return plaintext.Strip(body.Bytes()), err
 }
 
 // document serves what is not a page.

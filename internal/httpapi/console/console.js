@@ -47,7 +47,8 @@ async function run() {
   element("outcome").textContent = "Running…";
   try {
     const reply = await ask(element("query").value, JSON.parse(element("variables").value.trim() || "{}"));
-    element("reply").textContent = JSON.stringify(reply, null, 2);
+    element("reply").textContent = JSON.stringify(reply, null, 2)
+      .replace(/\p{Bidi_Control}/gu, (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, "0")}`);
     element("outcome").textContent = `${reply.errors ? "Failed" : "Done"} in ${Math.round(performance.now() - began)} ms`;
   } catch (error) {
     element("outcome").textContent = error.message;
