@@ -5588,6 +5588,10 @@ enum ChangeType @goModel(model: "assay/internal/fact.ChangeType") {
   STARTED_FAILING
   "A check passed after one that failed. The detail is the reason code."
   STARTED_PASSING
+  "A service's host opted out, so it is no longer checked, and no longer passing or failing."
+  OPTED_OUT
+  "That opt-out ended."
+  OPT_OUT_ENDED
   "A service asked for other payment terms. The detail lists the sorts of change."
   TERMS_CHANGED
   "A reviewed listing's document changed. The subject is its URL, and the detail its automated label."
@@ -7077,13 +7081,13 @@ type Attribution @goModel(model: "assay/internal/fact.Attribution") {
 }
 
 extend type Mutation {
-  "Stops all checks of a host at once, on every worker. Its subdomains are other hosts."
+  "Stops all checks of a listed host at once, on every worker, if it serves ` + "`" + `/.well-known/assay-opt-out` + "`" + ` with status 200 and the text ` + "`" + `opt-out` + "`" + `. With an admin key the host is not asked. Its subdomains are other hosts."
   optOut("A host name, or a URL on it." host: String!, "Shown to everyone. At most 500 characters." reason: String): OptOut!
   "Lets a host be checked again. False if it had not opted out."
   reverseOptOut("A host name, or a URL on it." host: String!, "Kept on record. At most 500 characters." reason: String): Boolean!
 }
 
-"A host that is not contacted."
+"A host that is not checked. If it agreed by its file, that file alone is read once a day, and removing it ends the opt-out."
 type OptOut {
   "The host name."
   host: String!

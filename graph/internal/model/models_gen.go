@@ -450,7 +450,7 @@ type OfferInput struct {
 	PayTo *string `json:"payTo,omitempty"`
 }
 
-// A host that is not contacted.
+// A host that is not checked. If it agreed by its file, that file alone is read once a day, and removing it ends the opt-out.
 type OptOut struct {
 	// The host name.
 	Host string `json:"host"`
