@@ -7,6 +7,7 @@ import (
 	"assay/internal/entity"
 	"assay/internal/fact"
 	"assay/internal/market"
+	"assay/scoring"
 )
 
 // gaps is what was not measured in a week.
@@ -15,20 +16,30 @@ type gaps struct {
 	scoredKinds  map[fact.Kind]bool  // those that have entities
 	expired      map[fact.ID]bool    // it had a score at the week's start, and has none at its end
 	unmeasured   map[fact.ID]bool    // most of its score's move did not come from new measurements
+	testedRules  map[string]bool     // the flag rules whose two signals were both read
 	turnover     map[string][]string // by index, who came or left
 	unrated      map[string]int      // by index, the members without a score
 }
 
-func (s *sheet) findGaps(ctx context.Context) (err error) {
+func (s *sheet) findGaps(ctx context.Context) error {
 	s.gaps = gaps{
 		scoredKinds: map[fact.Kind]bool{}, expired: map[fact.ID]bool{}, unmeasured: map[fact.ID]bool{},
-		turnover: map[string][]string{}, unrated: map[string]int{},
+		testedRules: map[string]bool{}, turnover: map[string][]string{}, unrated: map[string]int{},
 	}
 	for e := range s.after.scored.All() {
 		if e.Scorecard.Value == nil && e.Scorecard.Before[entity.Week].Value != nil {
 			s.gaps.expired[e.ID] = true
 		}
 		s.gaps.scoredKinds[e.Kind] = true
+	}
+	read, err := s.market.Deriver.Store.SignalsRead(ctx, s.week.span())
+	if err != nil {
+		return err
+	}
+	for _, rule := range scoring.FlagRules() {
+		if slices.Contains(read, rule.Signal) && slices.Contains(read, rule.Witness) {
+			s.gaps.testedRules[rule.Name] = true
+		}
 	}
 	s.gaps.observedDays, err = s.market.Deriver.Store.ObservedDays(ctx, s.week.span())
 	return err

@@ -94,6 +94,7 @@ func TestReadingsThatBeginOrExpireMoveNobody(t *testing.T) {
 	require.NoError(t, err)
 	require.Len(t, moved, 2)
 	require.Equal(t, "app:grows", moved[0].Key)
+	require.Contains(t, lines(r), "flags ALL raised: – of 5", "no rule had both of its signals")
 	require.Len(t, r.Headlines, 2)
 	require.Contains(t, r.Headlines, "New members of TAPE-100: 1 of 5 (week before: 0).")
 	require.Equal(t, []string{

@@ -9,7 +9,11 @@ import (
 	"assay/internal/fact"
 )
 
-const headlineCount = 5
+const (
+	headlineCount = 5
+	// leastChange is the relative change below which a figure is no news.
+	leastChange = 0.05
+)
 
 // headline is a change in words. One without weight is not shown.
 type headline struct {
@@ -20,7 +24,11 @@ type headline struct {
 // weightOf grows with the relative change, and slowly with the size, so that neither 1 to 3 nor 10,000 to 10,100 leads the report.
 func weightOf(value, expected float64) float64 {
 	change := math.Abs(value - expected)
-	return change / max(value, expected, 1) * math.Log1p(change)
+	relative := change / max(value, expected, 1)
+	if relative < leastChange {
+		return 0
+	}
+	return relative * math.Log1p(change)
 }
 
 // comparison words the changes from one week to the next.
@@ -119,7 +127,7 @@ func headlines(figures []Figure, now, then *sheet) []string {
 	}
 	var all []candidate
 	for i, f := range figures {
-		if h := (comparison{now, then}).headlineOf(f, figures[min(i+1, len(figures)-1)]); h.weight > 1e-9 { // equal shares can differ by a rounding
+		if h := (comparison{now, then}).headlineOf(f, figures[min(i+1, len(figures)-1)]); h.weight > 0 {
 			all = append(all, candidate{headline: h, section: f.Section})
 		}
 	}

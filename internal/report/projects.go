@@ -76,10 +76,9 @@ func (s *sheet) addFlags(ctx context.Context) error {
 			raised[total]++
 		}
 	}
-	read := s.gaps.observedDays[fact.Application]+s.gaps.observedDays[fact.FoundationModel] > 0
-	s.add(flags, total, "raised", countIf(read, raised[total]), number(len(shown)))
+	s.add(flags, total, "raised", countIf(len(s.gaps.testedRules) > 0, raised[total]), number(len(shown)))
 	for _, rule := range scoring.FlagRules() {
-		s.add(flags, rule.Name, "raised", countIf(read, raised[rule.Name]), number(len(shown)))
+		s.add(flags, rule.Name, "raised", countIf(s.gaps.testedRules[rule.Name], raised[rule.Name]), number(len(shown)))
 	}
 	flagged := slices.Sorted(maps.Keys(episodes))
 	for _, id := range flagged[:min(len(flagged), listed)] {

@@ -105,11 +105,17 @@ type row struct {
 	First bool   // of the rows with that key
 }
 
+// blank is true of a figure that is out of nothing, and had no more to show the week before.
+func (f Figure) blank() bool {
+	none := func(value *float64) bool { return value == nil || *value == 0 }
+	return f.Denominator != nil && *f.Denominator == 0 && none(f.Value) && none(f.Previous) || f.Section == checks.ID && f.Value == nil && f.Previous == nil
+}
+
 func layoutOf(r *Report) layout {
 	l := layout{Report: r, Dates: r.Start.Format("2 January") + " to " + r.End.AddDate(0, 0, -1).Format("2 January 2006")}
 	for _, section := range sections {
 		p := part{Section: section}
-		for i, f := range r.in(section.ID) {
+		for i, f := range slices.DeleteFunc(r.in(section.ID), Figure.blank) {
 			p.Rows = append(p.Rows, row{Figure: f, Label: cmp.Or(kindNames[f.Key], f.Key), First: i == 0 || p.Rows[i-1].Key != f.Key})
 			if f.Note != nil && (section == flags || section == indexes) {
 				p.Notes = append(p.Notes, p.Rows[i])

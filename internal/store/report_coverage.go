@@ -34,3 +34,9 @@ func (s *Store) ObservedDays(ctx context.Context, span Span) (map[fact.Kind]int,
 	})
 	return days, err
 }
+
+// SignalsRead lists the signals that have a reading in a span.
+func (s *Store) SignalsRead(ctx context.Context, span Span) ([]string, error) {
+	return selectAll(ctx, s, span.query(`SELECT DISTINCT CAST(signal, 'String') FROM readings_in_force WHERE `+inSpan),
+		func(signal *string) []any { return []any{signal} })
+}
