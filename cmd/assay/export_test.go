@@ -19,6 +19,7 @@ func TestEveryExportImportsAgain(t *testing.T) {
 		{"entity":"app:b","name":"'tis","version":"1.10","tags":["+x","y"],"url":"https://b.example"}
 		{"entity":"x402:https://a.example/`+strings.Repeat("x", 400)+`"}`))
 	p.run("import", "mcp-registry", "--at=2026-01-31", p.file("m.json", `[{"server":{"name":"a.b/c","version":"-1","title":"Two\nlines"}}]`))
+	p.run("import", "x402-list", "--at=2026-01-31", p.file("x.json", `[{"resource":"monopoly://game/1"}]`))
 	p.run("import", "evidence", p.file("v.csv", "entity,at,type,origin,source_url,claim,sample\napp:a,2026-01-31,vendor_reported,external,https://a.example,=fast,3 runs"))
 
 	exported := func(p *program, table string) []string {

@@ -38,7 +38,10 @@ func readListing(r *Row) fact.Listing {
 		l.Details.Omitted = slices.Clone(listingFields)
 	}
 	l.Details.Omitted = slices.DeleteFunc(l.Details.Omitted, func(field string) bool {
-		return r.Has(field) && (r.stored == nil || field != "tags" || len(l.Tags) > 0)
+		if field == "tags" && (r.stored != nil || r.exported()) { // their empty list was not typed
+			return len(l.Tags) > 0
+		}
+		return r.Has(field)
 	})
 	return l
 }

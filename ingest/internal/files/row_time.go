@@ -55,6 +55,8 @@ func (r *Row) undatedTime() time.Time {
 			r.fatal = r.dateFile()
 			r.dateFile = nil
 		}
+	} else if r.undated.count == 0 && columnOfTimes(r.reader) != "" {
+		r.surveyed() // which refuses the file if that column is all that tells its rows apart
 	}
 	r.undated.thisRow = true
 	if err := fact.CheckTime(r.job.At, r.job.Now); err != nil {

@@ -3,16 +3,20 @@ package files
 import (
 	"context"
 	"fmt"
+	"hash/maphash"
 	"regexp"
 	"slices"
+	"strings"
 
 	"assay/ingest/internal/files/cell"
 	"assay/ingest/internal/files/records"
 	"assay/internal/fact"
 )
 
-// sampledRows are searched for times in the columns that are not read.
-const sampledRows = 100
+const (
+	sampledRows = 100 // are searched for times in the columns that are not read
+	maxKeysKept = 1 << 20
+)
 
 var (
 	timeHeading = regexp.MustCompile(`(?i:date|time|epoch|unix|when|(^|[ _-])(at|on|day)$)|[a-z]At$`)
@@ -41,6 +45,7 @@ func surveyFile(ctx context.Context, job *Job, columns []Column) (*survey, error
 	s := &survey{numbers: cell.Numbers{Declared: job.decimal, Separator: reader.Layout().Separator}}
 	dates := cell.Dates{Latest: job.Now.Add(fact.MaxLead)}
 	var unreadTimes string
+	keys := keySet{seed: maphash.MakeSeed(), seen: map[uint64]bool{}}
 	for rows := 0; ctx.Err() == nil; rows++ {
 		record, err := reader.Next()
 		if err != nil {
@@ -52,6 +57,9 @@ func surveyFile(ctx context.Context, job *Job, columns []Column) (*survey, error
 		s.observe(columns, record.Cells, &dates)
 		if !s.dated && unreadTimes == "" && rows < sampledRows {
 			unreadTimes = columnOfTimes(reader)
+		}
+		if !s.dated && unreadTimes != "" && !job.at.IsZero() && keys.repeats(columns, record.Cells) {
+			return nil, fmt.Errorf("the column %s holds times, and without it line %d repeats an earlier row's key: name it at, or remove it", unreadTimes, record.Line)
 		}
 	}
 	if err := ctx.Err(); err != nil {
@@ -79,6 +87,27 @@ func (s *survey) observe(columns []Column, cells []records.Cell, dates *cell.Dat
 			dates.Observe(c.Text)
 		}
 	}
+}
+
+// keySet has the hashes of the first rows' keys.
+type keySet struct {
+	seed maphash.Seed
+	seen map[uint64]bool
+}
+
+func (k keySet) repeats(columns []Column, cells []records.Cell) bool {
+	var key strings.Builder
+	for i, column := range columns {
+		if column.Key {
+			key.WriteString(cells[i].Text + "\x00")
+		}
+	}
+	hash := maphash.String(k.seed, key.String())
+	repeated := k.seen[hash]
+	if len(k.seen) < maxKeysKept {
+		k.seen[hash] = true
+	}
+	return repeated
 }
 
 // columnOfTimes names, in quotes, an unknown column in which the current row has a time. A bare number needs a name to match.

@@ -3,12 +3,10 @@ package files
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
-	"math"
 	"reflect"
 	"slices"
-	"sync/atomic"
+	"sync"
 	"time"
 
 	"assay/ingest/internal/files/cell"
@@ -42,13 +40,6 @@ func (t *tableKind[T]) load(ctx context.Context, job *Job) error {
 		return err
 	}
 	defer row.reader.Close()
-	// A file is surveyed before any of it is stored. A stream cannot wait for that.
-	if job.source.direct != nil {
-		row.surveyed()
-	}
-	if row.fatal != nil {
-		return row.fatal
-	}
 	if job.amendment == nil && !job.pushed {
 		row.dateFile = func() error { return t.dateRows(ctx, job, row.survey) }
 	}
@@ -71,17 +62,27 @@ func (t *tableKind[T]) store(ctx context.Context, row *Row) (err error) {
 	if job.amendment != nil {
 		maxRows = correctedRows
 	}
+	// A file is surveyed beside its reading, and nothing is stored before that ends. A stream cannot wait for it.
+	if job.source.direct != nil {
+		saver.surveyFile = sync.OnceValues(row.surveyFile)
+		row.surveyFile = saver.surveyFile
+		go func() { _, _ = saver.surveyFile() }() // it gives the same again
+	}
 	writer := store.NewWriter(ctx, store.WriterOptions{MaxRows: maxRows, MaxDelay: batchDelay}, saver.save)
 	if job.correcting() {
 		err = t.correct(ctx, row, writer)
 	} else {
 		err = readRows(ctx, row, t.parse, writer)
 	}
+	if saver.surveyFile != nil {
+		row.surveyed()
+	}
 	saver.abandoned.Store(row.fatal != nil)
 	if failed := writer.Close(); failed != nil {
 		err = failed
 	}
 	if row.fatal != nil {
+		err = row.fatal
 		job.Summary.Read, job.Summary.Refused, job.Summary.Problems = saver.outcome.Read, 0, nil
 	}
 	job.Summary.add(saver.outcome)
@@ -161,56 +162,6 @@ func finishRow[T any](row *Row, parsed T, batch batcher[T]) error {
 		row.textBytes, err = 0, batch.Flush()
 	}
 	return err
-}
-
-// saver stores batches, one at a time.
-type saver[T any] struct {
-	table     store.Table[T]
-	job       *Job
-	outcome   Summary
-	abandoned atomic.Bool // the file was refused
-}
-
-func (s *saver[T]) save(ctx context.Context, batch []placed[T]) error {
-	if s.abandoned.Load() {
-		return nil
-	}
-	s.outcome.Read += len(batch)
-	unmatched, err := s.write(ctx, batch)
-	if err != nil {
-		return fmt.Errorf("storing %s from line %d on: %w", s.outcome.File, batch[0].line, err)
-	}
-	first, last := int64(math.MaxInt64), int64(math.MinInt64)
-	for i := range batch {
-		if len(unmatched) > 0 && unmatched[0] == i {
-			at := time.UnixMilli(batch[i].atMs).UTC()
-			unmatched = unmatched[1:]
-			s.outcome.refuse(batch[i].line, "", noOriginal(at))
-		} else {
-			first, last = min(first, batch[i].atMs), max(last, batch[i].atMs)
-		}
-	}
-	if first <= last {
-		s.outcome.Cover(time.UnixMilli(first).UTC())
-		s.outcome.Cover(time.UnixMilli(last).UTC())
-	}
-	return nil
-}
-
-func (s *saver[T]) write(ctx context.Context, batch []placed[T]) (unmatched []int, err error) {
-	amendment := s.job.amendment
-	if amendment == nil || amendment.Adds() {
-		differing, err := s.table.InsertComparing(ctx, s.job.Store, store.Rows[T]{Count: len(batch), At: func(i int) *T { return &batch[i].fact }})
-		s.outcome.Differing += differing
-		if amendment == nil || differing > 0 || err != nil {
-			return nil, err
-		}
-	}
-	facts := make([]T, len(batch))
-	for i := range batch {
-		facts[i] = batch[i].fact
-	}
-	return s.table.Correct(ctx, s.job.Store, facts, *amendment)
 }
 
 // addNotes tells of whatever was passed over or assumed, so that nothing is lost in silence.

@@ -74,6 +74,15 @@ func TestAFileThatNeverSettlesIsRefusedWhole(t *testing.T) {
 	require.Zero(t, countInForce(t, st, store.Readings, starsOf("app:a", 1)))
 }
 
+func TestOneTimeForAllRowsLosesNoneOfThem(t *testing.T) {
+	st := storetest.New(t)
+	const text = "entity,signal,value,Stichtag\napp:a,github_stars,1,30.01.2026\napp:b,github_stars,2,31.01.2026\n"
+	_, err := Import(t.Context(), st, "signals", Input{Content: stream(strings.Replace(text, "app:b", "app:a", 1))}, Options{Now: importTime, At: "2026-01-31"})
+	require.ErrorContains(t, err, `the column "Stichtag" holds times, and without it line 3 repeats`)
+	require.Zero(t, countInForce(t, st, store.Readings, starsOf("app:a", 1)))
+	require.Zero(t, importText(t, st, "signals", text, Options{At: "2026-01-31"}).Refused)
+}
+
 func TestALongStreamIsSettledByItsLastRow(t *testing.T) {
 	st := storetest.New(t)
 	text := "entity;signal;value;at;note\napp:a;github_stars;1.234;2026-01-31;\n" +

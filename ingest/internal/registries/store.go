@@ -63,12 +63,13 @@ func dateChanges(ctx context.Context, s *store.Store, listings []fact.Listing, s
 // following gives the listing to store for a record whose newest stored listing is last.
 func following(last, read fact.Listing) fact.Listing {
 	lastUpdate := cmp.Or(last.Details.ClaimedAt, last.At)
+	changedThen := !last.Details.ClaimedAt.IsZero() && read.Details.SeenAt.Equal(last.Details.SeenAt)
 	switch {
 	case read.At.After(last.At), read.At.Before(lastUpdate):
 		return read // its own time puts it in order
 	case read.At.Equal(lastUpdate) && fact.SameListing(undated(last), undated(read)):
 		return last
-	case read.At.Equal(lastUpdate) && read.Details.SeenAt.Before(last.Details.SeenAt):
+	case read.At.Equal(lastUpdate) && (read.Details.SeenAt.Before(last.Details.SeenAt) || changedThen):
 		return read // an older copy, which loses to what is stored
 	}
 	read.Details.ClaimedAt = read.At
