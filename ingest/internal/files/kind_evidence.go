@@ -36,11 +36,11 @@ var evidenceRecords = tabular("evidence", "claims, connection checks, task runs 
 		refuseFault(r, evidence.CheckOrigin(e)) // first, since no other cell can mend it
 		e.SourceURL, e.Endpoint = r.Text("source_url", fact.MaxURLLength), r.Text("endpoint", fact.MaxURLLength)
 		e.Version, e.Task, e.Details = r.Label("version"), strings.ToLower(r.Label("task")), evidenceDetails(r, e.Type)
-		checked := e
-		if r.exported() && e.Origin == fact.OriginDiscovery && e.SourceURL == e.Entity.Name() {
-			checked.SourceURL = "https://example.com" // a list's record points to its resource, which may have any scheme
+		// An x402 list's record points to its resource, which may have any scheme.
+		listed := e.Origin == fact.OriginDiscovery && e.SourceURL == e.Entity.Name() && e.Task == ""
+		if !listed || !r.exported() {
+			refuseFault(r, evidence.Check(e))
 		}
-		refuseFault(r, evidence.Check(checked))
 		return e
 	})
 
