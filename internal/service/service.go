@@ -120,7 +120,7 @@ func StandingOf(listings []fact.Listing, presences []fact.Presence) Standing {
 			standing.UnlistedAt = slices.MaxFunc([]time.Time{standing.UnlistedAt, p.At, p.LastSeenAt.Add(entity.ListedGrace)}, time.Time.Compare)
 			continue
 		}
-		present = true
+		present = present || !outlived(p, listings, presences)
 		if (p.Payers != nil || p.Calls != nil) && (standing.Usage == nil || p.Source.Precedence() < standing.Usage.Source.Precedence()) {
 			standing.Usage = &p
 		}
