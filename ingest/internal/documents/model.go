@@ -9,6 +9,7 @@ import (
 	"io"
 	"net/http"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -34,6 +35,26 @@ type message struct {
 	Content string `json:"content"`
 }
 
+// completion is a reply's content: a string or, from some reasoning models, a list of parts.
+type completion string
+
+func (c *completion) UnmarshalJSON(raw []byte) error {
+	if !bytes.HasPrefix(raw, []byte("[")) {
+		return json.Unmarshal(raw, (*string)(c))
+	}
+	var parts []struct{ Type, Text string }
+	err := json.Unmarshal(raw, &parts)
+	for _, part := range parts {
+		if part.Type == "text" {
+			*c += completion(part.Text)
+		}
+	}
+	return err
+}
+
+// reasoning is what some models put before their answer, drafts of it included. The opening tag may be part of their prompt.
+var reasoning = regexp.MustCompile(`(?s)^.*?</(think|thinking|thought|reasoning)>`)
+
 // askLabel sends the changed lines and nothing else. A quote that is not among them voids the answer.
 func askLabel(ctx context.Context, m *config.LabelModel, diff page.Diff) (fact.ChangeLabel, error) {
 	var prompt strings.Builder
@@ -50,6 +71,7 @@ func askLabel(ctx context.Context, m *config.LabelModel, diff page.Diff) (fact.C
 	if err != nil {
 		return "", err
 	}
+	content = reasoning.ReplaceAllString(content, "")
 	// Small models wrap their JSON in a code fence or a sentence.
 	var answer struct{ Label, Quote string }
 	if json.NewDecoder(strings.NewReader(content[max(strings.Index(content, "{"), 0):])).Decode(&answer) != nil {
@@ -88,9 +110,11 @@ func complete(ctx context.Context, m *config.LabelModel, prompt string) (string,
 		return "", err
 	}
 	defer func() { _ = response.Body.Close() }()
-	var reply struct{ Choices []struct{ Message message } }
+	var reply struct {
+		Choices []struct{ Message struct{ Content completion } }
+	}
 	if response.StatusCode != http.StatusOK || json.NewDecoder(io.LimitReader(response.Body, maxAnswerBytes)).Decode(&reply) != nil || len(reply.Choices) == 0 {
 		return "", fmt.Errorf("the endpoint answered %s with no completion", response.Status)
 	}
-	return reply.Choices[0].Message.Content, nil
+	return string(reply.Choices[0].Message.Content), nil
 }
