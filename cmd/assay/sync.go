@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"io"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -29,16 +30,24 @@ func newSyncCommand(g *globals) *cobra.Command {
 			return g.with(command, func(in *installation) error {
 				overrideSource(in.config, name, func(s *config.Source) { s.URL = cmp.Or(base, s.URL) })
 				in.config.Monitor.AllowLoopback = in.config.Monitor.AllowLoopback || allowLoopback
-				return ingest.Sync(command.Context(), in.ingestEnv(), name, func(run fact.SourceRun) {
-					_, _ = fmt.Fprintf(command.OutOrStdout(), "%s: %s: %d read, %d stored, %d set aside\n",
-						run.Source, strings.ToLower(string(run.Outcome)), run.Read, run.Stored, run.SetAside)
-				})
+				return ingest.Sync(command.Context(), in.ingestEnv(), name, func(run fact.SourceRun) { printRun(command.OutOrStdout(), run) })
 			})
 		},
 	}
 	command.Flags().StringVar(&base, "url", "", "read from this `BASE` instead of the source's own")
 	command.Flags().BoolVar(&allowLoopback, "allow-loopback", false, "let it reach loopback addresses, over plain HTTP too")
 	return command
+}
+
+func printRun(out io.Writer, run fact.SourceRun) {
+	_, _ = fmt.Fprintf(out, "%s: %s: %d read, %d stored, %d set aside\n",
+		run.Source, strings.ToLower(string(run.Outcome)), run.Read, run.Stored, run.SetAside)
+	if run.Outcome == fact.RunPartial {
+		return
+	}
+	for _, failing := range run.Failing {
+		_, _ = fmt.Fprintf(out, "  %s is set aside: %s\n", failing.Target, failing.Problem)
+	}
 }
 
 func sourceNames() []string { return ingest.SourceNames(ingest.Env{Config: &config.Config{}}) }

@@ -3,7 +3,6 @@ package admission
 import (
 	"maps"
 	"slices"
-	"time"
 
 	"assay/internal/candidate"
 	"assay/internal/fact"
@@ -11,6 +10,12 @@ import (
 
 // maxHops ends a chain of names that runs in a circle.
 const maxHops = 20
+
+// The reasons of the aliases that admission makes, by which it tells them from an operator's.
+const (
+	reasonRenamed = "the repository was renamed"
+	reasonLinked  = "it was linked to its repository"
+)
 
 // names maps an id to the one that took its place.
 type names map[fact.ID]fact.ID
@@ -26,15 +31,24 @@ func (n names) resolve(id fact.ID) fact.ID {
 	return id
 }
 
+// newestByRepository finds each repository, by its number, under its newest name.
+func newestByRepository(sightings []candidate.Sighting) map[int64]candidate.Sighting {
+	newest := map[int64]candidate.Sighting{}
+	for _, s := range sightings {
+		if s.RepositoryID != 0 && s.Record == s.Candidate && !s.At.Before(newest[s.RepositoryID].At) {
+			newest[s.RepositoryID] = s
+		}
+	}
+	return newest
+}
+
 // findMoves reads from the sightings which repositories were renamed, and which packages and
 // Hugging Face models belong to a repository.
 func findMoves(sightings []candidate.Sighting) names {
-	moves, newest := names{}, map[int64]candidate.Sighting{}
+	moves, newest := names{}, newestByRepository(sightings)
 	for _, s := range sightings {
 		if s.Record != s.Candidate && s.Record.Kind() == fact.Application {
 			moves[s.Record] = s.Candidate
-		} else if s.RepositoryID != 0 && !s.At.Before(newest[s.RepositoryID].At) {
-			newest[s.RepositoryID] = s
 		}
 	}
 	for _, s := range sightings {
@@ -52,27 +66,38 @@ func findMoves(sightings []candidate.Sighting) names {
 	return moves
 }
 
-// adopt adds the moves to the stored aliases, and returns the alias facts that keep each entity's history in one piece.
-func (n names) adopt(moves names, entities map[fact.ID]bool, now time.Time) []fact.Alias {
+// adoptMoves adds the moves to the stored aliases, and returns the alias facts that keep each entity's history in one piece.
+func (s *state) adoptMoves() []fact.Alias {
 	var aliases []fact.Alias
-	for _, id := range slices.Sorted(maps.Keys(moves)) {
-		target := moves[id]
-		if _, already := n[id]; already {
+	for _, id := range slices.Sorted(maps.Keys(s.moves)) {
+		target := s.moves[id]
+		_, aliased := s.names[id]
+		relinked := aliased && s.aliases[id].Reason == reasonLinked && s.names.resolve(id) != s.names.resolve(target)
+		if aliased && !relinked {
 			continue
 		}
-		if n.resolve(target) == id {
-			delete(n, target)
-			aliases = append(aliases, fact.Alias{Entity: target, At: now, Target: target, Reason: "the repository took this name again"})
+		if s.names.resolve(target) == id {
+			delete(s.names, target)
+			aliases = append(aliases, fact.Alias{Entity: target, At: s.now, Target: target, Reason: "the repository took this name again"})
 		}
-		n[id] = target
-		if !entities[id] {
+		s.names[id] = target
+		if !s.entities[id] {
 			continue
 		}
-		reason := "it was linked to its repository"
+		reason := reasonLinked
 		if id.Prefix() == "github" {
-			reason = "the repository was renamed"
+			reason = reasonRenamed
 		}
-		aliases = append(aliases, fact.Alias{Entity: id, At: now, Target: target, Reason: reason})
+		aliases = append(aliases, fact.Alias{Entity: id, At: s.now, Target: target, Reason: reason})
 	}
 	return aliases
+}
+
+// lastOfEach leaves one alias for an id, since of facts with one key only the first would stand.
+func lastOfEach(aliases []fact.Alias) []fact.Alias {
+	last := map[fact.ID]fact.Alias{}
+	for _, alias := range aliases {
+		last[alias.Entity] = alias
+	}
+	return slices.Collect(maps.Values(last))
 }

@@ -27,7 +27,15 @@ func Settle(ctx context.Context, st *store.Store, now time.Time) (Outcome, error
 	if err != nil {
 		return Outcome{}, err
 	}
-	out := s.decide()
+	takeovers := s.findTakeovers()
+	var done []candidate.Sighting
+	for _, t := range takeovers {
+		if err := t.moveHistory(ctx, st); err != nil {
+			return Outcome{}, err
+		}
+		done = append(done, t.done())
+	}
+	out := s.decide(takeovers)
 	if err := store.Aliases.Insert(ctx, st, out.Aliases); err != nil {
 		return Outcome{}, err
 	}
@@ -35,11 +43,15 @@ func Settle(ctx context.Context, st *store.Store, now time.Time) (Outcome, error
 	if err := st.InsertJudgements(ctx, out.Judgements); err != nil {
 		return Outcome{}, err
 	}
-	return out, store.Listings.Insert(ctx, st, out.Listings)
+	if err := store.Listings.Insert(ctx, st, out.Listings); err != nil {
+		return Outcome{}, err
+	}
+	return out, st.InsertSightings(ctx, done)
 }
 
-func (s *state) decide() Outcome {
-	out := Outcome{Aliases: s.names.adopt(s.moves, s.entities, s.now)}
+func (s *state) decide(takeovers []takeover) Outcome {
+	out := Outcome{Aliases: s.separate(takeovers)}
+	out.Aliases = lastOfEach(append(out.Aliases, s.adoptMoves()...))
 	for id := range s.names {
 		if s.entities[id] {
 			s.entities[s.names.resolve(id)] = true
@@ -57,7 +69,11 @@ func (s *state) decide() Outcome {
 			out.Judgements = append(out.Judgements, judgement)
 		}
 		last, listed := s.listings[id]
-		if listing := listingOf(profile, judgement); (listed || judgement.Verdict == candidate.Admitted) && !fact.SameListing(listing, last) {
+		listing := listingOf(profile, judgement)
+		if s.reused[id] && judgement.Verdict != candidate.Admitted {
+			listing.Status = fact.Deleted // the id has facts, though none of this repository
+		}
+		if (listed || judgement.Verdict == candidate.Admitted) && !fact.SameListing(listing, last) {
 			out.Listings = append(out.Listings, listing)
 		}
 	}

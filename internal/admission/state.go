@@ -17,6 +17,9 @@ import (
 type state struct {
 	now        time.Time
 	sightings  []candidate.Sighting
+	formers    []candidate.Sighting   // of repositories whose name has passed to another
+	aliases    map[fact.ID]fact.Alias // in force
+	reused     map[fact.ID]bool       // the names that have passed
 	reviews    []candidate.Review
 	names      names // the stored aliases
 	moves      names // what the sightings add to them
@@ -29,15 +32,26 @@ type state struct {
 func load(ctx context.Context, st *store.Store, now time.Time) (*state, error) {
 	s := &state{
 		now: now, names: names{}, judgements: map[fact.ID]candidate.Judgement{}, listings: map[fact.ID]fact.Listing{}, models: map[fact.ID]fact.ID{},
+		aliases: map[fact.ID]fact.Alias{}, reused: map[fact.ID]bool{},
 	}
 	var group errgroup.Group
-	group.Go(func() (err error) { s.sightings, err = st.CandidateSightings(ctx, ""); return err })
+	group.Go(func() error {
+		sightings, err := st.CandidateSightings(ctx, "")
+		for _, sighting := range sightings {
+			if sighting.Source == candidate.SourceFormerRepository {
+				s.formers = append(s.formers, sighting)
+			} else {
+				s.sightings = append(s.sightings, sighting)
+			}
+		}
+		return err
+	})
 	group.Go(func() (err error) { s.reviews, err = st.Reviews(ctx); return err })
 	group.Go(func() error {
 		aliases, err := st.AliasesAt(ctx, now)
 		for _, alias := range aliases {
 			if alias.Target != alias.Entity {
-				s.names[alias.Entity] = alias.Target
+				s.names[alias.Entity], s.aliases[alias.Entity] = alias.Target, alias
 			}
 		}
 		return err

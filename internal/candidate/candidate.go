@@ -2,6 +2,7 @@
 package candidate
 
 import (
+	"strconv"
 	"time"
 
 	"assay/internal/fact"
@@ -12,6 +13,19 @@ const (
 	SourceArxiv      fact.Source = "arxiv"
 	SourceHackerNews fact.Source = "hacker-news"
 )
+
+// SourceFormerRepository marks a sighting which says that its Record's name has passed to another repository at its time.
+// RepositoryID is the repository that had the name, and ActiveAt when it was last seen under it.
+// Gone is set once the two are told apart; Candidate is then the first one's new name, or the Record if it was deleted.
+const SourceFormerRepository fact.Source = "github-former"
+
+// FormerRepository is the sighting of a repository whose name has passed to another.
+func FormerRepository(name fact.ID, number int64, lastSeen, noticed time.Time) Sighting {
+	return Sighting{
+		Source: SourceFormerRepository, Record: name, Item: strconv.FormatInt(number, 10), Candidate: name, At: noticed,
+		Facts: Facts{RepositoryID: number, ActiveAt: lastSeen},
+	}
+}
 
 // Sighting is the last thing that one source said about one of its records.
 type Sighting struct {

@@ -119,7 +119,9 @@ func TestPublishersFilesBecomeListingsEvidenceAndTasks(t *testing.T) {
 	s.pages.Store("/feed", `<rss version="2.0"><channel><item><title>v1.4</title></item></channel></rss>`)
 	s.pages.Store("/desk", `<title>Other name</title><form toolname=book tooldescription="Book a meeting in the calendar"></form>`)
 	for range 2 {
-		require.ErrorContains(t, s.trySync("publishers"), "/gone")
+		s.sync("publishers")
+		s.expect(`{status {sources {name outcome failingTargets {target}}}}`,
+			`{status:{sources:[{name:publishers, outcome:COMPLETE, failingTargets:[{target:WEB/gone}]}]}}`)
 		s.expect(`{entities {nodes {name version signIn tasks {task action sourceUrl} evidence {totalCount}}}}`, `{entities:{nodes:[
 			{name:mcp:x/desk, version:3, signIn:UNKNOWN, tasks:[{task:calendar-events, action:book, sourceUrl:WEB/desk}], evidence:{totalCount:2}},
 			{name:Mail, version:1.4, signIn:REQUIRED, tasks:[{task:email, action:sendEmail, sourceUrl:WEB/api}], evidence:{totalCount:2}}]}}`)

@@ -28,8 +28,17 @@ type SourceRun struct {
 	Failures  uint32    // runs in a row that failed
 
 	Read, Stored, SetAside uint64
+	Failing                []FailingTarget
 
 	PassStart time.Time // zero between passes
 	Cursor    string
 	Watermark time.Time // the start of the last complete pass; zero with none
+}
+
+// FailingTarget is an entity, a query or a file that a source has set aside, because it fails while its upstream works.
+// It is stored as JSON.
+type FailingTarget struct {
+	Target  string    `json:"target"`
+	Problem string    `json:"problem"`
+	Since   time.Time `json:"since"`
 }

@@ -34,7 +34,7 @@ func (w *World) searchRepositories(rw http.ResponseWriter, r *http.Request) {
 		}
 	}
 	found := slices.DeleteFunc(slices.Clone(w.content.Repositories), func(repo Repository) bool {
-		return repo.Removed || !slices.Contains(repo.Topics, topic) || repo.Stars < low || repo.Stars > high
+		return repo.Removed || repo.Blocked || !slices.Contains(repo.Topics, topic) || repo.Stars < low || repo.Stars > high
 	})
 	slices.SortStableFunc(found, func(a, b Repository) int { return b.Stars - a.Stars })
 	size, page := min(intParam(r, "per_page", 30), 100), max(intParam(r, "page", 1), 1)
@@ -49,22 +49,26 @@ func (w *World) searchRepositories(rw http.ResponseWriter, r *http.Request) {
 	sendJSON(rw, r, object{"total_count": len(found), "incomplete_results": false, "items": items})
 }
 
+// withRepository finds a repository by its number or its name. A former name redirects to the number, until another takes it.
 func (w *World) withRepository(serve func(http.ResponseWriter, *http.Request, Repository)) http.HandlerFunc {
 	return func(rw http.ResponseWriter, r *http.Request) {
 		asked := r.PathValue("owner") + "/" + r.PathValue("repo")
-		for _, repo := range w.content.Repositories {
-			switch {
-			case repo.Removed:
-			case strings.EqualFold(repo.Name, asked):
-				serve(rw, r, repo)
-				return
-			case slices.Contains(repo.FormerNames, asked):
-				rw.Header().Set("Location", strings.Replace(r.URL.RequestURI(), asked, repo.Name, 1))
-				refuse(rw, http.StatusMovedPermanently, "Moved Permanently")
-				return
-			}
+		all := slices.DeleteFunc(slices.Clone(w.content.Repositories), func(repo Repository) bool { return repo.Removed })
+		current := slices.IndexFunc(all, func(repo Repository) bool {
+			return strings.EqualFold(repo.Name, asked) || strconv.FormatInt(repo.ID, 10) == r.PathValue("number")
+		})
+		renamed := slices.IndexFunc(all, func(repo Repository) bool { return slices.Contains(repo.FormerNames, asked) })
+		switch {
+		case current >= 0 && all[current].Blocked:
+			refuseWith(rw, http.StatusForbidden, object{"message": "Repository access blocked", "block": object{"reason": "tos"}})
+		case current >= 0:
+			serve(rw, r, all[current])
+		case renamed >= 0:
+			rw.Header().Set("Location", strings.Replace(r.URL.RequestURI(), "repos/"+asked, fmt.Sprintf("repositories/%d", all[renamed].ID), 1))
+			refuse(rw, http.StatusMovedPermanently, "Moved Permanently")
+		default:
+			refuse(rw, http.StatusNotFound, "Not Found")
 		}
-		refuse(rw, http.StatusNotFound, "Not Found")
 	}
 }
 
@@ -92,6 +96,10 @@ func serveCommits(rw http.ResponseWriter, r *http.Request, repo Repository) {
 }
 
 func serveReleases(rw http.ResponseWriter, r *http.Request, repo Repository) {
+	if (intParam(r, "page", 1)-1)*intParam(r, "per_page", 30) >= 1000 {
+		refuse(rw, http.StatusUnprocessableEntity, "Only the first 1000 results are available.")
+		return
+	}
 	rows := []object{{"draft": true, "published_at": nil}}
 	for _, at := range repo.Releases {
 		rows = append(rows, object{"draft": false, "published_at": at})
@@ -121,7 +129,24 @@ func serveIssues(rw http.ResponseWriter, r *http.Request, repo Repository) {
 			rows = append(rows, row)
 		}
 	}
-	sendPage(rw, r, rows)
+	sendAfterCursor(rw, r, rows)
+}
+
+// sendAfterCursor pages as the list of issues does: the link has a cursor and no last page, and a deep page without one is refused.
+func sendAfterCursor(rw http.ResponseWriter, r *http.Request, rows []object) {
+	size, page := min(max(intParam(r, "per_page", 30), 1), 100), max(intParam(r, "page", 1), 1)
+	start := intParam(r, "after", (page-1)*size)
+	if r.FormValue("after") == "" && start >= 1000 {
+		refuse(rw, http.StatusUnprocessableEntity, "Use the cursor for a page this deep.")
+		return
+	}
+	if start+size < len(rows) {
+		query := r.URL.Query()
+		query.Set("page", strconv.Itoa(page+1))
+		query.Set("after", strconv.Itoa(start+size))
+		rw.Header().Set("Link", fmt.Sprintf(`<http://%s%s?%s>; rel="next"`, r.Host, r.URL.Path, query.Encode()))
+	}
+	sendJSON(rw, r, window(rows, start, size))
 }
 
 func serveComments(rw http.ResponseWriter, r *http.Request, repo Repository) {

@@ -64,8 +64,10 @@ func (w *World) searchPapers(rw http.ResponseWriter, r *http.Request) {
 	query := r.FormValue("search_query")
 	phrase, dates := paperPhrase.FindStringSubmatch(query), paperDates.FindStringSubmatch(query)
 	feed := []byte(`<feed xmlns="http://www.w3.org/2005/Atom" xmlns:opensearch="http://a9.com/-/spec/opensearch/1.1/">`)
-	if phrase == nil {
-		send(rw, r, "application/atom+xml", append(feed, `<opensearch:totalResults>1</opensearch:totalResults>
+	if phrase == nil || strings.Count(query, `"`)%2 != 0 || intParam(r, "start", 0)+intParam(r, "max_results", 10) > 10_000 {
+		rw.Header().Set("Content-Type", "application/atom+xml")
+		rw.WriteHeader(http.StatusBadRequest)
+		_, _ = rw.Write(append(feed, `<opensearch:totalResults>1</opensearch:totalResults>
 			<entry><id>http://arxiv.example/api/errors#bad_query</id><title>Error</title><summary>malformed query</summary></entry></feed>`...))
 		return
 	}
@@ -76,6 +78,7 @@ func (w *World) searchPapers(rw http.ResponseWriter, r *http.Request) {
 			found = append(found, i)
 		}
 	}
+	slices.SortStableFunc(found, func(a, b int) int { return w.content.Papers[a].At.Compare(w.content.Papers[b].At) })
 	feed = fmt.Appendf(feed, `<opensearch:totalResults>%d</opensearch:totalResults>`, len(found))
 	for _, i := range window(found, intParam(r, "start", 0), intParam(r, "max_results", 10)) {
 		paper := w.content.Papers[i]

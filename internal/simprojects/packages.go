@@ -55,6 +55,18 @@ func (w *World) npmDownloads(rw http.ResponseWriter, r *http.Request) {
 	}
 }
 
+// npmTotals gives each day's downloads of all packages.
+func (w *World) npmTotals(rw http.ResponseWriter, r *http.Request) {
+	var days []object
+	for ago := 7; ago > 0; ago-- {
+		days = append(days, object{"day": w.clock.Now().UTC().AddDate(0, 0, -ago).Format(time.DateOnly), "downloads": int64(9_000_000_000)})
+	}
+	if w.content.NPMLostDay {
+		days[3]["downloads"] = 0
+	}
+	sendJSON(rw, r, object{"downloads": days})
+}
+
 func (w *World) pypiFeed(rw http.ResponseWriter, r *http.Request) {
 	newest := slices.SortedStableFunc(slices.Values(w.content.PyPI), func(a, b Package) int { return b.ReleasedAt.Compare(a.ReleasedAt) })
 	size, version := 40, ""
@@ -73,13 +85,15 @@ func (w *World) pypiProject(rw http.ResponseWriter, r *http.Request) {
 	if p, found := packageAsked(rw, r, w.content.PyPI); found {
 		sendJSON(rw, r, object{"urls": []object{{"upload_time_iso_8601": p.ReleasedAt.Format(time.RFC3339)}}, "info": object{
 			"name": p.Name, "version": "1.0.0", "summary": p.Description, "keywords": strings.Join(p.Keywords, ", "), "home_page": nil,
-			"requires_dist": p.Dependencies, "project_urls": object{"Source Code": p.repositoryURL()}, "license_expression": "Apache-2.0",
+			"requires_dist": p.Dependencies, "license_expression": nil, "license": "Apache License, Version 2.0",
+			"classifiers":  []string{"License :: OSI Approved :: Apache Software License"},
+			"project_urls": object{"Code of Conduct": "https://github.com/sim-foundation/conduct", "Source Code": p.repositoryURL()},
 		}})
 	}
 }
 
 func (w *World) pypiDownloads(rw http.ResponseWriter, r *http.Request) {
 	if p, found := packageAsked(rw, r, w.content.PyPI); found {
-		sendJSON(rw, r, object{"package": p.Name, "data": object{"last_month": p.Downloads}})
+		sendJSON(rw, r, object{"package": p.Name, "data": object{"last_day": p.Downloads / 30, "last_week": p.Downloads / 4, "last_month": p.Downloads}})
 	}
 }

@@ -22,14 +22,15 @@ type quota struct {
 }
 
 var (
-	githubCore   = quota{"core", 60, 5000, time.Hour}
-	githubSearch = quota{"search", 10, 30, time.Minute}
-	hubQuota     = quota{"hub", 500, 1000, 5 * time.Minute}
-	npmSearch    = quota{"npm", 10, 10, time.Minute}
-	pypiStats    = quota{"pypistats", 30, 30, time.Minute}
-	arxivQuota   = quota{"arxiv", 1, 1, 3 * time.Second}
-	algoliaQuota = quota{"algolia", 10_000, 10_000, time.Hour}
-	unlimited    = quota{}
+	githubCore    = quota{"core", 60, 5000, time.Hour}
+	githubSearch  = quota{"search", 10, 30, time.Minute}
+	hubQuota      = quota{"hub", 500, 1000, 5 * time.Minute}
+	npmSearch     = quota{"npm", 10, 10, time.Minute}
+	pypiStats     = quota{"pypistats", 30, 30, time.Minute}
+	arxivQuota    = quota{"arxiv", 1, 1, 3 * time.Second}
+	algoliaQuota  = quota{"algolia", 10_000, 10_000, time.Hour}
+	analysisQuota = quota{"analysis", 100, 100, 24 * time.Hour}
+	unlimited     = quota{}
 )
 
 // Handler serves all the services. With limits, a request over a service's quota is refused as that service does it.
@@ -44,20 +45,22 @@ func (w *World) Handler(limits bool) http.Handler {
 			}
 		})
 	}
-	const repo = "/github/repos/{owner}/{repo}"
 	route("/github/search/repositories", githubSearch, w.searchRepositories)
-	route(repo, githubCore, w.withRepository(serveRepository))
-	route(repo+"/contributors", githubCore, w.withRepository(serveContributors))
-	route(repo+"/commits", githubCore, w.withRepository(serveCommits))
-	route(repo+"/releases", githubCore, w.withRepository(serveReleases))
-	route(repo+"/issues", githubCore, w.withRepository(serveIssues))
-	route(repo+"/issues/comments", githubCore, w.withRepository(serveComments))
+	for _, repo := range []string{"/github/repos/{owner}/{repo}", "/github/repositories/{number}"} {
+		route(repo, githubCore, w.withRepository(serveRepository))
+		route(repo+"/contributors", githubCore, w.withRepository(serveContributors))
+		route(repo+"/commits", githubCore, w.withRepository(serveCommits))
+		route(repo+"/releases", githubCore, w.withRepository(serveReleases))
+		route(repo+"/issues", githubCore, w.withRepository(serveIssues))
+		route(repo+"/issues/comments", githubCore, w.withRepository(serveComments))
+	}
 	route("/huggingface/api/models", hubQuota, w.trendingModels)
 	route("/huggingface/api/models/{name...}", hubQuota, w.hubModel)
 	route("/openrouter/api/v1/models", unlimited, w.catalogue)
 	route("/npm/-/v1/search", npmSearch, w.searchNPM)
 	route("/npm/{name}/latest", unlimited, w.npmManifest)
 	route("/npm-downloads/downloads/point/last-week/{name...}", unlimited, w.npmDownloads)
+	route("/npm-downloads/downloads/range/last-week", unlimited, w.npmTotals)
 	route("/pypi/rss/{feed}", unlimited, w.pypiFeed)
 	route("/pypi/pypi/{name}/json", unlimited, w.pypiProject)
 	route("/pypi-downloads/api/packages/{name}/recent", pypiStats, w.pypiDownloads)
@@ -67,7 +70,9 @@ func (w *World) Handler(limits bool) http.Handler {
 	route("/epoch/data/benchmark_data.zip", unlimited, w.epochExport)
 	route("/aider/Aider-AI/aider/main/aider/website/_data/polyglot_leaderboard.yml", unlimited, w.aiderBoard)
 	route("/lmarena/rows", unlimited, w.arenaBoard)
-	route("/artificial-analysis/api/v2/language/models/free", unlimited, w.analysisBoard)
+	route("/lmarena/filter", unlimited, w.arenaBoard)
+	route("/artificial-analysis/api/v2/language/models", analysisQuota, w.analysisBoard)
+	route("/artificial-analysis/api/v2/language/models/free", analysisQuota, w.analysisBoard)
 	return mux
 }
 
@@ -102,9 +107,13 @@ func (w *World) allow(rw http.ResponseWriter, r *http.Request, q quota) bool {
 }
 
 func refuse(rw http.ResponseWriter, status int, message string) {
+	refuseWith(rw, status, object{"message": message})
+}
+
+func refuseWith(rw http.ResponseWriter, status int, body object) {
 	rw.Header().Set("Content-Type", "application/json")
 	rw.WriteHeader(status)
-	_ = json.NewEncoder(rw).Encode(object{"message": message})
+	_ = json.NewEncoder(rw).Encode(body)
 }
 
 func sendJSON(rw http.ResponseWriter, r *http.Request, reply any) {

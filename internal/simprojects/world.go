@@ -25,6 +25,7 @@ type Repository struct {
 	PushedAt     time.Time
 	Archived     bool
 	Removed      bool
+	Blocked      bool        // disabled by GitHub
 	Releases     []time.Time // newest first
 	Issues       []Issue     // newest first
 }
@@ -108,6 +109,9 @@ type Content struct {
 	Posts        []Post
 	Accounts     map[string]time.Time // when each Hacker News account was made
 	Papers       []Paper
+
+	NPMLostDay   bool // npm has counted nothing for one day of the week
+	FreeAnalysis bool // the key for Artificial Analysis is of the free tier
 }
 
 // World serves a Content. Each service lies under a path of its name, such as /github.

@@ -74,6 +74,20 @@ func (s *Store) InsertBoardMatches(ctx context.Context, matches []BoardMatch) er
 	})
 }
 
+const resultColumns = "entity, at, benchmark, source, variant, score"
+
+func resultFields(r *fact.BenchmarkResult) []any {
+	return []any{(*string)(&r.Entity), &r.At, &r.Benchmark, &r.Source, &r.Variant, &r.Score}
+}
+
+// BoardResults lists the results in force that a leaderboard gave on the benchmarks.
+func (s *Store) BoardResults(ctx context.Context, source string, benchmarks []string) ([]fact.BenchmarkResult, error) {
+	return selectAll(ctx, s, query{
+		sql:  `SELECT ` + resultColumns + ` FROM benchmarks_in_force WHERE source = {source:String} AND benchmark IN {benchmarks:Array(String)}`,
+		args: args{"source": source, "benchmarks": benchmarks},
+	}, resultFields)
+}
+
 // ResultsWithdrawnFor lists the benchmark results that stand retracted for this reason, without their scores.
 func (s *Store) ResultsWithdrawnFor(ctx context.Context, reason string) ([]fact.BenchmarkResult, error) {
 	return selectAll(ctx, s, query{

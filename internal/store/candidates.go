@@ -38,9 +38,11 @@ func (s *Store) CandidateSightings(ctx context.Context, source fact.Source) ([]c
 		sql: `SELECT source, record, item, candidate, at, facts FROM sightings FINAL
 			WHERE {source:String} IN ('', source) ORDER BY source, record, item`,
 		args: args{"source": string(source)},
-	}, func(g *candidate.Sighting) []any {
-		return []any{(*string)(&g.Source), (*string)(&g.Record), &g.Item, (*string)(&g.Candidate), &g.At, jsonInto[candidate.Facts]{&g.Facts}}
-	})
+	}, sightingFields)
+}
+
+func sightingFields(g *candidate.Sighting) []any {
+	return []any{(*string)(&g.Source), (*string)(&g.Record), &g.Item, (*string)(&g.Candidate), &g.At, jsonInto[candidate.Facts]{&g.Facts}}
 }
 
 var judgementColumns = []column[candidate.Judgement]{

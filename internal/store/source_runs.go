@@ -23,6 +23,7 @@ var runColumns = []column[fact.SourceRun]{
 	col("pass_start", func(r *fact.SourceRun) *time.Time { return nullIfZero(r.PassStart) }),
 	col("cursor", func(r *fact.SourceRun) string { return r.Cursor }),
 	col("watermark", func(r *fact.SourceRun) *time.Time { return nullIfZero(r.Watermark) }),
+	col("failing_targets", func(r *fact.SourceRun) string { return jsonText(r.Failing) }),
 }
 
 func nullIfZero(t time.Time) *time.Time {
@@ -55,7 +56,7 @@ func (s *Store) SourceRuns(ctx context.Context, source string, perSource int) ([
 		var r fact.SourceRun
 		var passStart, watermark *time.Time
 		err := rows.Scan(&r.Source, &r.StartedAt, &r.UpdatedAt, (*string)(&r.Outcome), &r.Problem, &r.NextAt, &r.Failures,
-			&r.Read, &r.Stored, &r.SetAside, &passStart, &r.Cursor, &watermark)
+			&r.Read, &r.Stored, &r.SetAside, &passStart, &r.Cursor, &watermark, jsonInto[[]fact.FailingTarget]{&r.Failing})
 		r.PassStart, r.Watermark = zeroIfNull(passStart), zeroIfNull(watermark)
 		runs = append(runs, r)
 		return err

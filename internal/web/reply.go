@@ -128,6 +128,7 @@ type monitorStatus struct {
 		Outcome                 word
 		UpdatedAt, CompleteAsOf *moment
 		Read, Stored, SetAside  *number
+		FailingTargets          []struct{ Target, Problem string }
 	}
 }
 

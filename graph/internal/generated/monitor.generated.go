@@ -25,6 +25,75 @@ import (
 
 // region    **************************** field.gotpl *****************************
 
+func (ec *executionContext) _FailingTarget_target(ctx context.Context, field graphql.CollectedField, obj *fact.FailingTarget) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_FailingTarget_target(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Target, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_FailingTarget_target(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("FailingTarget", field, false, false, "String")
+}
+
+func (ec *executionContext) _FailingTarget_problem(ctx context.Context, field graphql.CollectedField, obj *fact.FailingTarget) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_FailingTarget_problem(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Problem, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_FailingTarget_problem(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("FailingTarget", field, false, false, "String")
+}
+
+func (ec *executionContext) _FailingTarget_since(ctx context.Context, field graphql.CollectedField, obj *fact.FailingTarget) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_FailingTarget_since(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Since, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v time.Time) graphql.Marshaler {
+			return ec.marshalNTime2timeᚐTime(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_FailingTarget_since(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("FailingTarget", field, false, false, "Time")
+}
+
 func (ec *executionContext) _KindStats_kind(ctx context.Context, field graphql.CollectedField, obj *model.KindStats) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -632,6 +701,38 @@ func (ec *executionContext) fieldContext_SourceStatus_setAside(_ context.Context
 	return graphql.NewScalarFieldContext("SourceStatus", field, false, false, "Int")
 }
 
+func (ec *executionContext) _SourceStatus_failingTargets(ctx context.Context, field graphql.CollectedField, obj *model.SourceStatus) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SourceStatus_failingTargets(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.FailingTargets, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []fact.FailingTarget) graphql.Marshaler {
+			return ec.marshalNFailingTarget2ᚕassayᚋinternalᚋfactᚐFailingTargetᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SourceStatus_failingTargets(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "SourceStatus",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_FailingTarget(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 // endregion **************************** field.gotpl *****************************
 
 // region    **************************** input.gotpl *****************************
@@ -643,6 +744,49 @@ func (ec *executionContext) fieldContext_SourceStatus_setAside(_ context.Context
 // endregion ************************** interface.gotpl ***************************
 
 // region    **************************** object.gotpl ****************************
+
+var failingTargetImplementors = []string{"FailingTarget"}
+
+func (ec *executionContext) _FailingTarget(ctx context.Context, sel ast.SelectionSet, obj *fact.FailingTarget) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, failingTargetImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("FailingTarget")
+		case "target":
+			out.Values[i] = ec._FailingTarget_target(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "problem":
+			out.Values[i] = ec._FailingTarget_problem(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "since":
+			out.Values[i] = ec._FailingTarget_since(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
 
 var kindStatsImplementors = []string{"KindStats"}
 
@@ -869,6 +1013,11 @@ func (ec *executionContext) _SourceStatus(ctx context.Context, sel ast.Selection
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "failingTargets":
+			out.Values[i] = ec._SourceStatus_failingTargets(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -889,6 +1038,26 @@ func (ec *executionContext) _SourceStatus(ctx context.Context, sel ast.Selection
 // endregion **************************** object.gotpl ****************************
 
 // region    ***************************** type.gotpl *****************************
+
+func (ec *executionContext) marshalNFailingTarget2assayᚋinternalᚋfactᚐFailingTarget(ctx context.Context, sel ast.SelectionSet, v fact.FailingTarget) graphql.Marshaler {
+	return ec._FailingTarget(ctx, sel, &v)
+}
+
+func (ec *executionContext) marshalNFailingTarget2ᚕassayᚋinternalᚋfactᚐFailingTargetᚄ(ctx context.Context, sel ast.SelectionSet, v []fact.FailingTarget) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNFailingTarget2assayᚋinternalᚋfactᚐFailingTarget(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
 
 func (ec *executionContext) marshalNKindStats2assayᚋgraphᚋinternalᚋmodelᚐKindStats(ctx context.Context, sel ast.SelectionSet, v model.KindStats) graphql.Marshaler {
 	return ec._KindStats(ctx, sel, &v)

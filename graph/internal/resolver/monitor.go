@@ -59,6 +59,7 @@ func sourceStatus(run fact.SourceRun) model.SourceStatus {
 	status := model.SourceStatus{
 		Name: run.Source, Outcome: run.Outcome, Problem: model.OrNull(run.Problem), StartedAt: run.StartedAt, UpdatedAt: run.UpdatedAt,
 		Read: int(run.Read), Stored: int(run.Stored), SetAside: int(run.SetAside), //nolint:gosec // counts of one bounded run
+		FailingTargets: run.Failing,
 	}
 	if run.Outcome != fact.RunRunning && run.Outcome != fact.RunNotConfigured {
 		status.NextAt = &run.NextAt

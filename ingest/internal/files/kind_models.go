@@ -87,8 +87,12 @@ func boardKind(name, about string, folders bool, decode func(*Job) (*models.Boar
 		for i := range board.Rows {
 			board.Rows[i].At = job.At
 		}
-		matcher, err := models.Library{Store: job.Store}.AddBoard(ctx, board.Rows)
+		library := models.Library{Store: job.Store}
+		matcher, err := library.AddBoard(ctx, board.Rows)
 		if err != nil {
+			return err
+		}
+		if err := library.WithdrawReplaced(ctx, board); err != nil {
 			return err
 		}
 		results := matcher.Results(board.Rows)

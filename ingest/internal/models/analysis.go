@@ -9,14 +9,15 @@ import (
 )
 
 type analysisSpeed struct {
-	TokensPerSecond float64 `json:"mean_output_tokens_per_second"`
+	Median float64 `json:"median_output_tokens_per_second"`
+	Mean   float64 `json:"mean_output_tokens_per_second"`
 }
 
 type analysisRow struct {
 	Slug        string                     `json:"slug"`
 	Evaluations map[string]json.RawMessage `json:"evaluations"`
-	Speed       analysisSpeed              `json:"performance_v3"`
-	OlderSpeed  analysisSpeed              `json:"performance"`
+	Speed       analysisSpeed              `json:"performance"`
+	OtherSpeed  analysisSpeed              `json:"performance_v3"`
 }
 
 // AddAnalysisPage reads a page of Artificial Analysis's models, and adds their speeds by name.
@@ -43,7 +44,7 @@ func (b *Board) AddAnalysisPage(reply []byte, speeds map[string]float64) (more b
 			}
 		}
 		// A speed of 0 means that it was not measured.
-		if speed := cmp.Or(row.Speed.TokensPerSecond, row.OlderSpeed.TokensPerSecond); speed > 0 {
+		if speed := cmp.Or(row.Speed.Median, row.Speed.Mean, row.OtherSpeed.Median, row.OtherSpeed.Mean); speed > 0 {
 			speeds[row.Slug] = speed
 		}
 	}

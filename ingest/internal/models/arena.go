@@ -2,16 +2,25 @@ package models
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 )
 
-// AddArenaPage reads a page of LMArena's text leaderboard. It counts the rows on it, of any category.
-func (b *Board) AddArenaPage(reply []byte) (rows int, err error) {
+// AddArenaPage reads the page of LMArena's text leaderboard that starts at offset, and gives the next page's, or 0 after the last.
+func (b *Board) AddArenaPage(reply []byte, offset int) (next int, err error) {
 	var page struct {
-		Rows []json.RawMessage `json:"rows"`
+		Rows    []json.RawMessage `json:"rows"`
+		Total   *int              `json:"num_rows_total"`
+		Partial bool              `json:"partial"`
 	}
 	if err := json.Unmarshal(reply, &page); err != nil {
 		return 0, fmt.Errorf("not LMArena's leaderboard: %w", err)
+	}
+	switch {
+	case page.Total == nil:
+		return 0, errors.New("not LMArena's leaderboard: it has no count of rows")
+	case page.Partial, len(page.Rows) == 0 && offset < *page.Total:
+		return 0, errors.New("only a part of LMArena's leaderboard is served")
 	}
 	for _, raw := range page.Rows {
 		var entry struct {
@@ -27,5 +36,8 @@ func (b *Board) AddArenaPage(reply []byte) (rows int, err error) {
 			b.add("lmarena_text", entry.Row.Model, entry.Row.Rating)
 		}
 	}
-	return len(page.Rows), nil
+	if next = offset + len(page.Rows); next >= *page.Total {
+		return 0, nil
+	}
+	return next, nil
 }

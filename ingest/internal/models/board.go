@@ -21,6 +21,9 @@ type Board struct {
 	Unusable int
 	Skipped  []error // why files were left out, when others could be read
 
+	// restated are the benchmarks whose earlier results cannot stand beside this reading's: superseded, or now read another way.
+	restated []string
+
 	source string
 	at     time.Time
 	places map[[2]string]int
@@ -57,13 +60,13 @@ var copies = map[string]string{
 	"gpqa":           "gpqa_diamond",
 }
 
-// benchmarkName is false for a composite, which only repeats other benchmarks.
+// benchmarkName is false for a composite or a rescaled copy, which only repeats other benchmarks.
 func benchmarkName(published string) (string, bool) {
 	name := strings.ToLower(published)
 	if original, copied := copies[name]; copied {
 		name = original
 	}
-	return name, !strings.HasSuffix(name, "_index")
+	return name, !strings.HasSuffix(name, "_index") && !strings.HasSuffix(name, "_normalized")
 }
 
 func number(text string) *float64 {

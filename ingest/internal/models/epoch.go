@@ -8,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"path"
+	"slices"
 	"strings"
 	"time"
 
@@ -17,7 +18,7 @@ import (
 	"assay/internal/fact"
 )
 
-// Limits on an export, unpacked. The real one has 50 files and 1.5 MB.
+// Limits on an export, unpacked. The real one has about 90 files and a few MB.
 const (
 	maxEpochEntries = 5000
 	maxEpochBytes   = 64 << 20
@@ -34,32 +35,63 @@ func DecodeEpochZip(export []byte, at time.Time) (*Board, error) {
 
 // DecodeEpoch reads Epoch AI's export: a CSV file for each benchmark, at any depth.
 func DecodeEpoch(export fs.FS, at time.Time) (*Board, error) {
-	board, entries, room := NewBoard(fact.BoardEpoch, at), 0, int64(maxEpochBytes)
+	files, err := readEpochFiles(export)
+	if err != nil {
+		return nil, err
+	}
+	var entries map[string]epochEntry
+	if i := slices.IndexFunc(files, func(f epochFile) bool { return f.name == epochMetadataFile }); i >= 0 {
+		if entries, err = decodeEpochMetadata(files[i].text); err != nil {
+			return nil, fmt.Errorf("%s: %w", files[i].path, err)
+		}
+	}
+	board := NewBoard(fact.BoardEpoch, at)
+	for _, file := range files {
+		benchmark, counts := benchmarkName(strings.TrimSuffix(strings.TrimSuffix(file.name, ".csv"), "_external"))
+		switch entry := entries[file.name]; {
+		case !counts, file.name == epochMetadataFile:
+		case entry.superseded:
+			board.restated = append(board.restated, benchmark)
+		default:
+			if err := board.addEpochFile(benchmark, entry, file.text); err != nil {
+				board.Skipped = append(board.Skipped, fmt.Errorf("%s: %w", file.path, err))
+			}
+		}
+	}
+	switch {
+	case len(board.Rows) > 0:
+		return board, nil
+	case len(board.Skipped) > 0:
+		return board, board.Skipped[0]
+	}
+	return board, errors.New(`not Epoch AI's export: no CSV file in it has a "Model version" column and scores`)
+}
+
+type epochFile struct {
+	path string
+	name string // in lower case
+	text []byte
+}
+
+func readEpochFiles(export fs.FS) ([]epochFile, error) {
+	var files []epochFile
+	entries, room := 0, int64(maxEpochBytes)
 	err := fs.WalkDir(export, ".", func(file string, entry fs.DirEntry, err error) error {
 		if entries++; entries > maxEpochEntries {
 			return fmt.Errorf("more than %d files", maxEpochEntries)
 		}
-		stem, isCSV := strings.CutSuffix(strings.ToLower(path.Base(file)), ".csv")
-		benchmark, counts := benchmarkName(strings.TrimSuffix(stem, "_external"))
-		if err != nil || entry.IsDir() || !isCSV || !counts || strings.HasPrefix(stem, ".") {
+		name := strings.ToLower(path.Base(file))
+		if err != nil || entry.IsDir() || !strings.HasSuffix(name, ".csv") || strings.HasPrefix(name, ".") {
 			return err
 		}
 		text, err := readWithin(export, file, &room)
 		if err != nil {
 			return fmt.Errorf("%s: %w", file, err)
 		}
-		if err := board.addEpochFile(benchmark, text); err != nil {
-			board.Skipped = append(board.Skipped, fmt.Errorf("%s: %w", file, err))
-		}
+		files = append(files, epochFile{path: file, name: name, text: text})
 		return nil
 	})
-	if err == nil && len(board.Rows) == 0 {
-		err = errors.New(`not Epoch AI's export: no CSV file in it has a "Model version" column and scores`)
-		if len(board.Skipped) > 0 {
-			err = board.Skipped[0]
-		}
-	}
-	return board, err
+	return files, err
 }
 
 func readWithin(files fs.FS, name string, room *int64) ([]byte, error) {

@@ -21,7 +21,7 @@ var (
 )
 
 // addEpochFile skips a file that is about something else, and refuses a benchmark that it cannot read.
-func (b *Board) addEpochFile(benchmark string, text []byte) error {
+func (b *Board) addEpochFile(benchmark string, entry epochEntry, text []byte) error {
 	heading := modelHeading.FindSubmatch(text)
 	if heading == nil {
 		return nil
@@ -36,15 +36,20 @@ func (b *Board) addEpochFile(benchmark string, text []byte) error {
 	rows = slices.DeleteFunc(rows, func(row []string) bool { return strings.TrimSpace(strings.Join(row, "")) == "" })
 	for i, header := range rows {
 		if model := columnNamed(header, "model version"); model >= 0 {
-			return b.addEpochRows(benchmark, header, rows[i+1:], model, &numbers)
+			return b.addEpochRows(benchmark, entry, header, rows[i+1:], model, &numbers)
 		}
 	}
 	return errors.New(`no "Model version" column: give the file as Epoch AI publishes it`)
 }
 
-func (b *Board) addEpochRows(benchmark string, header []string, rows [][]string, model int, numbers *cell.Numbers) error {
+func (b *Board) addEpochRows(benchmark string, entry epochEntry, header []string, rows [][]string, model int, numbers *cell.Numbers) error {
 	column, found := scoreColumn(header, rows, model)
-	if !found && len(rows) > 0 {
+	usual := column
+	if entry.scoreColumn != "" {
+		if column = columnNamed(header, entry.scoreColumn); column < 0 {
+			return fmt.Errorf("no column %s, which %s names", cell.Quote(entry.scoreColumn), epochMetadataFile)
+		}
+	} else if !found && len(rows) > 0 {
 		return errors.New(`no column of numbers between "Model version" and "Release date": give the file as Epoch AI publishes it`)
 	}
 	for _, row := range rows {
@@ -57,17 +62,20 @@ func (b *Board) addEpochRows(benchmark string, header []string, rows [][]string,
 			if err != nil {
 				return fmt.Errorf("the score %s is no plain number, or could be read two ways: give the file as Epoch AI publishes it", cell.Quote(text))
 			}
-			scores[i] = &score
+			scores[i] = new(entry.convert(benchmark, score))
 		}
 	}
 	for i, row := range rows {
 		b.add(benchmark, cellOf(row, model), scores[i])
 	}
+	if len(rows) > 0 && (column != usual || errorRates[benchmark]) {
+		b.restated = append(b.restated, benchmark)
+	}
 	return nil
 }
 
-// scoreColumn is the first column of numbers from the model's towards the release date's. Each file names it differently,
-// and some put a label such as the agent first. What lies beyond the release date describes the model.
+// scoreColumn is for a file without metadata: the first column of numbers from the model's towards the release date's.
+// Some put a label such as the agent first. What lies beyond the release date describes the model.
 func scoreColumn(header []string, rows [][]string, model int) (int, bool) {
 	end := columnNamed(header, "release date")
 	if end < 0 {
@@ -95,7 +103,7 @@ func columnNamed(header []string, name string) int {
 }
 
 func cellOf(row []string, column int) string {
-	if column >= len(row) {
+	if column < 0 || column >= len(row) {
 		return ""
 	}
 	return strings.TrimSpace(row[column])

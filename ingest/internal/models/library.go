@@ -73,6 +73,26 @@ func (l Library) AddBoard(ctx context.Context, rows []fact.BoardRow) (*Matcher, 
 	return l.rematch(ctx, rows)
 }
 
+var noLongerReported = fact.Amendment{Retract: true, Reason: "The leaderboard has replaced this benchmark, or the way that it is scored."}
+
+// WithdrawReplaced retracts the stored results on the board's restated benchmarks that it does not renew.
+// They would count one benchmark twice, or be compared with scores of another kind.
+func (l Library) WithdrawReplaced(ctx context.Context, board *Board) error {
+	if len(board.restated) == 0 || len(board.Rows) == 0 {
+		return nil
+	}
+	results, err := l.Store.BoardResults(ctx, board.source, board.restated)
+	if err != nil {
+		return err
+	}
+	results = slices.DeleteFunc(results, func(result fact.BenchmarkResult) bool {
+		_, renewed := board.places[[2]string{result.Benchmark, result.Variant}]
+		return renewed || result.At.After(board.Rows[0].At)
+	})
+	_, err = store.BenchmarkResults.Correct(ctx, l.Store, results, noLongerReported)
+	return err
+}
+
 // SetAliases replaces the operator's alias file, which LoadAliases must accept, and moves the results that it bears on.
 func (l Library) SetAliases(ctx context.Context, text []byte) error {
 	if err := l.Store.SetModelAliases(ctx, string(text)); err != nil {

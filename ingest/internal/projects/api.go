@@ -132,8 +132,8 @@ func getOnce[T any](ctx context.Context, a api, path string) (T, error) {
 }
 
 func hasStatus(err error, statuses ...int) bool {
-	refusal, refused := errors.AsType[*source.StatusError](err)
-	return refused && slices.Contains(statuses, refusal.Status)
+	reply, refused := errors.AsType[*source.StatusError](err)
+	return refused && slices.Contains(statuses, reply.Status)
 }
 
 // unless drops an error that only says that there is nothing to read.

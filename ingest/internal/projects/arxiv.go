@@ -1,14 +1,17 @@
 package projects
 
 import (
+	"cmp"
 	"context"
 	"encoding/xml"
 	"errors"
 	"fmt"
+	"net/http"
 	"net/url"
 	"regexp"
 	"strconv"
 	"strings"
+	"time"
 
 	"assay/ingest/internal/links"
 	"assay/internal/candidate"
@@ -16,7 +19,7 @@ import (
 
 const (
 	arxivPageSize = 100
-	arxivReach    = 30_000
+	arxivReach    = 10_000 // of one query
 	arxivMinute   = "200601021504"
 )
 
@@ -28,10 +31,11 @@ type paperFeed struct {
 	XMLName xml.Name `xml:"feed"`
 	Total   *int     `xml:"totalResults"`
 	Entries []struct {
-		ID      string `xml:"id"`
-		Title   string `xml:"title"`
-		Summary string `xml:"summary"`
-		Comment string `xml:"comment"`
+		ID        string    `xml:"id"`
+		Title     string    `xml:"title"`
+		Summary   string    `xml:"summary"`
+		Comment   string    `xml:"comment"`
+		Published time.Time `xml:"published"`
 	} `xml:"entry"`
 }
 
@@ -40,22 +44,27 @@ func (a arxiv) search(ctx context.Context, query string, start, size int) (paper
 		"search_query": {query}, "start": {strconv.Itoa(start)}, "max_results": {strconv.Itoa(size)},
 		"sortBy": {"submittedDate"}, "sortOrder": {"ascending"},
 	}, "")
-	if err != nil {
+	if err != nil && !hasStatus(err, http.StatusBadRequest) {
 		return paperFeed{}, err
 	}
 	var feed paperFeed
-	if err := xml.Unmarshal(answer.Body, &feed); err != nil || feed.Total == nil {
+	unreadable := xml.Unmarshal(answer.Body, &feed)
+	switch {
+	case len(feed.Entries) == 1 && strings.Contains(feed.Entries[0].ID, "/api/errors"):
+		return paperFeed{}, refusal{fmt.Errorf("the query was refused: %.200q", feed.Entries[0].Summary)}
+	case err != nil:
+		return paperFeed{}, err
+	case unreadable != nil || feed.Total == nil:
 		return paperFeed{}, fmt.Errorf("%w: it is no feed of papers", errUnreadable)
-	}
-	if len(feed.Entries) == 1 && strings.Contains(feed.Entries[0].ID, "/api/errors") {
-		return paperFeed{}, fmt.Errorf("the query was refused: %.200q", feed.Entries[0].Summary)
 	}
 	return feed, nil
 }
 
+// searchPage reads the oldest first. Where one query's reach ends, the next starts at that date.
 func (a arxiv) searchPage(ctx context.Context, phrase string, at *position) ([]candidate.Sighting, error) {
-	query := fmt.Sprintf(`abs:"%s" AND submittedDate:[%s TO %s]`, phrase, at.From.Format(arxivMinute), at.To.Format(arxivMinute))
-	feed, err := a.search(ctx, query, at.Offset, arxivPageSize)
+	from := cmp.Or(at.Since, at.From)
+	query := fmt.Sprintf(`abs:"%s" AND submittedDate:[%s TO %s]`, phrase, from.Format(arxivMinute), at.To.Format(arxivMinute))
+	feed, err := a.search(ctx, query, at.Offset, min(arxivPageSize, arxivReach-at.Offset))
 	if err != nil {
 		return nil, err
 	}
@@ -72,7 +81,11 @@ func (a arxiv) searchPage(ctx context.Context, phrase string, at *position) ([]c
 		}
 	}
 	at.Offset += len(feed.Entries)
-	at.Done = at.Offset >= min(*feed.Total, arxivReach)
+	at.Done = at.Offset >= *feed.Total
+	if !at.Done && at.Offset >= arxivReach {
+		at.Offset, at.Since = 0, feed.Entries[len(feed.Entries)-1].Published.UTC()
+		at.Done = at.Since.Sub(from) < time.Minute
+	}
 	return sightings, nil
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -13,31 +14,35 @@ import (
 	"assay/ingest/internal/models"
 	"assay/ingest/internal/source"
 	"assay/internal/fact"
+	"assay/internal/gate"
 )
 
 const (
-	maxBoardPages  = 200
+	maxBoardPages  = 500
 	arenaPageSize  = 100
 	analysisKeyEnv = "ARTIFICIAL_ANALYSIS_API_KEY"
 	aiderPath      = "/Aider-AI/aider/main/aider/website/_data/polyglot_leaderboard.yml"
 )
 
 func (p *Projects) modelSources() []source.Source {
-	at := func(name, base string, header http.Header, types ...string) api {
-		return p.api(p.env.Config.Source(name).Base(base), source.Upstream{Name: name, Quota: perMinute(30), Header: header, MaxBytes: models.MaxBytes}, types...)
+	at := func(name, base string, types ...string) api {
+		return p.api(p.env.Config.Source(name).Base(base), source.Upstream{Name: name, Quota: perMinute(30), MaxBytes: models.MaxBytes}, types...)
 	}
 	key := p.env.Config.Source(fact.BoardAnalysis).Token(analysisKeyEnv)
-	analysis := source.Source{Name: fact.BoardAnalysis, Every: day, Read: p.readAnalysis(at(fact.BoardAnalysis, "https://artificialanalysis.ai", http.Header{"X-Api-Key": {key}}))}
+	analysisAPI := p.api(p.env.Config.Source(fact.BoardAnalysis).Base("https://artificialanalysis.ai"), source.Upstream{
+		Name: fact.BoardAnalysis, Quota: gate.Quota{Requests: 100, Per: day}, Header: http.Header{"X-Api-Key": {key}}, MaxBytes: models.MaxBytes,
+	})
+	analysis := source.Source{Name: fact.BoardAnalysis, Every: day, Read: p.readAnalysis(analysisAPI)}
 	if key == "" {
 		analysis.Missing = "set " + cmp.Or(p.env.Config.Source(fact.BoardAnalysis).TokenEnv, analysisKeyEnv)
 	}
 	return []source.Source{
 		{Name: "huggingface", Every: time.Hour, Read: p.readTrending},
 		p.collecting("huggingface-signals", "huggingface", collector{refresh: time.Hour, wants: linkedTo("hf"), read: p.huggingFace("huggingface-signals").readModel}),
-		{Name: "openrouter", Every: day, Read: p.readCatalogue(at("openrouter", "https://openrouter.ai", nil))},
-		{Name: fact.BoardEpoch, Every: day, Read: p.readFile(at(fact.BoardEpoch, "https://epoch.ai", nil, "zip", "octet-stream"), "/data/benchmark_data.zip", models.DecodeEpochZip)},
-		{Name: fact.BoardAider, Every: day, Read: p.readFile(at(fact.BoardAider, "https://raw.githubusercontent.com", nil, "plain", "yaml"), aiderPath, models.DecodeAider)},
-		{Name: fact.BoardArena, Every: day, Read: p.readArena(at(fact.BoardArena, "https://datasets-server.huggingface.co", nil))},
+		{Name: "openrouter", Every: day, Read: p.readCatalogue(at("openrouter", "https://openrouter.ai"))},
+		{Name: fact.BoardEpoch, Every: day, Read: p.readFile(at(fact.BoardEpoch, "https://epoch.ai", "zip", "octet-stream"), "/data/benchmark_data.zip", models.DecodeEpochZip)},
+		{Name: fact.BoardAider, Every: day, Read: p.readFile(at(fact.BoardAider, "https://raw.githubusercontent.com", "plain", "yaml"), aiderPath, models.DecodeAider)},
+		{Name: fact.BoardArena, Every: day, Read: p.readArena(at(fact.BoardArena, "https://datasets-server.huggingface.co"))},
 		analysis,
 	}
 }
@@ -89,11 +94,12 @@ func (p *Projects) addBoard(ctx context.Context, run *source.Run, board *models.
 		return nil, err
 	}
 	matcher, err := p.library().AddBoard(ctx, rows)
-	if err == nil {
-		matched := len(matcher.Results(rows))
-		run.Count(board.Read, matched, board.Unusable+len(rows)-matched)
+	if err != nil {
+		return nil, err
 	}
-	return matcher, err
+	matched := len(matcher.Results(rows))
+	run.Count(board.Read, matched, board.Unusable+len(rows)-matched)
+	return matcher, p.library().WithdrawReplaced(ctx, board)
 }
 
 // readPages reads a board whole before any of it is stored, since a part would bend the percentiles.
@@ -110,18 +116,28 @@ func readPages(ctx context.Context, a api, path string, query func(page int) url
 	return fmt.Errorf("the leaderboard has more than %d pages", maxBoardPages)
 }
 
+// arenaBoard reads the rows of a route of Hugging Face's dataset server.
+func (p *Projects) arenaBoard(ctx context.Context, a api, path string, query url.Values) (*models.Board, error) {
+	board, offset := models.NewBoard(fact.BoardArena, p.env.Clock.Now()), 0
+	maps.Copy(query, url.Values{
+		"dataset": {"lmarena-ai/leaderboard-dataset"}, "config": {"text"}, "split": {"latest"}, "length": {strconv.Itoa(arenaPageSize)},
+	})
+	return board, readPages(ctx, a, path, func(int) url.Values {
+		query.Set("offset", strconv.Itoa(offset))
+		return query
+	}, func(reply []byte) (more bool, err error) {
+		offset, err = board.AddArenaPage(reply, offset)
+		return offset > 0, err
+	})
+}
+
+// readArena asks for the overall ratings alone, a small part of the rows. That needs an index, which the server is at times without.
 func (p *Projects) readArena(a api) func(context.Context, *source.Run) error {
 	return func(ctx context.Context, run *source.Run) error {
-		board := models.NewBoard(fact.BoardArena, p.env.Clock.Now())
-		err := readPages(ctx, a, "/rows", func(page int) url.Values {
-			return url.Values{
-				"dataset": {"lmarena-ai/leaderboard-dataset"}, "config": {"text"}, "split": {"latest"},
-				"offset": {strconv.Itoa(page * arenaPageSize)}, "length": {strconv.Itoa(arenaPageSize)},
-			}
-		}, func(reply []byte) (bool, error) {
-			rows, err := board.AddArenaPage(reply)
-			return rows == arenaPageSize, err
-		})
+		board, err := p.arenaBoard(ctx, a, "/filter", url.Values{"where": {`"category"='overall'`}})
+		if err != nil && !endsRun(ctx, err) {
+			board, err = p.arenaBoard(ctx, a, "/rows", url.Values{})
+		}
 		if err != nil {
 			return err
 		}
@@ -137,9 +153,16 @@ func (p *Projects) readAnalysis(a api) func(context.Context, *source.Run) error 
 	return func(ctx context.Context, run *source.Run) error {
 		now := p.env.Clock.Now()
 		board, speeds := models.NewBoard(fact.BoardAnalysis, now), map[string]float64{}
-		err := readPages(ctx, a, "/api/v2/language/models/free",
-			func(page int) url.Values { return url.Values{"page": {strconv.Itoa(page + 1)}} },
-			func(reply []byte) (bool, error) { return board.AddAnalysisPage(reply, speeds) })
+		read := func(path string) error {
+			return readPages(ctx, a, path,
+				func(page int) url.Values { return url.Values{"page": {strconv.Itoa(page + 1)}} },
+				func(reply []byte) (bool, error) { return board.AddAnalysisPage(reply, speeds) })
+		}
+		// Only the route for paid keys has single evaluations. The other has indexes and speeds, whatever the key.
+		err := read("/api/v2/language/models")
+		if hasStatus(err, http.StatusForbidden) {
+			err = read("/api/v2/language/models/free")
+		}
 		if err != nil {
 			return err
 		}

@@ -92,15 +92,31 @@ var repositoryName = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,38}/[\w.-]*\w[\w.
 
 func repositoryPath(id fact.ID) string { return "/repos/" + id.Name() }
 
+var errBlocked = refusal{errors.New("GitHub has blocked the repository")}
+
+// isBlocked is true for a takedown, and for the 403 of a repository that GitHub has disabled.
+func isBlocked(err error) bool {
+	refused, is := errors.AsType[*source.StatusError](err)
+	if !is || refused.Status != http.StatusForbidden {
+		return hasStatus(err, http.StatusUnavailableForLegalReasons)
+	}
+	body, _ := decodeJSON[struct{ Block *struct{} }](refused.Reply)
+	return body.Block != nil
+}
+
 // describe reads a repository. One that is gone, or has another name by now, is a sighting too.
 func (g github) describe(ctx context.Context, id fact.ID) (repository, []candidate.Sighting, error) {
 	if !repositoryName.MatchString(id.Name()) {
 		return repository{}, nil, nil
 	}
 	repo, err := getCached[repository](ctx, g.api, repositoryPath(id), nil)
-	if hasStatus(err, http.StatusNotFound, http.StatusUnavailableForLegalReasons) {
-		return repository{}, []candidate.Sighting{{Source: fact.SourceGitHub, Record: id, Candidate: id, Facts: candidate.Facts{Gone: true}}}, nil
-	} else if err != nil {
+	gone := []candidate.Sighting{{Source: fact.SourceGitHub, Record: id, Candidate: id, Facts: candidate.Facts{Gone: true}}}
+	switch {
+	case isBlocked(err):
+		return repository{}, gone, errBlocked
+	case hasStatus(err, http.StatusNotFound):
+		return repository{}, gone, nil
+	case err != nil:
 		return repository{}, nil, err
 	}
 	current, usable := repo.sighting()
@@ -115,6 +131,10 @@ func (g github) describe(ctx context.Context, id fact.ID) (repository, []candida
 }
 
 func (g github) lookUp(ctx context.Context, t target, h *harvest) (err error) {
+	if t.lost != nil {
+		h.sightings, err = g.findByNumber(ctx, *t.lost)
+		return err
+	}
 	_, h.sightings, err = g.describe(ctx, t.id)
 	return err
 }
@@ -157,7 +177,7 @@ func (g github) count(ctx context.Context, path string, query url.Values) (*int,
 	if answer.Status == http.StatusNoContent {
 		return new(0), nil
 	}
-	if hasNextPage(answer) {
+	if nextPage(answer) != nil {
 		return nil, nil
 	}
 	list, err := decodeJSON[[]struct{}](answer)
@@ -167,9 +187,17 @@ func (g github) count(ctx context.Context, path string, query url.Values) (*int,
 	return new(len(list)), nil
 }
 
-var nextPage = regexp.MustCompile(`>;\s*rel="next"`)
+var nextLink = regexp.MustCompile(`<[^>?]*\?([^>]*)>;\s*rel="next"`)
 
-func hasNextPage(answer *source.Reply) bool { return nextPage.MatchString(answer.Header.Get("Link")) }
+// nextPage is the query of the next page, or nil. It may hold a cursor, without which GitHub refuses a deep page.
+func nextPage(answer *source.Reply) url.Values {
+	link := nextLink.FindStringSubmatch(answer.Header.Get("Link"))
+	if link == nil {
+		return nil
+	}
+	query, _ := url.ParseQuery(link[1]) // it keeps what it can read
+	return query
+}
 
 func (g github) readModelUse(ctx context.Context, t target, h *harvest) error {
 	found, err := getJSON[repositorySearch](ctx, g.api, "/search/repositories", url.Values{

@@ -44,9 +44,11 @@ type release struct {
 // list reads pages until the last, or until one ends with a row that is past what is wanted.
 func list[T any](ctx context.Context, a api, path string, query url.Values, past func(T) bool) (all []T, complete bool, err error) {
 	query.Set("per_page", strconv.Itoa(githubPageSize))
-	for number := 1; number <= maxListPages; number++ {
-		query.Set("page", strconv.Itoa(number))
+	for number := range maxListPages {
 		answer, err := a.get(ctx, path, query, "")
+		if number > 0 && hasStatus(err, http.StatusUnprocessableEntity) { // GitHub serves no more of the list
+			return nil, false, nil
+		}
 		if err != nil {
 			return nil, false, err
 		}
@@ -55,7 +57,8 @@ func list[T any](ctx context.Context, a api, path string, query url.Values, past
 			return nil, false, err
 		}
 		all = append(all, page...)
-		if !hasNextPage(answer) || len(page) == 0 || past != nil && past(page[len(page)-1]) {
+		query = nextPage(answer)
+		if query == nil || len(page) == 0 || past != nil && past(page[len(page)-1]) {
 			return all, true, nil
 		}
 	}
@@ -70,7 +73,10 @@ func (g github) readUpkeep(ctx context.Context, t target, h *harvest) error {
 	if err == nil {
 		err = g.readIssues(ctx, repositoryPath(t.id), h)
 	}
-	return unless(err, http.StatusNotFound, http.StatusGone, http.StatusUnavailableForLegalReasons)
+	if isBlocked(err) {
+		return errBlocked
+	}
+	return unless(err, http.StatusNotFound, http.StatusGone)
 }
 
 func (g github) readReleases(ctx context.Context, repo string, h *harvest) error {

@@ -3,6 +3,7 @@ package projects
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"net/url"
 	"regexp"
@@ -72,8 +73,12 @@ func (hub huggingFace) readModel(ctx context.Context, t target, h *harvest) erro
 	model, err := getCached[hubModel](ctx, hub.api, "/api/models/"+segment(owner)+"/"+segment(name), url.Values{"expand": {"downloads", "likes"}})
 	h.addCount("hf_downloads_30d", model.Downloads)
 	h.addCount("hf_likes", model.Likes)
-	if refusal, refused := errors.AsType[*source.StatusError](err); refused && refusal.Header.Get("X-Error-Code") == "RepoNotFound" {
-		return nil // sent as 401, like a bad token
+	// A missing or private model is a 401 too. Only this message tells a bad token from it.
+	if reply, refused := errors.AsType[*source.StatusError](err); refused && reply.Status == http.StatusUnauthorized {
+		if reply.Header.Get("X-Error-Message") == "Invalid credentials in Authorization header" {
+			return fmt.Errorf("the token was refused: %w", err)
+		}
+		return nil
 	}
 	return unless(err, http.StatusNotFound)
 }

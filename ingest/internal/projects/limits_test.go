@@ -25,7 +25,7 @@ func TestSearchGoesPastAThousandResultsAndTakesTurns(t *testing.T) {
 	h.env.Config.Discovery.Queries.GitHub = []string{"topic:llm", "topic:broken", "topic:rare"}
 	h.restart()
 
-	h.answer("broken", func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusUnprocessableEntity) })
+	h.answer("broken", func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusForbidden) })
 	run := h.try("github")
 	require.Equal(t, fact.RunFailed, run.Outcome)
 	require.Contains(t, run.Problem, "topic:broken")

@@ -36,7 +36,22 @@ func (p *Projects) linkServers(ctx context.Context, run *source.Run) error {
 	if err != nil {
 		return err
 	}
-	return p.addReadings(ctx, run, listedReadings(sightings, repositories, targets, now))
+	readAt, err := p.registryReadAt(ctx, versions)
+	if err != nil {
+		return err
+	}
+	return p.addReadings(ctx, run, listedReadings(sightings, repositories, targets, readAt))
+}
+
+// registryReadAt is when the registry is last known to have been read: at its last complete pass or,
+// as with an imported copy, at the date of its newest record.
+func (p *Projects) registryReadAt(ctx context.Context, versions []fact.Listing) (time.Time, error) {
+	at := slices.MaxFunc(versions, func(a, b fact.Listing) int { return a.At.Compare(b.At) }).At
+	runs, err := p.env.Store.SourceRuns(ctx, string(fact.SourceMCPRegistry), 1)
+	if len(runs) > 0 && runs[0].Watermark.After(at) {
+		at = runs[0].Watermark
+	}
+	return at, err
 }
 
 func publishedAt(version fact.Listing) time.Time {
@@ -88,7 +103,7 @@ func (p *Projects) changedSightings(ctx context.Context, sightings []candidate.S
 }
 
 // listedReadings gives 1 while any server names the repository, under any of its names, and 0 once none does any more.
-func listedReadings(servers, repositories []candidate.Sighting, targets []target, now time.Time) []fact.Reading {
+func listedReadings(servers, repositories []candidate.Sighting, targets []target, at time.Time) []fact.Reading {
 	listed := map[fact.ID]bool{}
 	for _, s := range servers {
 		listed[s.Candidate] = listed[s.Candidate] || !s.Gone
@@ -109,7 +124,7 @@ func listedReadings(servers, repositories []candidate.Sighting, targets []target
 			}
 		}
 		if value >= 0 {
-			readings = append(readings, fact.Reading{Entity: t.id, At: now, Signal: "mcp_registry_listed", Value: value})
+			readings = append(readings, fact.Reading{Entity: t.id, At: at, Signal: "mcp_registry_listed", Value: value})
 		}
 	}
 	return readings

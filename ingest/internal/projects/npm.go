@@ -3,8 +3,8 @@ package projects
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
-	"net/http"
 	"net/url"
 	"slices"
 	"strconv"
@@ -19,7 +19,6 @@ import (
 const (
 	npmPageSize = 250
 	npmReach    = 5000 // results of one query, best first
-
 )
 
 type npm struct{ search, registry, downloads api }
@@ -38,6 +37,8 @@ type npmResult struct {
 		Links       struct {
 			Page       string `json:"npm"`
 			Repository string `json:"repository"`
+			Homepage   string `json:"homepage"`
+			Bugs       string `json:"bugs"`
 		} `json:"links"`
 	} `json:"package"`
 }
@@ -45,7 +46,8 @@ type npmResult struct {
 func (r npmResult) sighting() (candidate.Sighting, bool) {
 	p := r.Package
 	id, err := fact.ParseID("npm:" + p.Name)
-	return candidate.Sighting{Source: fact.SourceNPM, Record: id, Candidate: links.RepositoryOr(id, p.Links.Repository), Facts: candidate.Facts{
+	repo := links.PackageRepository(id, map[string]string{"repository": p.Links.Repository, "homepage": p.Links.Homepage, "bugs": p.Links.Bugs})
+	return candidate.Sighting{Source: fact.SourceNPM, Record: id, Candidate: repo, Facts: candidate.Facts{
 		Name: p.Name, Description: p.Description, URL: p.Links.Page, Version: p.Version, Topics: p.Keywords, License: p.License,
 		Ecosystems: []string{"npm"}, Downloads: r.Downloads.Monthly, ActiveAt: p.Date,
 	}}, err == nil
@@ -64,7 +66,7 @@ func (n npm) searchPage(ctx context.Context, query string, at *position) ([]cand
 	}
 	sightings := sightingsOf(found.Objects, npmResult.sighting)
 	for i := range sightings {
-		if err := n.addDependencies(ctx, &sightings[i]); err != nil {
+		if err := at.skipRecord(ctx, n.addDependencies(ctx, &sightings[i])); err != nil {
 			return nil, err
 		}
 	}
@@ -82,10 +84,26 @@ func (n npm) addDependencies(ctx context.Context, s *candidate.Sighting) error {
 		Dependencies map[string]string `json:"dependencies"`
 	}](ctx, n.registry, "/"+segment(s.Name)+"/latest", nil)
 	s.Dependencies = slices.Sorted(maps.Keys(manifest.Dependencies))
-	if errors.Is(err, errUnreadable) { // a manifest is its publisher's own work
-		return nil
+	return err
+}
+
+// checkWeek refuses a week with a day on which npm counted nothing at all: every package would seem to have fallen.
+func (n npm) checkWeek(ctx context.Context) error {
+	week, err := getJSON[struct {
+		Days []struct {
+			Day       string `json:"day"`
+			Downloads int64  `json:"downloads"`
+		} `json:"downloads"`
+	}](ctx, n.downloads, "/downloads/range/last-week", nil)
+	if endsRun(ctx, err) {
+		return err
 	}
-	return unless(err, http.StatusNotFound)
+	for _, total := range week.Days { // none from a mirror without totals
+		if total.Downloads == 0 {
+			return fmt.Errorf("npm counted no download of any package on %.10s, so nothing is read while the week has that day", total.Day)
+		}
+	}
+	return nil
 }
 
 func (n npm) readDownloads(ctx context.Context, t target, h *harvest) error {

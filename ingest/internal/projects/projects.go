@@ -70,7 +70,7 @@ func (p *Projects) packageSources() []source.Source {
 	}
 	return []source.Source{
 		needing(n.search, source.Source{Name: "npm", Every: day, Read: p.search(p.env.Config.Discovery.WithDefaults().Queries.NPM, n.searchPage)}),
-		needing(n.downloads, p.collecting("npm-downloads", "npm", collector{refresh: day, wants: linkedTo("npm"), read: n.readDownloads})),
+		needing(n.downloads, p.collecting("npm-downloads", "npm", collector{refresh: day, wants: linkedTo("npm"), read: n.readDownloads, check: n.checkWeek})),
 		needing(py.index, source.Source{Name: "pypi", Every: 5 * time.Minute, Read: p.search(pypiFeeds, py.feedPage)}),
 		p.collecting("pypi-downloads", "pypi", collector{refresh: day + collectEvery, wants: linkedTo("pypi"), read: py.readDownloads}),
 	}

@@ -34,7 +34,11 @@ func (p *Projects) record(ctx context.Context, run *source.Run, sightings []cand
 			s.URL = ""
 		}
 	}
-	if err := p.env.Store.InsertSightings(ctx, sightings); err != nil {
+	former, err := p.formerRepositories(ctx, sightings)
+	if err != nil {
+		return err
+	}
+	if err := p.env.Store.InsertSightings(ctx, append(former, sightings...)); err != nil {
 		return err
 	}
 	run.Count(0, len(sightings), 0)

@@ -21,6 +21,7 @@ type target struct {
 	linked []fact.ID // its own id first
 	former []fact.ID
 	score  float64
+	lost   *candidate.Sighting // what is wanted is the repository that had the id before
 }
 
 // links lists its ids with one prefix, such as its npm packages.
@@ -118,7 +119,7 @@ func lendRepositories(targets []target) {
 }
 
 // undescribed lists the repositories that no collector reads: those only mentioned so far, the pending ones
-// that no search has shown for a week, and admitted ones that have vanished and may return.
+// that no search has shown for a week, admitted ones that have vanished and may return, and those that lost their name.
 func (p *Projects) undescribed(ctx context.Context) ([]target, error) {
 	now := p.env.Clock.Now()
 	sightings, err := p.env.Store.CandidateSightings(ctx, fact.SourceGitHub)
@@ -129,8 +130,11 @@ func (p *Projects) undescribed(ctx context.Context) ([]target, error) {
 	for _, sighting := range sightings {
 		seen[sighting.Record] = sighting
 	}
+	targets, err := p.lostRepositories(ctx, sightings)
+	if err != nil {
+		return nil, err
+	}
 	judgements, err := p.env.Store.Judgements(ctx, store.CandidateFilter{AsOf: now})
-	var targets []target
 	for _, j := range judgements {
 		last, described := seen[j.Candidate]
 		stale := now.Sub(last.At) > 7*day && j.Verdict == candidate.Pending

@@ -23,7 +23,7 @@ func Source(env source.Env) source.Source {
 	}
 }
 
-// pass reads every approved file, and stores those that say something new. One that fails holds up no other.
+// pass reads every approved file, and stores those that say something new. One that fails is set aside, unless all do.
 func pass(ctx context.Context, env source.Env, run *source.Run) error {
 	files, now := env.Config.Evidence.Publishers, env.Clock.Now()
 	known, err := lastReadings(ctx, env.Store, files, now)
@@ -32,10 +32,12 @@ func pass(ctx context.Context, env source.Env, run *source.Run) error {
 	}
 	var fresh []fact.Evidence
 	var failures []error
+	var failing []fact.FailingTarget
 	for _, file := range files {
 		d, err := fetchAndRead(ctx, env, file)
 		if err != nil {
 			failures = append(failures, fmt.Errorf("%s: %w", file.URL, err))
+			failing = append(failing, run.Failure(file.URL, err))
 		} else if !reflect.DeepEqual(known[file], &d) {
 			known[file] = &d
 			fresh = append(fresh, fact.Evidence{
@@ -44,12 +46,13 @@ func pass(ctx context.Context, env source.Env, run *source.Run) error {
 			})
 		}
 	}
+	run.SetFailing(failing)
 	run.Count(len(files), len(fresh), len(failures))
 	// The evidence goes last: until it is stored, the next pass takes the file for new.
 	if err := store.Listings.Insert(ctx, env.Store, ownListings(fresh, files, known)); err != nil {
 		return err
 	}
-	if err := store.Evidence.Insert(ctx, env.Store, fresh); err != nil || len(failures) == 0 {
+	if err := store.Evidence.Insert(ctx, env.Store, fresh); err != nil || len(failures) < max(len(files), 1) {
 		return err
 	}
 	return fmt.Errorf("%w: %w", source.ErrIncomplete, errors.Join(failures...))

@@ -33,7 +33,7 @@ type x402List struct {
 var x402Lists = []x402List{
 	{fact.SourceX402Coinbase, "https://api.cdp.coinbase.com/platform/v2/x402", 1000},
 	{fact.SourceX402Thirdweb, "https://api.thirdweb.com/v1/payments/x402", 100},
-	{fact.SourceX402PayAI, "https://facilitator.payai.network", 100},
+	{fact.SourceX402PayAI, "https://facilitator.payai.network", 1000},
 	{fact.SourceX402Ultravioleta, "https://facilitator.ultravioletadao.xyz", 100},
 }
 
@@ -57,9 +57,16 @@ type upstream struct {
 
 func newUpstream(env source.Env, name fact.Source, defaultBase string, perMinute int) upstream {
 	base := env.Config.Source(string(name)).Base(defaultBase)
-	return upstream{Env: env, base: base, client: env.Client(source.Upstream{
-		Name: string(name), Allow: []string{base}, Quota: gate.Quota{Requests: perMinute, Per: time.Minute}, MaxBytes: 64 << 20,
-	})}
+	limits := source.Upstream{Name: string(name), Allow: []string{base}, Quota: gate.Quota{Requests: perMinute, Per: time.Minute}, MaxBytes: 64 << 20}
+	if name == fact.SourceX402PayAI {
+		limits.Throttled = throttledByUnavailable
+	}
+	return upstream{Env: env, base: base, client: env.Client(limits)}
+}
+
+// throttledByUnavailable is for a list whose rate limit is a 503.
+func throttledByUnavailable(reply *source.Reply) (time.Duration, bool) {
+	return 10 * time.Second, reply.Status == http.StatusServiceUnavailable
 }
 
 type page struct {

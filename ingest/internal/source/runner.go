@@ -89,7 +89,7 @@ func (e Env) run(ctx context.Context, s Source, last fact.SourceRun) (fact.Sourc
 	now := fact.Moment(e.Clock.Now())
 	run := &Run{env: e, SourceRun: fact.SourceRun{
 		Source: s.Name, StartedAt: now, NextAt: now, Outcome: fact.RunRunning, Failures: last.Failures,
-		PassStart: cmp.Or(last.PassStart, now), Cursor: last.Cursor, Watermark: last.Watermark,
+		PassStart: cmp.Or(last.PassStart, now), Cursor: last.Cursor, Watermark: last.Watermark, Failing: last.Failing,
 	}}
 	if !now.After(last.StartedAt) {
 		run.StartedAt = last.StartedAt.Add(time.Millisecond) // the time is the run's key
@@ -98,7 +98,7 @@ func (e Env) run(ctx context.Context, s Source, last fact.SourceRun) (fact.Sourc
 		run.Outcome, run.Problem, run.PassStart, run.NextAt = fact.RunNotConfigured, s.Missing, last.PassStart, now.Add(24*time.Hour)
 		return run.SourceRun, errors.Join(fmt.Errorf("%s is not configured: %s", s.Name, s.Missing), e.saveRun(ctx, &run.SourceRun))
 	}
-	if err := run.Save(ctx, run.Cursor); err != nil {
+	if err := e.saveRun(ctx, &run.SourceRun); err != nil {
 		return run.SourceRun, err
 	}
 	bounded, stop := context.WithTimeout(ctx, longestRun)
@@ -107,6 +107,9 @@ func (e Env) run(ctx context.Context, s Source, last fact.SourceRun) (fact.Sourc
 	if ctx.Err() != nil && err != nil {
 		// Stopped, or no longer the holder: the last saved page stands, and the source stays due.
 		return run.SourceRun, context.Cause(ctx)
+	}
+	if outOfTime := e.Clock.Since(now) >= longestRun; outOfTime && run.progressed && err != nil && !errors.Is(err, ErrIncomplete) {
+		err = ErrMore // a slow upstream is no failure
 	}
 	run.conclude(err, e.cadence(s))
 	saving, stopSaving := context.WithTimeout(context.WithoutCancel(ctx), savePatience)
@@ -120,6 +123,7 @@ func (r *Run) conclude(err error, every time.Duration) {
 	if err != nil && !errors.Is(err, ErrMore) {
 		r.Problem = err.Error()
 	}
+	r.Problem = cmp.Or(r.Problem, r.failingSummary())
 	busy, throttled := errors.AsType[*gate.Busy](err)
 	switch {
 	case err == nil:

@@ -54,12 +54,14 @@ var (
 // Run is a run under way. A source reads Cursor, PassStart and Watermark, and adds to the counts.
 type Run struct {
 	fact.SourceRun
-	env Env
+	env          Env
+	progressed   bool // it has saved since it began
+	failingCount int  // of which Failing has the first
 }
 
 // Save records where the pass goes on. Call it only once all before the cursor is stored.
 func (r *Run) Save(ctx context.Context, cursor string) error {
-	r.Cursor = cursor
+	r.Cursor, r.progressed = cursor, true
 	return r.env.saveRun(ctx, &r.SourceRun)
 }
 
