@@ -353,6 +353,12 @@ type ComplexityRoot struct {
 		Value func(childComplexity int) int
 	}
 
+	FailingTarget struct {
+		Problem func(childComplexity int) int
+		Since   func(childComplexity int) int
+		Target  func(childComplexity int) int
+	}
+
 	Feedback struct {
 		At       func(childComplexity int) int
 		EntityID func(childComplexity int) int
@@ -829,16 +835,17 @@ type ComplexityRoot struct {
 	}
 
 	SourceStatus struct {
-		CompleteAsOf func(childComplexity int) int
-		Name         func(childComplexity int) int
-		NextAt       func(childComplexity int) int
-		Outcome      func(childComplexity int) int
-		Problem      func(childComplexity int) int
-		Read         func(childComplexity int) int
-		SetAside     func(childComplexity int) int
-		StartedAt    func(childComplexity int) int
-		Stored       func(childComplexity int) int
-		UpdatedAt    func(childComplexity int) int
+		CompleteAsOf   func(childComplexity int) int
+		FailingTargets func(childComplexity int) int
+		Name           func(childComplexity int) int
+		NextAt         func(childComplexity int) int
+		Outcome        func(childComplexity int) int
+		Problem        func(childComplexity int) int
+		Read           func(childComplexity int) int
+		SetAside       func(childComplexity int) int
+		StartedAt      func(childComplexity int) int
+		Stored         func(childComplexity int) int
+		UpdatedAt      func(childComplexity int) int
 	}
 
 	StatedPrice struct {
@@ -2326,6 +2333,25 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.FacetCount.Value(childComplexity), true
+
+	case "FailingTarget.problem":
+		if e.ComplexityRoot.FailingTarget.Problem == nil {
+			break
+		}
+
+		return e.ComplexityRoot.FailingTarget.Problem(childComplexity), true
+	case "FailingTarget.since":
+		if e.ComplexityRoot.FailingTarget.Since == nil {
+			break
+		}
+
+		return e.ComplexityRoot.FailingTarget.Since(childComplexity), true
+	case "FailingTarget.target":
+		if e.ComplexityRoot.FailingTarget.Target == nil {
+			break
+		}
+
+		return e.ComplexityRoot.FailingTarget.Target(childComplexity), true
 
 	case "Feedback.at":
 		if e.ComplexityRoot.Feedback.At == nil {
@@ -4615,6 +4641,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.SourceStatus.CompleteAsOf(childComplexity), true
+	case "SourceStatus.failingTargets":
+		if e.ComplexityRoot.SourceStatus.FailingTargets == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SourceStatus.FailingTargets(childComplexity), true
 	case "SourceStatus.name":
 		if e.ComplexityRoot.SourceStatus.Name == nil {
 			break
@@ -7139,6 +7171,18 @@ type SourceStatus {
   stored: Int!
   "Records that were of no use."
   setAside: Int!
+  "The targets that fail while the upstream works: at most 100, those that have failed longest first."
+  failingTargets: [FailingTarget!]!
+}
+
+"An entity, a query or a file that a source has set aside. It is tried again at least daily, and does not fail the source."
+type FailingTarget @goModel(model: "assay/internal/fact.FailingTarget") {
+  "The entity's id, the query or the file's URL."
+  target: String!
+  "What went wrong the last time."
+  problem: String!
+  "When it was set aside."
+  since: Time!
 }
 
 "How a run of a source ended."
@@ -8850,6 +8894,18 @@ func (ec *executionContext) childFields_FacetCount(ctx context.Context, field gr
 	return nil, fmt.Errorf("no field named %q was found under type FacetCount", field.Name)
 }
 
+func (ec *executionContext) childFields_FailingTarget(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "target":
+		return ec.fieldContext_FailingTarget_target(ctx, field)
+	case "problem":
+		return ec.fieldContext_FailingTarget_problem(ctx, field)
+	case "since":
+		return ec.fieldContext_FailingTarget_since(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type FailingTarget", field.Name)
+}
+
 func (ec *executionContext) childFields_Feedback(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "id":
@@ -9702,6 +9758,8 @@ func (ec *executionContext) childFields_SourceStatus(ctx context.Context, field 
 		return ec.fieldContext_SourceStatus_stored(ctx, field)
 	case "setAside":
 		return ec.fieldContext_SourceStatus_setAside(ctx, field)
+	case "failingTargets":
+		return ec.fieldContext_SourceStatus_failingTargets(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type SourceStatus", field.Name)
 }

@@ -694,6 +694,8 @@ type SourceStatus struct {
 	Stored int `json:"stored"`
 	// Records that were of no use.
 	SetAside int `json:"setAside"`
+	// The targets that fail while the upstream works: at most 100, those that have failed longest first.
+	FailingTargets []fact.FailingTarget `json:"failingTargets"`
 }
 
 // What a service's operator says on one topic. Nobody has tested it.
