@@ -30,7 +30,7 @@ func newSyncCommand(g *globals) *cobra.Command {
 			return g.with(command, func(in *installation) error {
 				overrideSource(in.config, name, func(s *config.Source) { s.URL = cmp.Or(base, s.URL) })
 				in.config.Monitor.AllowLoopback = in.config.Monitor.AllowLoopback || allowLoopback
-				return ingest.Sync(command.Context(), in.ingestEnv(), name, func(run fact.SourceRun) { printRun(command.OutOrStdout(), run) })
+				return ingest.Sync(command.Context(), in.ingestEnv(), name, func(run fact.SourceRun) { printSourceRun(command.OutOrStdout(), run) })
 			})
 		},
 	}
@@ -39,7 +39,7 @@ func newSyncCommand(g *globals) *cobra.Command {
 	return command
 }
 
-func printRun(out io.Writer, run fact.SourceRun) {
+func printSourceRun(out io.Writer, run fact.SourceRun) {
 	_, _ = fmt.Fprintf(out, "%s: %s: %d read, %d stored, %d set aside\n",
 		run.Source, strings.ToLower(string(run.Outcome)), run.Read, run.Stored, run.SetAside)
 	if run.Outcome == fact.RunPartial {
