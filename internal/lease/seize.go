@@ -10,9 +10,10 @@ import (
 	"assay/internal/wait"
 )
 
-// Seize is Hold for a job that cannot wait. A holder loses the lease, and is given time to notice and stop.
+// Seize is Hold for a job that cannot wait. A holder loses the lease, and is given its whole length to stop,
+// since one that cannot reach Redis goes on for nearly that long.
 func Seize(ctx context.Context, client *redis.Client, name string, length time.Duration, job func(context.Context) error) error {
-	for grace := time.Duration(0); ; grace = length / 2 {
+	for grace := time.Duration(0); ; grace = length {
 		err := Hold(ctx, client, name, length, func(ctx context.Context) error {
 			if err := wait.For(ctx, grace); err != nil {
 				return err
