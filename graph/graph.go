@@ -23,6 +23,7 @@ import (
 	"assay/graph/internal/resolver"
 	"assay/internal/derive"
 	"assay/internal/fact"
+	"assay/internal/feed"
 	"assay/internal/snapshot"
 )
 
@@ -55,11 +56,14 @@ func New(deps Dependencies) *API {
 }
 
 func newAPI(deps Dependencies) *API {
+	deps.Feed = feed.NewFollower(deps.Store)
 	schema := generated.NewExecutableSchema(generated.Config{Resolvers: new(resolver.Resolver(deps))})
 	exec := executor.New(schema)
 	exec.Use(extension.Introspection{})
 	exec.Use(exactEnums{schema.Schema()})
-	guard.Install(exec, deps.Config.Access, deps.Redis, deps.Clock)
+	guard.Install(exec, guard.Dependencies{
+		Settings: deps.Config.Access, Redis: deps.Redis, Clock: deps.Clock, Snapshots: deps.Snapshots, MomentOfCursor: resolver.MomentOfCursor,
+	})
 	exec.SetErrorPresenter(apierror.Present)
 	exec.SetRecoverFunc(func(_ context.Context, cause any) error { return fmt.Errorf("panic: %v\n%s", cause, debug.Stack()) })
 	exec.AroundResponses(func(ctx context.Context, next graphql.ResponseHandler) *graphql.Response {
@@ -68,7 +72,7 @@ func newAPI(deps Dependencies) *API {
 		}
 		ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 		defer cancel()
-		if snap, err := deps.Snapshots.Current(); err == nil && deps.Clock.Since(snap.At) > staleAfter {
+		if snap, err := deps.Snapshots.CurrentIn(ctx); err == nil && deps.Clock.Since(snap.At) > staleAfter {
 			graphql.RegisterExtension(ctx, "dataAgeSeconds", int(deps.Clock.Since(snap.At).Seconds()))
 		}
 		return next(ctx)

@@ -10,6 +10,7 @@ import (
 
 	"assay/internal/entity"
 	"assay/internal/fact"
+	"assay/internal/fair"
 	"assay/internal/store"
 )
 
@@ -62,6 +63,10 @@ func (d Deriver) sighted(ctx context.Context, t time.Time, sight sighter, emit f
 		return err
 	}
 	defer leave()
+	CountEntities(ctx, len(sightings))
+	if len(sightings) > smallWork { // others wait for its place, so its queries must not queue behind the rest of its caller's
+		ctx = fair.WithCaller(ctx, fair.Caller{})
+	}
 	return complete(ctx, common, identify(sightings, common.aliases), emit)
 }
 

@@ -5,3 +5,6 @@ func (r *Refresher) ResumingAnySize() *Refresher {
 	r.worthResuming = 0
 	return r
 }
+
+// WithMostUndropped lowers how many bases are written while none can be dropped.
+func (r *Refresher) WithMostUndropped(bases int) { r.mostUndropped = bases }

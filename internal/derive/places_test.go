@@ -8,7 +8,7 @@ import (
 )
 
 func TestLargeWorkWaitsForAPlaceAndSmallWorkDoesNot(t *testing.T) {
-	one := make(places, 1)
+	one := newPlaces(1)
 	leave, err := one.take(t.Context(), smallWork+1)
 	require.NoError(t, err)
 	impatient, cancel := context.WithCancel(t.Context())

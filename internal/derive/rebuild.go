@@ -43,7 +43,7 @@ func (r *Refresher) forgetThePast(ctx context.Context) error {
 	r.history.reset(fact.Earliest)
 	r.last.Number++
 	r.last.EarliestNews, r.last.HistoryUntil = new(fact.Earliest), fact.Earliest
-	return r.deriver.Store.Publish(ctx, r.last)
+	return r.publish(ctx, r.last)
 }
 
 // Alone runs job while no refresher runs. It fails if one goes on running.

@@ -11,6 +11,7 @@ import (
 
 	"assay/internal/entity"
 	"assay/internal/fact"
+	"assay/internal/lease"
 	"assay/internal/store"
 	"assay/internal/version"
 )
@@ -33,9 +34,11 @@ type Refresher struct {
 	reader  Reader
 
 	worthResuming uint64
+	mostUndropped int
 	begun         bool // it has tried a refresh
+	undropped     int  // bases begun since the old ones were last dropped
 
-	last    store.Generation // zero until a base is written, and after any failure
+	last    store.Generation // zero until a base is written, and after a failure to write
 	agenda  []store.Due      // what falls due after last, up to planned
 	planned time.Time
 	aliases *aliases                  // those in force, or nil until they are needed
@@ -47,19 +50,35 @@ type Refresher struct {
 
 // NewRefresher makes a Refresher that has written nothing yet.
 func NewRefresher(deriver Deriver, clock clockwork.Clock) *Refresher {
-	return &Refresher{deriver: deriver, clock: clock, history: &historyMark{}, worthResuming: worthResuming}
+	return &Refresher{deriver: deriver, clock: clock, history: &historyMark{}, worthResuming: worthResuming, mostUndropped: mostUndropped}
 }
 
 // Refresh publishes a generation for the present, unless the last is recent and still right.
 func (r *Refresher) Refresh(ctx context.Context) error {
-	err := r.refresh(ctx)
-	if r.begun = true; err != nil {
+	next, err := r.begin(ctx)
+	if err == nil {
+		err = r.rollUp(ctx, &next)
+	}
+	if err != nil {
+		// Nothing was taken from the agenda, so the next refresh can go on. A first one does not try to resume again.
+		if !r.begun {
+			r.FromNothing()
+		}
+		return err
+	}
+	err = r.writeAndPublish(ctx, &next)
+	r.begun = true
+	if err != nil {
 		r.FromNothing() // which leaves behind any rows that were not published, and any step that would fail again
 		if r.reader != nil {
 			r.reader.Offer(0, nil)
 		}
+		return err
 	}
-	return err
+	if r.undropped > 0 { // a failure here leaves the generation as good as it was
+		return r.dropOldBases(ctx, r.last.Base)
+	}
+	return nil
 }
 
 // FromNothing has the next refresh compute every entity, whatever is stored.
@@ -91,28 +110,32 @@ type step struct {
 	arrivals []store.Arrival
 }
 
-func (r *Refresher) refresh(ctx context.Context) error {
-	next, err := r.begin(ctx)
-	if err != nil {
-		return err
-	}
+func (r *Refresher) rollUp(ctx context.Context, next *step) error {
 	if err := r.deriver.Store.RollUpProbes(ctx, next.stored, next.arrivals); err != nil {
 		return fmt.Errorf("rolling up probes: %w", err)
 	}
-	if written, err := r.write(ctx, &next); err != nil || !written {
+	return nil
+}
+
+func (r *Refresher) writeAndPublish(ctx context.Context, next *step) error {
+	if written, err := r.write(ctx, next); err != nil || !written {
 		return err
 	}
 	next.HistoryUntil = r.history.until()
-	if err := r.deriver.Store.Publish(ctx, next.Generation); err != nil {
+	return r.publish(ctx, next.Generation)
+}
+
+func (r *Refresher) publish(ctx context.Context, g store.Generation) error {
+	if err := lease.Confirm(ctx); err != nil {
 		return err
+	}
+	if err := r.deriver.Store.Publish(ctx, g); err != nil {
+		return fmt.Errorf("publishing: %w", err)
 	}
 	if r.reader != nil {
 		r.reader.Wake()
 	}
-	newBase := next.Base != r.last.Base
-	if r.last = next.Generation; newBase {
-		return r.deriver.Store.DropOldBases(ctx, next.Base)
-	}
+	r.last = g
 	return nil
 }
 
@@ -209,7 +232,10 @@ func (r *Refresher) plan(ctx context.Context, next *step, arrivals []store.Arriv
 
 // writeOrigin starts a base by computing every entity.
 func (r *Refresher) writeOrigin(ctx context.Context, next *step) error {
-	next.Base, next.Origin = next.Number, next.Number
+	if err := r.beginBase(ctx, next); err != nil {
+		return err
+	}
+	next.Origin = next.Number
 	r.forget(next.At)
 	if _, err := r.touched(ctx, next, store.Arrival.OfScoreInputs); err != nil {
 		return err
@@ -230,7 +256,9 @@ func (r *Refresher) writeOrigin(ctx context.Context, next *step) error {
 
 // carryOver starts a base with every window computed again, and with the profiles and scores of the last generation, amended.
 func (r *Refresher) carryOver(ctx context.Context, next *step, due []store.Due, reach store.Reach) error {
-	next.Base = next.Number
+	if err := r.beginBase(ctx, next); err != nil {
+		return err
+	}
 	for id := range r.probed {
 		due = append(due, store.Due{Entity: id, ProbesOnly: true})
 	}

@@ -123,18 +123,34 @@ func TestRefreshingBitByBitGivesWhatComputingAfreshDoes(t *testing.T) {
 		if turn%7 == 0 { // one reader has missed whole bases, and another has only now started
 			readers = append(readers, load(t, lagging), load(t, snapshot.NewSource(m.deriver, m.clock)))
 		}
-		afresh := deriveAll(t, m.deriver, m.clock.Now())
-		for _, current := range readers {
-			for id, want := range afresh {
-				wantJSON, _ := json.Marshal(want)
-				gotJSON, _ := json.Marshal(current.Stored(id))
-				require.JSONEq(t, string(wantJSON), string(gotJSON), "turn %d", turn)
-			}
-			for e := range current.All() {
-				require.Contains(t, afresh, e.ID, "turn %d", turn)
-			}
-		}
+		m.requireAsAfresh(fmt.Sprint("turn ", turn), readers...)
 	}
+}
+
+// requireAsAfresh holds snapshots of the present equal to computing every entity from the facts.
+func (w *world) requireAsAfresh(when string, snapshots ...*snapshot.Snapshot) {
+	w.t.Helper()
+	afresh := deriveAll(w.t, w.deriver, w.clock.Now())
+	for _, current := range snapshots {
+		requireHolds(w.t, afresh, current, when)
+	}
+}
+
+func requireHolds(t *testing.T, all map[fact.ID]*entity.Entity, got *snapshot.Snapshot, when string) {
+	t.Helper()
+	for id, want := range all {
+		require.JSONEq(t, asJSON(t, want), asJSON(t, got.Stored(id)), when)
+	}
+	for e := range got.All() {
+		require.Contains(t, all, e.ID, when)
+	}
+}
+
+func asJSON[T any](t *testing.T, value T) string {
+	t.Helper()
+	text, err := json.Marshal(value)
+	require.NoError(t, err)
+	return string(text)
 }
 
 func TestNothingIsPublishedWhileNothingChanges(t *testing.T) {

@@ -7,13 +7,14 @@ import (
 	"time"
 
 	"github.com/jonboulle/clockwork"
+
+	"assay/internal/fair"
 )
 
 const (
-	// A computed snapshot shares nothing with the current one, so entities are what is counted.
+	// The entities that a snapshot does not share with the current one are what is counted.
 	cachedEntities  = 200_000
 	cachedSnapshots = 64
-	computedAtOnce  = 2
 
 	keptSnapshots = 32
 	keepFor       = 10 * time.Minute
@@ -22,7 +23,6 @@ const (
 // cache holds the snapshots other than the current one: those computed on demand, and those that cursors point into.
 type cache struct {
 	clock clockwork.Clock
-	slots chan struct{}
 
 	mu         sync.Mutex
 	generation uint64
@@ -33,6 +33,8 @@ type cache struct {
 type computation struct {
 	key      State // for a past moment, without a generation: it holds until advance drops it
 	waiters  int
+	pending  context.Context // ends when a waiter gets its turn, and the computation begins
+	begin    context.CancelFunc
 	cancel   context.CancelFunc
 	done     chan struct{}
 	snapshot *Snapshot
@@ -45,60 +47,93 @@ type pin struct {
 }
 
 func newCache(clock clockwork.Clock) *cache {
-	return &cache{clock: clock, slots: make(chan struct{}, computedAtOnce)}
+	return &cache{clock: clock}
 }
 
+// computer makes a snapshot, given the generation that is current when it begins.
+type computer func(ctx context.Context, generation uint64) (*Snapshot, error)
+
 // get computes a snapshot once for all who wait for it, and stops when the last of them leaves.
-func (c *cache) get(ctx context.Context, key State, compute func(context.Context, uint64) (*Snapshot, error)) (*Snapshot, error) {
+// Each of them queues for itself, so the computation begins at the turn that comes first.
+func (c *cache) get(ctx context.Context, key State, queue *fair.Queue, compute computer) (*Snapshot, error) {
+	job := c.join(key)
+	defer c.leave(job)
+	if job.pending.Err() == nil {
+		queued, stop := context.WithCancel(ctx)
+		defer stop()
+		defer context.AfterFunc(job.pending, stop)()
+		if release, err := queue.Acquire(queued); err == nil {
+			c.start(ctx, job, release, compute)
+		}
+	}
+	select {
+	case <-job.done:
+		return job.snapshot, job.err
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+func (c *cache) join(key State) *computation {
 	c.mu.Lock()
+	defer c.mu.Unlock()
 	var job *computation
 	if i := slices.IndexFunc(c.computed, func(job *computation) bool { return job.key == key }); i >= 0 {
 		job = c.computed[i]
 		c.drop(job)
 	} else {
-		jobCtx, cancel := context.WithCancel(context.WithoutCancel(ctx))
-		job = &computation{key: key, cancel: cancel, done: make(chan struct{})}
-		go c.run(jobCtx, job, c.generation, compute)
+		job = &computation{key: key, cancel: func() {}, done: make(chan struct{})}
+		job.pending, job.begin = context.WithCancel(context.Background())
 	}
 	c.computed = append(c.computed, job)
 	job.waiters++
-	c.mu.Unlock()
+	return job
+}
 
-	select {
-	case <-job.done:
-		return job.snapshot, job.err
-	case <-ctx.Done():
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		if job.waiters--; job.waiters == 0 && job.snapshot == nil {
-			job.cancel()
-			c.drop(job)
-		}
-		return nil, ctx.Err()
+func (c *cache) leave(job *computation) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	job.waiters--
+	if job.waiters == 0 && job.snapshot == nil {
+		job.cancel()
+		c.drop(job)
 	}
 }
 
-func (c *cache) run(ctx context.Context, job *computation, generation uint64, compute func(context.Context, uint64) (*Snapshot, error)) {
-	defer close(job.done)
-	defer job.cancel()
-	var snapshot *Snapshot
-	var err error
-	select {
-	case c.slots <- struct{}{}:
-		snapshot, err = compute(ctx, generation)
-		<-c.slots
-	case <-ctx.Done():
-		err = ctx.Err()
-	}
+// start runs the job in the slot that one of its waiters was given, unless another was quicker.
+func (c *cache) start(ctx context.Context, job *computation, release func(), compute computer) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if job.err = err; err != nil {
+	if job.pending.Err() != nil {
+		release()
+		return
+	}
+	job.begin()
+	// Others wait for the slot, so its queries must not queue behind the rest of this caller's.
+	ctx, job.cancel = context.WithCancel(fair.WithCaller(context.WithoutCancel(ctx), fair.Caller{}))
+	generation := c.generation
+	go func() {
+		defer release()
+		snapshot, err := compute(ctx, generation)
+		c.finish(job, snapshot, err)
+	}()
+}
+
+func (c *cache) finish(job *computation, snapshot *Snapshot, err error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	defer close(job.done)
+	job.cancel()
+	if err != nil {
+		job.err = err
 		c.drop(job)
 		return
 	}
 	job.snapshot = snapshot
 	c.trim(job)
 }
+
+func (s *Snapshot) unshared() int { return len(s.entities) - s.shared }
 
 func (c *cache) drop(job *computation) {
 	c.computed = slices.DeleteFunc(c.computed, func(other *computation) bool { return other == job })
@@ -107,12 +142,12 @@ func (c *cache) drop(job *computation) {
 // trim drops the least recently used snapshots that do not fit beside the newest. A cursor into one
 // that is dropped has it computed again.
 func (c *cache) trim(newest *computation) {
-	entities, snapshots := len(newest.snapshot.entities), 1
+	entities, snapshots := newest.snapshot.unshared(), 1
 	for _, job := range slices.Backward(slices.Clone(c.computed)) {
 		if job == newest || job.snapshot == nil {
 			continue
 		}
-		if entities, snapshots = entities+len(job.snapshot.entities), snapshots+1; entities > cachedEntities || snapshots > cachedSnapshots {
+		if entities, snapshots = entities+job.snapshot.unshared(), snapshots+1; entities > cachedEntities || snapshots > cachedSnapshots {
 			c.drop(job)
 			c.pinned = slices.DeleteFunc(c.pinned, func(p pin) bool { return p.snapshot == job.snapshot })
 		}
@@ -125,7 +160,8 @@ func (c *cache) advance(generation uint64, earliestNews *time.Time) {
 	defer c.mu.Unlock()
 	c.generation = generation
 	c.computed = slices.DeleteFunc(c.computed, func(job *computation) bool {
-		return job.key.Generation == 0 && earliestNews != nil && earliestNews.UnixMilli() <= job.key.AsOfMs
+		begun := job.pending.Err() != nil
+		return begun && job.key.Generation == 0 && earliestNews != nil && earliestNews.UnixMilli() <= job.key.AsOfMs
 	})
 	now := c.clock.Now()
 	c.pinned = slices.DeleteFunc(c.pinned, func(p pin) bool { return p.until.Before(now) })

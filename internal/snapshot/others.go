@@ -5,8 +5,10 @@ import (
 	"errors"
 	"time"
 
+	"assay/internal/derive"
 	"assay/internal/entity"
-	"assay/internal/fact"
+	"assay/internal/fair"
+	"assay/internal/store"
 )
 
 // ErrExpired means that the state which a cursor names is no longer kept.
@@ -26,13 +28,11 @@ func (s *Snapshot) State() State {
 	return State{Generation: s.Generation}
 }
 
-// At is the snapshot for a moment, computed from the facts stored so far.
-func (s *Source) At(ctx context.Context, t time.Time) (*Snapshot, error) {
+func (s *Source) computeAt(ctx context.Context, t time.Time) (*Snapshot, error) {
 	if _, err := s.Current(); err != nil {
 		return nil, err
 	}
-	t = fact.Moment(t)
-	return s.others.get(ctx, State{AsOfMs: t.UnixMilli()}, func(ctx context.Context, generation uint64) (*Snapshot, error) {
+	return s.others.get(ctx, State{AsOfMs: t.UnixMilli()}, s.wholeWork, func(ctx context.Context, generation uint64) (*Snapshot, error) {
 		var entities []*entity.Entity
 		err := s.deriver.All(ctx, t, func(batch []*entity.Entity) error {
 			entities = append(entities, batch...)
@@ -52,7 +52,7 @@ func (s *Source) Keep(snapshot *Snapshot) { s.others.keep(snapshot) }
 
 // Resume finds the snapshot that a cursor names, even one that another process gave out.
 func (s *Source) Resume(ctx context.Context, state State) (*Snapshot, error) {
-	if current, err := s.Current(); err != nil || current.State() == state {
+	if current, err := s.CurrentIn(ctx); err != nil || current.State() == state {
 		return current, err
 	}
 	if kept := s.others.kept(state); kept != nil {
@@ -61,30 +61,75 @@ func (s *Source) Resume(ctx context.Context, state State) (*Snapshot, error) {
 	if state.AsOfMs != 0 {
 		return s.resumePast(ctx, state)
 	}
-	st := s.deriver.Store
-	g, err := st.GenerationNumbered(ctx, state.Generation)
+	g, err := s.keptGeneration(ctx, state.Generation)
 	if err != nil {
 		return nil, err
 	}
-	if g.Number == 0 {
-		return nil, ErrExpired
+	current, later, err := s.currentFrom(ctx, g.Number)
+	if err != nil || current.Generation == g.Number {
+		return current, err
 	}
-	return s.others.get(ctx, state, func(ctx context.Context, _ uint64) (*Snapshot, error) {
-		entities, err := st.LoadEntities(ctx, g, 0, nil)
-		return New(g.At, g.Number, entities), err
+	if later.Origin != g.Origin || later.Number < g.Number {
+		return s.others.get(ctx, state, s.wholeWork, func(ctx context.Context, _ uint64) (*Snapshot, error) {
+			derive.CountEntities(ctx, len(current.entities))
+			entities, err := s.deriver.Store.LoadEntities(ctx, g, 0, nil)
+			return New(g.At, g.Number, entities), s.unlessDropped(ctx, g, err)
+		})
+	}
+	return s.others.get(ctx, state, s.rewinds, func(ctx context.Context, _ uint64) (*Snapshot, error) {
+		changed, err := s.deriver.Store.LoadEarlier(ctx, g, later, current.entities)
+		derive.CountEntities(ctx, len(changed))
+		return current.rewound(g.At, g.Number, changed), s.unlessDropped(ctx, g, err)
 	})
+}
+
+func (s *Source) keptGeneration(ctx context.Context, number uint64) (store.Generation, error) {
+	g, err := s.deriver.Store.GenerationNumbered(ctx, number)
+	if err == nil && g.Number == 0 {
+		return g, ErrExpired
+	}
+	return g, err
+}
+
+// unlessDropped gives the outcome of reading a generation, or ErrExpired if its rows may have gone meanwhile.
+func (s *Source) unlessDropped(ctx context.Context, g store.Generation, outcome error) error {
+	if _, err := s.keptGeneration(ctx, g.Number); err != nil {
+		return err
+	}
+	return outcome
+}
+
+// currentFrom gives the current snapshot and its generation, once this process has caught up with the one numbered.
+func (s *Source) currentFrom(ctx context.Context, number uint64) (*Snapshot, store.Generation, error) {
+	if s.current.Load().Generation < number {
+		// Every request gains from this load, so it does not wait its caller's turn.
+		if err := s.Load(fair.WithCaller(ctx, fair.Caller{})); err != nil {
+			return nil, store.Generation{}, err
+		}
+	}
+	current := s.current.Load()
+	g, err := s.keptGeneration(ctx, current.Generation)
+	return current, g, err
 }
 
 // resumePast computes the moment again, which gives the same state if no fact dated by then has come since.
 func (s *Source) resumePast(ctx context.Context, state State) (*Snapshot, error) {
 	t := time.UnixMilli(state.AsOfMs)
+	if err := s.unchangedSince(ctx, state.Generation, t); err != nil {
+		return nil, err
+	}
 	past, err := s.At(ctx, t)
 	if err != nil {
 		return nil, err
 	}
-	earliest, err := s.deriver.Store.EarliestNewsSince(ctx, min(state.Generation, past.Generation))
+	return past, s.unchangedSince(ctx, min(state.Generation, past.Generation), t)
+}
+
+// unchangedSince gives ErrExpired if a fact dated at or before t came after a generation.
+func (s *Source) unchangedSince(ctx context.Context, generation uint64, t time.Time) error {
+	earliest, err := s.deriver.Store.EarliestNewsSince(ctx, generation)
 	if err == nil && earliest != nil && !earliest.After(t) {
-		return nil, ErrExpired
+		return ErrExpired
 	}
-	return past, err
+	return err
 }

@@ -20,6 +20,7 @@ type Snapshot struct {
 	Past       bool      // computed for a moment that was asked for
 
 	entities []*entity.Entity // by id, aliases and deleted ones included
+	shared   int              // how many of them a later snapshot holds too, if it was made from one
 	orders   sync.Map         // of *keptOrder by orderName
 	memo     sync.Map
 }
@@ -56,6 +57,24 @@ func (s *Snapshot) replaced(at time.Time, generation uint64, entities []*entity.
 
 // amended is the snapshot with some entities replaced, added or gone.
 func (s *Snapshot) amended(at time.Time, generation uint64, changed []*entity.Entity) *Snapshot {
+	next, update := s.merged(at, generation, changed)
+	s.handOver(next, update)
+	return next
+}
+
+// rewound is amended for an earlier generation. The snapshot keeps its orders, since it is still the current one.
+func (s *Snapshot) rewound(at time.Time, generation uint64, changed []*entity.Entity) *Snapshot {
+	earlier, update := s.merged(at, generation, changed)
+	earlier.shared = max(0, len(earlier.entities)-len(changed))
+	for key, entry := range s.orders.Range {
+		name, k := key.(orderName), entry.(*keptOrder)
+		earlier.orders.Store(name, &keptOrder{list: sync.OnceValue(func() sorted { return update(name.kind, k.list()) })})
+	}
+	return earlier
+}
+
+// merged gives a snapshot without orders, and the way to turn one of this snapshot's orders into its own.
+func (s *Snapshot) merged(at time.Time, generation uint64, changed []*entity.Entity) (*Snapshot, func(fact.Kind, sorted) sorted) {
 	sortByID(changed)
 	var old []*entity.Entity
 	merged, rest := make([]*entity.Entity, 0, len(s.entities)+len(changed)), s.entities
@@ -70,10 +89,9 @@ func (s *Snapshot) amended(at time.Time, generation uint64, changed []*entity.En
 		}
 	}
 	next := &Snapshot{At: at, Generation: generation, entities: append(merged, rest...)}
-	s.handOver(next, func(kind fact.Kind, l sorted) sorted {
+	return next, func(kind fact.Kind, l sorted) sorted {
 		return l.amended(l.order.among(kind, old), l.order.among(kind, changed))
-	})
-	return next
+	}
 }
 
 // Stored finds an id as it was derived, be it an alias or deleted. It is nil for an id without facts.

@@ -13,6 +13,7 @@ import (
 
 	"assay/internal/derive"
 	"assay/internal/entity"
+	"assay/internal/fair"
 	"assay/internal/store"
 )
 
@@ -26,6 +27,8 @@ type Source struct {
 	deriver derive.Deriver
 	current atomic.Pointer[Snapshot]
 	others  *cache
+	// Reading what changed since a cursor's generation is quick, and does not wait for whole computations.
+	wholeWork, rewinds *fair.Queue
 
 	woken   chan struct{}
 	offered atomic.Pointer[offer]
@@ -41,7 +44,11 @@ type offer struct {
 
 // NewSource makes a Source that has loaded nothing yet.
 func NewSource(deriver derive.Deriver, clock clockwork.Clock) *Source {
-	return &Source{deriver: deriver, others: newCache(clock), woken: make(chan struct{}, 1)}
+	return &Source{
+		deriver: deriver, others: newCache(clock), woken: make(chan struct{}, 1),
+		wholeWork: fair.NewQueue(fair.Limits{All: 1, PerCaller: 1, Anonymous: 1}),
+		rewinds:   fair.NewQueue(fair.Limits{All: 2, PerCaller: 1, Anonymous: 1}),
+	}
 }
 
 // Current is the newest generation that was loaded. It stays available while ClickHouse is away.

@@ -16,6 +16,7 @@ type loader struct {
 	store *Store
 	g     Generation
 	after uint64
+	only  scope // nil for every entity
 
 	entities []*entity.Entity
 	// Those of the entities that still lack their window or their score, by hash.
@@ -25,11 +26,16 @@ type loader struct {
 // LoadEntities reads the entities of generation g that differ from held, which are those of the generation
 // numbered after. The two must have one origin. With 0 and nil it reads them all.
 func (s *Store) LoadEntities(ctx context.Context, g Generation, after uint64, held []*entity.Entity) ([]*entity.Entity, error) {
-	l := loader{store: s, g: g, after: after, measured: map[uint64]*entity.Entity{}, scored: map[uint64]*entity.Entity{}}
+	l := loader{store: s, g: g, after: after}
+	return l.load(ctx, held)
+}
+
+func (l *loader) load(ctx context.Context, held []*entity.Entity) ([]*entity.Entity, error) {
+	l.measured, l.scored = map[uint64]*entity.Entity{}, map[uint64]*entity.Entity{}
 	scores := sync.OnceValues(func() (map[uint64]*entity.Scorecard, error) { return l.readScores(ctx) })
 	var early sync.WaitGroup
 	defer early.Wait()
-	if after == 0 { // otherwise there are mostly none, and the profiles tell
+	if l.after == 0 { // otherwise there are mostly none, and the profiles tell
 		early.Go(func() { _, _ = scores() })
 	}
 	err := l.readProfiles(ctx)
@@ -42,17 +48,21 @@ func (s *Store) LoadEntities(ctx context.Context, g Generation, after uint64, he
 		l.addScores(cards)
 	}
 	if err == nil && len(l.measured)+len(l.scored) > 0 {
-		err = fmt.Errorf("generation %d was dropped while it was being read", g.Number)
+		err = fmt.Errorf("generation %d was dropped while it was being read", l.g.Number)
 	}
 	return l.entities, err
 }
 
 // eachNewest streams each entity's newest row of a table.
 func (l *loader) eachNewest(ctx context.Context, columns, table string, read func(driver.Rows) error) error {
-	const wanted = ` WHERE base = {base:UInt64} AND generation > {after:UInt64} AND generation <= {number:UInt64}`
+	wanted := ` WHERE base = {base:UInt64} AND generation > {after:UInt64} AND generation <= {number:UInt64}`
+	if l.only != nil {
+		wanted += ` AND entity_hash IN scope`
+	}
 	return l.store.eachOnShards(ctx, query{
-		sql:  `SELECT ` + columns + ` FROM ` + table + wanted + ` ORDER BY generation DESC LIMIT 1 BY entity_hash` + inBulk,
-		args: args{"base": l.g.Base, "after": l.after, "number": l.g.Number},
+		sql:   `SELECT ` + columns + ` FROM ` + table + wanted + ` ORDER BY generation DESC LIMIT 1 BY entity_hash` + inBulk,
+		args:  args{"base": l.g.Base, "after": l.after, "number": l.g.Number},
+		scope: l.only,
 	}, read)
 }
 
@@ -67,24 +77,30 @@ func (l *loader) readProfiles(ctx context.Context) error {
 	}))
 }
 
-// readWindows also adds a copy of each held entity whose window alone has changed.
-func (l *loader) readWindows(ctx context.Context, held []*entity.Entity) error {
-	alone := map[uint64]*entity.Window{}
+func (l *loader) eachWindow(ctx context.Context, take func(hash uint64, w *entity.Window)) error {
 	var hash uint64
 	var window entity.Window
 	fields := windowFields(&hash, &window)
-	err := l.eachNewest(ctx, columnNames(windowColumns), windowsTable, func(rows driver.Rows) error {
+	return l.eachNewest(ctx, columnNames(windowColumns), windowsTable, func(rows driver.Rows) error {
 		if err := rows.Scan(fields...); err != nil {
 			return err
 		}
 		window.Health, window.Interval, window.Rule = shared(window.Health), shared(window.Interval), shared(window.Rule)
+		take(hash, new(window))
+		return nil
+	})
+}
+
+// readWindows also adds a copy of each held entity whose window alone has changed.
+func (l *loader) readWindows(ctx context.Context, held []*entity.Entity) error {
+	alone := map[uint64]*entity.Window{}
+	err := l.eachWindow(ctx, func(hash uint64, w *entity.Window) {
 		if e := l.measured[hash]; e != nil {
-			e.SetWindow(new(window))
+			e.SetWindow(w)
 			delete(l.measured, hash)
 		} else {
-			alone[hash] = new(window)
+			alone[hash] = w
 		}
-		return nil
 	})
 	if err != nil || len(alone) == 0 {
 		return err

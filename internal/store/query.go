@@ -91,11 +91,16 @@ func (s *Store) exec(ctx context.Context, q query) error {
 	return s.conn.Exec(ctx, q.sql, named...)
 }
 
-// each streams the result, calling read for every row.
+// each streams the result, calling read for every row. read must not query, since it holds its caller's turn.
 func (s *Store) each(ctx context.Context, q query, read func(driver.Rows) error) error {
 	if q.scope != nil && len(q.scope) == 0 || s.lacks(q.needs) {
 		return nil
 	}
+	release, err := s.awaitTurn(ctx)
+	if err != nil {
+		return err
+	}
+	defer release()
 	ctx, named, err := q.bind(ctx)
 	if err != nil {
 		return err

@@ -11,6 +11,8 @@ import (
 
 	"github.com/ClickHouse/clickhouse-go/v2"
 	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
+
+	"assay/internal/fair"
 )
 
 const (
@@ -22,6 +24,7 @@ const (
 type Store struct {
 	conn     driver.Conn
 	database string
+	callers  *fair.Queue
 	cluster  *cluster // nil on a single server
 	survey   *survey  // nil unless it was Surveyed
 }
@@ -60,7 +63,7 @@ func Open(ctx context.Context, dsn string) (*Store, error) {
 // connect dials nothing yet.
 func connect(options clickhouse.Options) (*Store, error) {
 	conn, err := clickhouse.Open(&options)
-	return &Store{conn: conn, database: options.Auth.Database}, err
+	return &Store{conn: conn, database: options.Auth.Database, callers: fair.NewQueue(callerQueries)}, err
 }
 
 // Close ends every connection.

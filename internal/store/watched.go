@@ -57,6 +57,11 @@ var watchedTables = []watchedTable{
 	{fact: "editorial", table: "editorial_facts", reach: ReachesAll, echoes: atOnce},
 }
 
+// WatchedFacts lists the types of fact that bear on the figures.
+func WatchedFacts() []string {
+	return mapped(watchedTables, func(w watchedTable) string { return w.fact })
+}
+
 // scoreMoments are how long before a generation's moment its scores are computed.
 func scoreMoments() []time.Duration {
 	return append([]time.Duration{0}, mapped(entity.Periods[:], entity.Period.Duration)...)

@@ -8,6 +8,10 @@ const (
 	// requestCost is how many points count as one more request against the rate limit.
 	requestCost = 100_000
 
+	// What an operation turns out to take is charged afterwards.
+	rowsPerPoint = 50 // that ClickHouse reads
+	entityCost   = 20 // each that is computed or loaded for an asOf, a cursor or an index's members
+
 	defaultListSize = 10
 	defaultPageSize = 25
 

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/99designs/gqlgen/graphql/executor"
@@ -19,22 +20,32 @@ import (
 	"assay/graph/internal/apierror"
 	"assay/internal/access"
 	"assay/internal/config"
+	"assay/internal/snapshot"
 )
 
 // Bytes of query text. A parsed query takes some fifty times its text.
 const parsedBytes, persistedBytes = 1 << 20, 8 << 20
 
+// Dependencies are what the guard works with.
+type Dependencies struct {
+	Settings  config.Access
+	Redis     *redis.Client
+	Clock     clockwork.Clock
+	Snapshots *snapshot.Source
+	// MomentOfCursor gives the asOf that a cursor stands for, if any.
+	MomentOfCursor func(cursor string) (time.Time, bool)
+}
+
 type guard struct {
-	settings config.Access
-	clock    clockwork.Clock
-	turns    access.Turns
-	parsed   Cache[*ast.QueryDocument]
+	Dependencies
+	turns  access.Turns
+	parsed Cache[*ast.QueryDocument]
 }
 
 // Install puts the limits, the scopes and persisted queries on an executor.
-func Install(exec *executor.Executor, settings config.Access, client *redis.Client, clock clockwork.Clock) {
+func Install(exec *executor.Executor, deps Dependencies) {
 	g := guard{
-		settings: settings, clock: clock, turns: access.Turns{Redis: client, Clock: clock},
+		Dependencies: deps, turns: access.Turns{Redis: deps.Redis, Clock: deps.Clock},
 		parsed: newCache(parsedBytes, func(query string, _ *ast.QueryDocument) int { return len(query) }),
 	}
 	exec.SetQueryCache(g.parsed)
@@ -58,12 +69,12 @@ func (g guard) MutateOperationParameters(ctx context.Context, request *graphql.R
 }
 
 func (g guard) MutateOperationContext(ctx context.Context, op *graphql.OperationContext) *gqlerror.Error {
-	caller, s := access.CallerOf(ctx), surveyOf(op, g.clock.Now())
+	caller, s := access.CallerOf(ctx), g.surveyOf(op)
 	if s.steps > maxSelections {
 		return exceeded("the query has more than %d selections once its fragments are written out", maxSelections)
 	}
 	if op.Operation.Operation != ast.Mutation {
-		if err := caller.Require(access.NeededToRead(g.settings), "reading"); err != nil {
+		if err := caller.Require(access.NeededToRead(g.Settings), "reading"); err != nil {
 			return Refused(err)
 		}
 	} else if onSocket(ctx) { // which may outlive its key
@@ -72,11 +83,12 @@ func (g guard) MutateOperationContext(ctx context.Context, op *graphql.Operation
 	if err := caller.Require(s.scope, s.scopeFor); err != nil {
 		return Refused(err)
 	}
-	if most := cmp.Or(g.settings.MaxCost, defaultMaxCost); s.cost > float64(most) {
+	if most := cmp.Or(g.Settings.MaxCost, defaultMaxCost); s.cost > float64(most) {
 		return exceeded("the query costs %.7g and the limit is %d: ask for fewer rows, points or moments at a time", s.cost, most)
 	}
 	toll := tollOf(s)
 	toll.Take(ctx)
+	op.Stats.SetExtension(estimatedCost, s.cost)
 	if !s.unsteady && s.cost >= readCost {
 		op.Stats.SetExtension(reusable, toll)
 	}
@@ -92,17 +104,17 @@ func Reusable(op *graphql.OperationContext) (Toll, bool) {
 	return toll, marked
 }
 
-// InterceptOperation holds a subscription's place for as long as it runs.
-func (guard) InterceptOperation(ctx context.Context, next graphql.OperationHandler) graphql.ResponseHandler {
-	if graphql.GetOperationContext(ctx).Operation.Operation != ast.Subscription {
-		return next(ctx)
+// InterceptOperation meters an operation, and holds a subscription's place for as long as it runs.
+func (g guard) InterceptOperation(ctx context.Context, next graphql.OperationHandler) graphql.ResponseHandler {
+	if kind := graphql.GetOperationContext(ctx).Operation.Operation; kind != ast.Subscription {
+		return g.metered(ctx, next, kind == ast.Query)
 	}
 	release, err := access.CallerOf(ctx).Open(access.Subscriptions)
 	if err != nil {
 		return graphql.OneShot(&graphql.Response{Errors: gqlerror.List{Refused(err)}})
 	}
 	context.AfterFunc(ctx, release)
-	return next(ctx)
+	return g.metered(ctx, next, false)
 }
 
 // InterceptRootField takes one of the caller's daily turns for an open mutation, unless it fails.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/99designs/gqlgen/graphql"
+	"github.com/jonboulle/clockwork"
 	"github.com/stretchr/testify/require"
 	"github.com/vektah/gqlparser/v2"
 	"github.com/vektah/gqlparser/v2/ast"
@@ -33,7 +34,11 @@ func costOf(schema *ast.Schema, query string) float64 {
 	if errs != nil || len(document.Operations) == 0 {
 		return 0
 	}
-	return surveyOf(&graphql.OperationContext{Operation: document.Operations[0]}, time.Date(2026, 3, 10, 0, 0, 0, 0, time.UTC)).cost
+	g := guard{Dependencies: Dependencies{
+		Clock:          clockwork.NewFakeClockAt(time.Date(2026, 3, 10, 0, 0, 0, 0, time.UTC)),
+		MomentOfCursor: func(string) (time.Time, bool) { return time.Time{}, false },
+	}}
+	return g.surveyOf(&graphql.OperationContext{Operation: document.Operations[0]}).cost
 }
 
 func TestCostsFollowTheDocumentedRules(t *testing.T) {

@@ -19,12 +19,13 @@ const maxListSize = 1001
 
 // survey is what a valid operation would cost and need.
 type survey struct {
+	Dependencies
 	variables map[string]any
 	now       time.Time
 
 	cost       float64
 	steps      int
-	moments    []string
+	moments    []int64
 	unsteady   bool // some field can change within a generation
 	scope      access.Scope
 	scopeFor   string // the field that needs it
@@ -40,8 +41,8 @@ type place struct {
 	points  float64 // likewise for its series
 }
 
-func surveyOf(op *graphql.OperationContext, now time.Time) *survey {
-	s := &survey{variables: op.Variables, now: now}
+func (g guard) surveyOf(op *graphql.OperationContext) *survey {
+	s := &survey{Dependencies: g.Dependencies, variables: op.Variables, now: g.Clock.Now()}
 	s.walk(op.Operation.SelectionSet, place{objects: 1, batches: 1})
 	return s
 }
@@ -73,8 +74,8 @@ func (s *survey) field(field *ast.Field, at place) {
 		s.noteRoot(field, args)
 	}
 	s.unsteady = s.unsteady || unsteady[name]
-	if asOf := args["asOf"]; asOf != nil && !slices.Contains(s.moments, fmt.Sprint(asOf)) {
-		s.moments = append(s.moments, fmt.Sprint(asOf))
+	if asOf, past := s.momentOf(args); past && !slices.Contains(s.moments, asOf.UnixMilli()) {
+		s.moments = append(s.moments, asOf.UnixMilli())
 		s.cost += pastCost
 	}
 	inner := place{objects: at.objects, batches: at.batches, page: pageOf(field, args), points: s.pointsOf(field, args)}
@@ -92,6 +93,18 @@ func (s *survey) field(field *ast.Field, at place) {
 	}
 	s.cost += inner.objects
 	s.walk(field.SelectionSet, inner)
+}
+
+// momentOf gives the moment that a field has computed. A later page need not repeat its list's asOf, which is in the cursor.
+func (s *survey) momentOf(args map[string]any) (time.Time, bool) {
+	if args["asOf"] != nil {
+		asOf, _ := graphql.UnmarshalTime(args["asOf"]) // the executor refuses one that cannot be read
+		return asOf, true
+	}
+	if after, given := args["after"].(string); given {
+		return s.MomentOfCursor(after)
+	}
+	return time.Time{}, false
 }
 
 // arguments leaves out those that cannot be read, for which the executor gives the error.

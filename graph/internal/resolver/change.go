@@ -3,20 +3,15 @@ package resolver
 import (
 	"context"
 	"strconv"
-	"time"
-
-	"github.com/rs/zerolog"
 
 	"assay/graph/internal/apierror"
 	"assay/graph/internal/generated"
 	"assay/graph/internal/model"
 	"assay/internal/entity"
 	"assay/internal/fact"
+	"assay/internal/snapshot"
 	"assay/internal/store"
-	"assay/internal/wait"
 )
-
-const subscriptionPoll = time.Second
 
 type subscriptionResolver struct{ *Resolver }
 
@@ -27,7 +22,7 @@ func (r *Resolver) changeQuery(ctx context.Context, after *string, types []fact.
 	if err := atMost("the number of entities and types", max(len(ids), len(types)), maxPage); err != nil {
 		return q, err
 	}
-	snap, err := r.Snapshots.Current()
+	snap, err := r.Snapshots.CurrentIn(ctx)
 	if err != nil {
 		return q, err
 	}
@@ -50,30 +45,35 @@ func (r *Resolver) changeQuery(ctx context.Context, after *string, types []fact.
 	return q, nil
 }
 
-// changePage also gives the place to go on from, which passes over the changes that do not fit.
-func (r *Resolver) changePage(ctx context.Context, q store.ChangeQuery, size int) (page *model.ChangePage, next uint64, err error) {
+// changePage's cursor passes over the changes that do not fit.
+func (r *Resolver) changePage(ctx context.Context, q store.ChangeQuery, size int) (page *model.ChangePage, err error) {
 	var changes []fact.Change
 	if q.Limit = size + 1; q.After < q.UpTo {
 		if changes, err = r.Store.Changes(ctx, q); err != nil {
-			return nil, 0, err
+			return nil, err
 		}
 	}
-	snap, err := r.Snapshots.Current()
+	snap, err := r.Snapshots.CurrentIn(ctx)
 	if err != nil {
-		return nil, 0, err
+		return nil, err
 	}
-	page, next = &model.ChangePage{}, q.UpTo
+	page, next := &model.ChangePage{}, q.UpTo
 	if len(changes) > size && q.FromEnd {
 		changes = changes[1:]
 	} else if len(changes) > size {
 		page.HasMore, next, changes = true, changes[size].Sequence-1, changes[:size]
 	}
-	page.Cursor, page.Nodes = model.ChangeCursor(next), make([]model.Change, len(changes))
+	page.Cursor, page.Nodes = model.ChangeCursor(next), withEntities(snap, changes)
+	return page, nil
+}
+
+func withEntities(snap *snapshot.Snapshot, changes []fact.Change) []model.Change {
+	shown := make([]model.Change, len(changes))
 	entities := listedTogether(snap, convertAll(changes, func(c fact.Change) *entity.Entity { return snap.Entity(c.Entity) }))
 	for i, change := range changes {
-		page.Nodes[i] = model.Change{Change: change, Entity: entities[i]}
+		shown[i] = model.Change{Change: change, Entity: entities[i]}
 	}
-	return page, next, nil
+	return shown
 }
 
 func (r queryResolver) Changes(ctx context.Context, after *string, types []fact.ChangeType, entities []string, first *int, latest *bool) (*model.ChangePage, error) {
@@ -86,8 +86,7 @@ func (r queryResolver) Changes(ctx context.Context, after *string, types []fact.
 		return nil, err
 	}
 	q.FromEnd = valueOr(latest, false)
-	page, _, err := r.changePage(ctx, q, size)
-	return page, err
+	return r.changePage(ctx, q, size)
 }
 
 func (r subscriptionResolver) Changes(ctx context.Context, after *string, types []fact.ChangeType, entities []string) (<-chan *model.Change, error) {
@@ -101,36 +100,18 @@ func (r subscriptionResolver) Changes(ctx context.Context, after *string, types 
 	out := make(chan *model.Change)
 	go func() {
 		defer close(out)
-		for range wait.Rounds(ctx, subscriptionPoll) {
-			// A failure leaves the place as it was, so the subscriber only waits longer.
-			if err := r.sendChanges(ctx, &q, out); err != nil && ctx.Err() == nil {
-				zerolog.Ctx(ctx).Debug().Err(err).Msg("cannot read the change feed")
+		r.Feed.Follow(ctx, q, func(changes []fact.Change) {
+			snap, _ := r.Snapshots.CurrentIn(ctx) // there was one for the query, and there always is from then on
+			for _, change := range withEntities(snap, changes) {
+				select {
+				case out <- &change:
+				case <-ctx.Done():
+					return
+				}
 			}
-		}
+		})
 	}()
 	return out, nil
-}
-
-// sendChanges sends all that is waiting, at the subscriber's pace.
-func (r subscriptionResolver) sendChanges(ctx context.Context, q *store.ChangeQuery, out chan<- *model.Change) (err error) {
-	if q.UpTo, err = r.Store.ChangeHead(ctx); err != nil {
-		return err
-	}
-	for q.After < q.UpTo {
-		page, next, err := r.changePage(ctx, *q, maxPage)
-		if err != nil {
-			return err
-		}
-		for i := range page.Nodes {
-			select {
-			case out <- &page.Nodes[i]:
-			case <-ctx.Done():
-				return ctx.Err()
-			}
-		}
-		q.After = next
-	}
-	return nil
 }
 
 func (r connectionResolver) ChangesCursor(ctx context.Context, c *model.EntityConnection) (*string, error) {

@@ -30,14 +30,26 @@ func (c cursor) String() string {
 	return base64.RawURLEncoding.EncodeToString(packed)
 }
 
-func parseCursor(text string, list uint32) (cursor, error) {
-	var c cursor
+func decodeCursor(text string) (c cursor, valid bool) {
 	packed, err := base64.RawURLEncoding.DecodeString(text)
 	if err == nil {
 		_, err = binary.Decode(packed, binary.BigEndian, &c)
 	}
-	if err != nil || c.Offset > math.MaxInt32 || c.AsOfMs != 0 && checkMoment("asOf", time.UnixMilli(c.AsOfMs)) != nil {
-		return c, apierror.New(apierror.BadCursor, "after is not a cursor that this API gave out")
+	return c, err == nil && c.Offset <= math.MaxInt32 && (c.AsOfMs == 0 || checkMoment("asOf", time.UnixMilli(c.AsOfMs)) == nil)
+}
+
+// MomentOfCursor gives the asOf that a cursor into a computed snapshot stands for.
+func MomentOfCursor(text string) (asOf time.Time, found bool) {
+	c, valid := decodeCursor(text)
+	return time.UnixMilli(c.AsOfMs), valid && c.Generation != 0 && c.AsOfMs != 0
+}
+
+const notACursor = "after is not a cursor that this API gave out"
+
+func parseCursor(text string, list uint32) (cursor, error) {
+	c, valid := decodeCursor(text)
+	if !valid {
+		return c, apierror.New(apierror.BadCursor, notACursor)
 	}
 	if c.List != list {
 		return c, apierror.New(apierror.BadCursor, "the cursor is from another filter or order")

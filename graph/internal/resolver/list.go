@@ -82,6 +82,9 @@ func (r *Resolver) resume(ctx context.Context, list listSpec, after *string, asO
 	if err != nil {
 		return nil, 0, err
 	}
+	if c.Generation == 0 {
+		return nil, 0, apierror.New(apierror.BadCursor, notACursor)
+	}
 	if asOf != nil && asOf.UnixMilli() != c.AsOfMs {
 		return nil, 0, apierror.New(apierror.BadCursor, "the cursor is from another asOf")
 	}

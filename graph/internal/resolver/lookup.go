@@ -19,7 +19,7 @@ func (r queryResolver) Verify(ctx context.Context, url string, offer *model.Offe
 	if err != nil {
 		return nil, err
 	}
-	snap, err := r.Snapshots.Current()
+	snap, err := r.Snapshots.CurrentIn(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -47,11 +47,11 @@ func questionOf(offer *model.OfferInput, maxAge *int) (q lookup.Question, err er
 	return q, refused(err)
 }
 
-func (r queryResolver) Resolve(_ context.Context, inputs []string) ([]model.Resolution, error) {
+func (r queryResolver) Resolve(ctx context.Context, inputs []string) ([]model.Resolution, error) {
 	if err := atMost("the number of inputs", len(inputs), maxPage); err != nil {
 		return nil, err
 	}
-	snap, err := r.Snapshots.Current()
+	snap, err := r.Snapshots.CurrentIn(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -71,12 +71,12 @@ func (r queryResolver) Resolve(_ context.Context, inputs []string) ([]model.Reso
 	return resolutions, nil
 }
 
-func (r queryResolver) Alternatives(_ context.Context, id string, orderBy *model.Measurement, filter *model.EntityFilter, first *int) ([]model.Alternative, error) {
+func (r queryResolver) Alternatives(ctx context.Context, id string, orderBy *model.Measurement, filter *model.EntityFilter, first *int) ([]model.Alternative, error) {
 	size, err := pageSize(first, maxPage)
 	if err != nil {
 		return nil, err
 	}
-	snap, err := r.Snapshots.Current()
+	snap, err := r.Snapshots.CurrentIn(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -13,7 +13,7 @@ import (
 )
 
 func (r queryResolver) Status(ctx context.Context) (*model.MonitorStatus, error) {
-	snap, err := r.Snapshots.Current()
+	snap, err := r.Snapshots.CurrentIn(ctx)
 	if err != nil {
 		return nil, err
 	}

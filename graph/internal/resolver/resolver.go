@@ -14,6 +14,7 @@ import (
 	"assay/internal/correction"
 	"assay/internal/derive"
 	"assay/internal/fact"
+	"assay/internal/feed"
 	"assay/internal/snapshot"
 	"assay/internal/store"
 )
@@ -30,6 +31,7 @@ type Resolver struct {
 	Redis     *redis.Client
 	Deriver   derive.Deriver
 	Snapshots *snapshot.Source
+	Feed      *feed.Follower // made by the API
 	Clock     clockwork.Clock
 	Config    *config.Config
 	Demo      bool
@@ -51,7 +53,7 @@ func (r queryResolver) Simulated(context.Context) (bool, error) { return r.Demo,
 // snapshotAt is the current snapshot for a nil asOf.
 func (r *Resolver) snapshotAt(ctx context.Context, asOf *time.Time) (*snapshot.Snapshot, error) {
 	if asOf == nil {
-		return r.Snapshots.Current()
+		return r.Snapshots.CurrentIn(ctx)
 	}
 	if err := checkMoment("asOf", *asOf); err != nil {
 		return nil, err
