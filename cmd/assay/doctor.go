@@ -65,7 +65,7 @@ func (e *examination) run(ctx context.Context) {
 	if !e.passes("servers", e.startServers(ctx)) {
 		return
 	}
-	if e.passes("redis", e.openRedis(ctx)) {
+	if e.passes("redis", e.openRedis(ctx)) && e.passes("redis", e.checkSameRedis(ctx)) {
 		// A Redis whose disk is full still answers a ping.
 		if e.passes("redis", e.redis.Set(ctx, "assay:doctor", 1, time.Second).Err()) {
 			e.note(gradeOK, "redis", "takes writes")

@@ -69,7 +69,10 @@ func (in *installation) open(ctx context.Context) error {
 	if err := in.startServers(ctx); err != nil {
 		return err
 	}
-	return in.openRedis(ctx)
+	if err := in.openRedis(ctx); err != nil {
+		return err
+	}
+	return in.checkSameRedis(ctx)
 }
 
 func (in *installation) loadConfig() (err error) {

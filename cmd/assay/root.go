@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/jonboulle/clockwork"
@@ -18,7 +19,7 @@ func newRootCommand(clock clockwork.Clock) *cobra.Command {
 	g := &globals{clock: clock}
 	root := commandGroup("assay", "Scores and checks for agents, models, MCP servers and paid APIs")
 	root.Long = "Assay tells which agents, models, MCP servers and paid APIs are real, working and worth attention.\n" +
-		"Start with `assay demo`. Every flag is also an environment variable: --data is ASSAY_DATA."
+		"Start with `assay demo`. Nearly every flag is also an environment variable: --data is ASSAY_DATA."
 	root.SilenceUsage, root.SilenceErrors = true, true
 	root.PersistentPreRunE = func(command *cobra.Command, _ []string) error {
 		escapeOutput(command)
@@ -93,12 +94,17 @@ func pointToHelp(command *cobra.Command, err error) error {
 	return fmt.Errorf("%w (see `%s --help`)", err, command.CommandPath())
 }
 
+// typedOnly are the flags that discard data, allow an action or say where a token goes. A variable meant for something else must not set them.
+var typedOnly = []string{"replace", "correct", "retract", "apply", "approve", "authorize", "url"}
+
 // flagsFromEnvironment passes over --help and --version: ASSAY_VERSION is a likely name for an image's tag.
 func flagsFromEnvironment(flags *pflag.FlagSet) (err error) {
 	flags.VisitAll(func(flag *pflag.Flag) {
 		name := "ASSAY_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_"))
 		if value := os.Getenv(name); value != "" && !flag.Changed && flag.Annotations[cobra.FlagSetByCobraAnnotation] == nil && err == nil {
-			if err = flags.Set(flag.Name, value); err != nil {
+			if slices.Contains(typedOnly, flag.Name) {
+				err = fmt.Errorf("%s is set, but --%s is never taken from a variable: unset it, or give the flag", name, flag.Name)
+			} else if err = flags.Set(flag.Name, value); err != nil {
 				err = fmt.Errorf("%s: %w", name, err)
 			}
 		}

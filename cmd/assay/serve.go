@@ -101,6 +101,7 @@ func (s *server) run(stop context.Context, in *installation, listener net.Listen
 	var background sync.WaitGroup
 	group.Go(func() error { return httpapi.Serve(ctx, listener, routes.Handler(), in.log) })
 	background.Go(func() { heap.Pace(ctx) })
+	background.Go(func() { in.showPresence(ctx) })
 	background.Go(func() { routes.Door.Run(ctx) })
 	background.Go(func() { routes.Usage.Run(ctx, in.log) })
 	// The API alone serves the last figures that a worker published, however old.

@@ -17,6 +17,7 @@ var (
 	Requests      = Place{"requests", 128, 1024}
 	Connections   = Place{"streaming connections", 20, 2000}
 	Subscriptions = Place{"subscriptions", 20, 2000}
+	Exports       = Place{"exports", 2, 1024} // so that one caller cannot hold all of the few that may run
 )
 
 type holder struct {

@@ -42,6 +42,13 @@ func Handler(login analyst.Login, snapshots *snapshot.Source) http.Handler {
 			http.Error(w, err.Error(), status)
 			return
 		}
+		release, err := access.CallerOf(r.Context()).Open(access.Exports)
+		if err != nil {
+			w.Header().Set("Retry-After", "10")
+			http.Error(w, err.Error(), http.StatusTooManyRequests)
+			return
+		}
+		defer release()
 		select {
 		case places <- struct{}{}:
 			defer func() { <-places }()

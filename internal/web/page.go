@@ -129,7 +129,11 @@ func (p *page) Ago(m *moment) string {
 
 // Origin is where visitors reach this installation.
 func (p *page) Origin() string {
-	return cmp.Or(strings.TrimRight(p.Site.URL, "/"), "http://"+p.request.Host)
+	scheme := "http://"
+	if p.request.Header.Get("X-Forwarded-Proto") == "https" { // a false one misleads only its sender
+		scheme = "https://"
+	}
+	return cmp.Or(strings.TrimRight(p.Site.URL, "/"), scheme+p.request.Host)
 }
 
 // Link leads to another page at the same date. The pairs are its parameters' names and values.

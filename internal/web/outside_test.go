@@ -28,3 +28,11 @@ func TestANameCannotReorderAPage(t *testing.T) {
 		require.False(t, strings.ContainsAny(page, "\u202e\u2067\u200f\x1b"), path)
 	}
 }
+
+func TestAddressesKeepAProxysTLS(t *testing.T) {
+	t.Parallel()
+	api := apitest.New(t, now)
+	api.Refresh(t)
+	reply := newSite(t, api).send(http.MethodGet, "/connect", nil, http.Header{"X-Forwarded-Proto": {"https"}})
+	require.Contains(t, reply.Body.String(), "https://example.com/mcp")
+}
