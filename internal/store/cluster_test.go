@@ -140,7 +140,7 @@ func (s sharded) opensOnlyAsMade(t *testing.T) {
 		_, err := s.open(t, c.database, c.cluster)
 		require.ErrorContains(t, err, c.want)
 	}
-	require.ErrorContains(t, Restore(t.Context(), s.engines.DSN(t, 0, shardedDatabase), "any.tar", true), "name the cluster")
+	require.ErrorContains(t, Restore(t.Context(), s.engines.DSN(t, 0, shardedDatabase), BackupFile{}, true), "name the cluster")
 }
 
 func (s sharded) changeIsRefused(t *testing.T) {
