@@ -82,4 +82,5 @@ func expectReleasedAnswers(t *testing.T, p *program, open ...string) {
 		s.WithKey(want.Key).Expect(t, answer.Query, string(answer.Data))
 	}
 	s.stop(t)
+	p.run("report", "2026-W52") // the release logged this week's rebalance, which is now examined again
 }

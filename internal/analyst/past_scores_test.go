@@ -27,6 +27,7 @@ func TestPastScoresAnswerOrSayWhyNot(t *testing.T) {
 		t.Helper()
 		_, err := ask(at)
 		require.ErrorContains(t, err, why)
+		require.NotContains(t, err.Error(), "throwIf")
 	}
 	read := func(id fact.ID, at time.Time) {
 		storetest.Insert(t, w.store, store.Readings, fact.Reading{Entity: id, Signal: "github_stars", At: at, Value: 10})

@@ -72,6 +72,15 @@ func TestRebuildMendsAWrongRebalance(t *testing.T) {
 	require.Equal(t, []string{"Jun 15 #3 [app:a] +[app:a] -[]"}, summaries([]store.Rebalance{*f.tape(monday).Chosen}))
 }
 
+func TestARebalanceLoggedWithoutACutOffIsExamined(t *testing.T) {
+	f := newFixture(t, monday.Add(time.Hour))
+	f.listed("app:a", monday.Add(-day), 1)
+	require.NoError(t, f.Deriver.Store.LogRebalances(t.Context(), []store.Rebalance{{Index: "TAPE-100", At: monday}}))
+	require.True(t, f.revise())
+	require.Equal(t, []string{"Jun 15 #2 [app:a] +[app:a] -[]"}, summaries([]store.Rebalance{*f.tape(monday).Chosen}))
+	require.False(t, f.revise())
+}
+
 func TestARetractionEmptiesARebalance(t *testing.T) {
 	f := newFixture(t, monday.Add(time.Hour))
 	f.listed("app:a", monday.Add(-day), 1)

@@ -93,14 +93,14 @@ func (s *Store) SaveRebalanceCutOff(ctx context.Context, c RebalanceCutOff) erro
 
 // RebalanceOutdated tells whether a fact that bears on a Monday's scores was stored after its cut-off.
 func (s *Store) RebalanceOutdated(ctx context.Context, c RebalanceCutOff) (bool, error) {
-	const late = ` WHERE stored_at > {cut_off:DateTime64(3, 'UTC')} AND at <= {monday:DateTime64(3, 'UTC')}`
+	const late = ` WHERE stored_at > fromUnixTimestamp64Milli({cut_off:Int64}) AND at <= {monday:DateTime64(3, 'UTC')}`
 	prefixesIn := func(table string) string {
 		return `SELECT DISTINCT substringIndex(entity, ':', 1) FROM ` + table + late
 	}
 	tables := []string{Readings.table, BenchmarkResults.table, Aliases.table, Listings.table, "correction_facts"}
 	prefixes, err := selectAll(ctx, s, query{
 		sql:  strings.Join(mapped(tables, prefixesIn), "\nUNION ALL "),
-		args: args{"cut_off": c.CutOff, "monday": c.Monday},
+		args: args{"cut_off": c.CutOff.UnixMilli(), "monday": c.Monday},
 	}, func(prefix *fact.ID) []any { return []any{(*string)(prefix)} })
 	return slices.ContainsFunc(prefixes, func(prefix fact.ID) bool { return prefix.Kind().Scored() }), err
 }
