@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -11,6 +12,7 @@ import (
 	"assay/internal/config"
 	"assay/internal/fact"
 	"assay/internal/outbound"
+	"assay/internal/service"
 )
 
 func newConnectCommand(g *globals) *cobra.Command {
@@ -25,14 +27,17 @@ func newConnectCommand(g *globals) *cobra.Command {
 				return err
 			}
 			settings.Monitor.AllowLoopback = settings.Monitor.AllowLoopback || allowLoopback
-			result, err := ingest.Connect(command.Context(), settings.Monitor.Policy(), args[0])
-			if errors.Is(err, outbound.NotPublic) {
-				return fmt.Errorf("%w: for a server on this machine, pass --allow-loopback", err)
+			result := ingest.Probe(command.Context(), settings, g.clock, service.Check{Method: service.MCP, URL: strings.TrimSpace(args[0])})
+			switch {
+			case command.Context().Err() != nil:
+				return errors.New("interrupted")
+			case result.Refusal == outbound.NotPublic:
+				return fmt.Errorf("%w: for a server on this machine, pass --allow-loopback", result.Refusal)
+			case result.Refusal != "":
+				return result.Refusal
 			}
-			if err == nil {
-				printConnection(command.OutOrStdout(), result)
-			}
-			return err
+			printConnection(command.OutOrStdout(), result.Connection, result.Detail)
+			return nil
 		},
 	}
 	command.Flags().BoolVar(&allowLoopback, "allow-loopback", false, "allow loopback addresses")
@@ -40,10 +45,10 @@ func newConnectCommand(g *globals) *cobra.Command {
 }
 
 // printConnection quotes what the server sent, which may hold a terminal's control codes.
-func printConnection(out io.Writer, result ingest.ConnectResult) {
+func printConnection(out io.Writer, result *fact.ConnectionCheck, cause string) {
 	_, _ = fmt.Fprintf(out, "%s (%s)\n", result.Outcome, result.Reason)
 	if result.Outcome != fact.Connected {
-		_, _ = fmt.Fprintf(out, "cause: %.300q\n", result.Err)
+		_, _ = fmt.Fprintf(out, "cause: %.300q\n", cause)
 		return
 	}
 	_, _ = fmt.Fprintf(out, "protocol: %s\ntools, none of them called: %d\n", result.Protocol, len(result.Tools))

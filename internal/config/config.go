@@ -15,6 +15,7 @@ type Config struct {
 	Watch     `yaml:",inline"`
 	Discovery Discovery `yaml:"discovery"`
 	Evidence  Evidence  `yaml:"evidence"`
+	Payments  Payments  `yaml:"payments"`
 	Access    Access    `yaml:"access"`
 	Site      Site      `yaml:"site"`
 
@@ -37,6 +38,7 @@ func Load(path string) (*Config, error) {
 	config.check(c)
 	config.Discovery.check(c)
 	config.Evidence.check(c)
+	config.Payments.check(c)
 	config.Access.check(c)
 	config.Site.check(c)
 	return &config, errors.Join(c.problems...)

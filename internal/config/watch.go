@@ -18,6 +18,7 @@ const (
 	defaultConcurrency, maxConcurrency = 256, 4096
 	defaultTimeout, maxTimeout         = "10s", time.Minute
 	shortestCadence                    = time.Minute
+	maxConnectivityURLs                = 5
 )
 
 // Watch is who the monitor is, which sources it reads and how it probes.
@@ -33,6 +34,8 @@ type Monitor struct {
 	Location      string `yaml:"location"`
 	ContactURL    string `yaml:"contact_url"`
 	AllowLoopback bool   `yaml:"allow_loopback"`
+	// ConnectivityURLs are asked when a host is silent, to show that the fault is not this machine's.
+	ConnectivityURLs []string `yaml:"connectivity_urls"`
 }
 
 // Source overrides one source's defaults.
@@ -47,6 +50,7 @@ type Source struct {
 type Probes struct {
 	Enabled     *bool    `yaml:"enabled"`
 	Post        *bool    `yaml:"post"`
+	Examples    *bool    `yaml:"examples"` // whether a listing's example input may be sent
 	Timeout     Duration `yaml:"timeout"`
 	Concurrency int      `yaml:"concurrency"`
 	// OnlyHosts, if not nil, leaves all other hosts' services unscheduled. The demo sets it.
@@ -103,7 +107,7 @@ func (s Source) Token(defaultEnv string) string { return os.Getenv(cmp.Or(s.Toke
 // WithDefaults fills in what the file left out.
 func (p Probes) WithDefaults() Probes {
 	p.Post, p.Timeout = cmp.Or(p.Post, new(true)), cmp.Or(p.Timeout, defaultTimeout)
-	p.Concurrency = cmp.Or(p.Concurrency, defaultConcurrency)
+	p.Examples, p.Concurrency = cmp.Or(p.Examples, new(true)), cmp.Or(p.Concurrency, defaultConcurrency)
 	return p
 }
 
@@ -111,6 +115,14 @@ var variableName = regexp.MustCompile(`^([A-Z_][A-Z0-9_]*)?$`)
 
 func (w Watch) check(c *checker) {
 	c.webURL("monitor.contact_url", w.Monitor.ContactURL)
+	if len(w.Monitor.ConnectivityURLs) > maxConnectivityURLs {
+		c.fail("monitor.connectivity_urls", "give at most %d", maxConnectivityURLs)
+	}
+	for _, url := range w.Monitor.ConnectivityURLs {
+		if refusal := w.Monitor.Policy().Refuses(url); refusal != "" {
+			c.fail("monitor.connectivity_urls", "%q: %v", url, refusal)
+		}
+	}
 	if len(w.Monitor.Location) > fact.MaxLabelLength || strings.ContainsFunc(w.Monitor.Location, unicode.IsControl) {
 		c.fail("monitor.location", "use one line of at most %d characters", fact.MaxLabelLength)
 	}

@@ -40,10 +40,10 @@ var services = func() []service {
 			s.method, s.healthy = "availability/1", http.StatusOK
 		case 1, 2, 3:
 			s.listing.Entity, s.listing.URL, s.listing.Version = fact.ID("mcp:example."+maker+"/"+offer.name), "https://mcp."+host+"/"+offer.name, "1.0.0"
-			s.method, s.healthy = "mcp-reach/1", http.StatusMethodNotAllowed
+			s.method, s.healthy = "mcp/2", http.StatusOK
 		default:
 			s.listing.Entity = fact.ID("x402:https://api." + host + "/" + offer.name)
-			s.method, s.healthy = "x402/1", http.StatusPaymentRequired
+			s.method, s.healthy = "x402/2", http.StatusPaymentRequired
 		}
 		all = append(all, s)
 	}

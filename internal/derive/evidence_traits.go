@@ -28,7 +28,7 @@ func (b *batch) addEvidenceTraits(e *entity.Entity, listings []fact.Listing) {
 	l := b.ledgers[e.ID]
 	l.listings = listings
 	// The endpoints come first, since staleness depends on them.
-	t := &entity.EvidenceTraits{Endpoints: endpointsOf(listings), Listing: l.reviewedListing()}
+	t := &entity.EvidenceTraits{Endpoints: endpointsOf(e, listings), Listing: l.reviewedListing()}
 	e.Evidence = t
 	t.Types, t.SignIn, t.Findings = l.types(e), l.signIn(e), b.rules.Find(l.texts(e))
 	t.Owned = slices.ContainsFunc(b.owned, func(id fact.ID) bool { return id == e.ID || slices.Contains(e.Aliases, id) })
@@ -92,7 +92,7 @@ func (b *batch) readChecks(ctx context.Context) error {
 	return err
 }
 
-func endpointsOf(listings []fact.Listing) []string {
+func endpointsOf(e *entity.Entity, listings []fact.Listing) []string {
 	var endpoints []string
 	for _, l := range listings {
 		for _, op := range l.Details.Operations {
@@ -101,6 +101,9 @@ func endpointsOf(listings []fact.Listing) []string {
 		if server := l.Details.Server; server != nil {
 			endpoints = slices.DeleteFunc(append(endpoints, server.Endpoint), func(url string) bool { return url == "" })
 		}
+	}
+	if len(endpoints) == 0 && e.Kind == fact.MCPServer && e.Service.Endpoint != "" {
+		return []string{e.Service.Endpoint} // one that was imported
 	}
 	return endpoints
 }
@@ -130,7 +133,7 @@ func (l *ledger) types(e *entity.Entity) []fact.EvidenceType {
 
 // signIn prefers what a check saw to what an operator or publisher says.
 func (l *ledger) signIn(e *entity.Entity) *bool {
-	if c := l.connection; c != nil && c.Outcome != fact.ConnectionFailed && !e.Outgrew(c.Version, c.Endpoint) {
+	if c := l.connection; c != nil && (c.Outcome == fact.Connected || c.Outcome == fact.SignInRequired) && !e.Outgrew(c.Version, c.Endpoint) {
 		return new(c.Outcome == fact.SignInRequired)
 	}
 	if s := l.statements.Current(fact.TopicIdentity); s != nil && s.State != fact.Withdrawn && s.State != fact.UnderReview {

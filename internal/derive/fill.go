@@ -9,6 +9,7 @@ import (
 	"assay/internal/cores"
 	"assay/internal/entity"
 	"assay/internal/fact"
+	"assay/internal/payment"
 	"assay/internal/store"
 	"assay/internal/task"
 )
@@ -20,11 +21,12 @@ const (
 
 // setting is what holds for every entity at one moment.
 type setting struct {
-	Deriver // whose store is Surveyed
-	at      time.Time
-	aliases aliases
-	rules   *task.Rules
-	owned   []fact.ID
+	Deriver  // whose store is Surveyed
+	at       time.Time
+	aliases  aliases
+	rules    *task.Rules
+	owned    []fact.ID
+	networks *payment.Networks
 }
 
 func (d Deriver) settingAt(ctx context.Context, t time.Time, known aliases) (setting, error) {
@@ -33,7 +35,11 @@ func (d Deriver) settingAt(ctx context.Context, t time.Time, known aliases) (set
 		return setting{}, err
 	}
 	rules, err := task.NewRules(editorial.TaskRules)
-	return setting{Deriver: d, at: t, aliases: known, rules: rules, owned: editorial.Owned}, err
+	if err != nil {
+		return setting{}, err
+	}
+	networks, err := payment.NewNetworks(editorial.Networks)
+	return setting{Deriver: d, at: t, aliases: known, rules: rules, owned: editorial.Owned, networks: networks}, err
 }
 
 // batch is some entities that exist at one moment, with the facts that they are filled in from.
@@ -116,7 +122,7 @@ func (b *batch) compute(e *entity.Entity) {
 	} else {
 		window := b.windows[e.ID]
 		e.Service = registryTraits(e.ID, listings, b.presences[e.ID], b.at)
-		addPayment(e.Service, listings, b.terms[e.ID], window)
+		b.addPayment(e.Service, listings, b.terms[e.ID], window)
 		e.SetWindow(window)
 	}
 	e.Project = projectTraits(e.ID, listings)

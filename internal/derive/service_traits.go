@@ -8,7 +8,6 @@ import (
 
 	"assay/internal/entity"
 	"assay/internal/fact"
-	"assay/internal/payment"
 	"assay/internal/service"
 	"assay/internal/store"
 )
@@ -34,37 +33,28 @@ func registryTraits(id fact.ID, listings []fact.Listing, presences []fact.Presen
 	return traits
 }
 
-// addPayment believes the service's own challenge before a registry, unless no probe in the window has confirmed it.
-func addPayment(traits *entity.ServiceTraits, listings []fact.Listing, terms *store.TrackedTerms, w *entity.Window) {
-	offers, source, at := listedOffers(listings)
-	if terms != nil {
-		traits.TrackedSince, traits.TermsChanges = new(terms.Since), new(terms.Changes) // copies, which keep no offers alive
-		if w.ValidChallengeAt != nil || len(offers) == 0 {
-			offers, source, at = terms.Offers, entity.PriceFromProbe, terms.At
-		}
+func (b *batch) addPayment(traits *entity.ServiceTraits, listings []fact.Listing, tracked *store.TrackedTerms, w *entity.Window) {
+	var probed service.StatedTerms
+	if tracked != nil {
+		traits.TrackedSince, traits.TermsChanges = new(tracked.Since), new(tracked.Changes) // copies, which keep no offers alive
+		probed = service.StatedTerms{Offers: tracked.Offers, Source: entity.PriceFromProbe, At: tracked.At}
 	}
-	if traits.Protocols = w.ChallengeProtocols; traits.Protocols == 0 && len(offers) > 0 {
+	terms := service.TermsInForce(listings, probed, w)
+	if traits.Protocols = w.ChallengeProtocols; traits.Protocols == 0 && len(terms.Offers) > 0 {
 		traits.Protocols = fact.ProtocolX402
 	}
-	for _, offer := range offers {
-		if offer.Network != "" && !slices.Contains(traits.Networks, offer.Network) {
-			traits.Networks = append(traits.Networks, offer.Network)
+	for _, offer := range terms.Offers {
+		if network, _ := b.networks.Named(offer.Network); network.ID != "" && !slices.Contains(traits.Networks, network.ID) {
+			traits.Networks = append(traits.Networks, network.ID)
 		}
 	}
-	if cost, found := payment.Cheapest(offers); found {
-		traits.Price = &entity.Price{Amount: cost.Amount, Unit: cost.Unit, Per: entity.PerCall, USD: cost.USD, Source: source, CheckedAt: at}
-	} else {
+	costs := b.networks.Costs(terms.Offers)
+	if len(costs) == 0 {
 		traits.Price = statedPrice(listings)
+		return
 	}
-}
-
-func listedOffers(listings []fact.Listing) ([]fact.Offer, entity.PriceSource, time.Time) {
-	for _, l := range listings {
-		if l.Details.Paid != nil && len(l.Details.Paid.Offers) > 0 {
-			return l.Details.Paid.Offers, entity.PriceFromRegistry, l.At
-		}
-	}
-	return nil, "", time.Time{}
+	traits.Price = entity.PriceOf(costs[0], terms.Source, terms.At)
+	traits.OtherPrices = append(traits.OtherPrices, costs[1:]...)
 }
 
 func statedPrice(listings []fact.Listing) *entity.Price {

@@ -1,9 +1,11 @@
 package entity
 
 import (
+	"slices"
 	"time"
 
 	"assay/internal/fact"
+	"assay/internal/payment"
 )
 
 // TermsPeriod is how far back changes of terms are counted.
@@ -21,6 +23,7 @@ type ServiceTraits struct {
 	Usage       *Usage `json:"usage,omitempty"`
 
 	Price        *Price         `json:"price,omitempty"`
+	OtherPrices  []payment.Cost `json:"otherPrices,omitempty"` // on its other mainnets, from the cheapest
 	Networks     []string       `json:"networks,omitempty"`
 	Protocols    fact.Protocols `json:"protocols,omitempty"`
 	TrackedSince *time.Time     `json:"trackedSince,omitempty"`
@@ -51,12 +54,31 @@ type Price struct {
 	Unit      string      `json:"unit"`
 	Per       string      `json:"per"`
 	USD       *float64    `json:"usd,omitempty"`
+	Network   string      `json:"network,omitempty"` // empty for a price that the operator states
 	Source    PriceSource `json:"source"`
 	CheckedAt time.Time   `json:"checkedAt"`
 }
 
 // PerCall is the Per of a price that can be compared with others.
 const PerCall = "call"
+
+// PriceOf is an offer's cost as a source stated it.
+func PriceOf(cost payment.Cost, source PriceSource, at time.Time) *Price {
+	return &Price{Amount: cost.Amount, Unit: cost.Unit, Per: PerCall, USD: cost.USD, Network: cost.Network, Source: source, CheckedAt: at}
+}
+
+// PriceOn is the cheapest price on any of the networks, given by id. With none named, all count.
+func (s *ServiceTraits) PriceOn(networks []string) *Price {
+	if len(networks) == 0 || s.Price == nil || slices.Contains(networks, s.Price.Network) {
+		return s.Price
+	}
+	for _, cost := range s.OtherPrices {
+		if slices.Contains(networks, cost.Network) {
+			return PriceOf(cost, s.Price.Source, s.Price.CheckedAt)
+		}
+	}
+	return nil
+}
 
 // USDPerCall is nil for a price in an unknown asset or by another measure, and for none.
 func (p *Price) USDPerCall() *float64 {

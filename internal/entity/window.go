@@ -18,6 +18,7 @@ const (
 	Failing   Health = "FAILING"
 	Stale     Health = "STALE"
 	Unchecked Health = "UNCHECKED"
+	NoVerdict Health = "NO_VERDICT"
 )
 
 // Window is a service's checks over 30 days. It does not hold its own end,

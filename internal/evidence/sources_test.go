@@ -31,7 +31,7 @@ func postOnly() http.Handler {
 	return mux
 }
 
-func TestReachableAndConnectedAreShownApart(t *testing.T) {
+func TestHealthAndTheConnectionCheckAgree(t *testing.T) {
 	s := newSite(t)
 	endpoints := map[string]string{
 		"x/1-web-page": s.serve(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -48,9 +48,9 @@ func TestReachableAndConnectedAreShownApart(t *testing.T) {
 	}
 	for name, endpoint := range endpoints {
 		s.register(name, "1", "", endpoint)
-		reach := ingest.Probe(t.Context(), s.Config, s.clock, service.Check{Method: service.MCPReach, URL: endpoint}).Probe
-		reach.Entity = fact.ID("mcp:" + name)
-		storetest.Insert(t, s.Store, store.Probes, reach)
+		check := ingest.Probe(t.Context(), s.Config, s.clock, service.Check{Method: service.MCP, URL: endpoint}).Probe
+		check.Entity = fact.ID("mcp:" + name)
+		storetest.Insert(t, s.Store, store.Probes, check)
 	}
 	s.clock.Advance(15 * time.Minute)
 	s.sync("connections")
@@ -59,7 +59,7 @@ func TestReachableAndConnectedAreShownApart(t *testing.T) {
 		{connection:{outcome:CONNECTED, tools:[look]}, signIn:NOT_REQUIRED, evidenceTypes:[PUBLISHER_DOCUMENTED, CONNECTION_CHECKED]},
 		{connection:{outcome:SIGN_IN_REQUIRED, tools:null}, signIn:REQUIRED, evidenceTypes:[PUBLISHER_DOCUMENTED]}]}}`)
 	s.expect(`{entities {nodes {availability {health failed}}}}`,
-		`{entities:{nodes:[{availability:{health:PASSING, failed:0}}, {availability:{health:FAILING, failed:1}}, {availability:{health:PASSING, failed:0}}]}}`)
+		`{entities:{nodes:[{availability:{health:FAILING, failed:1}}, {availability:{health:PASSING, failed:0}}, {availability:{health:PASSING, failed:0}}]}}`)
 	s.expect(`{entities(filter: {signIn: [REQUIRED]}) {nodes {id}}}`, `{entities:{nodes:[{id:mcp:x/3-sign-in}]}}`)
 
 	const ledger = `{entity(id: "mcp:x/2-post-only") {connection {stale} signIn evidence(types: [CONNECTION_CHECKED]) {nodes {stale}}}}`
@@ -76,8 +76,10 @@ func TestConnectionChecksKeepToTheHostsLimitAndWishes(t *testing.T) {
 	s := newSite(t)
 	var requests, status atomic.Int32
 	status.Store(http.StatusUnauthorized)
-	host := s.serve(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		requests.Add(1)
+	host := s.serve(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("Mcp-Method") == "server/discover" { // which begins each check
+			requests.Add(1)
+		}
 		w.Header().Set("Retry-After", "3600")
 		w.WriteHeader(int(status.Load()))
 	}))

@@ -19,9 +19,11 @@ type ListingDetails struct {
 type ServerDetails struct {
 	Latest      bool      `json:"latest,omitempty"`
 	PublishedAt time.Time `json:"publishedAt"`
-	Endpoint    string    `json:"endpoint,omitempty"` // the first streamable-HTTP remote
+	Endpoint    string    `json:"endpoint,omitempty"` // the first remote that can be dialled, streamable HTTP before SSE
+	SSE         bool      `json:"sse,omitempty"`      // the endpoint is listed as HTTP with SSE
 	Repository  string    `json:"repository,omitempty"`
-	NeedsSecret bool      `json:"needsSecret,omitempty"` // the endpoint is listed with a required or secret header
+	NeedsSecret bool      `json:"needsSecret,omitempty"` // the endpoint is listed with a required credential
+	NeedsHeader bool      `json:"needsHeader,omitempty"` // or with any required header
 }
 
 // PaidDetails is a record in an x402 list.
@@ -30,6 +32,13 @@ type PaidDetails struct {
 	Verb      string    `json:"verb,omitempty"`     // the HTTP method declared
 	Tool      bool      `json:"tool,omitempty"`     // a paid MCP tool, which sends no 402
 	Offers    []Offer   `json:"offers,omitempty"`
+	Example   Example   `json:"example,omitzero"`
+}
+
+// Example is input that a route's publisher gives as valid.
+type Example struct {
+	Query string `json:"query,omitempty"` // URL-encoded
+	Body  string `json:"body,omitempty"`  // JSON
 }
 
 // ModelDetails is a model's entry in a catalogue.

@@ -10,7 +10,7 @@ type Probe struct {
 	Passed    bool
 	Status    *uint16 // the HTTP status; nil without a response
 	LatencyMs *uint32 // until the response headers; nil without a response
-	Method    string  // the check and its version, such as "x402/1"
+	Method    string  // the check and its version, such as "x402/2"
 	Verb      string  // the HTTP method sent
 	Reason    string  // a code for the outcome
 	Protocols Protocols

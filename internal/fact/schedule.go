@@ -1,6 +1,9 @@
 package fact
 
-import "time"
+import (
+	"strings"
+	"time"
+)
 
 // Schedule says how often a service is checked from At on. Its key is entity and time.
 type Schedule struct {
@@ -8,6 +11,17 @@ type Schedule struct {
 	At       time.Time
 	Interval Interval
 	Rule     string
+}
+
+// noVerdictRule begins the rule of a service whose last check could not be judged. The view windows_as_of has it too.
+const noVerdictRule = "no-verdict:"
+
+// NoVerdictRule is stored, with the interval Never, for as long as checks give no verdict. So they count as neither failed nor missed.
+func NoVerdictRule(reason string) string { return noVerdictRule + reason }
+
+// NoVerdictReason is the reason in such a rule. Any other rule comes back as it is.
+func NoVerdictReason(rule string) (reason string, found bool) {
+	return strings.CutPrefix(rule, noVerdictRule)
 }
 
 // Interval is the length of a schedule's slots, which follow the UTC calendar.

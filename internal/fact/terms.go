@@ -9,6 +9,10 @@ type Offer struct {
 	Asset   string `json:"asset"`
 	Amount  string `json:"amount"` // in the asset's smallest unit; empty if not stated
 	PayTo   string `json:"payTo"`
+	// PayToVaries says that each request gets another recipient. PayTo is then empty.
+	PayToVaries bool `json:"payToVaries,omitempty"`
+	// Tool is the paid MCP tool that the offer is for.
+	Tool string `json:"tool,omitempty"`
 }
 
 // TermsChange is a sort of difference between two sets of terms.

@@ -121,7 +121,10 @@ func (w *Writer) log(ctx context.Context, s *state, snap *snapshot.Snapshot, sto
 	if err := st.AppendChanges(ctx, snap.Generation, slices.Concat(s.announce(snap), stated, flags, optOuts)); err != nil {
 		return err
 	}
-	return w.logFlips(ctx, s.last, snap, services, stored.UpTo)
+	if err := w.logFlips(ctx, s.last, snap, services, stored.UpTo); err != nil {
+		return err
+	}
+	return w.restateVerdicts(ctx, s.last, snap, services)
 }
 
 // logFlips reads a service's whole history only if the last snapshot shows no recent probe before its new ones.

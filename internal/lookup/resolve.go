@@ -90,7 +90,8 @@ func withoutQuery(url string) string {
 	return url
 }
 
-// ServiceAt finds the service with an id, or the one that is checked at a URL. Unlike Resolve it holds to the
+// ServiceAt finds the service with an id, the one that is checked at a URL, or the one whose template the URL fills in.
+// Unlike Resolve it holds to the
 // scheme and the path's letter case, since money may follow its answer.
 func ServiceAt(snap *snapshot.Snapshot, url string) *entity.Entity {
 	if e := byID(snap, url); e != nil && e.Service != nil {
@@ -107,7 +108,7 @@ func ServiceAt(snap *snapshot.Snapshot, url string) *entity.Entity {
 			last = e
 		}
 	}
-	return last
+	return cmp.Or(last, serviceByTemplate(snap, url))
 }
 
 func sameEndpoint(endpoint, url string) bool {

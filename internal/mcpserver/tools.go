@@ -44,7 +44,7 @@ func (t *toolbox) addAll() {
 const (
 	summaryFields = ` fragment summary on Entity {
 		id kind status untrustedName: name untrustedDescription: description referral usdPerMillionTokens
-		score { value rank } price { amount unit per usd source } service { endpoint networks }
+		score { value rank } price { amount unit per usd source network { name } } service { endpoint networks }
 		availability { health lastCheckedAt passRate passRateLowerBound latencyP95Ms limitedEvidence } }`
 	pillarFields = ` fragment pillars on Entity { score { pillars { pillar weight value } flags { rule reason } } }`
 	usualResults = 10
@@ -125,18 +125,19 @@ type verifyInput struct {
 	Asset   string `json:"asset,omitempty" jsonschema:"The offer's token address."`
 	Amount  string `json:"amount,omitempty" jsonschema:"The offer's amount or maxAmountRequired, in the token's smallest unit: 0.01 USDC is 10000."`
 	PayTo   string `json:"payTo,omitempty" jsonschema:"The offer's recipient."`
+	Tool    string `json:"tool,omitempty" jsonschema:"The paid MCP tool's name, where one URL has several."`
 	MaxAge  *int   `json:"maxAge,omitempty" jsonschema:"The oldest knowledge that you accept, in seconds."`
 }
 
 func (in verifyInput) operation() operation {
 	variables := map[string]any{"url": in.URL, "maxAge": in.MaxAge}
 	if in.Scheme+in.Network+in.Asset+in.Amount+in.PayTo != "" {
-		variables["offer"] = map[string]string{"scheme": in.Scheme, "network": in.Network, "asset": in.Asset, "amount": in.Amount, "payTo": in.PayTo}
+		variables["offer"] = map[string]string{"scheme": in.Scheme, "network": in.Network, "asset": in.Asset, "amount": in.Amount, "payTo": in.PayTo, "tool": in.Tool}
 	}
 	return operation{variables: variables, query: `query MCPVerify($url: String!, $offer: OfferInput, $maxAge: Int) {
 		verify(url: $url, offer: $offer, maxAge: $maxAge) {
 			verdict problems explanation ageSeconds networkMatches assetMatches recipientMatches priceMatches
-			termsSource termsSeenAt termsChangedAt lastChanges untrustedOffers: offers { scheme network asset atomicAmount usd payTo }
+			termsSource termsSeenAt termsChangedAt lastChanges untrustedOffers: offers { scheme network asset atomicAmount usd payTo payToVaries tool }
 			entity { id referral availability { health passRate passed failed } } } }`}
 }
 

@@ -10,6 +10,7 @@ import (
 	"assay/internal/entity"
 	"assay/internal/fact"
 	"assay/internal/outbound"
+	"assay/internal/service"
 	"assay/internal/snapshot"
 	"assay/internal/store"
 )
@@ -55,7 +56,7 @@ func (s Service) stopSchedules(ctx context.Context, services []*entity.Entity, s
 func (s Service) resumeSchedules(ctx context.Context, services []*entity.Entity) error {
 	now := fact.Moment(s.Clock.Now())
 	return s.amendSchedules(ctx, services, func(_ *entity.Entity, history []fact.Schedule) (fact.Schedule, bool) {
-		next := fact.Schedule{At: now, Interval: fact.Never}
+		next := fact.Schedule{At: now, Interval: fact.Never, Rule: service.RuleUnscheduled}
 		if i := slices.IndexFunc(history, func(s fact.Schedule) bool { return s.Rule != fact.RuleOptedOut }); i >= 0 {
 			next.Interval, next.Rule = history[i].Interval, history[i].Rule
 		}

@@ -102,6 +102,18 @@ func (p Policy) Refuses(text string) Refusal {
 // being dialled, so a name cannot resolve to one thing for the check and another for the request.
 // It keeps no connection open. Callers limit the time and the body.
 func (p Policy) Transport() http.RoundTripper {
+	transport := p.transport()
+	transport.DisableKeepAlives = true
+	return identified{userAgent: p.UserAgent, next: transport}
+}
+
+// Session is a Transport that keeps its connections, for an exchange of many requests. end closes them.
+func (p Policy) Session() (session http.RoundTripper, end func()) {
+	transport := p.transport()
+	return identified{userAgent: p.UserAgent, next: transport}, transport.CloseIdleConnections
+}
+
+func (p Policy) transport() *http.Transport {
 	dialer := &net.Dialer{KeepAlive: -1, Control: func(_, address string, _ syscall.RawConn) error {
 		dialled, err := netip.ParseAddrPort(address)
 		if err != nil {
@@ -109,10 +121,10 @@ func (p Policy) Transport() http.RoundTripper {
 		}
 		return p.CheckAddr(dialled.Addr())
 	}}
-	return identified{userAgent: p.UserAgent, next: &http.Transport{
-		DialContext: dialer.DialContext, DisableKeepAlives: true, ForceAttemptHTTP2: true,
-		TLSHandshakeTimeout: 30 * time.Second, MaxResponseHeaderBytes: maxHeaderBytes,
-	}}
+	return &http.Transport{
+		DialContext: dialer.DialContext, ForceAttemptHTTP2: true,
+		TLSHandshakeTimeout: 30 * time.Second, IdleConnTimeout: 30 * time.Second, MaxResponseHeaderBytes: maxHeaderBytes,
+	}
 }
 
 type identified struct {

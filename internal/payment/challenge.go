@@ -48,7 +48,7 @@ func (c *Challenge) readX402(text []byte) bool {
 		Version uint8    `json:"x402Version"`
 		Accepts []Accept `json:"accepts"`
 	}
-	if Decode(text, &message) != nil || (message.Version == 0 && len(message.Accepts) == 0) {
+	if Decode(text, &message) != nil || message.Accepts == nil {
 		return false
 	}
 	c.Protocols |= fact.ProtocolX402

@@ -2,103 +2,148 @@
 package payment
 
 import (
+	"cmp"
+	"fmt"
 	"regexp"
+	"slices"
 	"strings"
+
+	"assay/internal/fact"
 )
 
-// Network is a chain on which x402 payments settle.
+// Limits of what a configuration may add.
+const maxNetworks, maxAssets, maxDecimals = 1000, 100, 36
+
+// Network is a chain on which x402 payments settle. It is stored as JSON, so a field keeps its name for good.
 type Network struct {
-	ID      string // CAIP-2
-	Name    string // as version 1 spells it
-	Mainnet bool
-	usdc    string
-	scale   int32 // USDC's decimals there
+	ID      string  `json:"id" yaml:"id"`               // CAIP-2
+	Name    string  `json:"name,omitempty" yaml:"name"` // as version 1 spells it
+	Testnet bool    `json:"testnet,omitempty" yaml:"testnet"`
+	Assets  []Asset `json:"assets,omitempty" yaml:"assets"`
+
+	otherID string
 }
 
-var networks = []Network{
-	{"eip155:8453", "base", true, "0x833589fcd6edb6e08f4c7c32d4f71b54bda02913", 6},
-	{"eip155:137", "polygon", true, "0x3c499c542cef5e3811e1192ce70d8cc03d5c3359", 6},
-	{"eip155:43114", "avalanche", true, "0xb97ef9ef8734c71904d8002f8b6bc66dd9c48a6e", 6},
-	{"eip155:42161", "arbitrum", true, "0xaf88d065e77c8cc2239327c5edb3a432268e5831", 6},
-	{"eip155:1", "ethereum", true, "0xa0b86991c6218b36c1d19d4a2e9eb0ce3606eb48", 6},
-	{"eip155:10", "optimism", true, "0x0b2c639c533813f4aa9d7837caf62653d097ff85", 6},
-	{"eip155:1329", "sei", true, "0xe15fc38f6d8c56af07bbcbe3baf5708a2bf42392", 6},
-	{"eip155:143", "monad", true, "0x754704bc059f8c67012fed69bc8a327a5aafb603", 6},
-	{"eip155:56", "bsc", true, "0x8ac76a51cc950d9822d68b83fe1ad97b32cd580d", 18},
-	{"solana:5eykt4UsFv8P8NJdTREpY1vzqKqZKvdp", "solana", true, "EPjFWdd5AufqSSqeM2qN1xzybapC8G4wEGGkZwyTDt1v", 6},
-	{"stellar:pubnet", "stellar", true, "CCW67TSZV3SSS2HXMBQ5JFGCKJNXKZM7UQUWUZPUTHXSTZLEO7SJMI75", 7},
-	{"algorand:wGHE2Pwdvd7S12BL5FaOP20EGYesN73ktiC1qzkkit8=", "algorand", true, "31566704", 6},
-	{"aptos:1", "aptos", true, "0xbae207659db88bea0cbead6da0ed00aac12edcdda169e591cd41c94180b46f3b", 6},
-	{ID: "eip155:2741", Name: "abstract", Mainnet: true},
-	{ID: "eip155:4689", Name: "iotex", Mainnet: true},
-	{ID: "eip155:3338", Name: "peaq", Mainnet: true},
-	{ID: "eip155:1514", Name: "story", Mainnet: true},
-	{ID: "eip155:41923", Name: "educhain", Mainnet: true},
-	{ID: "eip155:42220", Name: "celo", Mainnet: true},
-	{ID: "eip155:130", Name: "unichain", Mainnet: true},
-	{ID: "eip155:999", Name: "hyperevm", Mainnet: true},
-	{ID: "eip155:1187947933", Name: "skale-base", Mainnet: true},
-	{ID: "eip155:988", Name: "stable", Mainnet: true},
-	{ID: "eip155:4326", Name: "megaeth", Mainnet: true},
-
-	{ID: "eip155:84532", Name: "base-sepolia"},
-	{ID: "eip155:43113", Name: "avalanche-fuji"},
-	{ID: "eip155:80002", Name: "polygon-amoy"},
-	{ID: "solana:EtWTRABZaYq6iMfeYKouRu166VU2xqa1", Name: "solana-devnet"},
-	{ID: "eip155:1328", Name: "sei-testnet"},
-	{ID: "eip155:11124", Name: "abstract-testnet"},
-	{ID: "eip155:324705682", Name: "skale-base-sepolia"},
-	{ID: "eip155:421614", Name: "arbitrum-sepolia"},
-	{ID: "eip155:11155111", Name: "sepolia"},
-	{ID: "eip155:11155420", Name: "optimism-sepolia"},
-	{ID: "eip155:2201"},
-	{ID: "eip155:31611"},
-	{ID: "stellar:testnet", Name: "stellar-testnet"},
-	{ID: "aptos:2", Name: "aptos-testnet"},
-	{ID: "algorand:SGO1GKSzyE7IEPItTxCByw9x8FmnrCDexi9/cOUJOiI=", Name: "algorand-testnet"},
+// Asset is a token whose decimals are known.
+type Asset struct {
+	Address  string `json:"address" yaml:"address"`
+	Symbol   string `json:"symbol" yaml:"symbol"`
+	Decimals *int32 `json:"decimals" yaml:"decimals"`
+	Dollar   bool   `json:"dollar,omitempty" yaml:"dollar"` // one of it is worth a US dollar
 }
 
-var networksByName = func() map[string]Network {
-	byName := map[string]Network{}
-	for _, n := range networks {
-		byName[strings.ToLower(n.ID)] = n
-		if n.Name != "" {
-			byName[n.Name] = n
+// Networks is the built-in networks, and any that the operator has added.
+type Networks struct {
+	all    []Network
+	byName map[string]int
+}
+
+// Builtin has no additions.
+var Builtin = indexed(builtinNetworks)
+
+func indexed(all []Network) *Networks {
+	n := &Networks{all: all, byName: map[string]int{}}
+	for i, network := range all {
+		names := []string{network.ID, network.otherID, network.Name}
+		if !network.Testnet && network.Name != "" {
+			names = append(names, network.Name+"-mainnet")
 		}
-		if n.Mainnet {
-			byName[n.Name+"-mainnet"] = n
+		for _, name := range names {
+			n.byName[strings.ToLower(name)] = i
 		}
 	}
-	return byName
-}()
+	delete(n.byName, "")
+	return n
+}
 
-// NetworkNamed finds a network by its name or CAIP-2 id. One that is unknown is no mainnet, and its ID is the text itself.
-func NetworkNamed(text string) (network Network, known bool) {
+var (
+	// chainID is wider than CAIP-2, as real ids are: cloudflare:402, or Algorand's whole genesis hash.
+	chainID     = regexp.MustCompile(`^[-a-z0-9]{3,32}:[-_a-zA-Z0-9+/=]{1,64}$`)
+	networkName = regexp.MustCompile(`^[a-zA-Z][-_a-zA-Z0-9]{1,39}$`)
+	testnetName = regexp.MustCompile(`(?i)testnet|devnet|sepolia`)
+)
+
+func isChainID(text string) bool {
+	number, isEVM := strings.CutPrefix(text, "eip155:")
+	return chainID.MatchString(text) && (!isEVM || strings.Trim(number, "0123456789") == "")
+}
+
+// NewNetworks adds networks to the built-in ones. One whose id is known adds its assets to it.
+func NewNetworks(added []Network) (*Networks, error) {
+	if len(added) == 0 {
+		return Builtin, nil
+	}
+	if len(added) > maxNetworks {
+		return nil, fmt.Errorf("there are %d networks, and the limit is %d", len(added), maxNetworks)
+	}
+	n := indexed(slices.Clone(builtinNetworks))
+	for _, network := range added {
+		if err := network.check(); err != nil {
+			return nil, fmt.Errorf("%q: %w", network.ID, err)
+		}
+		known, isKnown := n.Named(network.ID)
+		if namesake, taken := n.Named(network.Name); taken && namesake.ID != known.ID {
+			return nil, fmt.Errorf("%q: the name %q belongs to %s", network.ID, network.Name, namesake.ID)
+		}
+		if !isKnown {
+			n = indexed(append(n.all, network))
+			continue
+		}
+		known.Name, known.Assets = cmp.Or(known.Name, network.Name), slices.Concat(network.Assets, known.Assets)
+		n.all[n.byName[strings.ToLower(known.ID)]] = known
+		n = indexed(n.all)
+	}
+	return n, nil
+}
+
+func (n Network) check() error {
+	switch {
+	case !isChainID(n.ID):
+		return fmt.Errorf("give a CAIP-2 id, such as %s", builtinNetworks[0].ID)
+	case n.Name != "" && !networkName.MatchString(n.Name):
+		return fmt.Errorf("the name %q is not 2 to 40 letters, digits and hyphens", n.Name)
+	case len(n.Assets) > maxAssets:
+		return fmt.Errorf("there are %d assets, and the limit is %d", len(n.Assets), maxAssets)
+	}
+	for _, asset := range n.Assets {
+		if asset.Address == "" || asset.Symbol == "" || asset.Decimals == nil || *asset.Decimals < 0 || *asset.Decimals > maxDecimals {
+			return fmt.Errorf("an asset needs an address, a symbol, and decimals from 0 to %d", maxDecimals)
+		}
+	}
+	return nil
+}
+
+// All lists the networks. The caller must not change them.
+func (n *Networks) All() []Network { return n.all }
+
+// Named finds a network by its name or CAIP-2 id. The ID of one that is unknown is the text itself.
+func (n *Networks) Named(text string) (network Network, known bool) {
 	text = strings.TrimSpace(text)
-	if network, known = networksByName[strings.ToLower(text)]; !known {
-		network.ID = text
+	if i, found := n.byName[strings.ToLower(text)]; found {
+		return n.all[i], true
 	}
-	return network, known
+	return Network{ID: text}, false
 }
 
-var addressFormats = map[string]*regexp.Regexp{
-	"eip155":   regexp.MustCompile(`^0x[0-9a-f]{40}$`),
-	"solana":   regexp.MustCompile(`^[1-9A-HJ-NP-Za-km-z]{32,44}$`),
-	"stellar":  regexp.MustCompile(`^([GC][A-Z2-7]{55}|M[A-Z2-7]{68})$`),
-	"algorand": regexp.MustCompile(`^[A-Z2-7]{58}$`),
-	"aptos":    regexp.MustCompile(`^0x[0-9a-f]{1,64}$`),
+// Canonical spells the networks of stored offers as this table does, which may know more than the one that stored them.
+func (n *Networks) Canonical(offers []fact.Offer) []fact.Offer {
+	offers = slices.Clone(offers)
+	for i := range offers {
+		network, _ := n.Named(offers[i].Network)
+		offers[i].Network = network.ID
+	}
+	return inOrder(offers)
 }
 
-func (n Network) isAddress(address string) bool {
+func (n Network) asset(address string) (Asset, bool) {
+	i := slices.IndexFunc(n.Assets, func(a Asset) bool { return normalAddress(a.Address) == address })
+	if i < 0 {
+		return Asset{}, false
+	}
+	return n.Assets[i], true
+}
+
+func (n Network) family() string {
 	family, _, _ := strings.Cut(n.ID, ":")
-	format := addressFormats[family]
-	return format != nil && format.MatchString(address)
-}
-
-// normalAddress lowers hexadecimal addresses, whose letter case is only a checksum. Others are case-sensitive.
-func normalAddress(address string) string {
-	if lower := strings.ToLower(address); strings.HasPrefix(lower, "0x") {
-		return lower
-	}
-	return address
+	return family
 }

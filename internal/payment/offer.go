@@ -13,7 +13,8 @@ import (
 )
 
 const (
-	maxOffers      = 64
+	// MaxOffers is the most that are kept of one challenge or listing.
+	MaxOffers      = 256
 	maxFieldLength = 200
 )
 
@@ -31,16 +32,35 @@ type Accept struct {
 
 // Invocation is how a publisher says that its route is called.
 type Invocation struct {
-	Input struct {
-		Method string `json:"method"`
-	} `json:"input"`
+	Input Input `json:"input"`
 }
 
-var atomicAmount = regexp.MustCompile(`^"?0*([0-9]{1,78})"?$`)
+// Input is the request that a route takes. Its query and body are examples.
+type Input struct {
+	Method      string                     `json:"method"`
+	ToolName    string                     `json:"toolName"`
+	BodyType    string                     `json:"bodyType"`
+	Body        json.RawMessage            `json:"body"`
+	QueryParams map[string]json.RawMessage `json:"queryParams"`
+}
 
-func amountOf(raw json.RawMessage) string {
-	if digits := atomicAmount.FindSubmatch(raw); digits != nil {
+var (
+	wholeAmount   = regexp.MustCompile(`^"?0*([0-9]{1,78})"?$`)
+	decimalAmount = regexp.MustCompile(`^"([0-9]{1,39}\.[0-9]{1,39})"$`)
+)
+
+// inWholeTokens is true of the XRP Ledger's issued currencies, which have no smallest unit.
+func inWholeTokens(network Network, asset string) bool {
+	return network.family() == "xrpl" && asset != "XRP"
+}
+
+// amountOf is empty for what no client could pay.
+func amountOf(raw json.RawMessage, fractions bool) string {
+	if digits := wholeAmount.FindSubmatch(raw); digits != nil {
 		return string(digits[1])
+	}
+	if digits := decimalAmount.FindSubmatch(raw); digits != nil && fractions {
+		return decimal.RequireFromString(string(digits[1])).String()
 	}
 	return ""
 }
@@ -49,96 +69,44 @@ func amountOf(raw json.RawMessage) string {
 func Offers(accepts []Accept) []fact.Offer {
 	var offers []fact.Offer
 	for _, a := range accepts {
-		network, _ := NetworkNamed(a.Network)
+		network, _ := Builtin.Named(a.Network)
+		fractions := inWholeTokens(network, a.Asset)
 		offer := fact.Offer{
 			Scheme: strings.TrimSpace(a.Scheme), Network: network.ID, Asset: normalAddress(a.Asset), PayTo: normalAddress(a.PayTo),
-			Amount: cmp.Or(amountOf(a.Amount), amountOf(a.MaxAmountRequired)),
+			Amount: cmp.Or(amountOf(a.Amount, fractions), amountOf(a.MaxAmountRequired, fractions)),
 		}
 		if offer != (fact.Offer{}) && max(len(offer.Scheme), len(offer.Network), len(offer.Asset), len(offer.PayTo)) <= maxFieldLength {
 			offers = append(offers, offer)
 		}
 	}
+	offers = inOrder(offers)
+	return offers[:min(len(offers), MaxOffers)]
+}
+
+func inOrder(offers []fact.Offer) []fact.Offer {
 	slices.SortFunc(offers, func(a, b fact.Offer) int {
-		return cmp.Or(cmp.Compare(a.Network, b.Network), cmp.Compare(a.Asset, b.Asset), cmp.Compare(a.Scheme, b.Scheme),
-			cmp.Compare(a.Amount, b.Amount), cmp.Compare(a.PayTo, b.PayTo))
+		return cmp.Or(cmp.Compare(a.Tool, b.Tool), cmp.Compare(a.Network, b.Network), cmp.Compare(a.Asset, b.Asset),
+			cmp.Compare(a.Scheme, b.Scheme), cmp.Compare(a.Amount, b.Amount), cmp.Compare(a.PayTo, b.PayTo))
 	})
-	offers = slices.Compact(offers)
-	return offers[:min(len(offers), maxOffers)]
+	return slices.Compact(offers)
 }
 
-// Flaw is why an offer cannot be paid with real money. Its text is a stored reason code.
-type Flaw string
-
-// The flaws, from the furthest from a valid offer to the nearest.
-const (
-	NoOffer        Flaw = "no-offer"
-	NoScheme       Flaw = "no-scheme"
-	UnknownNetwork Flaw = "unknown-network"
-	TestnetOnly    Flaw = "testnet-only"
-	BadRecipient   Flaw = "bad-recipient"
-)
-
-var flawsByNearness = []Flaw{NoOffer, NoScheme, UnknownNetwork, TestnetOnly, BadRecipient, ""}
-
-// FlawOf is "" if any of the offers is valid, and otherwise the flaw of the one that comes nearest.
-func FlawOf(offers ...fact.Offer) Flaw {
-	nearest := 0
-	for _, offer := range offers {
-		nearest = max(nearest, slices.Index(flawsByNearness, flaw(offer)))
-	}
-	return flawsByNearness[nearest]
+// NewRecipient tells whether an offer names a recipient that the known ones do not have on its network.
+func NewRecipient(offers, known []fact.Offer) bool {
+	return slices.ContainsFunc(offers, func(offer fact.Offer) bool { return !paysSame(known, offer) })
 }
 
-func flaw(offer fact.Offer) Flaw {
-	network, known := NetworkNamed(offer.Network)
-	switch {
-	case offer.Scheme == "":
-		return NoScheme
-	case !known:
-		return UnknownNetwork
-	case !network.Mainnet:
-		return TestnetOnly
-	case !network.isAddress(offer.PayTo):
-		return BadRecipient
-	}
-	return ""
+func paysSame(offers []fact.Offer, offer fact.Offer) bool {
+	return slices.ContainsFunc(offers, func(o fact.Offer) bool { return o.Network == offer.Network && o.PayTo == offer.PayTo })
 }
 
-// Cost is an offer's price per call.
-type Cost struct {
-	Amount string   `json:"amount"` // an exact decimal
-	Unit   string   `json:"unit"`
-	USD    *float64 `json:"usd,omitempty"` // only for a known asset
-}
-
-// CostOf gives a known asset in whole coins, and any other in its smallest unit, since a challenge does not state decimals.
-func CostOf(offer fact.Offer) (cost Cost, stated bool) {
-	amount, err := decimal.NewFromString(offer.Amount)
-	if err != nil {
-		return Cost{}, false
-	}
-	if network, _ := NetworkNamed(offer.Network); network.usdc != "" && network.usdc == offer.Asset {
-		amount = amount.Shift(-network.scale)
-		return Cost{Amount: amount.String(), Unit: "USDC", USD: new(amount.InexactFloat64())}, true
-	}
-	return Cost{Amount: offer.Amount, Unit: "atomic units of " + cmp.Or(offer.Asset, "an unstated asset") + " on " + offer.Network}, true
-}
-
-// Cheapest is the cost of the cheapest mainnet offer. Unknown assets cannot be compared, so one counts only when none is known.
-func Cheapest(offers []fact.Offer) (cheapest Cost, found bool) {
-	for _, offer := range offers {
-		network, _ := NetworkNamed(offer.Network)
-		cost, stated := CostOf(offer)
-		if network.Mainnet && stated && (!found || cost.below(cheapest)) {
-			cheapest, found = cost, true
+// MarkVarying takes the offers of two replies in a row. Where the second names another recipient, the first's is replaced by a mark.
+func MarkVarying(first, second []fact.Offer) []fact.Offer {
+	offers := slices.Clone(first)
+	for i, offer := range offers {
+		if !paysSame(second, offer) && slices.ContainsFunc(second, func(o fact.Offer) bool { return o.Network == offer.Network }) {
+			offers[i].PayTo, offers[i].PayToVaries = "", true
 		}
 	}
-	return cheapest, found
-}
-
-func (c Cost) below(other Cost) bool {
-	if c.Unit != other.Unit {
-		return c.USD != nil
-	}
-	return decimal.RequireFromString(c.Amount).LessThan(decimal.RequireFromString(other.Amount))
+	return inOrder(offers)
 }

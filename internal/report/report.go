@@ -63,7 +63,7 @@ var (
 	checks     = Section{"checks", "Checks", "Passed and failed are out of the checks made. Missed is out of the slots in which a check was due."}
 	latency    = Section{"latency", "Latency", "Milliseconds to the response headers, out of the checks that had a response."}
 	challenges = Section{"payment_challenges", "Payment challenges", "Replies with status 402 out of all checks, and whether they held a valid offer."}
-	services   = Section{"services", "Services", "Those listed at the week's end are working, failing, stale (no recent check) or unchecked (none ever). Gone (deleted or unlisted) is out of those listed at its start."}
+	services   = Section{"services", "Services", "Those listed at the week's end are working, failing, stale (no recent check), unchecked (none ever) or without a verdict. Gone (deleted or unlisted) is out of those listed at its start."}
 	outages    = Section{"outages", "Largest outages", "Providers by failed checks. Only services that passed this week or the week before count."}
 	terms      = Section{"terms", "Changes of payment terms", "Out of the services whose terms are tracked. One change can be of several sorts."}
 	documents  = Section{"documents", "Changes to documents", "Out of the readings of reviewed listings' documents."}

@@ -137,6 +137,9 @@ func (s *sheet) addServices() {
 		s.add(services, string(kind), "failing", countIf(known, health[entity.Failing]), number(present))
 		s.add(services, string(kind), "stale", number(health[entity.Stale]), number(present))
 		s.add(services, string(kind), "unchecked", number(health[entity.Unchecked]), number(present))
+		if health[entity.NoVerdict] > 0 {
+			s.add(services, string(kind), "no_verdict", number(health[entity.NoVerdict]), number(present))
+		}
 	}
 }
 

@@ -5,17 +5,19 @@ import (
 	"cmp"
 	"net/http"
 	"slices"
+	"strings"
 	"time"
 
 	"assay/internal/entity"
 	"assay/internal/fact"
+	"assay/internal/outbound"
 )
 
 // The checks, as stored with each probe.
 const (
 	Availability = "availability/1"
-	X402         = "x402/1"
-	MCPReach     = "mcp-reach/1"
+	X402         = "x402/2"
+	MCP          = "mcp/2"
 )
 
 // Check is how a service is checked.
@@ -24,6 +26,13 @@ type Check struct {
 	URL     string // empty where there is nothing to check
 	Verb    string // as the listing declares it
 	Healthy []int  // for Availability
+
+	Example fact.Example // for X402
+	Terms   []fact.Offer // the offers last seen, so that a new recipient can be asked for twice
+
+	SSE         bool   // for MCP: the endpoint is listed as HTTP with SSE
+	NeedsHeader bool   // it is listed with a required header, which no check sends
+	Version     string // the listed version
 }
 
 // ChooseRecord picks the one of a source's records, newest first, that stands for the entity. Of MCP versions
@@ -31,6 +40,9 @@ type Check struct {
 // When all are deleted it is the last to have been.
 func ChooseRecord(records []fact.Listing) fact.Listing {
 	chosen := records[0]
+	if chosen.Details.Paid != nil && len(records) > 1 {
+		return withAllTools(records)
+	}
 	for _, record := range records[1:] {
 		if record.Details.Server != nil && chosen.Details.Server != nil && record.Status != fact.Deleted &&
 			(chosen.Status == fact.Deleted || supersedes(record, chosen)) {
@@ -38,6 +50,22 @@ func ChooseRecord(records []fact.Listing) fact.Listing {
 		}
 	}
 	return chosen
+}
+
+// withAllTools gives the newest record the offers of every paid tool at its URL. A record without a tool's name
+// that describes a tool was stored before they were told apart, and is left out.
+func withAllTools(records []fact.Listing) fact.Listing {
+	merged, paid := records[0], *records[0].Details.Paid
+	merged.Details.Paid, merged.Tags, paid.Offers = &paid, nil, nil
+	var texts []string
+	for _, record := range records {
+		if own := record.Details.Paid; own != nil && (record.RecordID != "" || !own.Tool) {
+			paid.Offers, paid.Tool = append(paid.Offers, own.Offers...), paid.Tool && own.Tool
+			merged.Tags, texts = append(merged.Tags, record.Tags...), append(texts, record.SearchText)
+		}
+	}
+	merged.SearchText = strings.Join(texts, " ")
+	return merged
 }
 
 func supersedes(a, b fact.Listing) bool {
@@ -70,7 +98,7 @@ func CheckOf(id fact.ID, listings []fact.Listing) Check {
 	check := Check{Method: Availability}
 	switch id.Kind() {
 	case fact.MCPServer:
-		check.Method = MCPReach
+		check.Method = MCP
 	case fact.X402Service:
 		check.Method, check.URL = X402, id.Name()
 	default:
@@ -78,20 +106,35 @@ func CheckOf(id fact.ID, listings []fact.Listing) Check {
 	onlyTool := len(listings) > 0
 	for _, l := range listings {
 		onlyTool = onlyTool && l.Details.Paid != nil && l.Details.Paid.Tool
+		check.Version = cmp.Or(check.Version, l.Version)
 		switch details := l.Details; {
 		case len(details.Operations) > 0:
 			first := details.Operations[0]
 			return Check{Method: Availability, URL: first.URL, Verb: cmp.Or(first.Method, http.MethodGet), Healthy: first.Healthy}
 		case details.Server != nil:
-			check.URL = details.Server.Endpoint
+			check.URL, check.SSE, check.NeedsHeader = details.Server.Endpoint, details.Server.SSE, details.Server.NeedsHeader
 		case details.Paid != nil:
-			check.Verb = cmp.Or(check.Verb, details.Paid.Verb)
+			check.Verb, check.Example = cmp.Or(check.Verb, details.Paid.Verb), cmp.Or(check.Example, details.Paid.Example)
 		}
 	}
 	if onlyTool {
-		check.Method = MCPReach
+		check.Method = MCP
+	}
+	if id.Kind() == fact.MCPServer && check.URL == "" {
+		check.URL = importedEndpoint(listings)
 	}
 	return check
+}
+
+// importedEndpoint is the URL that the operator gave an MCP server, unless it is known to be its home page or its repository.
+func importedEndpoint(listings []fact.Listing) string {
+	for _, l := range listings {
+		isHomePage := slices.ContainsFunc(listings, func(other fact.Listing) bool { return other.Details.Server != nil && other.URL == l.URL })
+		if l.Source.Reviewed() && l.URL != "" && !isHomePage && outbound.Host(l.URL) != "github.com" {
+			return l.URL
+		}
+	}
+	return ""
 }
 
 // Standing is a service's place in the registries.

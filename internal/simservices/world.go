@@ -48,8 +48,8 @@ func (w *World) paidCharacters() []character {
 	var flakyRequests atomic.Int64
 	return []character{
 		{"healthy", "always gives a weather report", paywall},
-		{"flaky", "gives news, and fails every other check", func(reply http.ResponseWriter, request *http.Request) {
-			if flakyRequests.Add(1)%2 == 0 {
+		{"flaky", "gives news, and fails every third request", func(reply http.ResponseWriter, request *http.Request) {
+			if flakyRequests.Add(1)%3 == 0 {
 				reply.WriteHeader(http.StatusBadGateway)
 				return
 			}
@@ -94,9 +94,9 @@ func (w *World) open(ctx context.Context) error {
 		route := Resource{URL: "http://" + address + "/" + c.name, Name: "Simulated " + c.name + " API", Description: "It " + c.does + ".", Payers: new(150), UpdatedAt: w.began}
 		w.Hosts, w.paid, w.repricing = append(w.Hosts, address), append(w.paid, route), fact.ID("x402:"+route.URL)
 	}
+	signIn := http.HandlerFunc(func(reply http.ResponseWriter, _ *http.Request) { reply.WriteHeader(http.StatusUnauthorized) })
 	for i, name := range []string{"open", "sign-in"} {
-		status := []int{http.StatusMethodNotAllowed, http.StatusUnauthorized}[i]
-		if address, err = w.serve(ctx, http.HandlerFunc(func(reply http.ResponseWriter, _ *http.Request) { reply.WriteHeader(status) })); err != nil {
+		if address, err = w.serve(ctx, []http.Handler{MCPServer("search_notes", "add_note"), signIn}[i]); err != nil {
 			return err
 		}
 		w.Hosts = append(w.Hosts, address)

@@ -202,3 +202,11 @@ func (s *Store) Flips(ctx context.Context, ids []fact.ID, reach, since, upTo tim
 	q.args["reach"], q.args["since"] = reach, since
 	return selectAll(ctx, s, q, foundChangeFields)
 }
+
+// LastFlips gives the type of the feed's newest entry on whether each service passes.
+func (s *Store) LastFlips(ctx context.Context, ids []fact.ID) ([]fact.Change, error) {
+	return selectAll(ctx, s, query{scope: within(ids), sql: `
+		SELECT CAST(argMax(type, sequence), 'String'), entity FROM change_log FINAL
+		WHERE type IN ('STARTED_FAILING', 'STARTED_PASSING') AND sipHash64(entity) IN scope GROUP BY entity ORDER BY entity`,
+	}, func(c *fact.Change) []any { return []any{(*string)(&c.Type), (*string)(&c.Entity)} })
+}

@@ -90,6 +90,7 @@ func eachProfile(take func(*entity.Entity)) func(driver.Rows) error {
 func trim(traits *entity.Traits) {
 	if service := traits.Service; service != nil {
 		service.Networks = shareAll(slices.Clone(service.Networks))
+		service.OtherPrices = slices.Clone(service.OtherPrices)
 	}
 	if project := traits.Project; project != nil {
 		project.Links = slices.Clone(project.Links)

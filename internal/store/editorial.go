@@ -5,13 +5,15 @@ import (
 	"time"
 
 	"assay/internal/fact"
+	"assay/internal/payment"
 	"assay/internal/task"
 )
 
-// Editorial is what the operator has decided about tasks.
+// Editorial is what the operator has decided about tasks and payment networks.
 type Editorial struct {
-	TaskRules []task.Rule `json:"taskRules,omitempty"`
-	Owned     []fact.ID   `json:"owned,omitempty"` // the operator's own products
+	TaskRules []task.Rule       `json:"taskRules,omitempty"`
+	Owned     []fact.ID         `json:"owned,omitempty"` // the operator's own products
+	Networks  []payment.Network `json:"networks,omitempty"`
 }
 
 // EditorialAt gives the settings in force at t.

@@ -16,6 +16,7 @@ type ProbeRecord struct {
 	LastPassAt      *time.Time
 	LastPassed      bool
 	LastAnswered    bool
+	LastMethod      string
 	Flipped         bool // the last verdict differs from the one before
 }
 
@@ -25,11 +26,11 @@ func (s *Store) ProbeRecords(ctx context.Context, ids []fact.ID, t time.Time) (m
 	err := s.each(ctx, scopedAt(`
 		WITH groupArraySorted(2)((-toUnixTimestamp64Milli(at), passed)) AS newest
 		SELECT entity_hash, count(), min(at), max(at), maxOrNullIf(at, passed), toBool(newest[1].2), toBool(argMax(status IS NOT NULL, at)),
-			toBool(newest[1].2 != newest[-1].2)
+			toBool(newest[1].2 != newest[-1].2), CAST(argMax(method, at), 'String')
 		FROM probes_in_force WHERE `+inScopeByThen+` GROUP BY entity_hash`, ids, t), func(rows driver.Rows) error {
 		var hash uint64
 		var r ProbeRecord
-		err := rows.Scan(&hash, &r.Count, &r.FirstAt, &r.LastAt, &r.LastPassAt, &r.LastPassed, &r.LastAnswered, &r.Flipped)
+		err := rows.Scan(&hash, &r.Count, &r.FirstAt, &r.LastAt, &r.LastPassAt, &r.LastPassed, &r.LastAnswered, &r.Flipped, &r.LastMethod)
 		records[byHash[hash]] = r
 		return err
 	})
@@ -56,6 +57,10 @@ func (s *Store) ProbeHistory(ctx context.Context, ids []fact.ID, t time.Time, pe
 	return byEntity(rows, Probes.entity), err
 }
 
+// decidingChecks is SQL for the rule of health, outages, the feed and reports: of several checks at one moment, the worst counts.
+// Of `sorted`, which are tuples that begin with the time and whether it passed, it drops each pass that shares its moment with the check before.
+const decidingChecks = `arrayFilter((c, before) -> NOT c.2 OR c.1 != before, sorted, arrayShiftRight(sorted.1, 1))`
+
 // Outage is an unbroken run of failed probes.
 type Outage struct {
 	Entity fact.ID
@@ -70,7 +75,7 @@ func (s *Store) Outages(ctx context.Context, ids []fact.ID, since, t time.Time, 
 	q := scopedWithin(`
 		SELECT id, run[1].1 AS began, if(run[-1].2, run[-1].1, NULL) AS ended, toUInt32(length(run) - run[-1].2), run[1].3
 		FROM (
-			SELECT any(entity) AS id, arraySort(groupArray((at, passed, CAST(reason, 'String')))) AS checks
+			SELECT any(entity) AS id, arraySort(groupArray((at, passed, CAST(reason, 'String')))) AS sorted, `+decidingChecks+` AS checks
 			FROM probes_in_force WHERE `+inScopeByThen+` GROUP BY entity_hash
 		)
 		ARRAY JOIN arrayReverseSplit(c -> c.2, checks) AS run

@@ -92,14 +92,14 @@ type ServiceChecks struct {
 // ChecksByService sums up the services that were probed in a span.
 func (s *Store) ChecksByService(ctx context.Context, span Span) ([]ServiceChecks, error) {
 	q := span.query(`
-		WITH toUnixTimestamp64Second({end:DateTime64(3, 'UTC')}) AS last
-		SELECT id, toUInt64(length(verdicts)), toUInt64(arrayCount(v -> NOT v.2, verdicts)), worked,
-			toInt64(arrayMax(arrayMap(run -> if(run[-1].2, run[-1].1, last) - run[1].1, arrayReverseSplit(v -> v.2, verdicts))))
+		WITH toUnixTimestamp64Milli({end:DateTime64(3, 'UTC')}) AS last
+		SELECT id, toUInt64(length(sorted)), toUInt64(arrayCount(v -> NOT v.2, sorted)), worked,
+			toInt64(intDiv(arrayMax(arrayMap(run -> if(run[-1].2, run[-1].1, last) - run[1].1, arrayReverseSplit(v -> v.2, ` + decidingChecks + `))), 1000))
 		FROM (
 			SELECT any(entity) AS id, toBool(max(passed)) AS worked,
-				arraySort(groupArrayIf((toUnixTimestamp64Second(at), passed), at >= {start:DateTime64(3, 'UTC')})) AS verdicts
+				arraySort(groupArrayIf((toUnixTimestamp64Milli(at), passed), at >= {start:DateTime64(3, 'UTC')})) AS sorted
 			FROM probes_in_force WHERE at >= {before:DateTime64(3, 'UTC')} AND at < {end:DateTime64(3, 'UTC')} GROUP BY entity_hash
-		) WHERE notEmpty(verdicts)
+		) WHERE notEmpty(sorted)
 		SETTINGS optimize_aggregation_in_order = 1`)
 	q.args["before"] = span.Start.Add(-span.End.Sub(span.Start))
 	return selectAll(ctx, s, q, func(c *ServiceChecks) []any {

@@ -138,10 +138,22 @@ func (s *Store) ScheduleHistory(ctx context.Context, ids []fact.ID, t time.Time,
 	q := scopedAt(`SELECT `+columnNames(Schedules.columns())+` FROM schedules_in_force
 		WHERE `+inScopeByThen+` ORDER BY at DESC LIMIT {limit:UInt32} BY entity_hash`, ids, t)
 	q.args["limit"] = perEntity
-	rows, err := selectAll(ctx, s, q, func(s *fact.Schedule) []any {
-		return []any{(*string)(&s.Entity), &s.At, (*string)(&s.Interval), &s.Rule}
-	})
+	rows, err := selectAll(ctx, s, q, scheduleFields)
 	return byEntity(rows, Schedules.entity), err
+}
+
+// ChosenSchedules gives each service's newest schedule at or before t, but for those of no verdict and those under the given rules.
+func (s *Store) ChosenSchedules(ctx context.Context, ids []fact.ID, t time.Time, without []string) ([]fact.Schedule, error) {
+	q := scopedAt(`SELECT `+columnNames(Schedules.columns())+` FROM schedules_in_force
+		WHERE `+inScopeByThen+` AND `+underOtherRule+` ORDER BY at DESC LIMIT 1 BY entity_hash`, ids, t)
+	q.args["rules"], q.args["no_verdict"] = without, fact.NoVerdictRule("")
+	return selectAll(ctx, s, q, scheduleFields)
+}
+
+const underOtherRule = `NOT has({rules:Array(String)}, rule) AND NOT startsWith(rule, {no_verdict:String})`
+
+func scheduleFields(s *fact.Schedule) []any {
+	return []any{(*string)(&s.Entity), &s.At, (*string)(&s.Interval), &s.Rule}
 }
 
 // ListedServices lists the services that have a listing, in the order in which their facts lie on disk.
@@ -152,10 +164,12 @@ func (s *Store) ListedServices(ctx context.Context) ([]fact.ID, error) {
 }
 
 // CatalogueChangedAt is when anything that the schedule depends on, probes aside, last arrived.
-func (s *Store) CatalogueChangedAt(ctx context.Context) (time.Time, error) {
+// Schedules under the scheduler's own rules do not count.
+func (s *Store) CatalogueChangedAt(ctx context.Context, ownRules []string) (time.Time, error) {
 	var at time.Time
-	err := s.scanOne(ctx, query{sql: `SELECT max(newest) FROM (
+	err := s.scanOne(ctx, query{args: args{"rules": ownRules, "no_verdict": fact.NoVerdictRule("")}, sql: `SELECT max(newest) FROM (
 		SELECT max(stored_at) AS newest FROM listing_facts UNION ALL SELECT max(stored_at) FROM presence_facts
-		UNION ALL SELECT max(stored_at) FROM opt_out_events UNION ALL SELECT max(stored_at) FROM correction_facts)`}, &at)
+		UNION ALL SELECT max(stored_at) FROM opt_out_events UNION ALL SELECT max(stored_at) FROM correction_facts
+		UNION ALL SELECT max(stored_at) FROM schedule_facts WHERE ` + underOtherRule + `)`}, &at)
 	return at, err
 }

@@ -149,6 +149,14 @@ func (p *price) Text() string {
 	return p.Amount + " " + p.Unit
 }
 
+// On names the network that the price is for, if any.
+func (p *price) On() string {
+	if p == nil || p.Network == nil {
+		return ""
+	}
+	return "on " + cmp.Or(p.Network.Name, p.Network.ID)
+}
+
 // linkedData is a schema.org description. It has no rating: a score is not a review.
 type linkedData struct {
 	Context     string `json:"@context"`

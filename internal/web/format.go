@@ -132,7 +132,7 @@ func (w word) Tone() string {
 		return "good"
 	case "FAILING", "FAILED", "TASK_FAILED", "UNREADABLE":
 		return "bad"
-	case "STALE", "INCOMPLETE", "THROTTLED", "TASK_INCOMPLETE", "UNDER_REVIEW", "DEPRECATED", "PRICING", "ACCESS":
+	case "STALE", "NO_VERDICT", "INCOMPLETE", "THROTTLED", "TASK_INCOMPLETE", "UNDER_REVIEW", "DEPRECATED", "PRICING", "ACCESS":
 		return "warn"
 	}
 	return "plain"
@@ -172,7 +172,10 @@ func webURL(text string) bool {
 }
 
 func networkName(id string) string {
-	network, _ := payment.NetworkNamed(id)
+	network, _ := payment.Builtin.Named(id)
+	if network.Testnet {
+		return network.Name + " (testnet)"
+	}
 	return cmp.Or(network.Name, id)
 }
 

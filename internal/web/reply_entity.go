@@ -106,6 +106,7 @@ type price struct {
 	Amount, Unit, Per string
 	Usd               *number
 	Source            word
+	Network           *struct{ ID, Name string }
 }
 
 type explanation struct{ Code, Text string }
@@ -148,6 +149,8 @@ type service struct {
 type offer struct {
 	Scheme, Network, Asset, AtomicAmount, PayTo string
 	Usd                                         *number
+	Tool                                        string
+	PayToVaries                                 bool
 }
 
 type reviewedListing struct {

@@ -44,7 +44,7 @@ func Of(probes *Probes, schedules []fact.Schedule, end time.Time) *entity.Window
 		expected, probed := countSlots(schedules, probes.Days, end)
 		w.Interval, w.Rule, w.Expected, w.Missed = schedules[0].Interval, schedules[0].Rule, &expected, new(expected-probed)
 	}
-	w.BeganAt, w.Health = unlessZero(began), healthOf(probes, w.Interval, end)
+	w.BeganAt, w.Health = unlessZero(began), healthOf(probes, w, end)
 	if passed, failed := float64(w.Passed), float64(w.Failed); passed+failed > 0 {
 		w.PassRate, w.PassRateLowerBound = new(passed/(passed+failed)), new(wilsonLowerBound(passed, failed))
 	}
@@ -62,11 +62,14 @@ func unlessZero(t time.Time) *time.Time {
 	return new(t)
 }
 
-func healthOf(probes *Probes, interval fact.Interval, end time.Time) entity.Health {
+func healthOf(probes *Probes, w *entity.Window, end time.Time) entity.Health {
+	_, unjudged := fact.NoVerdictReason(w.Rule)
 	switch {
+	case unjudged:
+		return entity.NoVerdict
 	case probes.LastAt.IsZero():
 		return entity.Unchecked
-	case probes.LastAt.Before(interval.AddSlots(end, -2)):
+	case probes.LastAt.Before(w.Interval.AddSlots(end, -2)):
 		return entity.Stale
 	case probes.LastPassed:
 		return entity.Passing

@@ -67,7 +67,7 @@ func (w *World) Due(from, until time.Time) iter.Seq[int] {
 
 // Probe is a check of the service with the given index.
 func (w *World) Probe(i int, at time.Time, random *rand.Rand) fact.Probe {
-	p := fact.Probe{Entity: w.Services[i], At: at, Location: location, Method: service.MCPReach, Verb: http.MethodPost}
+	p := fact.Probe{Entity: w.Services[i], At: at, Location: location, Method: service.MCP, Verb: http.MethodPost}
 	paid := strings.HasPrefix(string(p.Entity), "x402:")
 	if paid {
 		p.Method, p.Verb = service.X402, http.MethodGet

@@ -10,6 +10,7 @@ import (
 	"assay/internal/entity"
 	"assay/internal/fact"
 	"assay/internal/market"
+	"assay/internal/payment"
 	"assay/internal/report"
 	"assay/scoring"
 	"context"
@@ -42,6 +43,7 @@ type EntityResolver interface {
 	SignalSeries(ctx context.Context, obj *model.Entity, signal string, step *model.Step, from *time.Time, to *time.Time) ([]model.SignalPoint, error)
 	ScoreSeries(ctx context.Context, obj *model.Entity, step *model.Step, from *time.Time, to *time.Time) ([]model.ScorePoint, error)
 	ProbeSeries(ctx context.Context, obj *model.Entity, step *model.Step, from *time.Time, to *time.Time) ([]model.ProbePoint, error)
+	Price(ctx context.Context, obj *model.Entity, networks []string) (*entity.Price, error)
 }
 type QueryResolver interface {
 	Entity(ctx context.Context, id string, asOf *time.Time) (*model.Entity, error)
@@ -79,6 +81,7 @@ type QueryResolver interface {
 	Reports(ctx context.Context, first *int, after *string) ([]report.Report, error)
 	DocumentChanges(ctx context.Context, labels []fact.ChangeLabel, automated *bool, since *time.Time, first *int, asOf *time.Time) ([]model.DocumentChange, error)
 	CheckSeries(ctx context.Context, groupBy *model.Grouping, filter *model.EntityFilter, first *int, step *model.Step, from *time.Time, to *time.Time, asOf *time.Time) ([]model.CheckSeries, error)
+	Networks(ctx context.Context) ([]payment.Network, error)
 	Task(ctx context.Context, id string, asOf *time.Time) (*model.Task, error)
 	Tasks(ctx context.Context, status *model.TaskStatus, proposed *bool, first *int, asOf *time.Time) ([]model.Task, error)
 	TaskCategories(ctx context.Context, asOf *time.Time) ([]model.TaskCategory, error)
@@ -143,6 +146,20 @@ func (ec *executionContext) field_Entity_flagHistory_args(ctx context.Context, r
 		return nil, err
 	}
 	args["first"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Entity_price_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "networks",
+		func(ctx context.Context, v any) ([]string, error) {
+			return ec.unmarshalOString2ᚕstringᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["networks"] = arg0
 	return args, nil
 }
 
@@ -2586,7 +2603,8 @@ func (ec *executionContext) _Entity_price(ctx context.Context, field graphql.Col
 			return ec.fieldContext_Entity_price(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.Price(), nil
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Entity().Price(ctx, obj, fc.Args["networks"].([]string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *entity.Price) graphql.Marshaler {
@@ -2596,15 +2614,26 @@ func (ec *executionContext) _Entity_price(ctx context.Context, field graphql.Col
 		false,
 	)
 }
-func (ec *executionContext) fieldContext_Entity_price(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+func (ec *executionContext) fieldContext_Entity_price(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	fc = &graphql.FieldContext{
 		Object:     "Entity",
 		Field:      field,
 		IsMethod:   true,
-		IsResolver: false,
+		IsResolver: true,
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.childFields_Price(ctx, field)
 		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Entity_price_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
 	}
 	return fc, nil
 }
@@ -4168,6 +4197,38 @@ func (ec *executionContext) fieldContext_Query_checkSeries(ctx context.Context, 
 	return fc, nil
 }
 
+func (ec *executionContext) _Query_networks(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_networks(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Query().Networks(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []payment.Network) graphql.Marshaler {
+			return ec.marshalNNetwork2ᚕassayᚋinternalᚋpaymentᚐNetworkᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Query_networks(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Network(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Query_task(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -4698,10 +4759,11 @@ func (ec *executionContext) _Entity(ctx context.Context, sel ast.SelectionSet, o
 					return ec._Entity_probeSeries(ctx, field, obj)
 				})
 		case "price":
-			out.Values[i] = ec._Entity_price(ctx, field, obj)
-			if out.Values[i] == graphql.RequiredNull {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Entity_price(ctx, field, obj)
+				})
 		case "service":
 			out.Values[i] = ec._Entity_service(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
@@ -4957,6 +5019,12 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 				true, true,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Query_checkSeries(ctx, field)
+				})
+		case "networks":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Query_networks(ctx, field)
 				})
 		case "task":
 			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,

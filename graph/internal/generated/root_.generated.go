@@ -33,6 +33,8 @@ type ResolverRoot interface {
 	EntityConnection() EntityConnectionResolver
 	Index() IndexResolver
 	Mutation() MutationResolver
+	Offer() OfferResolver
+	Price() PriceResolver
 	Query() QueryResolver
 	Report() ReportResolver
 	ReviewedListing() ReviewedListingResolver
@@ -279,7 +281,7 @@ type ComplexityRoot struct {
 		Links               func(childComplexity int) int
 		Model               func(childComplexity int) int
 		Name                func(childComplexity int) int
-		Price               func(childComplexity int) int
+		Price               func(childComplexity int, networks []string) int
 		ProbeSeries         func(childComplexity int, step *model.Step, from *time.Time, to *time.Time) int
 		Provider            func(childComplexity int) int
 		Referral            func(childComplexity int) int
@@ -532,13 +534,22 @@ type ComplexityRoot struct {
 		SendFeedback         func(childComplexity int, kind model.FeedbackTopic, message string, referral *string) int
 	}
 
+	Network struct {
+		ID      func(childComplexity int) int
+		Name    func(childComplexity int) int
+		Testnet func(childComplexity int) int
+	}
+
 	Offer struct {
 		Asset        func(childComplexity int) int
 		AtomicAmount func(childComplexity int) int
 		Mainnet      func(childComplexity int) int
 		Network      func(childComplexity int) int
+		NetworkName  func(childComplexity int) int
 		PayTo        func(childComplexity int) int
+		PayToVaries  func(childComplexity int) int
 		Scheme       func(childComplexity int) int
+		Tool         func(childComplexity int) int
 		Usd          func(childComplexity int) int
 	}
 
@@ -596,6 +607,7 @@ type ComplexityRoot struct {
 	Price struct {
 		Amount    func(childComplexity int) int
 		CheckedAt func(childComplexity int) int
+		Network   func(childComplexity int) int
 		Per       func(childComplexity int) int
 		Source    func(childComplexity int) int
 		USD       func(childComplexity int) int
@@ -659,6 +671,7 @@ type ComplexityRoot struct {
 		Indexes             func(childComplexity int, asOf *time.Time) int
 		Methodology         func(childComplexity int) int
 		Movers              func(childComplexity int, kind *fact.Kind, over *model.Period, direction *market.Direction, first *int, asOf *time.Time) int
+		Networks            func(childComplexity int) int
 		NewlyAdmitted       func(childComplexity int, kind *fact.Kind, days *int, first *int, asOf *time.Time) int
 		OptOut              func(childComplexity int, host string) int
 		OptOuts             func(childComplexity int, first *int, after *string, asOf *time.Time) int
@@ -1988,7 +2001,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 			break
 		}
 
-		return e.ComplexityRoot.Entity.Price(childComplexity), true
+		args, err := ec.field_Entity_price_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Entity.Price(childComplexity, args["networks"].([]string)), true
 	case "Entity.probeSeries":
 		if e.ComplexityRoot.Entity.ProbeSeries == nil {
 			break
@@ -3129,6 +3147,25 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 
 		return e.ComplexityRoot.Mutation.SendFeedback(childComplexity, args["kind"].(model.FeedbackTopic), args["message"].(string), args["referral"].(*string)), true
 
+	case "Network.id":
+		if e.ComplexityRoot.Network.ID == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Network.ID(childComplexity), true
+	case "Network.name":
+		if e.ComplexityRoot.Network.Name == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Network.Name(childComplexity), true
+	case "Network.testnet":
+		if e.ComplexityRoot.Network.Testnet == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Network.Testnet(childComplexity), true
+
 	case "Offer.asset":
 		if e.ComplexityRoot.Offer.Asset == nil {
 			break
@@ -3153,18 +3190,36 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Offer.Network(childComplexity), true
+	case "Offer.networkName":
+		if e.ComplexityRoot.Offer.NetworkName == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Offer.NetworkName(childComplexity), true
 	case "Offer.payTo":
 		if e.ComplexityRoot.Offer.PayTo == nil {
 			break
 		}
 
 		return e.ComplexityRoot.Offer.PayTo(childComplexity), true
+	case "Offer.payToVaries":
+		if e.ComplexityRoot.Offer.PayToVaries == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Offer.PayToVaries(childComplexity), true
 	case "Offer.scheme":
 		if e.ComplexityRoot.Offer.Scheme == nil {
 			break
 		}
 
 		return e.ComplexityRoot.Offer.Scheme(childComplexity), true
+	case "Offer.tool":
+		if e.ComplexityRoot.Offer.Tool == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Offer.Tool(childComplexity), true
 	case "Offer.usd":
 		if e.ComplexityRoot.Offer.Usd == nil {
 			break
@@ -3371,6 +3426,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Price.CheckedAt(childComplexity), true
+	case "Price.network":
+		if e.ComplexityRoot.Price.Network == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Price.Network(childComplexity), true
 	case "Price.per":
 		if e.ComplexityRoot.Price.Per == nil {
 			break
@@ -3755,6 +3816,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Query.Movers(childComplexity, args["kind"].(*fact.Kind), args["over"].(*model.Period), args["direction"].(*market.Direction), args["first"].(*int), args["asOf"].(*time.Time)), true
+	case "Query.networks":
+		if e.ComplexityRoot.Query.Networks == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Query.Networks(childComplexity), true
 	case "Query.newlyAdmitted":
 		if e.ComplexityRoot.Query.NewlyAdmitted == nil {
 			break
@@ -5508,6 +5575,8 @@ enum Health @goModel(model: "assay/internal/entity.Health") {
   STALE
   "It was never checked."
   UNCHECKED
+  "The last check could not be judged, for example because a bot wall answered. ` + "`" + `service.notChecked` + "`" + ` says why."
+  NO_VERDICT
 }
 
 "A service's checks within a window of up to 30 days."
@@ -6286,12 +6355,16 @@ type VendorReport @goModel(model: "assay/internal/fact.VendorReport") {
 
 "How far a connection check got."
 enum ConnectionOutcome @goModel(model: "assay/internal/fact.ConnectionOutcome") {
-  "The handshake and tools/list worked."
+  "The handshake worked, and so did tools/list if the server declares tools."
   CONNECTED
   "The server asked for a sign-in, so its tools are unverified. This is no downtime."
   SIGN_IN_REQUIRED
-  "Neither."
+  "The server asked for payment with a valid challenge, so its tools are unverified. This is no downtime."
+  PAYMENT_REQUIRED
+  "None of those."
   FAILED
+  "The check could not be judged, for example because a bot wall answered."
+  NO_VERDICT
 }
 
 "An attempt at an MCP handshake and tools/list, without credentials."
@@ -6666,7 +6739,7 @@ type FacetCount {
 	{Name: "../../../schema/lookup.graphqls", Input: `extend type Query {
   "Ask before paying: is this URL known and passing, and is the offer the one that we last saw? It answers from stored facts and dials nothing."
   verify(
-    "The URL that you are about to call, or a service's id. If it is unknown with its query string, it is tried without."
+    "The URL that you are about to call, or a service's id. If it is unknown with its query string, it is tried without, and then against the listed templates."
     url: String!
     "The offer that you are about to accept."
     offer: OfferInput
@@ -6715,6 +6788,8 @@ input OfferInput {
   amount: String
   "The recipient's address."
   payTo: String
+  "The paid MCP tool that you are about to call, where one URL has several."
+  tool: String
 }
 
 "What we know of a URL and an offer."
@@ -6733,7 +6808,7 @@ type Verification {
   networkMatches: Boolean
   "Null if it was not given, or we have no terms."
   assetMatches: Boolean
-  "Null if it was not given, or we have no terms."
+  "Null if it was not given, we have no terms, or it differs on every request."
   recipientMatches: Boolean
   "Null if it was not given, we have no terms, or the network or token differs."
   priceMatches: Boolean
@@ -6765,16 +6840,24 @@ enum VerifyCode @goModel(model: "assay/internal/lookup.Code") {
   SCHEME_MISMATCH
   "The amount is higher or lower than the one last seen."
   PRICE_MISMATCH
+  "The offer is one that was seen, and its recipient is a burn address."
+  UNPAYABLE
   "Its last check failed."
   FAILING
-  "It was never checked."
+  "Its host has opted out of checks."
+  OPTED_OUT
+  "Its last check could not be judged."
+  NO_VERDICT
+  "It was never checked, or not at the endpoint that it lists now."
   UNCHECKED
-  "The last check or the terms are older than ` + "`" + `maxAge` + "`" + `, or its checks are overdue."
+  "The last check or the terms are older than ` + "`" + `maxAge` + "`" + `, its checks are overdue, or the figures have not been refreshed for 5 minutes."
   TOO_OLD
   "An offer was given, and we have no terms to compare it with."
   TERMS_UNKNOWN
   "The offer was compared with a registry's word, which no check has confirmed."
   TERMS_UNCONFIRMED
+  "A recipient was given, and the service names another on every request."
+  RECIPIENT_VARIES
 }
 
 "What one input stands for."
@@ -7850,9 +7933,27 @@ type CheckSeries {
   points: [ProbePoint!]!
 }
 `, BuiltIn: false},
-	{Name: "../../../schema/service.graphqls", Input: `extend type Entity {
+	{Name: "../../../schema/service.graphqls", Input: `extend type Query {
+  "The payment networks that this installation knows."
+  networks: [Network!]!
+}
+
+"A chain on which payments settle."
+type Network @goModel(model: "assay/internal/payment.Network") {
+  "Its CAIP-2 id."
+  id: String!
+  "Such as ` + "`" + `base` + "`" + `. Empty if the operator added it without one."
+  name: String!
+  "True if no real money moves there."
+  testnet: Boolean!
+}
+
+extend type Entity {
   "The price of its cheapest mainnet offer, or else the one that its operator states. Null where none is known."
-  price: Price
+  price(
+    "Only offers on these networks count, by name or CAIP-2 id. By default they are those of the list's filter, and otherwise all."
+    networks: [String!]
+  ): Price @goField(forceResolver: true)
   "How a service is listed, paid and checked. Null for the scored kinds."
   service: Service
 }
@@ -7877,6 +7978,8 @@ type Price @goModel(model: "assay/internal/entity.Price") {
   per: String!
   "The amount in US dollars. Null for an unknown asset."
   usd: Float
+  "The network on which it costs this. Null for a price that the operator states."
+  network: Network @goField(forceResolver: true)
   "Who says so."
   source: PriceSource!
   "The last probe that saw this price, or the date of the listing that states it."
@@ -7899,13 +8002,13 @@ type Service {
   endpoint: String
   "Whether the endpoint has a part that the caller must fill in. Such a URL is never dialled."
   template: Boolean!
-  "The check that applies, such as ` + "`" + `x402/1` + "`" + `."
+  "The check that applies, such as ` + "`" + `x402/2` + "`" + `."
   method: String!
   "How often it is checked, and why. Null if it was never scheduled."
   schedule: Schedule
   "The changes of its schedule, newest first."
   scheduleHistory("At most 500." first: Int = 25): [ScheduleChange!]!
-  "Why it is not checked. Null if nothing stands in the way."
+  "Why it is not checked, or why its checks give no verdict. Null if nothing stands in the way."
   notChecked: Explanation
   "Whether a registry has it, or did within 3 days. Null if none ever had."
   listed: Boolean
@@ -7947,7 +8050,7 @@ enum CheckInterval {
   WEEKLY
   "Each calendar month."
   MONTHLY
-  "It is not checked."
+  "It is not checked, or its checks give no verdict and so are not counted."
   NONE
 }
 
@@ -8003,6 +8106,8 @@ type Offer {
   scheme: String!
   "A CAIP-2 id where the network is known."
   network: String!
+  "The network's name, such as ` + "`" + `base` + "`" + `. Null for an unknown network."
+  networkName: String
   "Whether real money moves there. Null for an unknown network."
   mainnet: Boolean
   "The token."
@@ -8011,8 +8116,12 @@ type Offer {
   atomicAmount: String
   "The amount in US dollars. Null for an unknown asset, and on a test network."
   usd: Float
-  "The recipient."
+  "The recipient. Empty if it differs on every request."
   payTo: String!
+  "Whether each request is given another recipient."
+  payToVaries: Boolean!
+  "The paid MCP tool that the offer is for. Null for an HTTP route."
+  tool: String
 }
 
 "A sort of difference between two sets of terms."
@@ -8075,7 +8184,7 @@ type Probe {
 type Outage {
   "The first check that failed."
   start: Time!
-  "The next check that passed. Null while the outage lasts."
+  "The next moment at which every check passed. Null while the outage lasts."
   end: Time
   "The number of checks that failed."
   failedChecks: Int!
@@ -8090,7 +8199,7 @@ extend input EntityFilter {
   networks: [String!]
   "Offering one of these protocols."
   protocols: [Protocol!]
-  "With a price in this range of US dollars per call."
+  "With a price in this range of US dollars per call, on the ` + "`" + `networks` + "`" + ` if any are given."
   priceUsd: Range
   "From one of these providers."
   providers: [String!]
@@ -8109,7 +8218,7 @@ extend input EntityFilter {
 }
 
 extend enum EntityOrder {
-  "Lowest US dollars per call."
+  "Lowest US dollars per call, on the filter's ` + "`" + `networks` + "`" + ` if it has any."
   PRICE
   "Most payers in 30 days."
   PAYERS
@@ -9214,12 +9323,26 @@ func (ec *executionContext) childFields_Mover(ctx context.Context, field graphql
 	return nil, fmt.Errorf("no field named %q was found under type Mover", field.Name)
 }
 
+func (ec *executionContext) childFields_Network(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_Network_id(ctx, field)
+	case "name":
+		return ec.fieldContext_Network_name(ctx, field)
+	case "testnet":
+		return ec.fieldContext_Network_testnet(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Network", field.Name)
+}
+
 func (ec *executionContext) childFields_Offer(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "scheme":
 		return ec.fieldContext_Offer_scheme(ctx, field)
 	case "network":
 		return ec.fieldContext_Offer_network(ctx, field)
+	case "networkName":
+		return ec.fieldContext_Offer_networkName(ctx, field)
 	case "mainnet":
 		return ec.fieldContext_Offer_mainnet(ctx, field)
 	case "asset":
@@ -9230,6 +9353,10 @@ func (ec *executionContext) childFields_Offer(ctx context.Context, field graphql
 		return ec.fieldContext_Offer_usd(ctx, field)
 	case "payTo":
 		return ec.fieldContext_Offer_payTo(ctx, field)
+	case "payToVaries":
+		return ec.fieldContext_Offer_payToVaries(ctx, field)
+	case "tool":
+		return ec.fieldContext_Offer_tool(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Offer", field.Name)
 }
@@ -9346,6 +9473,8 @@ func (ec *executionContext) childFields_Price(ctx context.Context, field graphql
 		return ec.fieldContext_Price_per(ctx, field)
 	case "usd":
 		return ec.fieldContext_Price_usd(ctx, field)
+	case "network":
+		return ec.fieldContext_Price_network(ctx, field)
 	case "source":
 		return ec.fieldContext_Price_source(ctx, field)
 	case "checkedAt":

@@ -21,6 +21,7 @@ type Entity struct {
 // siblings are the entities of one list in a reply, with what has been loaded for them all.
 type siblings struct {
 	entities []*entity.Entity
+	networks []string // those that the list was filtered by
 	loads    sync.Map
 }
 
@@ -32,6 +33,12 @@ func Entities(snap *snapshot.Snapshot, entities []*entity.Entity) []Entity {
 	}
 	return list
 }
+
+// PriceOn has the prices of the list that e is in be those on some networks, given by id.
+func (e *Entity) PriceOn(networks []string) { e.siblings.networks = networks }
+
+// ListedNetworks is what PriceOn was given.
+func (e *Entity) ListedNetworks() []string { return e.siblings.networks }
 
 // One makes an entity that is in no list. Nil stays nil.
 func One(snap *snapshot.Snapshot, e *entity.Entity) *Entity {

@@ -220,7 +220,7 @@ type EntityFilter struct {
 	Networks []string `json:"networks,omitempty"`
 	// Offering one of these protocols.
 	Protocols []Protocol `json:"protocols,omitempty"`
-	// With a price in this range of US dollars per call.
+	// With a price in this range of US dollars per call, on the `networks` if any are given.
 	PriceUsd *Range `json:"priceUsd,omitempty"`
 	// From one of these providers.
 	Providers []string `json:"providers,omitempty"`
@@ -448,6 +448,8 @@ type OfferInput struct {
 	Amount *string `json:"amount,omitempty"`
 	// The recipient's address.
 	PayTo *string `json:"payTo,omitempty"`
+	// The paid MCP tool that you are about to call, where one URL has several.
+	Tool *string `json:"tool,omitempty"`
 }
 
 // A host that is not checked. If it agreed by its file, that file alone is read once a day, and removing it ends the opt-out.
@@ -464,7 +466,7 @@ type OptOut struct {
 type Outage struct {
 	// The first check that failed.
 	Start time.Time `json:"start"`
-	// The next check that passed. Null while the outage lasts.
+	// The next moment at which every check passed. Null while the outage lasts.
 	End *time.Time `json:"end,omitempty"`
 	// The number of checks that failed.
 	FailedChecks int `json:"failedChecks"`
@@ -888,7 +890,7 @@ const (
 	EntityOrderNewest EntityOrder = "NEWEST"
 	// Best match of the name to `filter.search`: the whole name, its start, whole words, part of it, the id, the rest.
 	EntityOrderRelevance EntityOrder = "RELEVANCE"
-	// Lowest US dollars per call.
+	// Lowest US dollars per call, on the filter's `networks` if it has any.
 	EntityOrderPrice EntityOrder = "PRICE"
 	// Most payers in 30 days.
 	EntityOrderPayers EntityOrder = "PAYERS"

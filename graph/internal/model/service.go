@@ -6,7 +6,6 @@ import (
 	"assay/internal/entity"
 	"assay/internal/fact"
 	"assay/internal/outbound"
-	"assay/internal/payment"
 	"assay/internal/service"
 )
 
@@ -33,13 +32,6 @@ type Schedule struct {
 
 // Offer is one way to pay.
 type Offer struct{ fact.Offer }
-
-func (e *Entity) Price() *entity.Price {
-	if e.Entity.Service == nil {
-		return nil
-	}
-	return e.Entity.Service.Price
-}
 
 func (e *Entity) Service() *Service {
 	if e.Entity.Service == nil {
@@ -79,15 +71,4 @@ func Explained(code string) *Explanation {
 }
 
 func (o Offer) AtomicAmount() *string { return OrNull(o.Amount) }
-
-func (o Offer) Mainnet() *bool {
-	if network, known := payment.NetworkNamed(o.Network); known {
-		return &network.Mainnet
-	}
-	return nil
-}
-
-func (o Offer) Usd() *float64 {
-	cost, _ := payment.CostOf(o.Offer)
-	return cost.USD
-}
+func (o Offer) Tool() *string         { return OrNull(o.Offer.Tool) }

@@ -54,7 +54,6 @@ func asFloat(count *uint32) *float64 {
 }
 
 var (
-	usdPerCall  = ofService(func(s *entity.ServiceTraits) *float64 { return s.Price.USDPerCall() })
 	networksOf  = ofService(func(s *entity.ServiceTraits) []string { return s.Networks })
 	protocolsOf = ofService(func(s *entity.ServiceTraits) []string { return model.Texts(model.ProtocolsOf(s.Protocols)) })
 	payersOf    = ofService(func(s *entity.ServiceTraits) *float64 { return asFloat(valueOr(s.Usage, entity.Usage{}).Payers) })

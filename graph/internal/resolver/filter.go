@@ -11,7 +11,6 @@ import (
 	"assay/internal/entity"
 	"assay/internal/fact"
 	"assay/internal/outbound"
-	"assay/internal/payment"
 	"assay/internal/snapshot"
 	"assay/internal/task"
 )
@@ -27,7 +26,8 @@ type conditions struct {
 	err   error
 }
 
-func selectionOf(f model.EntityFilter) (snapshot.Selection, error) {
+func (r *Resolver) selectionOf(f model.EntityFilter) (snapshot.Selection, error) {
+	f.Networks = r.networkIDs(f.Networks)
 	var c conditions
 	var only fact.Kind
 	if len(f.Kinds) == 1 {
@@ -73,11 +73,7 @@ func (c *conditions) addScoreConditions(f model.EntityFilter) {
 }
 
 func (c *conditions) addServiceConditions(f model.EntityFilter) {
-	networks := convertAll(f.Networks, func(name string) string {
-		network, _ := payment.NetworkNamed(name)
-		return network.ID
-	})
-	anyOf(c, "networks", networks, func(e *entity.Entity, network string) bool { return slices.Contains(networksOf(e), network) })
+	anyOf(c, "networks", f.Networks, func(e *entity.Entity, network string) bool { return slices.Contains(networksOf(e), network) })
 	anyOf(c, "protocols", f.Protocols, func(e *entity.Entity, p model.Protocol) bool { return slices.Contains(protocolsOf(e), string(p)) })
 	anyOf(c, "providers", f.Providers, func(e *entity.Entity, provider string) bool {
 		return e.Provider != "" && strings.EqualFold(e.Provider, strings.TrimSpace(provider))
@@ -88,7 +84,7 @@ func (c *conditions) addServiceConditions(f model.EntityFilter) {
 	anyOf(c, "intervals", f.Intervals, func(e *entity.Entity, interval model.CheckInterval) bool {
 		return e.Window != nil && strings.EqualFold(string(e.Window.Interval), string(interval))
 	})
-	c.inRange("priceUsd", f.PriceUsd, usdPerCall)
+	c.inRange("priceUsd", f.PriceUsd, usdPerCallOn(f.Networks))
 	c.inRange("passRate", f.PassRate, ofWindow(func(w *entity.Window) *float64 { return w.PassRate }))
 	c.inRange("payers", f.Payers, payersOf)
 	c.inRange("termsChanges90d", f.TermsChanges90d, ofService(func(s *entity.ServiceTraits) *float64 { return asFloat(s.TermsChanges) }))

@@ -26,12 +26,12 @@ var orders = map[model.EntityOrder]snapshot.Order{
 	model.EntityOrderScoreChange7d:      snapshot.Highest(changeOf(entity.Week)),
 	model.EntityOrderPassRateLowerBound: snapshot.Highest(ofWindow(func(w *entity.Window) *float64 { return w.PassRateLowerBound })),
 	model.EntityOrderLatencyP95:         snapshot.Lowest(ofWindow(func(w *entity.Window) *uint32 { return w.LatencyP95Ms })),
-	model.EntityOrderPrice:              snapshot.Lowest(usdPerCall),
+	model.EntityOrderPrice:              snapshot.Lowest(usdPerCallOn(nil)),
 	model.EntityOrderPayers:             snapshot.Highest(payersOf),
 	model.EntityOrderNewest:             snapshot.Highest(func(e *entity.Entity) *float64 { return new(float64(e.FirstSeenAt.UnixMilli())) }),
 }
 
-func (l listSpec) order() (snapshot.Order, error) {
+func (r *Resolver) orderOf(l listSpec) (snapshot.Order, error) {
 	order := orders[l.Order]
 	order.Name = string(l.Order)
 	if l.Order == model.EntityOrderRelevance {
@@ -39,6 +39,9 @@ func (l listSpec) order() (snapshot.Order, error) {
 			return order, apierror.New(apierror.BadInput, "the order RELEVANCE needs filter.search")
 		}
 		order = snapshot.NewSearch(*l.Filter.Search).Relevance()
+	}
+	if l.Order == model.EntityOrderPrice && len(l.Filter.Networks) > 0 {
+		order = snapshot.Lowest(usdPerCallOn(r.networkIDs(l.Filter.Networks)))
 	}
 	order.Reverse = l.Reverse
 	return order, nil

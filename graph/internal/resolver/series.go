@@ -156,7 +156,7 @@ func (r queryResolver) CheckSeries(ctx context.Context, groupBy *model.Grouping,
 	if err != nil {
 		return nil, err
 	}
-	selection, err := selectionOf(valueOr(filter, model.EntityFilter{}))
+	selection, err := r.selectionOf(valueOr(filter, model.EntityFilter{}))
 	if err != nil {
 		return nil, err
 	}

@@ -61,10 +61,6 @@ func (r serviceResolver) Probes(ctx context.Context, s *model.Service, first *in
 	}), err
 }
 
-func offersOf(offers []fact.Offer) []model.Offer {
-	return convertAll(offers, func(o fact.Offer) model.Offer { return model.Offer{Offer: o} })
-}
-
 func (r serviceResolver) TermsHistory(ctx context.Context, s *model.Service, first *int) ([]model.Terms, error) {
 	history, err := serviceHistory(ctx, s, s.Of.Snapshot.At, first, r.Store.TermsHistory)
 	return convertAll(history, func(t fact.Terms) model.Terms {
@@ -72,8 +68,8 @@ func (r serviceResolver) TermsHistory(ctx context.Context, s *model.Service, fir
 		if t.Version != 0 {
 			terms.Version = new(int(t.Version))
 		}
-		if cost, found := payment.Cheapest(t.Offers); found {
-			terms.Price = &entity.Price{Amount: cost.Amount, Unit: cost.Unit, Per: entity.PerCall, USD: cost.USD, Source: entity.PriceFromProbe, CheckedAt: t.At}
+		if costs := r.networks().Costs(t.Offers); len(costs) > 0 {
+			terms.Price = entity.PriceOf(costs[0], entity.PriceFromProbe, t.At)
 		}
 		return terms
 	}), err
@@ -89,7 +85,8 @@ func (r serviceResolver) NotChecked(ctx context.Context, s *model.Service) (*mod
 	case findOptOut(optOuts, endpoint) != nil:
 		return model.Explained(string(outbound.OptedOut)), err
 	case window.Interval == fact.Never:
-		return cmp.Or(model.Explained(window.Rule), &model.Explanation{Code: string(fact.Never), Text: "its schedule says so"}), err
+		code, _ := fact.NoVerdictReason(window.Rule)
+		return cmp.Or(model.Explained(code), &model.Explanation{Code: string(fact.Never), Text: "its schedule says so"}), err
 	case window.BeganAt == nil:
 		return model.Explained(string(outbound.Policy{}.Refuses(endpoint))), err
 	}

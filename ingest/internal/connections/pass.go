@@ -1,21 +1,23 @@
+// Package connections shakes hands with MCP servers where probing is off. With it on, the scheduled checks do.
 package connections
 
 import (
 	"context"
 	"errors"
-	"net/http"
 	"slices"
 	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
+	"assay/ingest/internal/probe"
 	"assay/ingest/internal/source"
 	"assay/internal/derive"
 	"assay/internal/entity"
 	"assay/internal/fact"
 	"assay/internal/gate"
 	"assay/internal/outbound"
+	"assay/internal/service"
 	"assay/internal/store"
 )
 
@@ -38,9 +40,11 @@ func Source(env source.Env) source.Source {
 	return source.Source{Name: "connections", Every: 15 * time.Minute, Read: func(ctx context.Context, run *source.Run) error { return pass(ctx, env, run) }}
 }
 
-// pass checks the servers that are due, those longest unchecked first. It takes one turn of each host at most,
-// which leaves the rest of the per-host limit to the probes.
+// pass checks the servers that are due, those longest unchecked first. It takes one turn of each host at most.
 func pass(ctx context.Context, env source.Env, run *source.Run) error {
+	if env.Config.ProbesOn() {
+		return nil
+	}
 	due, err := dueServers(ctx, env)
 	if err != nil {
 		return err
@@ -115,7 +119,7 @@ func checkAll(ctx context.Context, env source.Env, servers []server) (stored int
 			mu.Lock()
 			defer mu.Unlock()
 			checks = append(checks, *check)
-			if check.Outcome == fact.Connected && !sameFinding(*check, s.last) {
+			if check.Outcome == fact.Connected && !check.SameFinding(s.last) {
 				records = append(records, check.Evidence())
 			}
 			return err
@@ -129,11 +133,6 @@ func checkAll(ctx context.Context, env source.Env, servers []server) (stored int
 	return len(checks), errors.Join(failure, store.ConnectionChecks.Insert(ctx, env.Store, checks))
 }
 
-// sameFinding keeps a weekly repeat out of the ledger.
-func sameFinding(a, b fact.ConnectionCheck) bool {
-	return a.Outcome == b.Outcome && a.Version == b.Version && a.Endpoint == b.Endpoint && a.Protocol == b.Protocol && slices.Equal(a.Tools, b.Tools)
-}
-
 // checkInTurn gives nil for a server that may not be dialled now.
 func checkInTurn(ctx context.Context, env source.Env, s server) (*fact.ConnectionCheck, error) {
 	host := outbound.Host(s.endpoint)
@@ -143,14 +142,10 @@ func checkInTurn(ctx context.Context, env source.Env, s server) (*fact.Connectio
 	} else if err != nil {
 		return nil, err
 	}
-	at := env.Clock.Now()
-	result := Check(ctx, env.Config.Monitor.Policy().Transport(), s.endpoint)
-	if ctx.Err() != nil || errors.Is(result.Err, outbound.NotPublic) {
+	result := probe.New(env.Config, env.Clock).Run(ctx, service.Check{Method: service.MCP, URL: s.endpoint, Version: s.version})
+	if ctx.Err() != nil || result.Connection == nil {
 		return nil, ctx.Err()
 	}
-	result.Entity, result.At, result.Version = s.id, at, s.version
-	if wait := outbound.RetryAfter(http.Header{"Retry-After": {result.RetryAfter}}, at); wait > 0 {
-		err = env.Gate().Hold(ctx, host, wait)
-	}
-	return &result.ConnectionCheck, err
+	result.Connection.Entity = s.id
+	return result.Connection, env.Gate().Hold(ctx, host, result.RetryAfter)
 }

@@ -1,13 +1,10 @@
-// Package probe sends one check and judges the reply. No check pays, signs in or follows a redirect.
+// Package probe runs one check and judges it. No check pays, signs in or calls a tool.
 package probe
 
 import (
 	"cmp"
 	"context"
-	"errors"
-	"io"
 	"net/http"
-	"strings"
 	"time"
 
 	"github.com/jonboulle/clockwork"
@@ -19,15 +16,26 @@ import (
 	"assay/internal/service"
 )
 
-const maxBodyBytes = 256 << 10
-
 // Result is the outcome of a check.
 type Result struct {
 	fact.Probe
-	Refusal    outbound.Refusal // why nothing was sent; then there is no verdict
-	Detail     string           // the system's own words for a failure to connect
+	Refusal    outbound.Refusal // why nothing was sent
+	NoVerdict  bool             // the reply could not be judged, and Reason says why
+	Detail     string           // the system's own words for a failure
 	Challenge  payment.Challenge
+	Connection *fact.ConnectionCheck // of an MCP check that was sent
 	RetryAfter time.Duration
+	Connected  bool // a connection was made, whatever came over it
+}
+
+// Judged tells whether the check passed or failed.
+func (r Result) Judged() bool {
+	return r.Refusal == "" && !r.NoVerdict && r.Reason != service.ReasonMonitor
+}
+
+// Silent tells whether nothing at all came back, as would also happen if the monitor were cut off.
+func (r Result) Silent() bool {
+	return r.Status == nil && (r.Reason == service.ReasonDNS || r.Reason == service.ReasonTimeout || r.Reason == service.ReasonUnreachable)
 }
 
 // Prober runs checks. It is safe for concurrent use.
@@ -35,6 +43,7 @@ type Prober struct {
 	policy    outbound.Policy
 	transport http.RoundTripper
 	settings  config.Probes
+	networks  *payment.Networks
 	location  string
 	clock     clockwork.Clock
 }
@@ -42,7 +51,10 @@ type Prober struct {
 // New makes a Prober. The clock dates the checks; latency is always real time.
 func New(c *config.Config, clock clockwork.Clock) *Prober {
 	policy := c.Monitor.Policy()
-	return &Prober{policy: policy, transport: policy.Transport(), settings: c.Probes.WithDefaults(), location: c.Monitor.Location, clock: clock}
+	return &Prober{
+		policy: policy, transport: policy.Transport(), settings: c.Probes.WithDefaults(), networks: c.Payments.Known(),
+		location: c.Monitor.Location, clock: clock,
+	}
 }
 
 // Refuses tells why a check would not be sent, as far as that shows without a look-up, or "".
@@ -56,11 +68,12 @@ func (p *Prober) Refuses(check service.Check) outbound.Refusal {
 	return ""
 }
 
+// verb is the HTTP method of the check's first request, or "" if it is one that is never sent.
 func (p *Prober) verb(check service.Check) string {
 	switch declared := cmp.Or(check.Verb, http.MethodGet); {
-	case check.Method == service.MCPReach, declared == http.MethodGet:
-		return http.MethodGet
-	case declared == http.MethodHead && check.Method == service.X402:
+	case check.Method == service.MCP:
+		return http.MethodPost
+	case declared == http.MethodGet, declared == http.MethodHead && check.Method == service.X402:
 		return http.MethodGet
 	case declared == http.MethodHead, declared == http.MethodPost && check.Method == service.X402 && *p.settings.Post:
 		return declared
@@ -68,79 +81,29 @@ func (p *Prober) verb(check service.Check) string {
 	return ""
 }
 
-// Run sends at most one request.
+// Run makes the check.
 func (p *Prober) Run(ctx context.Context, check service.Check) Result {
-	result := Result{Probe: fact.Probe{At: fact.Moment(p.clock.Now()), Location: p.location, Method: check.Method, Verb: p.verb(check)}}
-	if refusal := p.Refuses(check); refusal != "" {
-		return result.refused(refusal)
+	at := fact.Moment(p.clock.Now())
+	var result Result
+	switch refusal := p.Refuses(check); {
+	case refusal != "":
+		result = refused(refusal)
+	case check.Method == service.MCP:
+		result = p.checkMCP(ctx, check)
+	case check.Method == service.X402:
+		result = p.checkX402(ctx, check)
+	default:
+		result = p.checkAvailability(ctx, check)
 	}
-	ctx, stop := context.WithTimeout(ctx, p.settings.Timeout.Value())
-	defer stop()
-	request, err := newRequest(ctx, result.Verb, check)
-	if err != nil {
-		return result.refused(outbound.Malformed)
-	}
-	began := time.Now()
-	response, err := p.transport.RoundTrip(request)
-	if errors.Is(err, outbound.NotPublic) {
-		return result.refused(outbound.NotPublic)
-	}
-	if err != nil {
-		result.Reason, result.Detail = connectionReason(err), err.Error()
-		return result
-	}
-	defer func() { _ = response.Body.Close() }()
-	result.Status, result.LatencyMs = new(uint16(response.StatusCode)), new(uint32(time.Since(began).Milliseconds())) //nolint:gosec // three digits, and under the time limit
-	result.judge(check, response)
-	if response.StatusCode == http.StatusTooManyRequests || response.StatusCode == http.StatusServiceUnavailable {
-		result.RetryAfter = outbound.RetryAfter(response.Header, p.clock.Now())
+	result.At, result.Location, result.Method, result.Verb = at, p.location, check.Method, cmp.Or(result.Verb, p.verb(check))
+	if result.Connection != nil {
+		result.Connection.At = at
 	}
 	return result
 }
 
-func (r Result) refused(refusal outbound.Refusal) Result {
-	r.Refusal, r.Reason = refusal, string(refusal)
-	return r
+func refused(refusal outbound.Refusal) Result {
+	return Result{Refusal: refusal, Probe: fact.Probe{Reason: string(refusal)}}
 }
 
-func newRequest(ctx context.Context, verb string, check service.Check) (*http.Request, error) {
-	var body io.Reader
-	header := http.Header{"Accept": {"application/json"}}
-	if check.Method == service.Availability {
-		header.Set("Accept", "*/*")
-	}
-	if verb == http.MethodPost {
-		body = strings.NewReader("{}")
-		header.Set("Content-Type", "application/json")
-	}
-	request, err := http.NewRequestWithContext(ctx, verb, check.URL, body)
-	if err == nil {
-		request.Header = header
-	}
-	return request, err
-}
-
-func (r *Result) judge(check service.Check, response *http.Response) {
-	status := response.StatusCode
-	var bodyErr error
-	if status == http.StatusPaymentRequired {
-		r.Challenge = payment.ReadChallenge(response.Header, func() (body []byte) {
-			if check.Method == service.X402 {
-				body, bodyErr = io.ReadAll(io.LimitReader(response.Body, maxBodyBytes))
-			}
-			return body
-		})
-		r.Protocols = r.Challenge.Protocols
-	}
-	switch check.Method {
-	case service.X402:
-		r.Passed, r.Reason = judgeX402(status, r.Challenge)
-	case service.MCPReach:
-		r.Passed, r.Reason = judgeReach(status)
-	default:
-		r.Passed, r.Reason = judgeAvailability(status, check.Healthy)
-	}
-	if bodyErr != nil && !r.Passed {
-		r.Reason, r.Detail = connectionReason(bodyErr), bodyErr.Error()
-	}
-}
+func (r *Result) withhold(reason string) { r.Passed, r.NoVerdict, r.Reason = false, true, reason }

@@ -5,12 +5,14 @@ import (
 	"context"
 	"encoding/json"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"assay/ingest/internal/links"
 	"assay/internal/fact"
+	"assay/internal/outbound"
 	"assay/internal/payment"
 	"assay/internal/store"
 )
@@ -39,7 +41,38 @@ type remote struct {
 	Headers   []remoteHeader
 }
 
-type remoteHeader struct{ IsRequired, IsSecret bool }
+type remoteHeader struct {
+	Name                 string
+	IsRequired, IsSecret bool
+}
+
+// credentialName is for publishers who leave isSecret out.
+var credentialName = regexp.MustCompile(`(?i)auth|key|token|secret`)
+
+func (h remoteHeader) isRequiredCredential() bool {
+	return h.IsRequired && (h.IsSecret || credentialName.MatchString(h.Name))
+}
+
+// bestRemote is the first that can be dialled, streamable HTTP before SSE, or else the first.
+func bestRemote(remotes []remote) (best remote, found bool) {
+	var usable []remote
+	for _, transport := range []string{"streamable-http", "sse"} {
+		for _, r := range remotes {
+			if r.URL = strings.TrimSpace(r.URL); r.Type == transport && r.URL != "" && len(r.URL) <= fact.MaxURLLength {
+				usable = append(usable, r)
+			}
+		}
+	}
+	for _, policy := range []outbound.Policy{{}, {AllowLoopback: true}} {
+		if i := slices.IndexFunc(usable, func(r remote) bool { return policy.Refuses(r.URL) == "" }); i >= 0 {
+			return usable[i], true
+		}
+	}
+	if len(usable) == 0 {
+		return remote{}, false
+	}
+	return usable[0], true
+}
 
 // StoreServers stores records of the MCP Registry. readAt dates any that has no time of its own.
 func StoreServers(ctx context.Context, s *store.Store, records []json.RawMessage, readAt, now time.Time) (Tally, error) {
@@ -70,9 +103,10 @@ func decodeServer(raw json.RawMessage, readAt, now time.Time) (fact.Listing, boo
 	published := official.PublishedAt.believed(now)
 	at := cmp.Or(slices.MaxFunc([]time.Time{published, official.UpdatedAt.believed(now), official.StatusChangedAt.believed(now)}, time.Time.Compare), readAt)
 	details := &fact.ServerDetails{Latest: official.IsLatest, PublishedAt: cmp.Or(published, at), Repository: webLink(server.Repository.URL)}
-	if i := slices.IndexFunc(server.Remotes, func(r remote) bool { return r.Type == "streamable-http" }); i >= 0 && len(server.Remotes[i].URL) <= fact.MaxURLLength {
-		details.Endpoint = strings.TrimSpace(server.Remotes[i].URL)
-		details.NeedsSecret = slices.ContainsFunc(server.Remotes[i].Headers, func(h remoteHeader) bool { return h.IsRequired || h.IsSecret })
+	if r, found := bestRemote(server.Remotes); found {
+		details.Endpoint, details.SSE = r.URL, r.Type == "sse"
+		details.NeedsSecret = slices.ContainsFunc(r.Headers, remoteHeader.isRequiredCredential)
+		details.NeedsHeader = slices.ContainsFunc(r.Headers, func(h remoteHeader) bool { return h.IsRequired })
 	}
 	listing := fact.Listing{
 		Entity: id, At: at, Source: fact.SourceMCPRegistry, RecordID: version, Version: version, Status: fact.Active,

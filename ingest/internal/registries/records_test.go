@@ -48,9 +48,49 @@ func TestAServersLinksAndEndpoint(t *testing.T) {
 	require.True(t, usable)
 	require.Equal(t, []fact.ID{"github:a/b.js", "npm:@a/b", "pypi:my-server-py"}, l.Details.Links)
 	require.Equal(t, "https://github.com/A/b.js.git", l.URL)
-	require.Equal(t, "https://a.test:{PORT}/mcp", l.Details.Server.Endpoint)
-	require.True(t, l.Details.Server.NeedsSecret)
+	require.Equal(t, "https://a.test/sse", l.Details.Server.Endpoint)
 	require.Empty(t, l.Tags)
+}
+
+func TestTheRemoteThatIsChecked(t *testing.T) {
+	const web, sse = `{"type":"streamable-http","url":"https://a.test/mcp"`, `{"type":"sse","url":"https://a.test/sse"}`
+	for remotes, want := range map[string]fact.ServerDetails{
+		sse:                   {Endpoint: "https://a.test/sse", SSE: true},
+		sse + `,` + web + `}`: {Endpoint: "https://a.test/mcp"},
+		`{"type":"streamable-http","url":"http://localhost:3000/mcp"},` + web + `}`: {Endpoint: "https://a.test/mcp"},
+		`{"type":"streamable-http","url":"https://{tenant}.a.test/mcp"}`:            {Endpoint: "https://{tenant}.a.test/mcp"},
+		web + `,"headers":[{"name":"Authorization","isSecret":true}]}`:              {Endpoint: "https://a.test/mcp"},
+		web + `,"headers":[{"name":"X-Region","isRequired":true}]}`:                 {Endpoint: "https://a.test/mcp", NeedsHeader: true},
+		web + `,"headers":[{"name":"X-Api-Key","isRequired":true}]}`:                {Endpoint: "https://a.test/mcp", NeedsHeader: true, NeedsSecret: true},
+	} {
+		l, _ := decodeServer(json.RawMessage(`{"server":{"name":"a/b","version":"1","remotes":[`+remotes+`]}}`), sourcetest.Start, sourcetest.Start)
+		want.PublishedAt = sourcetest.Start
+		require.Equal(t, want, *l.Details.Server, remotes)
+	}
+}
+
+func TestEveryListsSpellingOfARoute(t *testing.T) {
+	decode := func(fields string) fact.Listing {
+		r, _ := decodeResource(json.RawMessage(`{"resource":"https://a.test/",`+fields+`}`), fact.SourceX402PayAI, sourcetest.Start, sourcetest.Start)
+		return r.listing
+	}
+	for _, fields := range []string{
+		`"method":"POST","extensions":null`, `"inputSchema":{"method":"POST"}`, `"metadata":{"method":"post"}`,
+		`"metadata":{"input":{"method":"POST"}}`, `"method":null,"accepts":[{"outputSchema":{"input":{"method":"POST"}}}]`,
+	} {
+		require.Equal(t, "POST", decode(fields).Details.Paid.Verb, fields)
+	}
+	described := decode(`"metadata":{"serviceName":"Skies","description":"Forecasts","tags":["weather"]}`)
+	require.Equal(t, [2]string{"Skies", "Forecasts weather"}, [2]string{described.Name, described.SearchText})
+	for input, want := range map[string]fact.Example{
+		`"bodyType":"json","body":{"text": "hi"}`:                                {Body: `{"text":"hi"}`},
+		`"bodyType":"form-data","body":{"file":"a"}`:                             {},
+		`"queryParams":{"days":30,"city":"A B","n":null,"id":{"type":"string"}}`: {Query: "city=A+B&days=30"},
+		`"body":{"text":"` + strings.Repeat("a", maxExampleBytes) + `"}`:         {},
+	} {
+		require.Equal(t, want, decode(`"extensions":{"bazaar":{"info":{"input":{`+input+`}}}}`).Details.Paid.Example)
+	}
+	require.Equal(t, "render", decode(`"type":"mcp","toolName":"render","accepts":[{"scheme":"exact"}]`).Details.Paid.Offers[0].Tool)
 }
 
 func TestSavedReplies(t *testing.T) {

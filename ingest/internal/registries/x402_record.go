@@ -1,30 +1,85 @@
 package registries
 
 import (
+	"bytes"
 	"cmp"
-	"context"
 	"encoding/json"
-	"maps"
-	"reflect"
+	"net/url"
 	"slices"
 	"strings"
 	"time"
 
 	"assay/internal/fact"
 	"assay/internal/payment"
-	"assay/internal/store"
 )
 
+const maxExampleBytes = 16 << 10
+
+// resourceRecord has every list's spelling.
 type resourceRecord struct {
-	Resource                            resourceURL
-	URL, Type, ServiceName, Description string
-	Tags                                []string
-	Accepts                             []payment.Accept
-	LastUpdated                         moment
-	Extensions                          struct {
+	Resource            resourceURL
+	URL, Type, ToolName string
+	Accepts             []payment.Accept
+	LastUpdated         moment
+	Extensions          struct {
 		Bazaar struct{ Info payment.Invocation }
 	}
 	Quality struct{ L30DaysTotalCalls, L30DaysUniquePayers count }
+
+	resourceDescription
+	InputSchema payment.Input
+	Metadata    struct {
+		resourceDescription
+		payment.Invocation
+	}
+}
+
+// resourceDescription is what some lists put at the top of a record, and others under `metadata`.
+type resourceDescription struct {
+	Method, ServiceName, Description string
+	Tags                             []string
+}
+
+// input takes each part from the first place that states it.
+func (r resourceRecord) input() payment.Input {
+	stated := []payment.Input{r.Extensions.Bazaar.Info.Input, {Method: r.Method, ToolName: r.ToolName}, r.InputSchema}
+	for _, accept := range r.Accepts {
+		stated = append(stated, accept.OutputSchema.Input)
+	}
+	var input payment.Input
+	for _, s := range append(stated, payment.Input{Method: r.Metadata.Method}, r.Metadata.Input) {
+		input.Method, input.ToolName = cmp.Or(input.Method, strings.TrimSpace(s.Method)), cmp.Or(input.ToolName, s.ToolName)
+		if input.Body == nil && (s.BodyType == "" || s.BodyType == "json") {
+			input.Body = s.Body
+		}
+		if len(input.QueryParams) == 0 {
+			input.QueryParams = s.QueryParams
+		}
+	}
+	return input
+}
+
+// exampleOf leaves out a parameter whose value is an object, which is its schema and no example.
+func exampleOf(input payment.Input) fact.Example {
+	query := url.Values{}
+	for name, raw := range input.QueryParams {
+		var text string
+		if json.Unmarshal(raw, &text) != nil && !bytes.ContainsAny(raw, "{[") {
+			text = string(raw)
+		}
+		if text != "" {
+			query.Set(name, text)
+		}
+	}
+	example := fact.Example{Query: query.Encode()}
+	var body bytes.Buffer
+	if json.Compact(&body, input.Body) == nil && body.Len() > len("{}") && body.Bytes()[0] == '{' {
+		example.Body = body.String()
+	}
+	if len(example.Query)+len(example.Body) > maxExampleBytes {
+		return fact.Example{}
+	}
+	return example
 }
 
 // resourceURL is a string in the lists, and an object in a challenge or a search result.
@@ -52,17 +107,23 @@ func decodeResource(raw json.RawMessage, source fact.Source, readAt, now time.Ti
 	if err != nil {
 		return resource{}, false
 	}
-	verb, texts := record.Extensions.Bazaar.Info.Input.Method, []string{record.Description}
+	input, texts := record.input(), []string{cmp.Or(record.Description, record.Metadata.Description)}
 	for _, accept := range record.Accepts {
-		verb, texts = cmp.Or(verb, accept.OutputSchema.Input.Method), append(texts, accept.Description)
+		texts = append(texts, accept.Description)
 	}
-	paid := &fact.PaidDetails{
-		UpdatedAt: record.LastUpdated.believed(now), Tool: record.Type == "mcp", Offers: payment.Offers(record.Accepts),
-		Verb: strings.ToUpper(clip(verb, len("OPTIONS"))),
-	}
+	paid := &fact.PaidDetails{UpdatedAt: record.LastUpdated.believed(now), Tool: record.Type == "mcp", Offers: payment.Offers(record.Accepts)}
 	listing := fact.Listing{
-		Entity: id, At: cmp.Or(paid.UpdatedAt, readAt), Source: source, Name: clip(record.ServiceName, fact.MaxNameLength),
-		SearchText: clip(strings.Join(append(slices.Compact(texts), record.Tags...), " "), fact.MaxDescriptionLength),
+		Entity: id, At: cmp.Or(paid.UpdatedAt, readAt), Source: source,
+		Name:       clip(cmp.Or(record.ServiceName, record.Metadata.ServiceName), fact.MaxNameLength),
+		SearchText: clip(strings.Join(slices.Concat(slices.Compact(texts), record.Tags, record.Metadata.Tags), " "), fact.MaxDescriptionLength),
+	}
+	if paid.Tool { // a list has a record for each tool at one URL
+		listing.RecordID = clip(input.ToolName, fact.MaxLabelLength)
+		for i := range paid.Offers {
+			paid.Offers[i].Tool = listing.RecordID
+		}
+	} else {
+		paid.Verb, paid.Example = strings.ToUpper(clip(input.Method, len("OPTIONS"))), exampleOf(input)
 	}
 	if listing.At.After(readAt) && !readAt.Before(now) {
 		listing.At = readAt // the list's clock is ahead of ours
@@ -71,71 +132,4 @@ func decodeResource(raw json.RawMessage, source fact.Source, readAt, now time.Ti
 	return resource{listing, fact.Presence{
 		Entity: id, At: readAt, Source: source, Calls: record.Quality.L30DaysTotalCalls.value, Payers: record.Quality.L30DaysUniquePayers.value,
 	}}, true
-}
-
-// StoreResources stores what is new in records of an x402 list that was read at readAt, and notes that they were seen.
-func StoreResources(ctx context.Context, s *store.Store, source fact.Source, records []json.RawMessage, readAt, now time.Time) (Tally, error) {
-	resources, tally := decodeAll(records, func(raw json.RawMessage) (resource, bool) { return decodeResource(raw, source, readAt, now) })
-	newest := map[fact.ID]resource{}
-	for _, r := range resources {
-		tally.Dates = append(tally.Dates, r.listing.At)
-		if other, repeated := newest[r.listing.Entity]; !repeated || r.listing.At.After(other.listing.At) {
-			newest[r.listing.Entity] = r
-		}
-	}
-	ids := slices.Collect(maps.Keys(newest))
-	listings, err := changedListings(ctx, s, source, newest, now)
-	if err != nil {
-		return tally, err
-	}
-	known, err := s.PresencesAt(ctx, ids, readAt)
-	if err != nil {
-		return tally, err
-	}
-	var presences []fact.Presence
-	for id, r := range newest {
-		if !slices.ContainsFunc(known[id], func(p fact.Presence) bool { p.At = readAt; return reflect.DeepEqual(p, r.presence) }) {
-			presences = append(presences, r.presence)
-		}
-	}
-	tally.Stored = listings
-	if err := storeListings(ctx, s, listings, func(l fact.Listing) string { return l.Entity.Name() }); err != nil {
-		return tally, err
-	}
-	if err := s.MarkSeen(ctx, source, ids, readAt); err != nil {
-		return tally, err
-	}
-	return tally, store.Presences.Insert(ctx, s, presences)
-}
-
-// changedListings leaves out what the source already says. A list that changes a record without
-// dating the change has it dated by the reading, or it would be lost under the old key.
-func changedListings(ctx context.Context, s *store.Store, source fact.Source, read map[fact.ID]resource, now time.Time) ([]fact.Listing, error) {
-	stored, err := s.ListingsAt(ctx, slices.Collect(maps.Keys(read)), now.Add(fact.MaxLead))
-	standing := map[fact.ID]fact.Listing{}
-	for _, l := range stored {
-		if l.Source == source && l.Details.Paid != nil {
-			standing[l.Entity] = l
-		}
-	}
-	var changed []fact.Listing
-	for id, r := range read {
-		last, known := standing[id]
-		if known && sameContent(last, r.listing) && !r.listing.At.Before(cmp.Or(last.Details.Paid.UpdatedAt, last.At)) {
-			continue
-		}
-		if known && r.listing.Details.Paid.UpdatedAt.Equal(last.Details.Paid.UpdatedAt) {
-			r.listing.At = r.presence.At
-		}
-		changed = append(changed, r.listing)
-	}
-	return changed, err
-}
-
-// sameContent ignores the update time, which some lists move with every payment.
-func sameContent(a, b fact.Listing) bool {
-	paid := *a.Details.Paid
-	paid.UpdatedAt = b.Details.Paid.UpdatedAt
-	a.Details.Paid = &paid
-	return a.SearchText == b.SearchText && fact.SameListing(a, b)
 }

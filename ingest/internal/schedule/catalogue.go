@@ -66,7 +66,7 @@ func (w *Worker) load(ctx context.Context, ids []fact.ID, now time.Time, known m
 	if err != nil {
 		return err
 	}
-	unknown, byService := map[fact.ID]*target{}, service.StandingListings(listings)
+	own, unknown, byService := map[fact.ID]*target{}, map[fact.ID]*target{}, service.StandingListings(listings)
 	for _, id := range ids {
 		standing := byService[id] // none if its listings were retracted, or are dated ahead
 		check := service.CheckOf(id, standing)
@@ -74,7 +74,14 @@ func (w *Worker) load(ctx context.Context, ids []fact.ID, now time.Time, known m
 		if refusal == "" {
 			hostName = outbound.Host(check.URL)
 		}
-		if only := w.env.Config.Probes.OnlyHosts; shardOf(hostName)&w.share.held == 0 || (only != nil && !slices.Contains(only, hostName)) {
+		if only := w.env.Config.Probes.OnlyHosts; only != nil && !slices.Contains(only, hostName) {
+			continue
+		}
+		withdrawn := len(standing) == 0 || deletedByOperator(standing)
+		if refusal == "" && !withdrawn {
+			w.link.offer(hostName, check.URL)
+		}
+		if shardOf(hostName)&w.share.held == 0 {
 			continue
 		}
 		t := known[id]
@@ -87,10 +94,13 @@ func (w *Worker) load(ctx context.Context, ids []fact.ID, now time.Time, known m
 		}
 		t.check, t.refusal, t.standing = check, refusal, service.StandingOf(standing, presences[id])
 		t.reviewed = len(standing) > 0 && standing[0].Source == fact.SourceReviewed
-		t.withdrawn = len(standing) == 0 || deletedByOperator(standing)
+		t.withdrawn, own[id] = withdrawn, t
 		byHost[hostName] = append(byHost[hostName], t)
 	}
-	return w.loadHistories(ctx, unknown, now.Add(fact.MaxLead))
+	if err := w.loadHistories(ctx, unknown, now.Add(fact.MaxLead)); err != nil {
+		return err
+	}
+	return w.loadImportedSchedules(ctx, own, now.Add(fact.MaxLead))
 }
 
 func deletedByOperator(listings []fact.Listing) bool {
@@ -99,6 +109,9 @@ func deletedByOperator(listings []fact.Listing) bool {
 }
 
 func (w *Worker) loadHistories(ctx context.Context, targets map[fact.ID]*target, until time.Time) error {
+	if len(targets) == 0 {
+		return nil
+	}
 	ids := slices.Collect(maps.Keys(targets))
 	probes, err := w.env.Store.ProbeRecords(ctx, ids, until)
 	if err != nil {
@@ -112,16 +125,48 @@ func (w *Worker) loadHistories(ctx context.Context, targets map[fact.ID]*target,
 	if err != nil {
 		return err
 	}
+	connections, err := w.env.Store.LastConnectionChecks(ctx, ids, until)
+	if err != nil {
+		return err
+	}
+	for _, c := range connections {
+		targets[c.Entity].connection = &c
+	}
 	for id, t := range targets {
-		t.probes = probes[id]
+		t.probes, t.triedAt = probes[id], probes[id].LastAt
 		if len(schedules[id]) > 0 {
 			t.schedule = schedules[id][0]
 		}
+		if reason, found := fact.NoVerdictReason(t.schedule.Rule); found {
+			t.noVerdict, t.triedAt = reason, t.schedule.At
+		}
 		if len(terms[id]) > 0 {
 			t.terms = &terms[id][0]
+			t.terms.Offers = w.env.Config.Payments.Known().Canonical(t.terms.Offers)
 		}
 		if t.schedule.Rule == string(outbound.NotPublic) && t.refusal == "" {
 			t.privateAt = t.schedule.At
+		}
+	}
+	return nil
+}
+
+// loadImportedSchedules finds the schedules that no rule of ours chose. One stays in force until a newer one names such a rule.
+func (w *Worker) loadImportedSchedules(ctx context.Context, targets map[fact.ID]*target, until time.Time) error {
+	chosen, err := w.env.Store.ChosenSchedules(ctx, slices.Collect(maps.Keys(targets)), until, service.OverridingRules)
+	if err != nil {
+		return err
+	}
+	for _, t := range targets {
+		t.imported = fact.Schedule{}
+	}
+	for _, s := range chosen {
+		t := targets[s.Entity]
+		if !slices.Contains(service.ChoosingRules, s.Rule) {
+			t.imported = s
+		}
+		if s.At.After(t.schedule.At) {
+			t.schedule = s
 		}
 	}
 	return nil

@@ -38,12 +38,13 @@ type rig struct {
 	workers []*Worker
 
 	mu       sync.Mutex
-	requests map[string][]time.Time // by host
+	requests map[string][]time.Time // the checks, by host
+	seen     map[string]bool
 }
 
 func newRig(tb testing.TB, workers int) *rig {
 	tb.Helper()
-	r := &rig{TB: tb, requests: map[string][]time.Time{}}
+	r := &rig{TB: tb, requests: map[string][]time.Time{}, seen: map[string]bool{}}
 	r.env, r.clock = sourcetest.Env(tb)
 	for range workers {
 		r.addWorker()
@@ -63,7 +64,10 @@ func paywall(w http.ResponseWriter, _ *http.Request) { simservices.Challenge(w, 
 func (r *rig) host(handle http.HandlerFunc) string {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 		r.mu.Lock()
-		r.requests["http://"+request.Host] = append(r.requests["http://"+request.Host], r.clock.Now())
+		// The requests of one check have one path, and come at one moment of the fake clock.
+		if check := request.Host + request.URL.Path + r.clock.Now().String(); !r.seen[check] {
+			r.seen[check], r.requests["http://"+request.Host] = true, append(r.requests["http://"+request.Host], r.clock.Now())
+		}
 		r.mu.Unlock()
 		handle(w, request)
 	}))

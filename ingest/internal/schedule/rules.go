@@ -40,9 +40,14 @@ type target struct {
 	withdrawn bool
 	standing  service.Standing
 
-	probes   store.ProbeRecord
-	terms    *fact.Terms
-	schedule fact.Schedule
+	probes     store.ProbeRecord
+	terms      *fact.Terms
+	connection *fact.ConnectionCheck
+	schedule   fact.Schedule // as stored
+	imported   fact.Schedule // the operator's own, if one is in force
+	interval   fact.Interval // between its checks, which go on while they give no verdict
+	noVerdict  string        // why its last check gave none
+	triedAt    time.Time     // when that was, or its last probe
 	// privateAt is when its name last resolved to an address that is not public; zero if it did not.
 	privateAt time.Time
 	place     float64 // how far into a slot's spread it falls due, from 0 to 1
@@ -54,6 +59,16 @@ func (t *target) usage() (payers, calls uint32) {
 		return *cmp.Or(u.Payers, new(uint32)), *cmp.Or(u.Calls, new(uint32))
 	}
 	return 0, 0
+}
+
+func (t *target) wasSilent() bool { return t.probes.Count > 0 && !t.probes.LastAnswered }
+
+// outdated tells whether the last check was another one than applies now, so that its verdict may no longer hold.
+func (t *target) outdated() bool {
+	if c := t.connection; c != nil && t.check.Method == service.MCP && (c.Endpoint != t.check.URL || c.Version != t.check.Version) {
+		return true
+	}
+	return t.noVerdict == "" && t.probes.LastMethod != t.check.Method
 }
 
 // wanted applies the first rule that fits.
@@ -68,6 +83,8 @@ func (t *target) wanted(now time.Time) (fact.Interval, string) {
 		return fact.Never, string(t.refusal)
 	case !t.privateAt.IsZero():
 		return fact.Never, string(outbound.NotPublic)
+	case t.imported.Interval != "":
+		return t.imported.Interval, t.imported.Rule
 	case t.reviewed:
 		return fact.Hourly, service.RuleReviewed
 	case dead:
@@ -91,7 +108,7 @@ type turn struct {
 }
 
 func (t *target) nextTurn(now time.Time) (turn, bool) {
-	interval, last := t.schedule.Interval, t.probes.LastAt
+	interval, last := t.interval, t.triedAt
 	if interval == fact.Never || interval == "" {
 		// A name that was private is looked up again daily.
 		return turn{t, t.privateAt.Add(day), now.Add(day)}, t.schedule.Rule == string(outbound.NotPublic) && !t.privateAt.IsZero()
@@ -102,10 +119,10 @@ func (t *target) nextTurn(now time.Time) (turn, bool) {
 	}
 	end := interval.AddSlots(start, 1)
 	next := turn{t, start.Add(time.Duration(t.place * spread * float64(end.Sub(start)))), end}
-	if t.probes.Count == 0 {
+	if t.outdated() {
 		next.due = now
 	}
-	if recheck := last.Add(recheckAfter); t.probes.Flipped && (interval == fact.Weekly || interval == fact.Monthly) && recheck.Before(next.due) {
+	if recheck := last.Add(recheckAfter); t.probes.Flipped && t.noVerdict == "" && (interval == fact.Weekly || interval == fact.Monthly) && recheck.Before(next.due) {
 		next.due, next.deadline = recheck, last.Add(day)
 	}
 	return next, true
@@ -117,7 +134,7 @@ type host struct {
 	targets  []*target // from the most used
 	optedOut bool
 
-	busy      bool      // a check is under way, or its result is not yet settled
+	busy      bool      // a check is under way
 	slow      bool      // its last check took long
 	checkedAt time.Time // the start of its last check
 	notBefore time.Time // the gate has no turn for it until then
@@ -157,6 +174,10 @@ func (h *host) plan(now time.Time) []fact.Schedule {
 			interval, rule = fact.Intervals[slices.Index(fact.Intervals, interval)+1], service.RuleHostCapacity
 		}
 		budget -= checksPerFourWeeks[interval]
+		t.interval = interval
+		if interval != fact.Never && t.noVerdict != "" {
+			interval, rule = fact.Never, fact.NoVerdictRule(t.noVerdict)
+		}
 		if (interval != t.schedule.Interval || rule != t.schedule.Rule) && (!t.withdrawn || t.schedule.Interval != "") {
 			at := fact.Moment(now)
 			if !at.After(t.schedule.At) {
@@ -177,10 +198,10 @@ func (h *host) spreadOut() {
 	phase := float64(hashOf(h.name)%phases) / phases
 	members, placed := map[fact.Interval]float64{}, map[fact.Interval]float64{}
 	for _, t := range h.targets {
-		members[t.schedule.Interval]++
+		members[t.interval]++
 	}
 	for _, t := range h.targets {
-		interval := t.schedule.Interval
+		interval := t.interval
 		t.place = (placed[interval] + phase) / members[interval]
 		placed[interval]++
 	}

@@ -10,6 +10,7 @@ import (
 	"assay/ingest/internal/probe"
 	"assay/ingest/internal/source"
 	"assay/internal/fact"
+	"assay/internal/service"
 	"assay/internal/store"
 )
 
@@ -21,6 +22,8 @@ const (
 	// Reloading waits this many times as long as the last one took, so that a long sync does not keep it busy.
 	reloadRest, shortestReloadRest = 20, 2 * time.Second
 )
+
+var ownRules = slices.Concat(service.ChoosingRules, service.OverridingRules)
 
 // Worker checks the services of the hosts that it holds. One goroutine owns it; only the checks run beside it.
 type Worker struct {
@@ -41,11 +44,13 @@ type Worker struct {
 	running     int
 	runningSlow int
 	done        chan outcome
-	link        link
+	link        *link
 
-	probes    *store.Writer[fact.Probe]
-	terms     *store.Writer[fact.Terms]
-	schedules *store.Writer[fact.Schedule]
+	probes      *store.Writer[fact.Probe]
+	terms       *store.Writer[fact.Terms]
+	schedules   *store.Writer[fact.Schedule]
+	connections *store.Writer[fact.ConnectionCheck]
+	evidence    *store.Writer[fact.Evidence]
 }
 
 type job struct {
@@ -61,12 +66,13 @@ func writerOf[T any](ctx context.Context, s *store.Store, table store.Table[T]) 
 
 // newWorker makes a Worker that stores for as long as the context lasts.
 func newWorker(storing context.Context, env source.Env, name string) *Worker {
-	concurrency := env.Config.Probes.WithDefaults().Concurrency
+	concurrency, prober := env.Config.Probes.WithDefaults().Concurrency, probe.New(env.Config, env.Clock)
 	return &Worker{
-		env: env, name: name, leaseLength: time.Minute, concurrency: concurrency, prober: probe.New(env.Config, env.Clock),
-		done:   make(chan outcome, concurrency),
+		env: env, name: name, leaseLength: time.Minute, concurrency: concurrency, prober: prober,
+		done: make(chan outcome, concurrency), link: &link{env: env, prober: prober},
 		probes: writerOf(storing, env.Store, store.Probes), terms: writerOf(storing, env.Store, store.Terms),
-		schedules: writerOf(storing, env.Store, store.Schedules),
+		schedules: writerOf(storing, env.Store, store.Schedules), connections: writerOf(storing, env.Store, store.ConnectionChecks),
+		evidence: writerOf(storing, env.Store, store.Evidence),
 	}
 }
 
@@ -119,7 +125,7 @@ func (w *Worker) begin(ctx context.Context) (err error) {
 	if err := w.release(ctx, everyShard); err != nil {
 		return err
 	}
-	if w.changedAt, err = w.env.Store.CatalogueChangedAt(ctx); err != nil {
+	if w.changedAt, err = w.env.Store.CatalogueChangedAt(ctx, ownRules); err != nil {
 		return err
 	}
 	w.loadedAt = w.env.Clock.Now()
@@ -132,21 +138,21 @@ func (w *Worker) stop(ctx context.Context) error {
 	for w.running > 0 {
 		err = errors.Join(err, w.finish(<-w.done))
 	}
-	err = errors.Join(err, w.settle(w.env.Clock.Now().Add(doubtLasts)), w.release(ctx, w.share.held))
+	err = errors.Join(err, w.release(ctx, w.share.held))
 	return errors.Join(err, w.env.Redis.ZRem(ctx, leaseKeys[0], w.name).Err())
 }
 
 func (w *Worker) flush() error {
-	return errors.Join(w.schedules.Flush(), w.terms.Flush(), w.probes.Flush())
+	return errors.Join(w.schedules.Flush(), w.terms.Flush(), w.evidence.Flush(), w.connections.Flush(), w.probes.Flush())
 }
 
-// followCatalogue reloads when listings or opt-outs have arrived, and hourly for those that were dated ahead.
+// followCatalogue reloads when listings, imported schedules or opt-outs have arrived, and hourly for those that were dated ahead.
 func (w *Worker) followCatalogue(ctx context.Context) error {
 	began := w.env.Clock.Now()
 	if began.Before(w.lookAt) {
 		return nil
 	}
-	changedAt, err := w.env.Store.CatalogueChangedAt(ctx)
+	changedAt, err := w.env.Store.CatalogueChangedAt(ctx, ownRules)
 	if err == nil && (!changedAt.Equal(w.changedAt) || began.Sub(w.loadedAt) >= time.Hour) {
 		w.changedAt, w.loadedAt = changedAt, began
 		err = w.reload(ctx)
@@ -161,9 +167,6 @@ func (w *Worker) tick(ctx context.Context) error {
 		return err
 	}
 	now := w.env.Clock.Now()
-	if err := w.settle(now); err != nil {
-		return err
-	}
 	if now.Sub(w.plannedAt) >= planEvery {
 		if err := w.planAll(now); err != nil {
 			return err
@@ -201,7 +204,7 @@ func (w *Worker) queue(now time.Time) {
 		next, due := h.urgent(now)
 		switch {
 		case !due || shardOf(h.name)&w.share.held&^w.share.surplus == 0:
-		case h.slow || (next.target.probes.Count > 0 && !next.target.probes.LastAnswered):
+		case h.slow || next.target.wasSilent():
 			w.slow = append(w.slow, job{next, h, true})
 		default:
 			w.quick = append(w.quick, job{next, h, false})
@@ -228,7 +231,10 @@ func (w *Worker) dispatch(ctx context.Context) {
 		}
 		w.running++
 		next.host.busy, next.target.inFlight = true, true
-		check := next.target.check
-		go func() { w.done <- w.attempt(ctx, next, check) }()
+		check, wasSilent := next.target.check, next.target.wasSilent()
+		if terms := next.target.terms; terms != nil {
+			check.Terms = terms.Offers
+		}
+		go func() { w.done <- w.attempt(ctx, next, check, wasSilent) }()
 	}
 }

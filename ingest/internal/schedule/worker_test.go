@@ -10,7 +10,6 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"assay/internal/entity"
 	"assay/internal/fact"
 	"assay/internal/outbound"
 	"assay/internal/simservices"
@@ -205,40 +204,6 @@ func TestAnEmptiedRedisLetsNoThirdCheckThrough(t *testing.T) {
 	r.runUntil(time.Hour)
 	require.Len(t, r.requestsTo(base), 6)
 	r.requirePoliteness()
-}
-
-func TestSilenceEverywhereIsTheMonitorsAndNotTheServices(t *testing.T) {
-	r := newRig(t, 0)
-	r.env.Config.Probes.Timeout = "1s"
-	r.addWorker()
-	var silent atomic.Int32
-	var urls []string
-	for i := range int32(4) {
-		urls = append(urls, r.host(func(w http.ResponseWriter, request *http.Request) {
-			if i < silent.Load() {
-				<-request.Context().Done()
-			}
-			paywall(w, request)
-		})+"/")
-	}
-	ids := r.list(100, urls...)
-	allAtOnce := func(hour time.Duration, silentHosts int32) {
-		silent.Store(silentHosts)
-		r.clock.Advance(r.clock.Until(start.Add(hour*time.Hour + 58*time.Minute)))
-		r.runUntil((hour + 1) * time.Hour)
-	}
-	allAtOnce(0, 0)
-	allAtOnce(1, 4)
-	allAtOnce(2, 0)
-	allAtOnce(3, 1)
-	r.stopAll()
-	windows := r.windows(ids...)
-	for i, id := range ids {
-		require.EqualValues(t, 1, *windows[id].Missed)
-		require.Equal(t, i == 0, windows[id].Health == entity.Failing)
-	}
-	require.EqualValues(t, 1, windows[ids[0]].Failed)
-	require.Equal(t, "timeout", r.probes(ids[0])[0].Reason)
 }
 
 func TestSlowHostsLeaveRoomForTheRest(t *testing.T) {
