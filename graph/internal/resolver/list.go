@@ -36,7 +36,7 @@ func (r queryResolver) Entities(ctx context.Context, filter *model.EntityFilter,
 		return nil, err
 	}
 	list := listSpec{Filter: valueOr(filter, model.EntityFilter{}), Order: valueOr(orderBy, model.EntityOrderID), Reverse: valueOr(reverse, false)}
-	order, err := list.order()
+	order, err := r.orderOf(list)
 	if err != nil {
 		return nil, err
 	}
@@ -44,7 +44,7 @@ func (r queryResolver) Entities(ctx context.Context, filter *model.EntityFilter,
 	if err != nil {
 		return nil, err
 	}
-	selection, err := selectionOf(list.Filter)
+	selection, err := r.selectionOf(list.Filter)
 	if err != nil {
 		return nil, err
 	}
@@ -62,7 +62,11 @@ func (r queryResolver) Entities(ctx context.Context, filter *model.EntityFilter,
 		r.Snapshots.Keep(snap)
 		return cursor{State: snap.State(), Offset: uint64(items), List: fingerprint(list)}.String()
 	})
-	return &model.EntityConnection{Snapshot: snap, Matches: matches, WholeKinds: wholeKinds(list.Filter), Nodes: model.Entities(snap, nodes), Page: page}, nil
+	listed := model.Entities(snap, nodes)
+	if len(listed) > 0 {
+		listed[0].PriceOn(r.networkIDs(list.Filter.Networks))
+	}
+	return &model.EntityConnection{Snapshot: snap, Matches: matches, WholeKinds: wholeKinds(list.Filter), Nodes: listed, Page: page}, nil
 }
 
 // paginate cuts one page out of a whole list.

@@ -26,6 +26,7 @@ func (r queryResolver) Verify(ctx context.Context, url string, offer *model.Offe
 	if _, err := fact.ParseID(url); err != nil && fact.Domain(url) == "" {
 		return nil, apierror.New(apierror.BadInput, "url must be a whole URL such as https://host/path, or a service's id")
 	}
+	question.Networks = r.networks()
 	e := lookup.ServiceAt(snap, url)
 	answer, err := lookup.Verify(ctx, r.Store, e, question, snap.At, r.Clock.Now())
 	return &model.Verification{Verification: answer, Entity: model.One(snap, e)}, err
@@ -41,7 +42,7 @@ func questionOf(offer *model.OfferInput, maxAge *int) (q lookup.Question, err er
 	if offer != nil {
 		q.Offer, err = lookup.NormalOffer(fact.Offer{
 			Scheme: valueOr(offer.Scheme, ""), Network: valueOr(offer.Network, ""), Asset: valueOr(offer.Asset, ""),
-			Amount: valueOr(offer.Amount, ""), PayTo: valueOr(offer.PayTo, ""),
+			Amount: valueOr(offer.Amount, ""), PayTo: valueOr(offer.PayTo, ""), Tool: valueOr(offer.Tool, ""),
 		})
 	}
 	return q, refused(err)
@@ -88,16 +89,18 @@ func (r queryResolver) Alternatives(ctx context.Context, id string, orderBy *mod
 		return nil, apierror.New(apierror.BadInput, "no entity has that id or URL: use search to find services for a purpose")
 	}
 	list := listSpec{Filter: valueOr(filter, model.EntityFilter{}), Order: model.EntityOrder(valueOr(orderBy, model.MeasurementPassRateLowerBound))}
-	order, err := list.order()
+	order, err := r.orderOf(list)
 	if err != nil {
 		return nil, err
 	}
-	selection, err := selectionOf(list.Filter)
+	selection, err := r.selectionOf(list.Filter)
 	if err != nil {
 		return nil, err
 	}
+	networks := r.networkIDs(list.Filter.Networks)
 	matches, _ := snap.Head(selection.And(lookup.AlternativeTo(original)), order, size)
 	return convertAll(listedTogether(snap, matches[:min(len(matches), size)]), func(e *model.Entity) model.Alternative {
+		e.PriceOn(networks)
 		return model.Alternative{Entity: e, Shared: lookup.Shared(original, e.Entity)}
 	}), nil
 }

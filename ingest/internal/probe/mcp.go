@@ -46,7 +46,8 @@ func (p *Prober) checkMCP(ctx context.Context, check service.Check) Result {
 	}
 	result := listed()
 	if mayBeOtherTransport(result) {
-		if second := other(); second.Passed {
+		// Any paid route answers GET with a challenge, so over the other transport that shows no MCP server.
+		if second := other(); second.Passed && second.Reason != service.ReasonPayment {
 			return second
 		}
 	}

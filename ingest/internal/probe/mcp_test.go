@@ -172,6 +172,7 @@ func TestOtherAnswersOfMCPEndpoints(t *testing.T) {
 		"GET 405, POST 500": {byVerb(answer(405, ""), answer(500, "")), false, "failed server-error FAILED server-error"},
 		"a web page":        {webPage, false, "failed not-mcp FAILED not-mcp"},
 		"a page, no POST":   {byVerb(webPage, answer(405, "")), false, "failed not-mcp FAILED not-mcp"},
+		"a paid GET route":  {byVerb(answer(402, version1), http.NotFoundHandler()), false, "failed not-found FAILED not-mcp"},
 		"nothing there":     {http.NotFoundHandler(), false, "failed not-found FAILED not-mcp"},
 		"blocked":           {answer(403, ""), false, "failed forbidden FAILED forbidden"},
 		"unpaid hosting":    {answer(402, "deployment disabled"), false, "failed no-challenge FAILED no-challenge"},
