@@ -150,11 +150,11 @@ func TestZerosAreAnOutageOnlyWhereNearlyAllFall(t *testing.T) {
 		before, after []int
 		outage        bool
 	}{
-		"all fall":          {[]int{400, 30, 20}, []int{0, 0, 0}, true},
-		"the only one":      {[]int{400_000}, []int{0}, true},
-		"one of three":      {[]int{400_000, 30, 20}, []int{0, 30, 20}, false},
-		"a few small ones":  {[]int{2, 1, 1}, []int{0, 0, 0}, false},
-		"one is long since": {[]int{0, 0, 0}, []int{0, 0, 0}, false},
+		"all fall":         {[]int{400, 30, 20}, []int{0, 0, 0}, true},
+		"the only one":     {[]int{400_000}, []int{0}, true},
+		"one of three":     {[]int{400_000, 30, 20}, []int{0, 30, 20}, false},
+		"a few small ones": {[]int{2, 1, 1}, []int{0, 0, 0}, false},
+		"all were 0":       {[]int{0, 0, 0}, []int{0, 0, 0}, false},
 	} {
 		t.Run(name, func(t *testing.T) {
 			h := newHarness(t, true, repositories())

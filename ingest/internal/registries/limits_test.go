@@ -43,3 +43,23 @@ func TestARunThatIsOutOfTimeIsPartialIfItMadeProgress(t *testing.T) {
 	r.intercept.Store(nil)
 	require.EqualValues(t, 50, r.pass().Read)
 }
+
+func TestNoPayersForNearlyEveryServiceIsAnOutage(t *testing.T) {
+	rows, list := resources(20), listOf(100, nil)
+	r := newRig(t, fact.SourceX402Coinbase, list)
+	payersOfFirst := func(zeros int) uint32 {
+		for i := range rows {
+			rows[i].Payers = new(150)
+			if i < zeros {
+				rows[i].Payers = new(0)
+			}
+		}
+		list.Set(rows...)
+		r.clock.Advance(day)
+		r.pass()
+		return *r.entities()["x402:https://api.demo.test/0"].Service.Usage.Payers
+	}
+	require.EqualValues(t, 150, payersOfFirst(0))
+	require.EqualValues(t, 150, payersOfFirst(19))
+	require.Zero(t, payersOfFirst(12))
+}

@@ -57,6 +57,7 @@ func StoreResources(ctx context.Context, s *store.Store, source fact.Source, rec
 			presences = append(presences, presence)
 		}
 	}
+	presences = withoutFalseZeros(presences, used, known)
 	tally.Stored = listings
 	if err := storeListings(ctx, s, listings, func(l fact.Listing) string { return l.Entity.Name() }); err != nil {
 		return tally, err
