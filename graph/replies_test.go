@@ -93,7 +93,7 @@ func TestARepeatedPostIsChargedCountedAndScopedLikeTheFirst(t *testing.T) {
 }
 
 func TestAReusedReplyIsGzippedOnlyForThoseWhoTakeThatAndIsChargedInFull(t *testing.T) {
-	api := guardedAPI(t, config.Access{WithoutKey: config.RateLimit{PerMinute: new(0), PerDay: new(0), MegabytesPerDay: 1}})
+	api := guardedAPI(t, config.Access{TrustedProxies: []string{}, WithoutKey: config.RateLimit{PerMinute: new(0), PerDay: new(0), MegabytesPerDay: 1}})
 	var readings []fact.Reading
 	for i := range 50 {
 		readings = append(readings, listedAt(fact.ID(fmt.Sprint("app:", i)), accessNow, 1))
