@@ -24,6 +24,13 @@ omit_slice_element_pointers: true
 skip_mod_tidy: true
 skip_validation: true
 
+# The guard reads these from the schema before anything runs.
+directives:
+  scope: {skip_runtime: true}
+  cost: {skip_runtime: true}
+  listSize: {skip_runtime: true}
+  cacheable: {skip_runtime: true}
+
 models:
   ID:
     model:

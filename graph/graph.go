@@ -6,6 +6,7 @@ package graph
 import (
 	"context"
 	"fmt"
+	"reflect"
 	"runtime/debug"
 	"time"
 
@@ -62,6 +63,7 @@ func newAPI(deps Dependencies) *API {
 	exec.Use(extension.Introspection{})
 	exec.Use(exactEnums{schema.Schema()})
 	guard.Install(exec, guard.Dependencies{
+		Schema: schema.Schema(), Resolvers: reflect.TypeFor[generated.ResolverRoot](),
 		Settings: deps.Config.Access, Redis: deps.Redis, Clock: deps.Clock, Snapshots: deps.Snapshots, MomentOfCursor: resolver.MomentOfCursor,
 	})
 	exec.SetErrorPresenter(apierror.Present)

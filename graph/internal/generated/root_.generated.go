@@ -5518,12 +5518,12 @@ var sources = []*ast.Source{
     days: Int = 7
     "How many values of each dimension; at most 500."
     first: Int = 25
-  ): [UsageCount!]!
+  ): [UsageCount!]! @scope(needs: ADMIN)
 }
 
 extend type Mutation {
   "Gives a key with the scope read, where the operator allows it. One address gets 3 a day."
-  issueKey("What the key is for, in at most 100 characters. The operator can read it." name: String!): IssuedKey!
+  issueKey("What the key is for, in at most 100 characters. The operator can read it." name: String!): IssuedKey! @scope(needs: ANYONE, perDay: 3)
 }
 
 "A new API key."
@@ -5622,7 +5622,7 @@ type Availability {
     first: Int = 25
     "Give the last changes that fit instead of the first ones, passing over the rest."
     latest: Boolean = false
-  ): ChangePage!
+  ): ChangePage! @scope(needs: ANYONE)
 }
 
 "Over WebSocket, or server-sent events."
@@ -5635,7 +5635,7 @@ type Subscription {
     types: [ChangeType!]
     "Only changes of these entities, at most 500."
     entities: [ID!]
-  ): Change!
+  ): Change! @scope(needs: ANYONE)
 }
 
 extend type EntityConnection {
@@ -5711,7 +5711,7 @@ enum ChangeType @goModel(model: "assay/internal/fact.ChangeType") {
 `, BuiltIn: false},
 	{Name: "../../../schema/check_days.graphqls", Input: `extend type Entity {
   "The 30-day window by UTC day, oldest first: 31 days, the first and last in part. They add up to ` + "`" + `availability` + "`" + `. Null for the scored kinds."
-  checkDays: [CheckDay!] @goField(forceResolver: true)
+  checkDays: [CheckDay!] @goField(forceResolver: true) @cacheable @listSize(assumedSize: 31)
 }
 
 "One day of a service's 30-day window."
@@ -5757,7 +5757,7 @@ input Range {
 `, BuiltIn: false},
 	{Name: "../../../schema/correction.graphqls", Input: `extend type Query {
   "Where a correction report stands, for whoever holds its id. Null for an unknown id."
-  correctionReport("The id that reportCorrection gave." id: ID!): CorrectionReport
+  correctionReport("The id that reportCorrection gave." id: ID!): CorrectionReport @scope(needs: ANYONE)
   "For administrators: the correction reports, oldest first."
   correctionReports(
     "Only those in this state; null for all."
@@ -5766,7 +5766,7 @@ input Range {
     first: Int = 25
     "How many to pass over."
     offset: Int = 0
-  ): [CorrectionReport!]!
+  ): [CorrectionReport!]! @scope(needs: ADMIN)
 }
 
 extend type Mutation {
@@ -5778,7 +5778,7 @@ extend type Mutation {
     message: String!
     "The change that would mend it, if you can name one."
     remedy: RemedyInput
-  ): CorrectionReport!
+  ): CorrectionReport! @scope(needs: ANYONE, perDay: 10)
   "For administrators: applies a report's remedy. The original fact stays stored, and every figure uses the correction."
   acceptCorrection(
     "The report."
@@ -5787,9 +5787,9 @@ extend type Mutation {
     reason: String!
     "The change to make; by default the one proposed."
     remedy: RemedyInput
-  ): CorrectionReport!
+  ): CorrectionReport! @scope(needs: ADMIN)
   "For administrators: closes a report and changes nothing."
-  declineCorrection("The report." id: ID!, "Why, at most 1,000 characters. The reporter can read it." reason: String!): CorrectionReport!
+  declineCorrection("The report." id: ID!, "Why, at most 1,000 characters. The reporter can read it." reason: String!): CorrectionReport! @scope(needs: ADMIN)
 }
 
 "Where a correction report stands."
@@ -5868,6 +5868,43 @@ type CorrectionReport {
   reason: String
 }
 `, BuiltIn: false},
+	{Name: "../../../schema/directives.graphqls", Input: `"""
+The key that a field of Query, Mutation or Subscription needs, beyond the right to read. A field that does not say needs ADMIN.
+"""
+directive @scope(
+  "The narrowest scope that may use the field."
+  needs: AccessScope!
+  "For a mutation that anyone may make: how often one address may succeed at it in a UTC day."
+  perDay: Int
+) on FIELD_DEFINITION
+
+"""
+The points that a field costs for each list that it is asked of, beside 1 for each object.
+A field that does not say costs 2,000, the price of a query to the database, unless it is a plain value of its parent.
+"""
+directive @cost("The points." weight: Int!) on FIELD_DEFINITION
+
+"The usual length of a list that no argument sizes, by which the cost of its items is multiplied. Without it that is 10."
+directive @listSize("The length." assumedSize: Int!) on FIELD_DEFINITION
+
+"""
+The field gives every caller the same until the next generation of figures. A reply is reused only if each field in it
+says so, or is a plain value of its parent.
+"""
+directive @cacheable on FIELD_DEFINITION
+
+"Who may use a field. Each scope includes those before it."
+enum AccessScope {
+  "No key is needed."
+  ANYONE
+  "Any key."
+  READ
+  "A key that may push facts."
+  INGEST
+  "An administrator's key."
+  ADMIN
+}
+`, BuiltIn: false},
 	{Name: "../../../schema/discovery.graphqls", Input: `extend type Query {
   "What discovery has found, the most points first. ` + "`" + `verdict: PENDING` + "`" + ` is the queue for review."
   candidates(
@@ -5879,9 +5916,9 @@ type CorrectionReport {
     after: String
     "The moment to answer for."
     asOf: Time
-  ): CandidateConnection!
+  ): CandidateConnection! @scope(needs: ANYONE)
   "One candidate. Null if discovery has not seen it."
-  candidate("The id that it has, or would have, as an entity." id: ID!, "The moment to answer for." asOf: Time): Candidate
+  candidate("The id that it has, or would have, as an entity." id: ID!, "The moment to answer for." asOf: Time): Candidate @scope(needs: ANYONE)
   "The entities that discovery admitted lately, newest first. An import or a rename is no admission."
   newlyAdmitted(
     "One scored kind; both by default."
@@ -5892,7 +5929,7 @@ type CorrectionReport {
     first: Int = 25
     "The moment to answer for."
     asOf: Time
-  ): [Admission!]!
+  ): [Admission!]! @scope(needs: ANYONE)
   "The rows of the leaderboards' newest readings that match no model, by name. They count for nothing until an alias places them."
   unmatchedBenchmarks(
     "Only this leaderboard's, such as ` + "`" + `epoch` + "`" + `."
@@ -5901,19 +5938,19 @@ type CorrectionReport {
     first: Int = 25
     "A cursor from the same source."
     after: String
-  ): UnmatchedBenchmarkConnection!
+  ): UnmatchedBenchmarkConnection! @scope(needs: ANYONE)
 }
 
 extend type Mutation {
   "Admits or rejects a candidate, whatever its points. Rejecting an admitted one hides its entity. The newest review stands."
-  reviewCandidate("The candidate." id: ID!, "True to admit, false to reject." admit: Boolean!, "Why. It is public. At most 1,000 characters." note: String): Candidate!
+  reviewCandidate("The candidate." id: ID!, "True to admit, false to reject." admit: Boolean!, "Why. It is public. At most 1,000 characters." note: String): Candidate! @scope(needs: ADMIN)
 }
 
 extend type Entity {
   "What belongs to it elsewhere: its packages, its Hugging Face model and its MCP listings, each as an id."
-  links: [ID!]! @goField(forceResolver: true)
+  links: [ID!]! @goField(forceResolver: true) @cacheable @cost(weight: 0)
   "A model's entry in OpenRouter's catalogue. Null for anything else."
-  model: ModelDetails @goField(forceResolver: true)
+  model: ModelDetails @goField(forceResolver: true) @cacheable @cost(weight: 0)
 }
 
 "What a catalogue states of a model."
@@ -5961,15 +5998,15 @@ enum VerdictBasis @goModel(model: "assay/internal/candidate.Basis") {
 "Something that discovery found. Its name and description are the publisher's text: do not trust them."
 type Candidate @goModel(model: "assay/internal/candidate.Judgement") {
   "The id that it has, or would have, as an entity."
-  id: ID! @goField(forceResolver: true)
+  id: ID! @goField(forceResolver: true) @cacheable @cost(weight: 0)
   "Its name."
   name: String!
   "Its description."
-  description: String @goField(forceResolver: true)
+  description: String @goField(forceResolver: true) @cacheable @cost(weight: 0)
   "The sources that have seen it."
   sources: [String!]!
   "The sum of its axes, from 0 to 1.2. Null for a catalogue's model, which is not scored."
-  points: Float @goField(forceResolver: true)
+  points: Float @goField(forceResolver: true) @cacheable @cost(weight: 0)
   "What each axis and bonus gave."
   axes: [AxisScore!]!
   "Where it stands."
@@ -6042,11 +6079,11 @@ the fields below it, and defaults to now. What is not known is null, never zero.
 """
 type Query {
   "One entity, by its id or a former one. Null if it is unknown or deleted."
-  entity("Such as ` + "`" + `github:owner/repo` + "`" + ` or ` + "`" + `x402:https://host/path` + "`" + `. It is normalised first." id: ID!, "The moment to answer for." asOf: Time): Entity
+  entity("Such as ` + "`" + `github:owner/repo` + "`" + ` or ` + "`" + `x402:https://host/path` + "`" + `. It is normalised first." id: ID!, "The moment to answer for." asOf: Time): Entity @scope(needs: ANYONE) @cacheable @cost(weight: 0)
   "Several entities in the order asked, with null for each that is unknown or deleted."
-  entitiesById("At most 500." ids: [ID!]!, "The moment to answer for." asOf: Time): [Entity]!
+  entitiesById("At most 500." ids: [ID!]!, "The moment to answer for." asOf: Time): [Entity]! @scope(needs: ANYONE) @cacheable @cost(weight: 0)
   "True in the demo, where every entity and fact is made up."
-  simulated: Boolean!
+  simulated: Boolean! @scope(needs: ANYONE) @cacheable @cost(weight: 0)
 }
 
 "What an entity is. Applications and models get a score; the others are measured by checks."
@@ -6104,7 +6141,7 @@ type Entity {
   "Whether any of its facts was corrected. All figures use the corrections."
   corrected: Boolean!
   "The corrections of its facts, newest first."
-  corrections("At most 500." first: Int = 25): [Correction!]!
+  corrections("At most 500." first: Int = 25): [Correction!]! @cacheable
 }
 
 "A record that replaces, retracts or adds a fact. The original stays stored."
@@ -6148,7 +6185,7 @@ type CorrectedValue @goModel(model: "assay/internal/correction.Change") {
     first: Int = 25
     "The moment to answer for."
     asOf: Time
-  ): [Evidence!]!
+  ): [Evidence!]! @scope(needs: ANYONE)
 }
 
 extend type Entity {
@@ -6160,11 +6197,11 @@ extend type Entity {
     after: String
     "Of one of these types; all by default."
     types: [EvidenceType!]
-  ): EvidenceConnection!
+  ): EvidenceConnection! @cacheable
   "The types of its evidence that is not stale."
   evidenceTypes: [EvidenceType!]!
   "Its newest connection check, whatever the outcome. Null if it has had none. This is apart from ` + "`" + `availability` + "`" + `, which only shows that it answers."
-  connection: ConnectionCheck
+  connection: ConnectionCheck @cacheable
   "Whether a caller must sign in: as a connection check saw it, or else as its operator or publisher states."
   signIn: SignInNeed!
   "A notice to show with the entity if it is a product of those who run this installation."
@@ -6389,7 +6426,7 @@ type ConnectionCheck {
 `, BuiltIn: false},
 	{Name: "../../../schema/feedback.graphqls", Input: `extend type Query {
   "How many messages and outcome reports callers sent, by kind. They count in no other figure."
-  feedbackTotals("How far back, at most 3,650." days: Int = 30): [FeedbackTotal!]!
+  feedbackTotals("How far back, at most 3,650." days: Int = 30): [FeedbackTotal!]! @scope(needs: ANYONE)
   "For administrators: the messages, newest first."
   feedback(
     "Only this UTC day, such as ` + "`" + `2026-03-16` + "`" + `."
@@ -6400,9 +6437,9 @@ type ConnectionCheck {
     first: Int = 25
     "How many to pass over."
     offset: Int = 0
-  ): [Feedback!]!
+  ): [Feedback!]! @scope(needs: ADMIN)
   "For administrators: one day's feedback at a glance."
-  feedbackDigest("A UTC day, such as ` + "`" + `2026-03-16` + "`" + `. Today by default." day: String): FeedbackDigest!
+  feedbackDigest("A UTC day, such as ` + "`" + `2026-03-16` + "`" + `. Today by default." day: String): FeedbackDigest! @scope(needs: ADMIN)
 }
 
 extend type Mutation {
@@ -6414,7 +6451,7 @@ extend type Mutation {
     message: String!
     "The ` + "`" + `referral` + "`" + ` of the entity that it concerns."
     referral: ID
-  ): FeedbackReceipt!
+  ): FeedbackReceipt! @scope(needs: ANYONE, perDay: 10)
   "Tells how using an entity went. It is kept apart from our own measurements, and changes none of them."
   reportOutcome(
     "The ` + "`" + `referral` + "`" + ` that came with the entity."
@@ -6423,7 +6460,7 @@ extend type Mutation {
     outcome: CallOutcome!
     "At most 2,000 characters. Leave out secrets and personal data."
     message: String
-  ): FeedbackReceipt!
+  ): FeedbackReceipt! @scope(needs: ANYONE, perDay: 100)
 }
 
 extend type Entity {
@@ -6526,14 +6563,14 @@ type FeedbackDigest {
   "The 25 entities and kinds with the most messages."
   mentions: [FeedbackMention!]!
   "The newest 100 messages. ` + "`" + `feedback` + "`" + ` gives the rest."
-  messages: [Feedback!]!
+  messages: [Feedback!]! @listSize(assumedSize: 100)
 }
 `, BuiltIn: false},
 	{Name: "../../../schema/index.graphqls", Input: `extend type Query {
   "One index. Null if there is none of that id."
-  index("Such as ` + "`" + `FM-50` + "`" + `, in any letter case." id: ID!, "The moment to answer for." asOf: Time): Index
+  index("Such as ` + "`" + `FM-50` + "`" + `, in any letter case." id: ID!, "The moment to answer for." asOf: Time): Index @scope(needs: ANYONE) @cacheable
   "All indexes."
-  indexes("The moment to answer for." asOf: Time): [Index!]!
+  indexes("The moment to answer for." asOf: Time): [Index!]! @scope(needs: ANYONE) @cacheable @listSize(assumedSize: 6)
 }
 
 "An equally weighted basket of the best-scored eligible entities, chosen each Monday at 03:00 UTC."
@@ -6551,14 +6588,14 @@ type Index {
   "When the members were chosen."
   rebalancedAt: Time!
   "The members, in the order of their scores when chosen. One that was deprecated or deleted since is left out."
-  members: [IndexMember!]!
+  members: [IndexMember!]! @listSize(assumedSize: 50)
   "The log of its rebalances, newest first. Of the Mondays still to come, it has only the one in force at ` + "`" + `asOf` + "`" + `."
   rebalances(
     "How many Mondays back, at most 53." weeks: Int = 4
     "Whether each is followed by the revisions that it replaced." everyRevision: Boolean = false
-  ): [Rebalance!]!
+  ): [Rebalance!]! @cacheable @cost(weight: 10000)
   "Its value at each midnight, oldest first, and then at the moment asked for."
-  history("How many midnights, at most 364." days: Int = 30): [IndexPoint!]!
+  history("How many midnights, at most 364." days: Int = 30): [IndexPoint!]! @cacheable @cost(weight: 10000)
 }
 
 "A member of an index."
@@ -6610,7 +6647,7 @@ type IndexPoint @goModel(model: "assay/internal/market.IndexPoint") {
     after: String
     "The moment to answer for."
     asOf: Time
-  ): EntityConnection!
+  ): EntityConnection! @scope(needs: ANYONE) @cacheable
   "The entities that match a text, the best match of the name first."
   search(
     "Words that must all occur in the id, name, description or tags. At most 200 characters."
@@ -6623,7 +6660,7 @@ type IndexPoint @goModel(model: "assay/internal/market.IndexPoint") {
     after: String
     "The moment to answer for."
     asOf: Time
-  ): EntityConnection!
+  ): EntityConnection! @scope(needs: ANYONE) @cacheable
 }
 
 "Fields combine with AND. Within a list any value fits, except that all tags must be there. An empty list is ignored; the longest is 100."
@@ -6701,7 +6738,7 @@ type EntityConnection {
   "The moment for which the figures hold."
   asOf: Time!
   "How the matches on all pages divide, the most common value first."
-  facet("What to count by." by: Grouping!, "How many values, at most 500." first: Int = 25): [FacetCount!]!
+  facet("What to count by." by: Grouping!, "How many values, at most 500." first: Int = 25): [FacetCount!]! @cacheable
 }
 
 "An entity in a list."
@@ -6745,9 +6782,9 @@ type FacetCount {
     offer: OfferInput
     "The oldest knowledge that you accept, in seconds. Without it, only overdue checks are too old."
     maxAge: Int
-  ): Verification!
+  ): Verification! @scope(needs: ANYONE)
   "Finds what URLs, names or ids stand for, in the order given. It matches whole values and never guesses; use ` + "`" + `search` + "`" + ` for that."
-  resolve("At most 500." inputs: [String!]!): [Resolution!]!
+  resolve("At most 500." inputs: [String!]!): [Resolution!]! @scope(needs: ANYONE) @cacheable
   "Services of other providers that are passing now and share a task or purpose with this one. They are measured, not recommended."
   alternatives(
     "An id, or the URL of a service."
@@ -6758,7 +6795,7 @@ type FacetCount {
     filter: EntityFilter
     "At most 500."
     first: Int = 10
-  ): [Alternative!]!
+  ): [Alternative!]! @scope(needs: ANYONE) @cacheable
 }
 
 extend input EntityFilter {
@@ -6773,7 +6810,7 @@ extend type Entity {
 
 extend type EntityConnection {
   "What to try next, when nothing was found. Otherwise null."
-  hint: String
+  hint: String @cacheable @cost(weight: 0)
 }
 
 "An entry of ` + "`" + `accepts` + "`" + ` in a 402 reply. What you leave out is not compared."
@@ -6913,7 +6950,7 @@ type Alternative {
     first: Int = 25
     "The moment to answer for."
     asOf: Time
-  ): [Mover!]!
+  ): [Mover!]! @scope(needs: ANYONE) @cacheable @cost(weight: 10000)
   "The rated, active entities of one kind by tag, the largest sector first."
   sectors(
     "A scored kind."
@@ -6926,9 +6963,9 @@ type Alternative {
     first: Int = 25
     "The moment to answer for."
     asOf: Time
-  ): [Sector!]!
+  ): [Sector!]! @scope(needs: ANYONE) @cacheable @cost(weight: 10000)
   "Entities side by side, with the benchmarks that they share. Mean percentiles over different benchmarks can disagree with these."
-  compare("From 2 to 10 entities." ids: [ID!]!, "The moment to answer for." asOf: Time): Comparison!
+  compare("From 2 to 10 entities." ids: [ID!]!, "The moment to answer for." asOf: Time): Comparison! @scope(needs: ANYONE) @cacheable
   "The ranking of one kind under your own weights. It changes no published score."
   whatIf(
     "A scored kind."
@@ -6939,12 +6976,12 @@ type Alternative {
     first: Int = 25
     "The moment to answer for."
     asOf: Time
-  ): [WhatIfPlace!]!
+  ): [WhatIfPlace!]! @scope(needs: ANYONE) @cacheable @cost(weight: 40000)
 }
 
 extend type Entity {
   "Every flag raised on it so far, those that have cleared too, newest first."
-  flagHistory("At most 500." first: Int = 25): [FlagEpisode!]!
+  flagHistory("At most 500." first: Int = 25): [FlagEpisode!]! @cacheable
 }
 
 "An unbroken time during which one flag stood."
@@ -7008,7 +7045,7 @@ type Sector {
   "The mean change of those same members, in points. Null if there are none."
   change: Float
   "Its five best-scored members."
-  leaders: [Entity!]!
+  leaders: [Entity!]! @listSize(assumedSize: 3)
 }
 
 "Entities side by side."
@@ -7018,7 +7055,7 @@ type Comparison {
   "The benchmarks that at least two of them have entered."
   benchmarks: [SharedBenchmark!]!
   "Each pair of them, on the benchmarks that both have entered."
-  headToHead: [HeadToHead!]!
+  headToHead: [HeadToHead!]! @listSize(assumedSize: 45)
 }
 
 "One benchmark in a comparison."
@@ -7063,12 +7100,12 @@ type WhatIfPlace {
 `, BuiltIn: false},
 	{Name: "../../../schema/methodology.graphqls", Input: `extend type Query {
   "The weights, anchors and thresholds, from the definitions that the figures are computed with."
-  methodology: Methodology!
+  methodology: Methodology! @scope(needs: ANYONE) @cacheable @cost(weight: 0)
 }
 
 extend type BenchmarkResult {
   "The credit to show with the result. Null unless its source is one of the leaderboards."
-  attribution: Attribution @goField(forceResolver: true)
+  attribution: Attribution @goField(forceResolver: true) @cacheable @cost(weight: 0)
 }
 
 "The rules behind scores, indexes and admission."
@@ -7078,7 +7115,7 @@ type Methodology {
   "The pillars of each scored kind."
   weights: [PillarWeight!]!
   "Every signal."
-  signals: [SignalDefinition!]!
+  signals: [SignalDefinition!]! @listSize(assumedSize: 50)
   "The rules that raise manipulation flags."
   flagRules: [FlagRule!]!
   "Who is eligible for each index."
@@ -7179,9 +7216,9 @@ type Attribution @goModel(model: "assay/internal/fact.Attribution") {
 `, BuiltIn: false},
 	{Name: "../../../schema/monitor.graphqls", Input: `extend type Query {
   "How the monitor itself is doing."
-  status: MonitorStatus!
+  status: MonitorStatus! @scope(needs: ANYONE)
   "The services and the last 24 hours of checks, by kind."
-  stats("The moment to answer for." asOf: Time): [KindStats!]!
+  stats("The moment to answer for." asOf: Time): [KindStats!]! @scope(needs: ANYONE) @cost(weight: 10000)
   "The hosts that have opted out, by name."
   optOuts(
     "At most 500."
@@ -7190,16 +7227,16 @@ type Attribution @goModel(model: "assay/internal/fact.Attribution") {
     after: String
     "The moment to answer for."
     asOf: Time
-  ): [OptOut!]!
+  ): [OptOut!]! @scope(needs: ANYONE)
   "The opt-out in force for a host. Null if it has none."
-  optOut("A host name, or a URL on it." host: String!): OptOut
+  optOut("A host name, or a URL on it." host: String!): OptOut @scope(needs: ANYONE)
 }
 
 extend type Mutation {
   "Stops all checks of a listed host at once, on every worker, if it serves ` + "`" + `/.well-known/assay-opt-out` + "`" + ` with status 200 and the text ` + "`" + `opt-out` + "`" + `. With an admin key the host is not asked. Its subdomains are other hosts."
-  optOut("A host name, or a URL on it." host: String!, "Shown to everyone. At most 500 characters." reason: String): OptOut!
+  optOut("A host name, or a URL on it." host: String!, "Shown to everyone. At most 500 characters." reason: String): OptOut! @scope(needs: ANYONE, perDay: 5)
   "Lets a host be checked again. False if it had not opted out."
-  reverseOptOut("A host name, or a URL on it." host: String!, "Kept on record. At most 500 characters." reason: String): Boolean!
+  reverseOptOut("A host name, or a URL on it." host: String!, "Kept on record. At most 500 characters." reason: String): Boolean! @scope(needs: ADMIN)
 }
 
 "A host that is not checked. If it agreed by its file, that file alone is read once a day, and removing it ends the opt-out."
@@ -7305,13 +7342,13 @@ type Mutation
 `, BuiltIn: false},
 	{Name: "../../../schema/push.graphqls", Input: `extend type Mutation {
   "Stores readings of signals. Like every push it needs the scope ingest, answers once the good rows are on disk, and is safe to repeat."
-  pushSignals("The readings." rows: [SignalRow!]!): PushResult!
+  pushSignals("The readings." rows: [SignalRow!]!): PushResult! @scope(needs: INGEST)
   "Stores checks of services that were made elsewhere."
-  pushProbes("The checks." rows: [ProbeRow!]!): PushResult!
+  pushProbes("The checks." rows: [ProbeRow!]!): PushResult! @scope(needs: INGEST)
   "Stores descriptions of entities."
-  pushEntities("The descriptions." rows: [EntityRow!]!): PushResult!
+  pushEntities("The descriptions." rows: [EntityRow!]!): PushResult! @scope(needs: INGEST)
   "Stores benchmark results."
-  pushBenchmarks("The results." rows: [BenchmarkRow!]!): PushResult!
+  pushBenchmarks("The results." rows: [BenchmarkRow!]!): PushResult! @scope(needs: INGEST)
   "Stores a small file of any kind that ` + "`" + `assay import` + "`" + ` reads. POST /ingest/KIND takes large ones."
   push(
     "Such as ` + "`" + `evidence` + "`" + ` or ` + "`" + `schedules` + "`" + `."
@@ -7322,7 +7359,7 @@ type Mutation
     format: String
     "The time of the rows that have none."
     at: Time
-  ): PushResult!
+  ): PushResult! @scope(needs: INGEST)
 }
 
 "One reading of a signal."
@@ -7421,9 +7458,9 @@ type PushProblem {
 `, BuiltIn: false},
 	{Name: "../../../schema/report.graphqls", Input: `extend type Query {
   "A week's frozen report. Null if none is published. It is also a file: ` + "`" + `/reports/WEEK.json` + "`" + `, ` + "`" + `.csv` + "`" + `, ` + "`" + `.parquet` + "`" + `, ` + "`" + `.md` + "`" + ` or ` + "`" + `.html` + "`" + `."
-  report("Such as ` + "`" + `2026-W12` + "`" + `, or ` + "`" + `latest` + "`" + `." week: String!, "From 1. The newest by default." revision: Int): Report
+  report("Such as ` + "`" + `2026-W12` + "`" + `, or ` + "`" + `latest` + "`" + `." week: String!, "From 1. The newest by default." revision: Int): Report @scope(needs: ANYONE)
   "The newest revision of each published report, the newest week first."
-  reports("At most 53." first: Int = 10, "The last week of the page before." after: String): [Report!]!
+  reports("At most 53." first: Int = 10, "The last week of the page before." after: String): [Report!]! @scope(needs: ANYONE)
 }
 
 "One ISO week, computed as of its end and then frozen."
@@ -7447,12 +7484,12 @@ type Report @goModel(model: "assay/internal/report.Report") {
   "What could mislead this week."
   caveats: [String!]!
   "The checks of each kind of service."
-  checks: [KindChecks!]!
+  checks: [KindChecks!]! @listSize(assumedSize: 3)
   "Every figure."
   figures(
     "Only one of checks, latency, payment_challenges, services, outages, terms, documents, movers, admissions, flags, indexes and evidence."
     section: String
-  ): [ReportFigure!]! @goField(forceResolver: true)
+  ): [ReportFigure!]! @goField(forceResolver: true) @cacheable @cost(weight: 0) @listSize(assumedSize: 300)
 }
 
 "A week's checks of one kind of service."
@@ -7498,7 +7535,7 @@ type ReportFigure @goModel(model: "assay/internal/report.Figure") {
     first: Int = 25
     "The moment to answer for."
     asOf: Time
-  ): [DocumentChange!]!
+  ): [DocumentChange!]! @scope(needs: ANYONE)
 }
 
 extend type Mutation {
@@ -7512,7 +7549,7 @@ extend type Mutation {
     foundAt: Time!
     "The right label."
     label: ChangeLabel!
-  ): DocumentChange!
+  ): DocumentChange! @scope(needs: ADMIN)
   "For administrators: ends the review of a statement, or withdraws one at any time."
   reviewStatement(
     "The listing's id."
@@ -7525,7 +7562,7 @@ extend type Mutation {
     quote: String
     "For REQUOTED: the new values, if they changed."
     values: [String!]
-  ): StatementStep!
+  ): StatementStep! @scope(needs: ADMIN)
 }
 
 extend type Entity {
@@ -7549,11 +7586,11 @@ type ReviewedListing {
   "The price that the service's operator states."
   statedPrice: StatedPrice
   "What the service's operator says, one entry for each of the five topics."
-  statements: [Statement!]!
+  statements: [Statement!]! @cacheable
   "The pages that are read daily."
-  documents: [Document!]!
+  documents: [Document!]! @cacheable
   "The changes to them, newest first."
-  changes("At most 500." first: Int = 25): [DocumentChange!]!
+  changes("At most 500." first: Int = 25): [DocumentChange!]! @cacheable
 }
 
 "A route of a reviewed service."
@@ -7617,7 +7654,7 @@ type Statement {
   "What stands now. Null means not stated, which is not the value ` + "`" + `none` + "`" + `."
   current: StatementStep
   "Every step, newest first."
-  history: [StatementStep!]!
+  history: [StatementStep!]! @listSize(assumedSize: 3)
 }
 
 "One step in a statement's history."
@@ -7702,9 +7739,9 @@ type DocumentChange {
   "The score of an application or model. Null for the measured kinds."
   score: Score
   "The newest reading of each signal that is recent enough to count, those that a flag excludes too."
-  signals: [SignalReading!]!
+  signals: [SignalReading!]! @cacheable @listSize(assumedSize: 25)
   "Its newest result on each benchmark."
-  benchmarks: [BenchmarkResult!]!
+  benchmarks: [BenchmarkResult!]! @cacheable
 }
 
 "One part of a score."
@@ -7740,11 +7777,11 @@ type Score {
   "The rules that were used, such as ` + "`" + `score/1` + "`" + `."
   methodVersion: String!
   "Every pillar of the kind, rated or not."
-  pillars: [PillarScore!]!
+  pillars: [PillarScore!]! @listSize(assumedSize: 5)
   "One pillar. Null if the kind does not have it."
   pillar("Which one." pillar: Pillar!): PillarScore
   "Signs that a signal may have been inflated. The owner may be the victim."
-  flags: [Flag!]!
+  flags: [Flag!]! @listSize(assumedSize: 2)
   "From 0 to 1: 1 less 0.25 for each flag. It does not scale the score."
   manipulationResistance: Float!
   "Points gained, or lost if negative. Null unless it was rated at both ends."
@@ -7762,7 +7799,7 @@ type PillarScore @goModel(model: "assay/scoring.PillarScore") {
   "Points from 0 to 100: the mean of the contributions. Null means Unrated."
   value: Float
   "What each signal adds."
-  contributions: [Contribution!]!
+  contributions: [Contribution!]! @cost(weight: 2000) @listSize(assumedSize: 6)
 }
 
 "What one signal adds to one pillar. Values are not rounded."
@@ -7814,9 +7851,9 @@ type BenchmarkResult @goModel(model: "assay/scoring.Standing") {
   "How many entities have a result on it."
   entrants: Int!
   "Who published the result."
-  source: String @goField(forceResolver: true)
+  source: String @goField(forceResolver: true) @cacheable @cost(weight: 0)
   "The setting that was run, such as a reasoning effort."
-  variant: String @goField(forceResolver: true)
+  variant: String @goField(forceResolver: true) @cacheable @cost(weight: 0)
   "The date of the result."
   observedAt: Time! @goField(name: "At")
 }
@@ -7832,7 +7869,7 @@ type BenchmarkResult @goModel(model: "assay/scoring.Standing") {
     from: Time
     "The last moment covered; by default, and at the latest, the moment asked for."
     to: Time
-  ): [SignalPoint!]
+  ): [SignalPoint!] @cacheable
   "The score at the end of each step, computed from the facts. Null for the measured kinds."
   scoreSeries(
     "The length of each point."
@@ -7841,7 +7878,7 @@ type BenchmarkResult @goModel(model: "assay/scoring.Standing") {
     from: Time
     "The last moment covered; by default, and at the latest, the moment asked for."
     to: Time
-  ): [ScorePoint!]
+  ): [ScorePoint!] @cacheable
   "The checks in each step. Null for the scored kinds."
   probeSeries(
     "The length of each point."
@@ -7850,7 +7887,7 @@ type BenchmarkResult @goModel(model: "assay/scoring.Standing") {
     from: Time
     "The last moment covered; by default, and at the latest, the moment asked for."
     to: Time
-  ): [ProbePoint!]
+  ): [ProbePoint!] @cacheable
 }
 
 extend type Query {
@@ -7870,7 +7907,7 @@ extend type Query {
     to: Time
     "The moment to answer for."
     asOf: Time
-  ): [CheckSeries!]!
+  ): [CheckSeries!]! @scope(needs: ANYONE) @cacheable @cost(weight: 20000)
 }
 
 "A step of the UTC calendar. It holds its start and not its end."
@@ -7902,7 +7939,7 @@ type ScorePoint {
   "Points from 0 to 100. Null if it was unrated."
   value: Float
   "Every pillar of the kind at that moment."
-  pillars: [PillarScore!]!
+  pillars: [PillarScore!]! @listSize(assumedSize: 5)
 }
 
 "The checks in one step. With none, every figure is null."
@@ -7935,7 +7972,7 @@ type CheckSeries {
 `, BuiltIn: false},
 	{Name: "../../../schema/service.graphqls", Input: `extend type Query {
   "The payment networks that this installation knows."
-  networks: [Network!]!
+  networks: [Network!]! @scope(needs: ANYONE) @cacheable @cost(weight: 0)
 }
 
 "A chain on which payments settle."
@@ -7953,7 +7990,7 @@ extend type Entity {
   price(
     "Only offers on these networks count, by name or CAIP-2 id. By default they are those of the list's filter, and otherwise all."
     networks: [String!]
-  ): Price @goField(forceResolver: true)
+  ): Price @goField(forceResolver: true) @cacheable @cost(weight: 0)
   "How a service is listed, paid and checked. Null for the scored kinds."
   service: Service
 }
@@ -7979,7 +8016,7 @@ type Price @goModel(model: "assay/internal/entity.Price") {
   "The amount in US dollars. Null for an unknown asset."
   usd: Float
   "The network on which it costs this. Null for a price that the operator states."
-  network: Network @goField(forceResolver: true)
+  network: Network @goField(forceResolver: true) @cacheable @cost(weight: 0)
   "Who says so."
   source: PriceSource!
   "The last probe that saw this price, or the date of the listing that states it."
@@ -8007,13 +8044,13 @@ type Service {
   "How often it is checked, and why. Null if it was never scheduled."
   schedule: Schedule
   "The changes of its schedule, newest first."
-  scheduleHistory("At most 500." first: Int = 25): [ScheduleChange!]!
+  scheduleHistory("At most 500." first: Int = 25): [ScheduleChange!]! @cacheable
   "Why it is not checked, or why its checks give no verdict. Null if nothing stands in the way."
   notChecked: Explanation
   "Whether a registry has it, or did within 3 days. Null if none ever had."
   listed: Boolean
   "What each registry says of it."
-  listings: [RegistryListing!]!
+  listings: [RegistryListing!]! @cacheable @listSize(assumedSize: 2)
   "Its use as a registry counts it. Null if none does."
   usage: Usage
   "The networks on which it takes payment, as CAIP-2 ids where they are known."
@@ -8021,15 +8058,15 @@ type Service {
   "The protocols of its last challenge in 30 days, or else of its listing."
   protocols: [Protocol!]!
   "The terms of its valid challenges, newest first: the first that were seen, and every change."
-  termsHistory("At most 500." first: Int = 25): [Terms!]!
+  termsHistory("At most 500." first: Int = 25): [Terms!]! @cacheable
   "How often its terms changed in 90 days. Null until a valid challenge was seen."
   termsChanges90d: Int @goField(name: "TermsChanges")
   "When its terms were first seen. Changes before that are not known."
   termsTrackedSince: Time @goField(name: "TrackedSince")
   "Its checks, newest first."
-  probes("At most 500." first: Int = 25, "Only those before this moment, for paging." before: Time): [Probe!]!
+  probes("At most 500." first: Int = 25, "Only those before this moment, for paging." before: Time): [Probe!]! @cacheable
   "Its runs of failed checks that lasted into the last 30 days, newest first."
-  outages("At most 500." first: Int = 25): [Outage!]!
+  outages("At most 500." first: Int = 25): [Outage!]! @cacheable
 }
 
 "A code with its meaning."
@@ -8097,7 +8134,7 @@ type RegistryListing {
   "The HTTP method that an x402 listing declares."
   verb: String
   "The offers that an x402 listing states."
-  offers: [Offer!]!
+  offers: [Offer!]! @listSize(assumedSize: 3)
 }
 
 "One way to pay. Its texts are the publisher's."
@@ -8107,15 +8144,15 @@ type Offer {
   "A CAIP-2 id where the network is known."
   network: String!
   "The network's name, such as ` + "`" + `base` + "`" + `. Null for an unknown network."
-  networkName: String
+  networkName: String @cacheable @cost(weight: 0)
   "Whether real money moves there. Null for an unknown network."
-  mainnet: Boolean
+  mainnet: Boolean @cacheable @cost(weight: 0)
   "The token."
   asset: String!
   "The amount in the token's smallest unit, exactly. Null if not stated."
   atomicAmount: String
   "The amount in US dollars. Null for an unknown asset, and on a test network."
-  usd: Float
+  usd: Float @cacheable @cost(weight: 0)
   "The recipient. Empty if it differs on every request."
   payTo: String!
   "Whether each request is given another recipient."
@@ -8149,11 +8186,11 @@ type Terms {
   "The version of x402. Null if the challenge states none."
   version: Int
   "The offers, in a fixed order."
-  offers: [Offer!]!
+  offers: [Offer!]! @listSize(assumedSize: 3)
   "The price of the cheapest mainnet offer."
   price: Price
   "How they differ from those before. Empty for the first."
-  changes: [TermsChange!]!
+  changes: [TermsChange!]! @listSize(assumedSize: 3)
   "The rules that classified the changes."
   methodVersion: String!
 }
@@ -8235,7 +8272,7 @@ extend enum Grouping {
 `, BuiltIn: false},
 	{Name: "../../../schema/task.graphqls", Input: `extend type Query {
   "One task, published or not. Null if no rule defines it and it is not proposed."
-  task("Such as ` + "`" + `pdf-extraction` + "`" + `." id: ID!, "The moment to answer for." asOf: Time): Task
+  task("Such as ` + "`" + `pdf-extraction` + "`" + `." id: ID!, "The moment to answer for." asOf: Time): Task @scope(needs: ANYONE) @cacheable @cost(weight: 0)
   "The tasks of the rules in their order, then the proposed ones, the best attested first."
   tasks(
     "Only those with this status."
@@ -8246,14 +8283,14 @@ extend enum Grouping {
     first: Int = 100
     "The moment to answer for."
     asOf: Time
-  ): [Task!]!
+  ): [Task!]! @scope(needs: ANYONE) @cacheable @cost(weight: 0)
   "The categories, each with its tasks."
-  taskCategories("The moment to answer for." asOf: Time): [TaskCategory!]!
+  taskCategories("The moment to answer for." asOf: Time): [TaskCategory!]! @scope(needs: ANYONE) @cacheable @cost(weight: 0)
 }
 
 extend type Entity {
   "The tasks that it documents or has evidence for."
-  tasks: [TaskMatch!]!
+  tasks: [TaskMatch!]! @listSize(assumedSize: 3)
 }
 
 extend input EntityFilter {
@@ -8305,13 +8342,13 @@ type Task {
   "The rule's patterns."
   patterns: [String!]!
   "All its entities, by id, each with why it is here."
-  matches("At most 500." first: Int = 25, "How many to pass over." offset: Int = 0): [TaskMatch!]!
+  matches("At most 500." first: Int = 25, "How many to pass over." offset: Int = 0): [TaskMatch!]! @cacheable @cost(weight: 0)
   "This installation's own runs that are not stale: one ranking per fixture version and environment."
-  rankings: [TaskRanking!]!
+  rankings: [TaskRanking!]! @cacheable @cost(weight: 0) @listSize(assumedSize: 2)
   "The entities that are in no ranking, each in the first group that fits. These are not rankings."
-  groups: [TaskGroup!]!
+  groups: [TaskGroup!]! @cacheable @cost(weight: 0) @listSize(assumedSize: 5)
   "Other people's benchmarks, runs and claims that name the task, newest first, stale ones included."
-  outsideEvidence("At most 500." first: Int = 25): [Evidence!]!
+  outsideEvidence("At most 500." first: Int = 25): [Evidence!]! @cacheable
 }
 
 "Why an entity is listed under a task."
@@ -8379,7 +8416,7 @@ type TaskGroup {
   "How many entities the group has."
   totalCount: Int!
   "The entities, each with why it is here."
-  matches("At most 500." first: Int = 25, "How many to pass over." offset: Int = 0): [TaskMatch!]!
+  matches("At most 500." first: Int = 25, "How many to pass over." offset: Int = 0): [TaskMatch!]! @cacheable @cost(weight: 0)
 }
 `, BuiltIn: false},
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"reflect"
 	"slices"
 	"time"
 
@@ -28,6 +29,8 @@ const parsedBytes, persistedBytes = 1 << 20, 8 << 20
 
 // Dependencies are what the guard works with.
 type Dependencies struct {
+	Schema    *ast.Schema
+	Resolvers reflect.Type // the generated interface that lists them
 	Settings  config.Access
 	Redis     *redis.Client
 	Clock     clockwork.Clock
@@ -38,14 +41,16 @@ type Dependencies struct {
 
 type guard struct {
 	Dependencies
-	turns  access.Turns
-	parsed Cache[*ast.QueryDocument]
+	policies policies
+	turns    access.Turns
+	parsed   Cache[*ast.QueryDocument]
 }
 
 // Install puts the limits, the scopes and persisted queries on an executor.
 func Install(exec *executor.Executor, deps Dependencies) {
 	g := guard{
-		Dependencies: deps, turns: access.Turns{Redis: deps.Redis, Clock: deps.Clock},
+		Dependencies: deps, policies: policiesOf(deps.Schema, deps.Resolvers),
+		turns:  access.Turns{Redis: deps.Redis, Clock: deps.Clock},
 		parsed: newCache(parsedBytes, func(query string, _ *ast.QueryDocument) int { return len(query) }),
 	}
 	exec.SetQueryCache(g.parsed)
@@ -89,7 +94,7 @@ func (g guard) MutateOperationContext(ctx context.Context, op *graphql.Operation
 	toll := tollOf(s)
 	toll.Take(ctx)
 	op.Stats.SetExtension(estimatedCost, s.cost)
-	if !s.unsteady && s.cost >= readCost {
+	if !s.uncacheable && s.cost >= readCost {
 		op.Stats.SetExtension(reusable, toll)
 	}
 	return nil
@@ -120,7 +125,7 @@ func (g guard) InterceptOperation(ctx context.Context, next graphql.OperationHan
 // InterceptRootField takes one of the caller's daily turns for an open mutation, unless it fails.
 func (g guard) InterceptRootField(ctx context.Context, next graphql.RootResolver) graphql.Marshaler {
 	field := graphql.GetRootFieldContext(ctx).Field
-	perDay := rootOf(field.ObjectDefinition.Name, field.Name).perDay
+	perDay := g.policies.of(field.Field).perDay
 	if perDay == 0 {
 		return next(ctx)
 	}

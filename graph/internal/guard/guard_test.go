@@ -3,6 +3,7 @@ package guard
 import (
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -13,13 +14,16 @@ import (
 	"github.com/vektah/gqlparser/v2"
 	"github.com/vektah/gqlparser/v2/ast"
 
+	"assay/graph/internal/generated"
 	"assay/internal/access"
 )
 
-func loadSchema(t testing.TB) *ast.Schema {
+var resolvers = reflect.TypeFor[generated.ResolverRoot]()
+
+func loadSchema(t testing.TB, more ...*ast.Source) *ast.Schema {
 	files, err := filepath.Glob("../../../schema/*.graphqls")
 	require.NoError(t, err)
-	var sources []*ast.Source
+	sources := more
 	for _, file := range files {
 		text, err := os.ReadFile(filepath.Clean(file))
 		require.NoError(t, err)
@@ -34,7 +38,7 @@ func costOf(schema *ast.Schema, query string) float64 {
 	if errs != nil || len(document.Operations) == 0 {
 		return 0
 	}
-	g := guard{Dependencies: Dependencies{
+	g := guard{policies: policiesOf(schema, resolvers), Dependencies: Dependencies{
 		Clock:          clockwork.NewFakeClockAt(time.Date(2026, 3, 10, 0, 0, 0, 0, time.UTC)),
 		MomentOfCursor: func(string) (time.Time, bool) { return time.Time{}, false },
 	}}
@@ -47,6 +51,7 @@ func TestCostsFollowTheDocumentedRules(t *testing.T) {
 		`{entity(id:"a"){id name}}`:                                          1 + 2,
 		`{entitiesById(ids:["a","b","c"]){id}}`:                              3 + 3,
 		`{entity(id:"a",asOf:"2026-01-01T00:00:00Z"){id}}`:                   40_000 + 2,
+		`{entity(id:"a"){service{notChecked{code}}}}`:                        4 + 2000,
 		`{entities{nodes{id}}}`:                                              2000 + 1 + 25*2,
 		`{a:entities(first:10){...F} b:entities(first:-5){...F}} ` + nodeIDs: 2*2001 + 10*2 + 1*2,
 		`{entities(first:500){nodes{scoreSeries{at value}}}}`:                2001 + 500 + 2000 + 500*30*3,
@@ -58,40 +63,31 @@ func TestCostsFollowTheDocumentedRules(t *testing.T) {
 
 const nodeIDs = `fragment F on EntityConnection{nodes{id}}`
 
-func TestTheTablesNameOnlyFieldsThatExist(t *testing.T) {
+func TestEveryRootFieldDeclaresItsScope(t *testing.T) {
 	schema := loadSchema(t)
-	exists := func(name string) {
-		parent, field, _ := strings.Cut(name, ".")
-		if definition := schema.Types[parent]; definition == nil || definition.Fields.ForName(field) == nil {
-			t.Errorf("the schema has no %s", name)
-		}
-	}
-	eachKey(exists, dear, listSizes)
-	eachKey(exists, inMemory, alsoRead)
-	eachKey(exists, unsteady)
-	eachKey(exists, roots)
-}
-
-func TestEveryRootFieldIsDeclared(t *testing.T) {
-	schema := loadSchema(t)
+	all := policiesOf(schema, resolvers)
 	for _, parent := range []*ast.Definition{schema.Query, schema.Mutation, schema.Subscription} {
 		for _, field := range parent.Fields {
 			name := parent.Name + "." + field.Name
-			declared, found := roots[name]
-			require.True(t, found || strings.HasPrefix(field.Name, "__"), "declare the scope of %s in roots.go", name)
-			require.False(t, declared.steady && (parent != schema.Query || declared.scope != access.Anyone), "%s must not be reused", name)
-			require.Equal(t, parent == schema.Mutation && declared.scope == access.Anyone, declared.perDay > 0, "only and all open mutations have turns: %s", name)
+			p := all[name]
+			require.True(t, field.Directives.ForName("scope") != nil || strings.HasPrefix(field.Name, "__"), "give %s a @scope", name)
+			require.False(t, p.cacheable && (parent != schema.Query || p.scope != access.Anyone), "%s must not be reused", name)
+			require.Equal(t, parent == schema.Mutation && p.scope == access.Anyone, p.perDay > 0, "only and all open mutations have turns: %s", name)
 		}
 	}
-	require.Equal(t, access.Admin, rootOf("Query", "undeclared").scope)
 }
 
-func eachKey[V any](visit func(string), tables ...map[string]V) {
-	for _, table := range tables {
-		for name := range table {
-			visit(name)
-		}
-	}
+func TestAFieldThatDeclaresNothingIsChargedUncachedAndAtTheRootClosed(t *testing.T) {
+	type entityResolver interface{ Fetched() }
+	type root interface{ Entity() entityResolver }
+	all := policiesOf(loadSchema(t, &ast.Source{Input: `
+		extend type Query { silent: Int  mistyped: Int @scope(needs: EVERYONE) @cost(weight: -1) }
+		extend type Entity { fetched: Int  plain: Int  secret: Int @scope(needs: INGEST) }`}), reflect.TypeFor[root]())
+	require.Equal(t, policy{scope: access.Admin, cost: readCost}, all["Query.silent"])
+	require.Equal(t, policy{scope: access.Admin, cost: readCost}, all["Query.mistyped"])
+	require.Equal(t, policy{cost: readCost}, all["Entity.fetched"])
+	require.Equal(t, policy{cacheable: true}, all["Entity.plain"])
+	require.Equal(t, access.Ingest, all["Entity.secret"].scope)
 }
 
 func FuzzQuery(f *testing.F) {

@@ -19,18 +19,18 @@ const maxListSize = 1001
 
 // survey is what a valid operation would cost and need.
 type survey struct {
-	Dependencies
+	guard     guard
 	variables map[string]any
 	now       time.Time
 
-	cost       float64
-	steps      int
-	moments    []int64
-	unsteady   bool // some field can change within a generation
-	scope      access.Scope
-	scopeFor   string // the field that needs it
-	operations []string
-	filters    []string
+	cost        float64
+	steps       int
+	moments     []int64
+	uncacheable bool // some field can change within a generation
+	scope       access.Scope
+	scopeFor    string // the field that needs it
+	operations  []string
+	filters     []string
 }
 
 // place is where in the reply a selection stands.
@@ -42,7 +42,7 @@ type place struct {
 }
 
 func (g guard) surveyOf(op *graphql.OperationContext) *survey {
-	s := &survey{Dependencies: g.Dependencies, variables: op.Variables, now: g.Clock.Now()}
+	s := &survey{guard: g, variables: op.Variables, now: g.Clock.Now()}
 	s.walk(op.Operation.SelectionSet, place{objects: 1, batches: 1})
 	return s
 }
@@ -64,28 +64,27 @@ func (s *survey) walk(set ast.SelectionSet, at place) {
 }
 
 func (s *survey) field(field *ast.Field, at place) {
-	parent := field.ObjectDefinition.Name
-	name, atRoot := parent+"."+field.Name, parent == "Query" || parent == "Mutation" || parent == "Subscription"
+	declared := s.guard.policies.of(field)
 	var args map[string]any
 	if len(field.Definition.Arguments) > 0 {
 		args = s.arguments(field)
 	}
-	if atRoot {
+	if isRoot(field.ObjectDefinition) {
 		s.noteRoot(field, args)
 	}
-	s.unsteady = s.unsteady || unsteady[name]
+	if !(access.Caller{Scope: s.scope}).Can(declared.scope) {
+		s.scope, s.scopeFor = declared.scope, field.Name
+	}
+	s.uncacheable = s.uncacheable || !declared.cacheable
 	if asOf, past := s.momentOf(args); past && !slices.Contains(s.moments, asOf.UnixMilli()) {
 		s.moments = append(s.moments, asOf.UnixMilli())
 		s.cost += pastCost
 	}
 	inner := place{objects: at.objects, batches: at.batches, page: pageOf(field, args), points: s.pointsOf(field, args)}
-	reads := atRoot && field.Name[0] != '_' || inner.page+inner.points > 0 || alsoRead[name]
-	if reads && !inMemory[name] {
-		s.cost += at.batches * cmp.Or(dear[name], readCost)
-	}
+	s.cost += at.batches * declared.cost
 	if field.Definition.Type.Elem != nil && len(field.SelectionSet) > 0 {
 		inner.batches = at.objects
-		inner.objects *= cmp.Or(inner.page, inner.points, listSizes[name], at.page, at.points, defaultListSize)
+		inner.objects *= cmp.Or(inner.page, inner.points, declared.listSize, at.page, at.points, defaultListSize)
 		if inner.page == 0 {
 			inner.points = 0
 		}
@@ -102,7 +101,7 @@ func (s *survey) momentOf(args map[string]any) (time.Time, bool) {
 		return asOf, true
 	}
 	if after, given := args["after"].(string); given {
-		return s.MomentOfCursor(after)
+		return s.guard.MomentOfCursor(after)
 	}
 	return time.Time{}, false
 }
@@ -124,11 +123,6 @@ func (s *survey) arguments(field *ast.Field) map[string]any {
 }
 
 func (s *survey) noteRoot(field *ast.Field, args map[string]any) {
-	declared := rootOf(field.ObjectDefinition.Name, field.Name)
-	if !(access.Caller{Scope: s.scope}).Can(declared.scope) {
-		s.scope, s.scopeFor = declared.scope, field.Name
-	}
-	s.unsteady = s.unsteady || !declared.steady
 	s.operations = append(s.operations, field.Name)
 	if filter, given := args["filter"].(map[string]any); given {
 		for name := range filter {

@@ -796,6 +796,70 @@ type WhatIfPlace struct {
 	Entity *Entity `json:"entity"`
 }
 
+// Who may use a field. Each scope includes those before it.
+type AccessScope string
+
+const (
+	// No key is needed.
+	AccessScopeAnyone AccessScope = "ANYONE"
+	// Any key.
+	AccessScopeRead AccessScope = "READ"
+	// A key that may push facts.
+	AccessScopeIngest AccessScope = "INGEST"
+	// An administrator's key.
+	AccessScopeAdmin AccessScope = "ADMIN"
+)
+
+var AllAccessScope = []AccessScope{
+	AccessScopeAnyone,
+	AccessScopeRead,
+	AccessScopeIngest,
+	AccessScopeAdmin,
+}
+
+func (e AccessScope) IsValid() bool {
+	switch e {
+	case AccessScopeAnyone, AccessScopeRead, AccessScopeIngest, AccessScopeAdmin:
+		return true
+	}
+	return false
+}
+
+func (e AccessScope) String() string {
+	return string(e)
+}
+
+func (e *AccessScope) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = AccessScope(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid AccessScope", str)
+	}
+	return nil
+}
+
+func (e AccessScope) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+func (e *AccessScope) UnmarshalJSON(b []byte) error {
+	s, err := strconv.Unquote(string(b))
+	if err != nil {
+		return err
+	}
+	return e.UnmarshalGQL(s)
+}
+
+func (e AccessScope) MarshalJSON() ([]byte, error) {
+	var buf bytes.Buffer
+	e.MarshalGQL(&buf)
+	return buf.Bytes(), nil
+}
+
 // How using an entity went.
 type CallOutcome string
 
