@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"net/url"
+	"strings"
 
 	"assay/internal/yamlfile"
 )
@@ -41,6 +42,9 @@ func Load(path string) (*Config, error) {
 	config.Payments.check(c)
 	config.Access.check(c)
 	config.Site.check(c)
+	if config.Monitor.ContactURL == "" && config.Site.URL != "" {
+		config.Monitor.ContactURL = strings.TrimRight(config.Site.URL, "/") + "/opt-out"
+	}
 	return &config, errors.Join(c.problems...)
 }
 

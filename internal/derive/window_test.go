@@ -36,7 +36,7 @@ func plainWindow(probes []fact.Probe, schedules []fact.Schedule, end time.Time) 
 	}
 	last := probes[len(probes)-1]
 	w.LastCheckedAt, w.Health = &last.At, map[bool]entity.Health{true: entity.Passing, false: entity.Failing}[last.Passed]
-	if last.At.Before(w.Interval.AddSlots(end, -2)) {
+	if last.At.Before(w.Interval.AddSlots(end, -2)) || w.Rule == "opted-out" {
 		w.Health = entity.Stale
 	}
 	var latencies []uint32
@@ -103,7 +103,7 @@ func madeUpService(r *rand.Rand, id fact.ID) (probes []fact.Probe, schedules []f
 	for at, n := began, r.IntN(5); n > 0; at, n = at.Add(pick(r, 2*time.Hour, 31*time.Hour, 9*day, 33*day)), n-1 {
 		when := pick(r, nearAnHour(at), at.Truncate(day))
 		if len(schedules) == 0 || when.After(schedules[len(schedules)-1].At) {
-			schedules = append(schedules, fact.Schedule{Entity: id, At: when, Interval: pick(r, fact.Intervals...), Rule: fmt.Sprint("rule-", n)})
+			schedules = append(schedules, fact.Schedule{Entity: id, At: when, Interval: pick(r, fact.Intervals...), Rule: []string{"opted-out", fmt.Sprint("rule-", n)}[min(n%3, 1)]})
 		}
 	}
 	step, ended, health := pick(r, 2*time.Hour, 5*time.Hour, day, 11*day), noon.Add(-pick(r, -day, 3*time.Hour, 3*day, 40*day)), pick(r, 0, 0.7, 1)

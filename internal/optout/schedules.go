@@ -46,10 +46,14 @@ func (s Service) stopSchedules(ctx context.Context, services []*entity.Entity, s
 		if len(history) == 0 {
 			return stop, true
 		}
-		// The scheduler would put back the reason for which it never dials a service.
-		neverDialled := history[0].Interval == fact.Never && history[0].Rule != "" && e.Window.Health != entity.Passing
-		return stop, history[0].Rule != fact.RuleOptedOut && !neverDialled
+		return stop, history[0].Rule != fact.RuleOptedOut && (!neverDialled(history[0]) || e.Window.Health == entity.Passing)
 	})
+}
+
+// neverDialled tells a schedule that the scheduler would put back over an opt-out's.
+func neverDialled(s fact.Schedule) bool {
+	_, unjudged := fact.NoVerdictReason(s.Rule)
+	return s.Interval == fact.Never && s.Rule != "" && s.Rule != service.RuleUnscheduled && !unjudged
 }
 
 // resumeSchedules gives each service the schedule that it had. One that had none gets one without checks, until a scheduler replaces it.

@@ -69,7 +69,7 @@ func healthOf(probes *Probes, w *entity.Window, end time.Time) entity.Health {
 		return entity.NoVerdict
 	case probes.LastAt.IsZero():
 		return entity.Unchecked
-	case probes.LastAt.Before(w.Interval.AddSlots(end, -2)):
+	case w.Rule == fact.RuleOptedOut, probes.LastAt.Before(w.Interval.AddSlots(end, -2)):
 		return entity.Stale
 	case probes.LastPassed:
 		return entity.Passing
