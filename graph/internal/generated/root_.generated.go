@@ -5571,7 +5571,7 @@ enum Health @goModel(model: "assay/internal/entity.Health") {
   PASSING
   "The last check failed, and is recent."
   FAILING
-  "Two whole slots of its schedule, or two whole days without one, have gone by since the last check."
+  "Two whole slots of its schedule, or two whole days without one, have gone by since the last check; or its host has opted out."
   STALE
   "It was never checked."
   UNCHECKED
