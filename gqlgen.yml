@@ -1,21 +1,21 @@
-# Resolvers are written by hand in graph/internal/resolver; the compiler says which are missing.
-# A schema type binds to the type of the same name in graph/internal/model, or by @goModel.
+# Resolvers are written by hand in graph/resolver; the compiler says which are missing.
+# A schema type binds to the type of the same name in graph/model, or by @goModel.
 schema:
   - schema/*.graphqls
 
 exec:
   package: generated
   layout: follow-schema
-  dir: graph/internal/generated
+  dir: graph/generated
   # List items are in memory or loaded together, so a goroutine for each would only cost time.
   worker_limit: 1
 
 model:
   package: model
-  filename: graph/internal/model/models_gen.go
+  filename: graph/model/models_gen.go
 
 autobind:
-  - assay/graph/internal/model
+  - assay/graph/model
 
 omit_gqlgen_version_in_file_notice: true
 omit_root_models: true

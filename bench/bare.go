@@ -6,7 +6,7 @@ import (
 
 	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
 
-	"assay/internal/fact"
+	"assay/internal/domain/fact"
 )
 
 // blockRows is the size at which the driver sends fastest.

@@ -15,9 +15,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"assay/bench/internal/program"
-	"assay/internal/fact"
-	"assay/internal/store"
-	"assay/internal/wait"
+	"assay/internal/domain/fact"
+	"assay/internal/platform/wait"
+	"assay/internal/store/facts"
 )
 
 const (
@@ -46,7 +46,7 @@ func (s *stand) arrive(ctx context.Context, stored func(fact.Probe)) error {
 		for _, service := range due {
 			batch = append(batch, s.world.Probe(service, fact.Moment(now), random))
 		}
-		if err := store.Probes.Insert(context.WithoutCancel(ctx), s.store, batch); err != nil {
+		if err := facts.Probes.Insert(context.WithoutCancel(ctx), s.store.DB, batch); err != nil {
 			return err
 		}
 		if stored != nil && len(batch) > 0 {

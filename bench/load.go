@@ -13,10 +13,12 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"assay/bench/internal/world"
-	"assay/internal/derive"
-	"assay/internal/fact"
+	"assay/internal/domain/fact"
+	"assay/internal/figures/derive"
+	"assay/internal/platform/wait"
 	"assay/internal/store"
-	"assay/internal/wait"
+	"assay/internal/store/clickhouse"
+	"assay/internal/store/facts"
 )
 
 const (
@@ -28,8 +30,8 @@ const (
 )
 
 // write stores facts through the product's batch writer.
-func write[T any](ctx context.Context, s *store.Store, table store.Table[T], rows iter.Seq[T]) error {
-	writer := store.NewWriter(ctx, store.WriterOptions{}, func(ctx context.Context, batch []T) error { return table.Insert(ctx, s, batch) })
+func write[T any](ctx context.Context, s *store.Store, table facts.Table[T], rows iter.Seq[T]) error {
+	writer := clickhouse.NewWriter(ctx, clickhouse.WriterOptions{}, func(ctx context.Context, batch []T) error { return table.Insert(ctx, s.DB, batch) })
 	for row := range rows {
 		if writer.Add(row) != nil {
 			break
@@ -56,12 +58,12 @@ func (s *stand) loadWorld(ctx context.Context) error {
 		return err
 	}
 	// The score history and the change feed start from here, with no month to catch up on.
-	g, err := s.store.LatestGeneration(ctx)
+	g, err := s.store.Generations.LatestGeneration(ctx)
 	if err != nil {
 		return err
 	}
 	g.Number, g.HistoryUntil = g.Number+1, g.At
-	return errors.Join(s.store.Publish(ctx, g), s.store.SaveChangeCheckpoint(ctx, g.Watermark))
+	return errors.Join(s.store.Generations.Publish(ctx, g), s.store.Journal.SaveChangeCheckpoint(ctx, g.Watermark))
 }
 
 // mergeFinished does what ClickHouse would have done an hour after the last write to each partition.
@@ -78,8 +80,8 @@ func (s *stand) mergeFinished(ctx context.Context, table, layout string) error {
 
 func loadCatalogue(ctx context.Context, s *store.Store, w *world.World) error {
 	return errors.Join(
-		write(ctx, s, store.Listings, w.Listings()), write(ctx, s, store.Schedules, w.Schedules()),
-		write(ctx, s, store.Terms, w.Terms()), write(ctx, s, store.Readings, w.Readings()),
+		write(ctx, s, facts.Listings, w.Listings()), write(ctx, s, facts.Schedules, w.Schedules()),
+		write(ctx, s, facts.Terms, w.Terms()), write(ctx, s, facts.Readings, w.Readings()),
 	)
 }
 

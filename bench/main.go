@@ -21,8 +21,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"assay/bench/internal/program"
-	"assay/internal/embedded"
-	"assay/internal/heap"
+	"assay/internal/platform/embedded"
+	"assay/internal/platform/heap"
 )
 
 type options struct {

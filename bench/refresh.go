@@ -13,8 +13,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"assay/bench/internal/program"
-	"assay/internal/derive"
-	"assay/internal/wait"
+	"assay/internal/figures/derive"
+	"assay/internal/platform/wait"
 )
 
 // measureRefresh gives the CPU that the refresher adds, in this process and in ClickHouse, to that of storing the probes.

@@ -10,8 +10,8 @@ import (
 	"github.com/jonboulle/clockwork"
 	"golang.org/x/sync/errgroup"
 
-	"assay/internal/derive"
-	"assay/internal/snapshot"
+	"assay/internal/figures/derive"
+	"assay/internal/figures/snapshot"
 )
 
 // wakeCall is a Source that the benchmark loads itself, at the moment when `serve` would.

@@ -13,15 +13,16 @@ import (
 	"slices"
 	"time"
 
-	"github.com/ClickHouse/clickhouse-go/v2"
+	chdriver "github.com/ClickHouse/clickhouse-go/v2"
 	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
 	"github.com/rs/zerolog"
 
 	"assay/bench/internal/program"
 	"assay/bench/internal/world"
-	"assay/internal/embedded"
+	"assay/internal/platform/embedded"
+	"assay/internal/platform/wait"
 	"assay/internal/store"
-	"assay/internal/wait"
+	"assay/internal/store/clickhouse"
 )
 
 // stand is one size of the load in a data directory of its own, with its servers running.
@@ -45,18 +46,18 @@ type database struct {
 }
 
 func openDatabase(ctx context.Context, dsn string) (*database, error) {
-	options, err := clickhouse.ParseDSN(dsn)
+	options, err := chdriver.ParseDSN(dsn)
 	if err != nil {
 		return nil, err
 	}
 	options.ReadTimeout = time.Hour
 	// The baselines get every setting that makes them faster.
-	options.Settings = clickhouse.Settings{
+	options.Settings = chdriver.Settings{
 		"async_insert": 0, "optimize_on_insert": 0, "send_profile_events": 0,
 		"low_cardinality_allow_in_native_format": 0, "do_not_merge_across_partitions_select_final": 1,
 	}
 	d := &database{dsn: dsn}
-	if d.conn, err = clickhouse.Open(options); err != nil {
+	if d.conn, err = chdriver.Open(options); err != nil {
 		return nil, err
 	}
 	d.store, err = store.Open(ctx, dsn)
@@ -67,7 +68,7 @@ func (d *database) close() error { return errors.Join(d.store.Close(), d.conn.Cl
 
 func attach(ctx context.Context, dir string) (*embedded.Servers, error) {
 	return embedded.Attach(ctx, embedded.Options{
-		Dir: dir, ClickHouse: true, Redis: true, AnalystViews: store.AnalystViews(), Log: zerolog.New(log.Writer()),
+		Dir: dir, ClickHouse: true, Redis: true, AnalystViews: clickhouse.AnalystViews(), Log: zerolog.New(log.Writer()),
 	})
 }
 

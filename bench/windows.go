@@ -14,10 +14,10 @@ import (
 	"time"
 
 	"assay/bench/internal/postgres"
-	"assay/internal/derive"
-	"assay/internal/entity"
-	"assay/internal/fact"
-	"assay/internal/store"
+	"assay/internal/domain/entity"
+	"assay/internal/domain/fact"
+	"assay/internal/figures/derive"
+	"assay/internal/store/clickhouse"
 )
 
 // postgresUpTo is the largest size that is copied to PostgreSQL.
@@ -27,8 +27,8 @@ const allWindows = "every 30-day window, from facts"
 
 func (s *stand) windowsAt(ctx context.Context, end time.Time) (map[fact.ID]*entity.Window, error) {
 	windows := make(map[fact.ID]*entity.Window, len(s.world.Services))
-	for batch := range slices.Chunk(store.InDiskOrder(s.world.Services), derive.ServicesPerBatch) {
-		some, err := s.store.Windows(ctx, batch, end)
+	for batch := range slices.Chunk(clickhouse.InDiskOrder(s.world.Services), derive.ServicesPerBatch) {
+		some, err := s.store.Rollup.Windows(ctx, batch, end)
 		if err != nil {
 			return nil, err
 		}

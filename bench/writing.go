@@ -17,8 +17,8 @@ import (
 
 	"assay/bench/internal/program"
 	"assay/bench/internal/world"
-	"assay/internal/fact"
-	"assay/internal/store"
+	"assay/internal/domain/fact"
+	"assay/internal/store/facts"
 )
 
 // writtenRows is enough that starting up counts for little.
@@ -78,7 +78,7 @@ func (s *stand) measureWriter(ctx context.Context) error {
 				return nil
 			}
 		}
-		ours := func() error { return write(ctx, d.store, store.Probes, slices.Values(probes)) }
+		ours := func() error { return write(ctx, d.store, facts.Probes, slices.Values(probes)) }
 		rates, err := s.raceToStore(ctx, d, len(probes), ours, bare(1<<19), bare(1<<20))
 		if err == nil {
 			s.results.compare("batch writer", perSecond("rows"), rates[0], slices.Max(rates[1:]), atLeast(0.8))
@@ -152,7 +152,7 @@ func (s *stand) overHTTP(ctx context.Context, d *database, sql string, body io.R
 		return nil, err
 	}
 	parameters := url.Values{
-		"database": {d.store.Database()}, "query": {sql},
+		"database": {d.store.DB.Database()}, "query": {sql},
 		"async_insert": {"0"}, "optimize_on_insert": {"0"}, "date_time_input_format": {"basic"},
 		"input_format_defaults_for_omitted_fields": {"0"}, "input_format_null_as_default": {"0"}, "max_insert_threads": {strconv.Itoa(runtime.NumCPU())},
 	}

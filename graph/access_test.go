@@ -15,9 +15,9 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 
 	"assay/graph"
-	"assay/internal/access"
-	"assay/internal/apitest"
 	"assay/internal/config"
+	"assay/internal/limits/access"
+	"assay/internal/testkit/apitest"
 )
 
 var accessNow = time.Date(2026, 3, 10, 9, 10, 15, 0, time.UTC)

@@ -6,10 +6,10 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"assay/internal/apitest"
-	"assay/internal/fact"
-	"assay/internal/store"
-	"assay/internal/store/storetest"
+	"assay/internal/domain/fact"
+	"assay/internal/store/facts"
+	"assay/internal/testkit/apitest"
+	"assay/internal/testkit/storetest"
 )
 
 const shopID = "x402:https://shop.example/"
@@ -24,8 +24,8 @@ func TestOurOwnStopIsMissedChecksNotFailures(t *testing.T) {
 	for hour := range 19 {
 		probes = append(probes, fact.Probe{Entity: shopID, At: june(16, hour).Add(time.Minute), Passed: true})
 	}
-	storetest.Insert(t, api.Store, store.Schedules, fact.Schedule{Entity: shopID, At: june(16, 0), Interval: fact.Hourly})
-	apitest.Add(t, api, store.Probes, probes...)
+	storetest.Insert(t, api.Store, facts.Schedules, fact.Schedule{Entity: shopID, At: june(16, 0), Interval: fact.Hourly})
+	apitest.Add(t, api, facts.Probes, probes...)
 	const query = `{entity(id: "x402:HTTPS://Shop.example:443") {score {value} availability {passed failed expected missed health limitedEvidence windowStart latencyP50Ms}}}`
 	api.Expect(t, query, `{"entity": {"score": null, "availability": {"passed": 19, "failed": 0, "expected": 19, "missed": 0, "health": "PASSING",
 		"limitedEvidence": true, "windowStart": "2026-06-16T00:00:00Z", "latencyP50Ms": null}}}`)
@@ -40,7 +40,7 @@ func TestHealthFollowsAProbesDateNotItsArrival(t *testing.T) {
 	t.Parallel()
 	api := apitest.New(t, june(16, 13))
 	for i, hour := range []int{12, 11, 12} {
-		apitest.Add(t, api, store.Probes, fact.Probe{Entity: shopID, At: june(16, hour), Passed: i == 0})
+		apitest.Add(t, api, facts.Probes, fact.Probe{Entity: shopID, At: june(16, hour), Passed: i == 0})
 	}
 	api.Expect(t, `{entity(id: "`+shopID+`") {availability {passed failed health lastCheckedAt missed}}}`,
 		`{"entity": {"availability": {"passed": 1, "failed": 1, "health": "PASSING", "lastCheckedAt": "2026-06-16T12:00:00Z", "missed": null}}}`)
@@ -50,11 +50,11 @@ func TestACorrectionChangesThePastToo(t *testing.T) {
 	t.Parallel()
 	api := apitest.New(t, june(16, 13))
 	wrong := fact.Probe{Entity: shopID, At: june(10, 12)}
-	apitest.Add(t, api, store.Probes, wrong, fact.Probe{Entity: shopID, At: june(10, 11), Passed: true})
+	apitest.Add(t, api, facts.Probes, wrong, fact.Probe{Entity: shopID, At: june(10, 11), Passed: true})
 	const query = `{entity(id: "` + shopID + `", asOf: "2026-06-10T15:00:00+02:00") {asOf corrected corrections {fact factAt retracted reason} availability {failed health}}}`
 	api.Expect(t, query, `{"entity": {"asOf": "2026-06-10T13:00:00Z", "corrected": false, "corrections": [], "availability": {"failed": 1, "health": "FAILING"}}}`)
 
-	_, err := store.Probes.Correct(t.Context(), api.Store, []fact.Probe{wrong}, fact.Amendment{Retract: true, Reason: "our network was down"})
+	_, err := facts.Probes.Correct(t.Context(), api.Store.DB, []fact.Probe{wrong}, fact.Amendment{Retract: true, Reason: "our network was down"})
 	require.NoError(t, err)
 	api.Refresh(t)
 	api.Expect(t, query, `{"entity": {"asOf": "2026-06-10T13:00:00Z", "corrected": true, "availability": {"failed": 0, "health": "PASSING"},
@@ -64,7 +64,7 @@ func TestACorrectionChangesThePastToo(t *testing.T) {
 func TestProbeSeriesShowGapsAsNull(t *testing.T) {
 	t.Parallel()
 	api := apitest.New(t, june(16, 13))
-	apitest.Add(t, api, store.Probes,
+	apitest.Add(t, api, facts.Probes,
 		fact.Probe{Entity: shopID, At: june(14, 0), Passed: true, LatencyMs: new(uint32(10))},
 		fact.Probe{Entity: shopID, At: june(15, 0).Add(-time.Millisecond), LatencyMs: new(uint32(30))},
 		fact.Probe{Entity: shopID, At: june(16, 1)},

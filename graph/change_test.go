@@ -11,13 +11,14 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"assay/internal/apitest"
-	"assay/internal/candidate"
-	"assay/internal/fact"
-	"assay/internal/feed"
-	"assay/internal/market"
-	"assay/internal/store"
-	"assay/internal/store/storetest"
+	"assay/internal/domain/candidate"
+	"assay/internal/domain/fact"
+	"assay/internal/figures/market"
+	"assay/internal/publish/feed"
+	"assay/internal/store/facts"
+	"assay/internal/store/journal"
+	"assay/internal/testkit/apitest"
+	"assay/internal/testkit/storetest"
 )
 
 const followedService, followedApp = "x402:https://followed.example/", "github:followed/app"
@@ -43,7 +44,7 @@ func (f *follower) restartWriter() {
 }
 
 func (f *follower) probe(hour int, passed bool) {
-	storetest.Insert(f.t, f.Store, store.Probes, fact.Probe{Entity: followedService, At: followedNow.Add(time.Duration(hour-12) * time.Hour), Passed: passed})
+	storetest.Insert(f.t, f.Store, facts.Probes, fact.Probe{Entity: followedService, At: followedNow.Add(time.Duration(hour-12) * time.Hour), Passed: passed})
 }
 
 func (f *follower) write() {
@@ -117,17 +118,17 @@ func TestFeedHasEveryTypeOfChange(t *testing.T) {
 	stars := func(hour int, value float64) fact.Reading {
 		return fact.Reading{Entity: followedApp, At: at(hour), Signal: "github_stars", Value: value}
 	}
-	storetest.Insert(t, f.Store, store.Readings, stars(-24, 100), fact.Reading{Entity: followedApp, At: at(-24), Signal: "github_contributors", Value: 1})
+	storetest.Insert(t, f.Store, facts.Readings, stars(-24, 100), fact.Reading{Entity: followedApp, At: at(-24), Signal: "github_contributors", Value: 1})
 	require.Equal(t, []string{"ADDED 12"}, f.news())
 
-	storetest.Insert(t, f.Store, store.Readings, stars(0, 101))
+	storetest.Insert(t, f.Store, facts.Readings, stars(0, 101))
 	require.Empty(t, f.news(), "under a point")
 
-	storetest.Insert(t, f.Store, store.Readings, stars(2, 1500))
-	storetest.Insert(t, f.Store, store.Terms, fact.Terms{Entity: followedService, At: at(2)}, fact.Terms{Entity: followedService, At: at(3), Changes: []fact.TermsChange{fact.PriceChanged}})
-	storetest.Insert(t, f.Store, store.DocumentChecks, fact.DocumentCheck{Entity: "service:followed", At: at(4), URL: "https://followed.example/", Outcome: fact.DocumentChanged})
-	require.NoError(t, f.Store.LogRebalances(t.Context(), []store.Rebalance{{Index: "FM-50", At: at(5)}}))
-	require.NoError(t, f.Store.InsertJudgements(t.Context(), []candidate.Judgement{
+	storetest.Insert(t, f.Store, facts.Readings, stars(2, 1500))
+	storetest.Insert(t, f.Store, facts.Terms, fact.Terms{Entity: followedService, At: at(2)}, fact.Terms{Entity: followedService, At: at(3), Changes: []fact.TermsChange{fact.PriceChanged}})
+	storetest.Insert(t, f.Store, facts.DocumentChecks, fact.DocumentCheck{Entity: "service:followed", At: at(4), URL: "https://followed.example/", Outcome: fact.DocumentChanged})
+	require.NoError(t, f.Store.Journal.LogRebalances(t.Context(), []journal.Rebalance{{Index: "FM-50", At: at(5)}}))
+	require.NoError(t, f.Store.Catalog.InsertJudgements(t.Context(), []candidate.Judgement{
 		{Candidate: followedApp, At: at(6), Verdict: "ADMITTED", Basis: "RULES"}, {Candidate: followedApp, At: at(7), Verdict: "ADMITTED", Basis: "RULES"},
 	}))
 	require.Equal(t, []string{"SCORE_MOVED 12", "TERMS_CHANGED 3", "DOCUMENT_CHANGED 4", "INDEX_REBALANCED 5", "ADMITTED 6", "FLAG_RAISED 2"}, f.news())
@@ -136,9 +137,9 @@ func TestFeedHasEveryTypeOfChange(t *testing.T) {
 	require.Equal(t, []string{"SCORE_MOVED 12", "FLAG_CLEARED 2"}, f.news(), "by time alone")
 
 	f.restartWriter()
-	_, err := store.Readings.Correct(t.Context(), f.Store, []fact.Reading{stars(0, 102)}, fact.Amendment{Reason: "mistyped"})
+	_, err := facts.Readings.Correct(t.Context(), f.Store.DB, []fact.Reading{stars(0, 102)}, fact.Amendment{Reason: "mistyped"})
 	require.NoError(t, err)
-	storetest.Insert(t, f.Store, store.Listings, fact.Listing{Entity: followedApp, At: at(8), Source: fact.SourceImport, Status: fact.Deleted})
+	storetest.Insert(t, f.Store, facts.Listings, fact.Listing{Entity: followedApp, At: at(8), Source: fact.SourceImport, Status: fact.Deleted})
 	last := f.news()
 	require.Len(t, last, 2)
 	require.Equal(t, "REMOVED 12", last[0])

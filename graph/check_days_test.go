@@ -8,10 +8,10 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"assay/internal/apitest"
-	"assay/internal/fact"
-	"assay/internal/store"
-	"assay/internal/store/storetest"
+	"assay/internal/domain/fact"
+	"assay/internal/store/facts"
+	"assay/internal/testkit/apitest"
+	"assay/internal/testkit/storetest"
 )
 
 func TestCheckDaysPutEachCountInItsDay(t *testing.T) {
@@ -42,8 +42,8 @@ func TestCheckDaysAddUpToTheWindow(t *testing.T) {
 			probes = append(probes, fact.Probe{Entity: id, At: someTime(), Passed: dice.IntN(3) > 0})
 		}
 	}
-	storetest.Insert(t, api.Store, store.Schedules, schedules...)
-	apitest.Add(t, api, store.Probes, probes...)
+	storetest.Insert(t, api.Store, facts.Schedules, schedules...)
+	apitest.Add(t, api, facts.Probes, probes...)
 
 	type counts struct{ Passed, Failed, Missed int }
 	var reply struct {

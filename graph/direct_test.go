@@ -8,9 +8,9 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 
 	"assay/graph"
-	"assay/internal/apitest"
-	"assay/internal/fact"
-	"assay/internal/store"
+	"assay/internal/domain/fact"
+	"assay/internal/store/facts"
+	"assay/internal/testkit/apitest"
 )
 
 // everything selects all fields that need no argument but an enum, so many levels down.
@@ -34,8 +34,8 @@ func TestFieldsWrittenDirectlyAreThoseOfGqlgen(t *testing.T) {
 	api := paidWorld(t)
 	api.Config.Access.MaxCost = 1e9
 	at := api.Clock.Now()
-	apitest.Add(t, api, store.Listings, fact.Listing{Entity: "app:odd", At: at, Source: fact.SourceImport, Name: "\"é\\ <b>\u2028", Tags: []string{"a"}})
-	apitest.Add(t, api, store.Readings, listedAt("app:odd", at.AddDate(0, 0, -2), 1), fact.Reading{Entity: "app:odd", At: at, Signal: "github_stars", Value: 12e6})
+	apitest.Add(t, api, facts.Listings, fact.Listing{Entity: "app:odd", At: at, Source: fact.SourceImport, Name: "\"é\\ <b>\u2028", Tags: []string{"a"}})
+	apitest.Add(t, api, facts.Readings, listedAt("app:odd", at.AddDate(0, 0, -2), 1), fact.Reading{Entity: "app:odd", At: at, Signal: "github_stars", Value: 12e6})
 	direct, plain, schema := graph.New(api.Dependencies), graph.NewIndirect(api.Dependencies), api.Graph.Schema()
 	for _, query := range []string{
 		"{entities{nodes" + everything(schema, schema.Types["Entity"], 3) + "}}",

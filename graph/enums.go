@@ -7,7 +7,7 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
-	"assay/graph/internal/apierror"
+	"assay/graph/apierror"
 )
 
 // exactEnums refuses an enum value in a variable that is spelled in another letter case.

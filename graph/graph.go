@@ -17,15 +17,15 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
-	"assay/graph/internal/apierror"
-	"assay/graph/internal/direct"
-	"assay/graph/internal/generated"
-	"assay/graph/internal/guard"
-	"assay/graph/internal/resolver"
-	"assay/internal/derive"
-	"assay/internal/fact"
-	"assay/internal/feed"
-	"assay/internal/snapshot"
+	"assay/graph/apierror"
+	"assay/graph/direct"
+	"assay/graph/generated"
+	"assay/graph/guard"
+	"assay/graph/resolver"
+	"assay/internal/domain/fact"
+	"assay/internal/figures/derive"
+	"assay/internal/figures/snapshot"
+	"assay/internal/publish/feed"
 )
 
 const (

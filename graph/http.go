@@ -18,10 +18,10 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
-	"assay/graph/internal/apierror"
-	"assay/graph/internal/guard"
-	"assay/internal/access"
+	"assay/graph/apierror"
+	"assay/graph/guard"
 	"assay/internal/config"
+	"assay/internal/limits/access"
 )
 
 const (

@@ -5,15 +5,15 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"assay/internal/apitest"
-	"assay/internal/fact"
-	"assay/internal/store"
+	"assay/internal/domain/fact"
+	"assay/internal/store/facts"
+	"assay/internal/testkit/apitest"
 )
 
 func TestRebalancesShowTheirRevisions(t *testing.T) {
 	api := apitest.New(t, afterRebalance)
 	add := func(id fact.ID) {
-		apitest.Add(t, api, store.Readings, fact.Reading{Entity: id, At: afterRebalance.AddDate(0, 0, -3), Signal: "github_stars", Value: 10})
+		apitest.Add(t, api, facts.Readings, fact.Reading{Entity: id, At: afterRebalance.AddDate(0, 0, -3), Signal: "github_stars", Value: 10})
 	}
 	add("app:a")
 	api.Expect(t, `{index(id: "TAPE-100") {rebalances {revision members}}}`, `{"index": {"rebalances": [{"revision": 1, "members": ["app:a"]}]}}`)

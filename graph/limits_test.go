@@ -14,9 +14,9 @@ import (
 	"github.com/coder/websocket"
 	"github.com/stretchr/testify/require"
 
-	"assay/internal/access"
-	"assay/internal/apitest"
 	"assay/internal/config"
+	"assay/internal/limits/access"
+	"assay/internal/testkit/apitest"
 )
 
 // numbered repeats a text with # standing for 0, 1, 2 and so on, and $ for the next number.

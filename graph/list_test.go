@@ -7,10 +7,10 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"assay/internal/apitest"
-	"assay/internal/fact"
-	"assay/internal/store"
-	"assay/internal/store/storetest"
+	"assay/internal/domain/fact"
+	"assay/internal/store/facts"
+	"assay/internal/testkit/apitest"
+	"assay/internal/testkit/storetest"
 )
 
 type listedPage struct {
@@ -41,10 +41,10 @@ func TestFiltersOrdersSearchAndFacets(t *testing.T) {
 	}
 	old := listing("app:d", "Decoder", "", "x")
 	old.Status = fact.Deprecated
-	storetest.Insert(t, api.Store, store.Listings, old,
+	storetest.Insert(t, api.Store, facts.Listings, old,
 		listing("app:a", "Alpha", "a coder's friend", "x", "y"), listing("app:b", "Big Coder", "", "y"), listing("app:c", "Coder", ""),
 		fact.Listing{Entity: "app:c", At: june(2, 0), Source: fact.SourceGitHub, Name: "outranked", Tags: []string{"y"}, Status: fact.Deleted, SearchText: "hidden words"})
-	apitest.Add(t, api, store.Readings,
+	apitest.Add(t, api, facts.Readings,
 		fact.Reading{Entity: "app:a", At: june(15, 0), Signal: "github_forks", Value: 200},
 		fact.Reading{Entity: "app:b", At: june(15, 0), Signal: "github_forks", Value: 5},
 		listedAt("app:b", june(15, 0), 1), listedAt("app:e", june(15, 0), 0))
@@ -75,14 +75,14 @@ func TestFiltersOrdersSearchAndFacets(t *testing.T) {
 func TestPagingSeesOneState(t *testing.T) {
 	t.Parallel()
 	api := apitest.New(t, june(16, 12))
-	apitest.Add(t, api, store.Readings, listedAt("app:b", june(1, 0), 1), listedAt("app:d", june(1, 0), 1), listedAt("app:f", june(1, 0), 1))
+	apitest.Add(t, api, facts.Readings, listedAt("app:b", june(1, 0), 1), listedAt("app:d", june(1, 0), 1), listedAt("app:f", june(1, 0), 1))
 	next := func(page listedPage) string { return `entities(after: "` + page.PageInfo.EndCursor + `")` }
 	now, past := listPage(t, api, `entities(first: 1)`), listPage(t, api, `entities(first: 1, asOf: "2026-06-10T00:00:00Z")`)
 
-	apitest.Add(t, api, store.Readings, listedAt("app:a", june(11, 0), 1))
+	apitest.Add(t, api, facts.Readings, listedAt("app:a", june(11, 0), 1))
 	require.Equal(t, "d f", listPage(t, api.Twin(t), next(past)).ids(), "another process computes the moment again")
 
-	apitest.Add(t, api, store.Readings, listedAt("app:c", june(2, 0), 1))
+	apitest.Add(t, api, facts.Readings, listedAt("app:c", june(2, 0), 1))
 	require.Equal(t, "a b c d f", listPage(t, api, `entities`).ids())
 	require.Equal(t, "d f", listPage(t, api, next(now)).ids())
 	require.Equal(t, "d f", listPage(t, api, next(past)).ids())
@@ -102,7 +102,7 @@ func TestErrorsCarryACode(t *testing.T) {
 	t.Parallel()
 	api := apitest.New(t, june(16, 12))
 	require.Contains(t, api.Refusal(t, `{entities {totalCount}}`, nil), "UNAVAILABLE")
-	apitest.Add(t, api, store.Readings, listedAt("app:a", june(1, 0), 1))
+	apitest.Add(t, api, facts.Readings, listedAt("app:a", june(1, 0), 1))
 	for query, want := range map[string]string{
 		`{`:                                                    "GRAPHQL_PARSE_FAILED",
 		`{nothing}`:                                            "GRAPHQL_VALIDATION_FAILED",

@@ -17,13 +17,13 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"assay/graph"
-	"assay/internal/access"
-	"assay/internal/apitest"
-	"assay/internal/derive"
-	"assay/internal/fact"
-	"assay/internal/store"
-	"assay/internal/store/storetest"
-	"assay/internal/testenv"
+	"assay/internal/domain/fact"
+	"assay/internal/figures/derive"
+	"assay/internal/limits/access"
+	"assay/internal/store/facts"
+	"assay/internal/testkit/apitest"
+	"assay/internal/testkit/storetest"
+	"assay/internal/testkit/testenv"
 )
 
 var loadNow = time.Date(2026, 3, 10, 9, 10, 15, 0, time.UTC)
@@ -38,7 +38,7 @@ func proxiedAPI(t *testing.T) (*apitest.API, *testenv.Proxy) {
 		d.Store = storetest.Open(t, proxy.URL)
 		d.Deriver = derive.Deriver{Store: d.Store}
 	})
-	apitest.Add(t, api, store.Listings, listedLongAgo("app:a"), listedLongAgo("app:b"))
+	apitest.Add(t, api, facts.Listings, listedLongAgo("app:a"), listedLongAgo("app:b"))
 	return api, proxy
 }
 
@@ -52,7 +52,7 @@ func asStranger(ctx context.Context, n int) context.Context {
 
 func TestAReplyIsOfOneGenerationThoughTheNextComesMeanwhile(t *testing.T) {
 	api, proxy := proxiedAPI(t)
-	require.NoError(t, api.Store.AppendChanges(t.Context(), 1, []fact.Change{{Type: fact.ChangeAdded, Entity: "app:a", At: loadNow}}))
+	require.NoError(t, api.Store.Journal.AppendChanges(t.Context(), 1, []fact.Change{{Type: fact.ChangeAdded, Entity: "app:a", At: loadNow}}))
 	proxy.Before("FROM change_log FINAL", func() {
 		api.FakeClock.Advance(derive.Heartbeat)
 		api.Refresh(t)
@@ -73,7 +73,7 @@ func TestStrangersSlowQueriesLeaveRoomForAKeyAndForTheRefresher(t *testing.T) {
 		strangers.Go(func() { api.Graph.Run(asStranger(ctx, n), `{changes{cursor}}`, nil) })
 	}
 	require.Eventually(t, func() bool { return hung() >= 4 }, time.Minute, time.Millisecond)
-	apitest.Add(t, api, store.Listings, listedLongAgo("app:c"))
+	apitest.Add(t, api, facts.Listings, listedLongAgo("app:c"))
 	api.WithScope(t, access.Read).Expect(t, `{entity(id:"app:c"){signals{value}}}`, `{"entity":{"signals":[]}}`)
 	require.EqualValues(t, 4, hung())
 }
@@ -88,7 +88,7 @@ func TestAKeysAsOfDoesNotWaitBehindAllOfTheStrangers(t *testing.T) {
 		begun.Add(1)
 		<-turns
 	})
-	require.NoError(t, api.Store.SetEditorial(t.Context(), store.Editorial{Owned: []fact.ID{"app:a"}}, loadNow))
+	require.NoError(t, api.Store.Facts.SetEditorial(t.Context(), facts.Editorial{Owned: []fact.ID{"app:a"}}, loadNow))
 	begun.Store(0)
 	ctx, leave := context.WithCancel(t.Context())
 	var strangers sync.WaitGroup
@@ -113,7 +113,7 @@ func TestALaterPageOfAnAsOfListCostsItsMomentAndIsNotComputedOnceExpired(t *test
 	second := fmt.Sprintf(`{entities(first:1,after:%q){nodes{id}}}`, first.Entities.PageInfo.EndCursor)
 	api.Twin(t).Expect(t, second, `{"entities":{"nodes":[{"id":"app:b"}]}}`)
 
-	apitest.Add(t, api, store.Listings, listedLongAgo("app:c"))
+	apitest.Add(t, api, facts.Listings, listedLongAgo("app:c"))
 	other := api.Twin(t)
 	computing := proxy.On("listing", testenv.NoFault)
 	require.Contains(t, other.Refusal(t, second, nil), "CURSOR_EXPIRED")
@@ -142,7 +142,7 @@ func TestWhoeverHasAMomentComputedIsChargedForItsEntities(t *testing.T) {
 	for i := range listings {
 		listings[i] = listedLongAgo(fact.ID(fmt.Sprint("app:", i)))
 	}
-	apitest.Add(t, api, store.Listings, listings...)
+	apitest.Add(t, api, facts.Listings, listings...)
 	const query = `{entity(id:"app:a",asOf:"2026-02-01T00:00:00Z"){%s}}`
 	require.Equal(t, 2, requestsCharged(t, api, fmt.Sprintf(query, "id")))
 	require.Equal(t, 1, requestsCharged(t, api, fmt.Sprintf(query, "name")), "it is cached")
@@ -152,7 +152,7 @@ func TestAQueryIsChargedForTheRowsThatItHasRead(t *testing.T) {
 	api, proxy := proxiedAPI(t)
 	const query = `{changes(types:[REMOVED]){cursor}}`
 	require.Equal(t, 1, requestsCharged(t, api, query))
-	testenv.Exec(t, proxy.URL, `INSERT INTO `+api.Store.Database()+`.change_log (sequence, type) SELECT number + 1, 'ADDED' FROM numbers(600000)`)
+	testenv.Exec(t, proxy.URL, `INSERT INTO `+api.Store.DB.Database()+`.change_log (sequence, type) SELECT number + 1, 'ADDED' FROM numbers(600000)`)
 	nine := ""
 	for i := range 9 {
 		nine += fmt.Sprintf(`c%d:changes(types:[REMOVED]){cursor} `, i)
@@ -164,7 +164,7 @@ func TestSubscribersShareOneReadOfTheFeed(t *testing.T) {
 	api, proxy := proxiedAPI(t)
 	streams := make([]*bufio.Scanner, 10)
 	add := func(id fact.ID) {
-		require.NoError(t, api.Store.AppendChanges(t.Context(), 1, []fact.Change{{Type: fact.ChangeAdded, Entity: id, At: loadNow}}))
+		require.NoError(t, api.Store.Journal.AppendChanges(t.Context(), 1, []fact.Change{{Type: fact.ChangeAdded, Entity: id, At: loadNow}}))
 	}
 	allGet := func(id string) {
 		for _, stream := range streams {
@@ -213,7 +213,7 @@ func TestProviderWideFollowsItsRuleWithoutTheChecksLeavingClickHouse(t *testing.
 			check(fmt.Sprint("x402:https://large.example/", service), hour*60+service%50, hour != 400 && hour != 401 && hour != 7 && hour != 8)
 		}
 	}
-	apitest.Add(t, api, store.Probes, probes...)
+	apitest.Add(t, api, facts.Probes, probes...)
 
 	var reply struct {
 		EntitiesByID []struct {

@@ -11,10 +11,10 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"assay/internal/apitest"
-	"assay/internal/fact"
-	"assay/internal/store"
-	"assay/internal/store/storetest"
+	"assay/internal/domain/fact"
+	"assay/internal/store/facts"
+	"assay/internal/testkit/apitest"
+	"assay/internal/testkit/storetest"
 )
 
 var lookedUpAt = time.Date(2026, time.March, 18, 12, 0, 0, 0, time.UTC)
@@ -29,10 +29,10 @@ func TestVerify(t *testing.T) {
 	onPolygon := fact.Offer{Scheme: "exact", Network: "eip155:137", Asset: "0x01", Amount: "20000", PayTo: "0xbb"}
 	listed := fact.Listing{Entity: "x402:https://listed.example/", At: ago(5), Source: fact.SourceX402PayAI}
 	listed.Details.Paid = &fact.PaidDetails{Offers: []fact.Offer{onBase}}
-	storetest.Insert(t, api.Store, store.Listings, listed)
-	storetest.Insert(t, api.Store, store.Terms, fact.Terms{Entity: "x402:" + paid, At: ago(50), Offers: []fact.Offer{onBase}},
+	storetest.Insert(t, api.Store, facts.Listings, listed)
+	storetest.Insert(t, api.Store, facts.Terms, fact.Terms{Entity: "x402:" + paid, At: ago(50), Offers: []fact.Offer{onBase}},
 		fact.Terms{Entity: "x402:" + paid, At: ago(30), Offers: []fact.Offer{onPolygon, onBase}, Changes: []fact.TermsChange{fact.NetworkAdded}})
-	apitest.Add(t, api, store.Probes, fact.Probe{Entity: "x402:" + paid, At: ago(1), Passed: true, Protocols: fact.ProtocolX402},
+	apitest.Add(t, api, facts.Probes, fact.Probe{Entity: "x402:" + paid, At: ago(1), Passed: true, Protocols: fact.ProtocolX402},
 		fact.Probe{Entity: fact.ID("x402:" + own.URL + "/"), At: ago(1)}, fact.Probe{Entity: "x402:https://stale.example/", At: ago(100), Passed: true})
 
 	for _, c := range []struct{ url, arguments, problems string }{
@@ -78,9 +78,9 @@ func TestVerify(t *testing.T) {
 func TestResolveAlternativesAndHints(t *testing.T) {
 	api := apitest.New(t, lookedUpAt)
 	add := func(id fact.ID, name, tag string, ms uint32, passed bool) {
-		storetest.Insert(t, api.Store, store.Listings, fact.Listing{Entity: id, At: lookedUpAt, Source: fact.SourceImport, Name: name, Tags: []string{tag}})
+		storetest.Insert(t, api.Store, facts.Listings, fact.Listing{Entity: id, At: lookedUpAt, Source: fact.SourceImport, Name: name, Tags: []string{tag}})
 		if !id.Kind().Scored() {
-			storetest.Insert(t, api.Store, store.Probes, fact.Probe{Entity: id, At: lookedUpAt, Passed: passed, LatencyMs: &ms})
+			storetest.Insert(t, api.Store, facts.Probes, fact.Probe{Entity: id, At: lookedUpAt, Passed: passed, LatencyMs: &ms})
 		}
 	}
 	add("x402:https://a.example/1", "Twin", "purpose:tides", 1, false)
@@ -115,7 +115,7 @@ func TestResolveAlternativesAndHints(t *testing.T) {
 
 func TestFeedbackIsTiedToAReferralAndKeptApart(t *testing.T) {
 	api := apitest.New(t, lookedUpAt)
-	apitest.Add(t, api, store.Probes, fact.Probe{Entity: "service:used", At: lookedUpAt, Passed: true})
+	apitest.Add(t, api, facts.Probes, fact.Probe{Entity: "service:used", At: lookedUpAt, Passed: true})
 	var shown struct{ Entity struct{ Referral string } }
 	api.Query(t, `{entity(id: "service:used") {referral}}`, nil, &shown)
 	api.FakeClock.Advance(24 * time.Hour)

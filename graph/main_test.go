@@ -3,7 +3,7 @@ package graph_test
 import (
 	"testing"
 
-	"assay/internal/testenv"
+	"assay/internal/testkit/testenv"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }

@@ -7,9 +7,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"assay/internal/fact"
-	"assay/internal/feed"
-	"assay/internal/market"
+	"assay/internal/domain/fact"
+	"assay/internal/figures/market"
+	"assay/internal/publish/feed"
 )
 
 func TestAnOptedOutServiceIsNeverShownAsPassing(t *testing.T) {
@@ -44,7 +44,7 @@ func TestAnOptedOutServiceIsNeverShownAsPassing(t *testing.T) {
 	h.Expect(t, `{changes(types:[OPTED_OUT,OPT_OUT_ENDED]){nodes{type}}}`, `{"changes":{"nodes":[{"type":"OPTED_OUT"},{"type":"OPT_OUT_ENDED"}]}}`)
 
 	// One that was stored without schedules, and a service that is listed after it.
-	require.NoError(t, h.Store.RecordOptOut(t.Context(), fact.OptOut{Host: h.name, At: h.Clock.Now()}))
+	require.NoError(t, h.Store.Accounts.RecordOptOut(t.Context(), fact.OptOut{Host: h.name, At: h.Clock.Now()}))
 	stored := step()
 	h.list(h.service + "/new")
 	require.NoError(t, h.optOuts.AlignSchedules(t.Context()))

@@ -12,12 +12,12 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"assay/graph"
-	"assay/internal/apitest"
-	"assay/internal/fact"
-	"assay/internal/gate"
-	"assay/internal/optout"
-	"assay/internal/store"
-	"assay/internal/store/storetest"
+	"assay/internal/curate/optout"
+	"assay/internal/domain/fact"
+	"assay/internal/limits/hostlimit"
+	"assay/internal/store/facts"
+	"assay/internal/testkit/apitest"
+	"assay/internal/testkit/storetest"
 )
 
 // listedHost is a host with one passing service, and the installation that lists it.
@@ -52,16 +52,16 @@ func newListedHost(t *testing.T) *listedHost {
 	t.Cleanup(server.Close)
 	h.name, h.service = strings.TrimPrefix(server.URL, "http://"), fact.ID("x402:"+server.URL+"/paid")
 	h.API = apitest.New(t, accessNow, func(d *graph.Dependencies) { d.Config.Monitor.AllowLoopback = true })
-	h.optOuts = optout.Service{Gate: gate.Gate{Redis: h.Redis, Store: h.Store, Clock: h.Clock}, Snapshots: h.Snapshots, Config: h.Config}
+	h.optOuts = optout.Service{Gate: hostlimit.Gate{Redis: h.Redis, Store: h.Store, Clock: h.Clock}, Snapshots: h.Snapshots, Config: h.Config}
 	h.list(h.service)
 	return h
 }
 
 func (h *listedHost) list(id fact.ID) {
 	at := h.Clock.Now().Add(-time.Hour)
-	storetest.Insert(h.t, h.Store, store.Schedules, fact.Schedule{Entity: id, At: at, Interval: fact.Weekly})
-	storetest.Insert(h.t, h.Store, store.Probes, fact.Probe{Entity: id, At: at, Passed: true})
-	apitest.Add(h.t, h.API, store.Listings, fact.Listing{Entity: id, At: at, Source: fact.SourceImport, Name: "Weather forecast", Tags: []string{"purpose:weather"}})
+	storetest.Insert(h.t, h.Store, facts.Schedules, fact.Schedule{Entity: id, At: at, Interval: fact.Weekly})
+	storetest.Insert(h.t, h.Store, facts.Probes, fact.Probe{Entity: id, At: at, Passed: true})
+	apitest.Add(h.t, h.API, facts.Listings, fact.Listing{Entity: id, At: at, Source: fact.SourceImport, Name: "Weather forecast", Tags: []string{"purpose:weather"}})
 }
 
 func (h *listedHost) serve(status int, text string) {
@@ -103,7 +103,7 @@ func TestAnOptOutNeedsTheHostsOwnWord(t *testing.T) {
 	require.Contains(t, h.Refusal(t, optOutOf("https://*.example.com/", ""), nil), "a wildcard", "from an administrator too")
 	for status, text := range map[int]string{404: "opt-out", 302: "", 200: "No page /.well-known/assay-opt-out", 503: "opt-out"} {
 		h.serve(status, text)
-		h.FakeClock.Advance(gate.HostSpan)
+		h.FakeClock.Advance(hostlimit.HostSpan)
 		require.Contains(t, h.Anonymous().Refusal(t, optOutOf(h.name, "a rival"), nil), "FORBIDDEN: the host has not agreed")
 	}
 	require.False(t, h.optedOut())
@@ -124,13 +124,13 @@ func TestAHostIsAskedOnlyThroughTheGuardAndWithinItsLimit(t *testing.T) {
 	require.Contains(t, h.Anonymous().Refusal(t, optOutOf(h.name, ""), nil), "never contacts")
 	h.Config.Monitor.AllowLoopback = true
 
-	for range gate.HostChecks {
+	for range hostlimit.HostChecks {
 		require.NoError(t, h.optOuts.Admit(t.Context(), h.name))
 	}
 	require.Contains(t, h.Anonymous().Refusal(t, optOutOf(h.name, "ours"), nil), "it will be asked soon after")
 	require.NoError(t, h.optOuts.AskQueued(t.Context()))
 	require.Zero(t, h.timesAsked())
-	h.FakeClock.Advance(gate.HostSpan)
+	h.FakeClock.Advance(hostlimit.HostSpan)
 	for range 2 {
 		require.NoError(t, h.optOuts.AskQueued(t.Context()))
 	}

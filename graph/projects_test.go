@@ -7,12 +7,12 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"assay/internal/admission"
-	"assay/internal/apitest"
-	"assay/internal/candidate"
-	"assay/internal/fact"
-	"assay/internal/store"
-	"assay/internal/store/storetest"
+	"assay/internal/curate/admission"
+	"assay/internal/domain/candidate"
+	"assay/internal/domain/fact"
+	"assay/internal/store/facts"
+	"assay/internal/testkit/apitest"
+	"assay/internal/testkit/storetest"
 	"assay/scoring"
 )
 
@@ -20,8 +20,8 @@ var afterRebalance = time.Date(2026, time.June, 16, 12, 0, 0, 0, time.UTC)
 
 func TestIndexesMoversAndOwnWeights(t *testing.T) {
 	api, before := apitest.New(t, afterRebalance), afterRebalance.AddDate(0, 0, -3)
-	storetest.Insert(t, api.Store, store.Listings, fact.Listing{Entity: "app:used", At: before, Source: fact.SourceImport, Tags: []string{"license:mit"}})
-	apitest.Add(t, api, store.Readings,
+	storetest.Insert(t, api.Store, facts.Listings, fact.Listing{Entity: "app:used", At: before, Source: fact.SourceImport, Tags: []string{"license:mit"}})
+	apitest.Add(t, api, facts.Readings,
 		fact.Reading{Entity: "app:used", At: before, Signal: "mcp_registry_listed", Value: 1},
 		fact.Reading{Entity: "app:loved", At: before, Signal: "github_forks", Value: 0},
 		fact.Reading{Entity: "app:loved", At: afterRebalance, Signal: "github_forks", Value: 200},
@@ -63,8 +63,8 @@ func TestCompareShowsOnlyWhatIsShared(t *testing.T) {
 	result := func(name, benchmark string, score float64) fact.BenchmarkResult {
 		return fact.BenchmarkResult{Entity: fact.ID("model:v/" + name), At: afterRebalance, Benchmark: benchmark, Source: fact.BoardEpoch, Score: score}
 	}
-	require.NoError(t, api.Store.InsertBoardRows(t.Context(), []fact.BoardRow{{Source: fact.BoardEpoch, Benchmark: "x", Model: "stray", At: afterRebalance, Score: 1}}))
-	apitest.Add(t, api, store.BenchmarkResults,
+	require.NoError(t, api.Store.Catalog.InsertBoardRows(t.Context(), []fact.BoardRow{{Source: fact.BoardEpoch, Benchmark: "x", Model: "stray", At: afterRebalance, Score: 1}}))
+	apitest.Add(t, api, facts.BenchmarkResults,
 		result("a", "x", 1), result("b", "x", 2), result("a", "y", 5), result("b", "y", 5), result("c", "y", 4), result("a", "alone", 9))
 
 	api.Expect(t, `{compare(ids:["model:v/a","model:v/b","model:v/c"]){benchmarks{name results{score}} headToHead{a b winsA winsB ties}}
@@ -89,7 +89,7 @@ func TestTheQueueIsPagedAndReviewed(t *testing.T) {
 	for _, id := range []fact.ID{"github:a/one", "github:a/two"} {
 		sightings = append(sightings, candidate.Sighting{Source: fact.SourceGitHub, Record: id, Candidate: id, At: afterRebalance, Facts: candidate.Facts{Description: "For Claude"}})
 	}
-	require.NoError(t, api.Store.InsertSightings(t.Context(), sightings))
+	require.NoError(t, api.Store.Catalog.InsertSightings(t.Context(), sightings))
 	_, err := admission.Settle(t.Context(), api.Store, afterRebalance)
 	require.NoError(t, err)
 	var first struct {

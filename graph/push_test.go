@@ -7,8 +7,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"assay/internal/access"
 	"assay/internal/config"
+	"assay/internal/limits/access"
 )
 
 func TestPushedRowsAreStoredOnceHoweverOftenTheyAreSent(t *testing.T) {

@@ -5,7 +5,7 @@ import (
 
 	"github.com/maypok86/otter/v2"
 
-	"assay/internal/access"
+	"assay/internal/limits/access"
 )
 
 // repeat is a POST, which may be the same to the byte as one that got a reused reply. It then need not be parsed or surveyed.

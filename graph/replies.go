@@ -10,12 +10,12 @@ import (
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/maypok86/otter/v2"
 
-	"assay/graph/internal/apierror"
-	"assay/graph/internal/guard"
-	"assay/internal/access"
-	"assay/internal/httpapi"
-	"assay/internal/snapshot"
-	"assay/internal/usage"
+	"assay/graph/apierror"
+	"assay/graph/guard"
+	"assay/internal/figures/snapshot"
+	"assay/internal/limits/access"
+	"assay/internal/limits/usage"
+	"assay/internal/serve/httpapi"
 )
 
 const (

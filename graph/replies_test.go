@@ -17,11 +17,11 @@ import (
 	"github.com/coder/websocket"
 	"github.com/stretchr/testify/require"
 
-	"assay/internal/access"
-	"assay/internal/apitest"
 	"assay/internal/config"
-	"assay/internal/fact"
-	"assay/internal/store"
+	"assay/internal/domain/fact"
+	"assay/internal/limits/access"
+	"assay/internal/store/facts"
+	"assay/internal/testkit/apitest"
 )
 
 const sparkline = `{entities{nodes{id scoreSeries{value}}}}`
@@ -30,7 +30,7 @@ func (r httpReply) reused() bool { return r.header.Get("Cache-Status") == "assay
 
 func TestAReplyIsReusedWithinItsGenerationAndScope(t *testing.T) {
 	api := guardedAPI(t, config.Access{WithoutKey: config.RateLimit{PerMinute: new(20)}})
-	apitest.Add(t, api, store.Readings, listedAt("app:a", accessNow, 1))
+	apitest.Add(t, api, facts.Readings, listedAt("app:a", accessNow, 1))
 	var made atomic.Int32
 	var together sync.WaitGroup
 	for range 16 {
@@ -49,7 +49,7 @@ func TestAReplyIsReusedWithinItsGenerationAndScope(t *testing.T) {
 	require.False(t, forAdmin.reused())
 	require.Equal(t, again.body, forAdmin.body)
 
-	apitest.Add(t, api, store.Readings, listedAt("app:b", accessNow, 1))
+	apitest.Add(t, api, facts.Readings, listedAt("app:b", accessNow, 1))
 	require.Contains(t, sendQuery(t, api.Anonymous(), sparkline).body, "app:b")
 	for _, first := range []int{1, 2} {
 		var data struct{ Entities listedPage }
@@ -69,7 +69,7 @@ func TestAReplyIsReusedWithinItsGenerationAndScope(t *testing.T) {
 
 func TestARepeatedPostIsChargedCountedAndScopedLikeTheFirst(t *testing.T) {
 	api := guardedAPI(t, config.Access{RequireKey: true})
-	apitest.Add(t, api, store.Readings, listedAt("app:a", accessNow, 1))
+	apitest.Add(t, api, facts.Readings, listedAt("app:a", accessNow, 1))
 	const dear = `{entities(first:500,filter:{flagged:false}){nodes{id scoreSeries(from:"2025-03-10T00:00:00Z"){value}}}}`
 	reader := api.WithScope(t, access.Read)
 	var remaining []int
@@ -88,7 +88,7 @@ func TestARepeatedPostIsChargedCountedAndScopedLikeTheFirst(t *testing.T) {
 	require.Contains(t, sendQuery(t, api.Anonymous(), dear).body, "UNAUTHENTICATED")
 	require.Contains(t, sendQuery(t, reader, dear, "Accept", "text/event-stream").body, "event: next")
 
-	apitest.Add(t, api, store.Readings, listedAt("app:b", accessNow, 1))
+	apitest.Add(t, api, facts.Readings, listedAt("app:b", accessNow, 1))
 	require.Contains(t, sendQuery(t, reader, dear).body, "app:b")
 }
 
@@ -98,7 +98,7 @@ func TestAReusedReplyIsGzippedOnlyForThoseWhoTakeThatAndIsChargedInFull(t *testi
 	for i := range 50 {
 		readings = append(readings, listedAt(fact.ID(fmt.Sprint("app:", i)), accessNow, 1))
 	}
-	apitest.Add(t, api, store.Readings, readings...)
+	apitest.Add(t, api, facts.Readings, readings...)
 	const query = `{entities(first:50){nodes{id scoreSeries{start value}}}}`
 	plain := sendQuery(t, api.Client, query, "Accept-Encoding", "identity").body
 	for accepted, encoding := range map[string]string{"gzip": "gzip", "br, gzip;q=0.5": "gzip", "gzip;q=0": "", "identity": ""} {

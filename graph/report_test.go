@@ -14,14 +14,14 @@ import (
 	"github.com/mmcdole/gofeed"
 	"github.com/stretchr/testify/require"
 
-	"assay/internal/analyst"
-	"assay/internal/apitest"
-	"assay/internal/fact"
-	"assay/internal/market"
-	"assay/internal/report"
-	"assay/internal/store"
-	"assay/internal/store/storetest"
-	"assay/internal/testenv"
+	"assay/internal/domain/fact"
+	"assay/internal/figures/market"
+	"assay/internal/publish/report"
+	"assay/internal/store/analyst"
+	"assay/internal/store/facts"
+	"assay/internal/testkit/apitest"
+	"assay/internal/testkit/storetest"
+	"assay/internal/testkit/testenv"
 )
 
 var (
@@ -59,20 +59,20 @@ func TestReportFigures(t *testing.T) {
 	probe := func(at time.Time, passed bool, status uint16, ms uint32) fact.Probe {
 		return fact.Probe{Entity: reportedID, At: at, Passed: passed, Status: &status, LatencyMs: &ms, Method: "x402/1"}
 	}
-	storetest.Insert(t, api.Store, store.Probes,
+	storetest.Insert(t, api.Store, facts.Probes,
 		probe(week12.Add(-time.Millisecond), true, 402, 50), probe(week12, true, 402, 100),
 		probe(week12.Add(hour), false, 402, 200), probe(week12.Add(2*hour), false, 500, 300), probe(week12.Add(4*hour), true, 402, 400),
 		probe(week13, true, 402, 9000), fact.Probe{Entity: fresh, At: week12.Add(hour), Method: "mcp-reach/2"})
 	// 24 hourly slots, of which 4 were probed; the restatement breaks none. Then 6 daily ones.
-	storetest.Insert(t, api.Store, store.Schedules, fact.Schedule{Entity: reportedID, At: week12.Add(-90 * time.Minute), Interval: fact.Hourly},
+	storetest.Insert(t, api.Store, facts.Schedules, fact.Schedule{Entity: reportedID, At: week12.Add(-90 * time.Minute), Interval: fact.Hourly},
 		fact.Schedule{Entity: reportedID, At: week12.Add(90 * time.Minute), Interval: fact.Hourly}, fact.Schedule{Entity: reportedID, At: week12.Add(24 * hour), Interval: fact.Daily})
-	storetest.Insert(t, api.Store, store.Listings, fact.Listing{Entity: gone, At: week12.Add(-hour), Source: fact.SourceImport},
+	storetest.Insert(t, api.Store, facts.Listings, fact.Listing{Entity: gone, At: week12.Add(-hour), Source: fact.SourceImport},
 		fact.Listing{Entity: gone, At: week12.Add(hour), Source: fact.SourceImport, Status: fact.Deleted},
 		fact.Listing{Entity: app, At: week12.Add(-hour), Source: fact.SourceImport, Name: "<script>x</script> | [a](b)"})
-	storetest.Insert(t, api.Store, store.Terms, fact.Terms{Entity: reportedID, At: week12},
+	storetest.Insert(t, api.Store, facts.Terms, fact.Terms{Entity: reportedID, At: week12},
 		fact.Terms{Entity: reportedID, At: week12.Add(4 * hour), Changes: []fact.TermsChange{fact.PriceChanged, fact.RecipientChanged}})
-	storetest.Insert(t, api.Store, store.Evidence, fact.Evidence{Entity: fresh, At: week12.Add(hour), Source: "test", Type: fact.PublisherDocumented, Origin: "discovery"})
-	apitest.Add(t, api, store.Readings, fact.Reading{Entity: app, At: week12.Add(-hour), Signal: "github_stars", Value: 10},
+	storetest.Insert(t, api.Store, facts.Evidence, fact.Evidence{Entity: fresh, At: week12.Add(hour), Source: "test", Type: fact.PublisherDocumented, Origin: "discovery"})
+	apitest.Add(t, api, facts.Readings, fact.Reading{Entity: app, At: week12.Add(-hour), Signal: "github_stars", Value: 10},
 		fact.Reading{Entity: app, At: week13.Add(-hour), Signal: "github_stars", Value: 5000})
 	published, err := publisherOf(api).Publish(t.Context(), report.WeekOf(week12))
 	require.NoError(t, err)
@@ -131,7 +131,7 @@ func downloadsOf(t *testing.T, api *apitest.API) func(file, tag string) download
 	password, _ := dsn.User.Password()
 	mux := http.NewServeMux()
 	mux.Handle("GET /reports/{file}", report.Downloads{Store: api.Store, Login: analyst.Login{
-		URL: testenv.ClickHouseHTTP(t), Database: api.Store.Database(), User: dsn.User.Username(), Password: password,
+		URL: testenv.ClickHouseHTTP(t), Database: api.Store.DB.Database(), User: dsn.User.Username(), Password: password,
 	}})
 	server := httptest.NewServer(mux)
 	t.Cleanup(server.Close)
@@ -164,7 +164,7 @@ func TestReportsAreCaughtUpFrozenAndRevised(t *testing.T) {
 		return reply.Report.Checks[1].Passed
 	}
 	pass := func(at time.Time) {
-		storetest.Insert(t, api.Store, store.Probes, fact.Probe{Entity: reportedID, At: at, Passed: true})
+		storetest.Insert(t, api.Store, facts.Probes, fact.Probe{Entity: reportedID, At: at, Passed: true})
 	}
 	const first, second = `{"week": "2026-W12", "revision": 1}, {"week": "2026-W11", "revision": 1}`, `{"week": "2026-W12", "revision": 2}, {"week": "2026-W11", "revision": 1}`
 

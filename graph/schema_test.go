@@ -6,7 +6,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"assay/graph/internal/generated"
+	"assay/graph/generated"
 )
 
 func TestAllOfTheSchemaIsDescribed(t *testing.T) {

@@ -4,10 +4,10 @@ import (
 	"testing"
 	"time"
 
-	"assay/internal/apitest"
-	"assay/internal/fact"
-	"assay/internal/store"
-	"assay/internal/store/storetest"
+	"assay/internal/domain/fact"
+	"assay/internal/store/facts"
+	"assay/internal/testkit/apitest"
+	"assay/internal/testkit/storetest"
 )
 
 // listedAt gives an application a score of 30 points, or of 0.
@@ -18,8 +18,8 @@ func listedAt(id fact.ID, at time.Time, value float64) fact.Reading {
 func TestScoreAndRankChanges(t *testing.T) {
 	t.Parallel()
 	api := apitest.New(t, june(16, 12))
-	storetest.Insert(t, api.Store, store.Listings, fact.Listing{Entity: "app:gone", At: june(12, 0), Source: fact.SourceImport, Status: fact.Deleted})
-	apitest.Add(t, api, store.Readings,
+	storetest.Insert(t, api.Store, facts.Listings, fact.Listing{Entity: "app:gone", At: june(12, 0), Source: fact.SourceImport, Status: fact.Deleted})
+	apitest.Add(t, api, facts.Readings,
 		listedAt("app:faller", june(1, 0), 1), listedAt("app:faller", june(16, 0), 0),
 		listedAt("app:gone", june(1, 0), 1),
 		listedAt("app:new", june(16, 0), 1),
@@ -42,7 +42,7 @@ func TestAFlaggedSignalStaysVisible(t *testing.T) {
 	t.Parallel()
 	api := apitest.New(t, june(16, 12))
 	for id, contributors := range map[fact.ID]float64{"app:alone": 1, "app:team": 40} {
-		storetest.Insert(t, api.Store, store.Readings,
+		storetest.Insert(t, api.Store, facts.Readings,
 			fact.Reading{Entity: id, At: june(15, 12), Signal: "github_stars", Value: 100},
 			fact.Reading{Entity: id, At: june(16, 12), Signal: "github_stars", Value: 1500},
 			fact.Reading{Entity: id, At: june(16, 12), Signal: "github_contributors", Value: contributors})
@@ -57,7 +57,7 @@ func TestAFlaggedSignalStaysVisible(t *testing.T) {
 func TestPercentilesUseEachEntrantsNewestAndBestResult(t *testing.T) {
 	t.Parallel()
 	api := apitest.New(t, june(16, 12))
-	apitest.Add(t, api, store.BenchmarkResults,
+	apitest.Add(t, api, facts.BenchmarkResults,
 		fact.BenchmarkResult{Entity: "model:v/a", At: june(1, 0), Benchmark: "maths", Score: 99},
 		fact.BenchmarkResult{Entity: "model:v/a", At: june(2, 0), Benchmark: "maths", Variant: "low", Score: 10},
 		fact.BenchmarkResult{Entity: "model:v/a", At: june(2, 0), Benchmark: "maths", Variant: "high", Score: 50},
@@ -73,10 +73,10 @@ func TestPercentilesUseEachEntrantsNewestAndBestResult(t *testing.T) {
 func TestARenameKeepsOneHistory(t *testing.T) {
 	t.Parallel()
 	api := apitest.New(t, june(16, 12))
-	storetest.Insert(t, api.Store, store.Readings,
+	storetest.Insert(t, api.Store, facts.Readings,
 		fact.Reading{Entity: "github:o/old", At: june(8, 0), Signal: "github_stars", Value: 200},
 		fact.Reading{Entity: "github:o/new", At: june(16, 0), Signal: "github_stars", Value: 300})
-	apitest.Add(t, api, store.Aliases, fact.Alias{Entity: "github:o/old", At: june(10, 0), Target: "github:o/new"})
+	apitest.Add(t, api, facts.Aliases, fact.Alias{Entity: "github:o/old", At: june(10, 0), Target: "github:o/new"})
 	api.Expect(t, `{
 			entities {totalCount}
 			before: entity(id: "github:o/old", asOf: "2026-06-09T00:00:00Z") {id}

@@ -6,10 +6,10 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"assay/internal/apitest"
-	"assay/internal/fact"
-	"assay/internal/store"
-	"assay/internal/store/storetest"
+	"assay/internal/domain/fact"
+	"assay/internal/store/facts"
+	"assay/internal/testkit/apitest"
+	"assay/internal/testkit/storetest"
 )
 
 // paidWorld has two routes of one provider, a cheaper one that is only listed, and a template.
@@ -37,11 +37,11 @@ func paidWorld(t *testing.T) *apitest.API {
 			probes = append(probes, probe)
 		}
 	}
-	storetest.Insert(t, api.Store, store.Listings, listings...)
-	storetest.Insert(t, api.Store, store.Probes, probes...)
-	storetest.Insert(t, api.Store, store.Presences, fact.Presence{Entity: a, At: hour(0), Source: fact.SourceX402Coinbase, Payers: new(uint32(120))})
-	storetest.Insert(t, api.Store, store.Schedules, fact.Schedule{Entity: a, At: hour(0), Interval: fact.Hourly, Rule: "payers-100"})
-	apitest.Add(t, api, store.Terms, fact.Terms{Entity: a, At: hour(0), Version: 2, Offers: usdc("10000")},
+	storetest.Insert(t, api.Store, facts.Listings, listings...)
+	storetest.Insert(t, api.Store, facts.Probes, probes...)
+	storetest.Insert(t, api.Store, facts.Presences, fact.Presence{Entity: a, At: hour(0), Source: fact.SourceX402Coinbase, Payers: new(uint32(120))})
+	storetest.Insert(t, api.Store, facts.Schedules, fact.Schedule{Entity: a, At: hour(0), Interval: fact.Hourly, Rule: "payers-100"})
+	apitest.Add(t, api, facts.Terms, fact.Terms{Entity: a, At: hour(0), Version: 2, Offers: usdc("10000")},
 		fact.Terms{Entity: a, At: hour(3), Version: 2, Offers: usdc("20000"), Changes: []fact.TermsChange{fact.PriceChanged}})
 	return api
 }
@@ -78,7 +78,7 @@ func TestServices(t *testing.T) {
 			{"description":null,"price":null,"service":{"notChecked":null}},{"description":null,"price":null,"service":{"notChecked":{"code":"url-template"}}}]}}`)
 	})
 	t.Run("status and stats", func(t *testing.T) {
-		require.NoError(t, api.Store.LogRun(t.Context(), fact.SourceRun{Source: "x402-payai", StartedAt: fact.Earliest, Outcome: fact.RunFailed, Problem: "no reply"}))
+		require.NoError(t, api.Store.Journal.LogRun(t.Context(), fact.SourceRun{Source: "x402-payai", StartedAt: fact.Earliest, Outcome: fact.RunFailed, Problem: "no reply"}))
 		api.Expect(t, `{status{scheduled expectedChecks missedChecks backlog sources{name outcome problem completeAsOf}} stats{services passed24h failed24h}}`,
 			`{"status":{"scheduled":1,"expectedChecks":10,"missedChecks":2,"backlog":1,"sources":[{"name":"x402-payai","outcome":"FAILED","problem":"no reply","completeAsOf":null}]},
 			"stats":[{"services":0,"passed24h":0,"failed24h":0},{"services":4,"passed24h":9,"failed24h":6},{"services":0,"passed24h":0,"failed24h":0}]}`)

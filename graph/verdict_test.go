@@ -10,11 +10,13 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"assay/internal/apitest"
-	"assay/internal/fact"
-	"assay/internal/payment"
-	"assay/internal/store"
-	"assay/internal/store/storetest"
+	"assay/internal/domain/fact"
+	"assay/internal/domain/payment"
+	"assay/internal/store/analytics"
+	"assay/internal/store/clickhouse"
+	"assay/internal/store/facts"
+	"assay/internal/testkit/apitest"
+	"assay/internal/testkit/storetest"
 )
 
 const usdcOnBase, seller = "0x833589fcd6edb6e08f4c7c32d4f71b54bda02913", "0x5151515151515151515151515151515151515151"
@@ -34,8 +36,8 @@ func TestVerifyNeverSaysOKWrongly(t *testing.T) {
 	api, earlier := apitest.New(t, lookedUpAt), lookedUpAt.Add(-time.Minute)
 	passing := func(url string, offers ...fact.Offer) {
 		id := fact.ID("x402:" + url)
-		storetest.Insert(t, api.Store, store.Terms, fact.Terms{Entity: id, At: earlier, Offers: offers})
-		storetest.Insert(t, api.Store, store.Probes, fact.Probe{Entity: id, At: earlier, Passed: true, Protocols: fact.ProtocolX402})
+		storetest.Insert(t, api.Store, facts.Terms, fact.Terms{Entity: id, At: earlier, Offers: offers})
+		storetest.Insert(t, api.Store, facts.Probes, fact.Probe{Entity: id, At: earlier, Passed: true, Protocols: fact.ProtocolX402})
 	}
 	varying, burning := offerOnBase("1"), offerOnBase("1")
 	varying.PayTo, varying.PayToVaries = "", true
@@ -43,8 +45,8 @@ func TestVerifyNeverSaysOKWrongly(t *testing.T) {
 	passing("https://fine.example/", offerOnBase("1"), burning)
 	passing("https://varying.example/", varying)
 	passing("https://walled.example/", offerOnBase("1"))
-	storetest.Insert(t, api.Store, store.Schedules, fact.Schedule{Entity: "x402:https://walled.example/", At: lookedUpAt, Interval: fact.Never, Rule: fact.NoVerdictRule("bot-wall")})
-	storetest.Insert(t, api.Store, store.Terms, fact.Terms{Entity: "x402:https://old.example/", At: lookedUpAt.AddDate(0, -2, 0), Offers: []fact.Offer{offerOnBase("1")}})
+	storetest.Insert(t, api.Store, facts.Schedules, fact.Schedule{Entity: "x402:https://walled.example/", At: lookedUpAt, Interval: fact.Never, Rule: fact.NoVerdictRule("bot-wall")})
+	storetest.Insert(t, api.Store, facts.Terms, fact.Terms{Entity: "x402:https://old.example/", At: lookedUpAt.AddDate(0, -2, 0), Offers: []fact.Offer{offerOnBase("1")}})
 	listings := []fact.Listing{
 		paidListing("https://old.example/", offerOnBase("2")), paidListing("https://people.example/users/:id", offerOnBase("1")),
 		paidListing("https://people.example/users/:id/{part}.json", offerOnBase("2")), paidListing("https://people.example/users/:id/:any", offerOnBase("3")),
@@ -59,9 +61,9 @@ func TestVerifyNeverSaysOKWrongly(t *testing.T) {
 		l.RecordID, l.Details.Paid.Tool = tool, true
 		listings = append(listings, l)
 	}
-	storetest.Insert(t, api.Store, store.Probes, fact.Probe{Entity: "mcp:a/moved", At: earlier, Passed: true})
-	storetest.Insert(t, api.Store, store.ConnectionChecks, fact.ConnectionCheck{Entity: "mcp:a/moved", At: earlier, Endpoint: "https://was.example/mcp", Outcome: fact.Connected})
-	apitest.Add(t, api, store.Listings, listings...)
+	storetest.Insert(t, api.Store, facts.Probes, fact.Probe{Entity: "mcp:a/moved", At: earlier, Passed: true})
+	storetest.Insert(t, api.Store, facts.ConnectionChecks, fact.ConnectionCheck{Entity: "mcp:a/moved", At: earlier, Endpoint: "https://was.example/mcp", Outcome: fact.Connected})
+	apitest.Add(t, api, facts.Listings, listings...)
 
 	expect := func(url, arguments, problems string) {
 		t.Helper()
@@ -91,7 +93,7 @@ func TestVerifyNeverSaysOKWrongly(t *testing.T) {
 		"walled": {"availability": {"health": "NO_VERDICT"}, "service": {"notChecked": {"code": "bot-wall"}}}}`)
 
 	// Neither of these waits for a refresh.
-	require.NoError(t, api.Store.RecordOptOut(t.Context(), fact.OptOut{Host: "varying.example", At: lookedUpAt}))
+	require.NoError(t, api.Store.Accounts.RecordOptOut(t.Context(), fact.OptOut{Host: "varying.example", At: lookedUpAt}))
 	expect("https://varying.example/", ``, `OPTED_OUT`)
 	api.FakeClock.Advance(6 * time.Minute)
 	expect("https://fine.example/", ``, `TOO_OLD`)
@@ -101,7 +103,7 @@ func TestAPriceBelongsToANetwork(t *testing.T) {
 	api := apitest.New(t, lookedUpAt)
 	onSolana := fact.Offer{Scheme: "exact", Network: "solana:5eykt4UsFv8P8NJdTREpY1vzqKqZKvdp", Asset: "EPjFWdd5AufqSSqeM2qN1xzybapC8G4wEGGkZwyTDt1v", Amount: "1000"}
 	onAdded := fact.Offer{Scheme: "exact", Network: "eip155:424242", Asset: "0xab", Amount: "700", PayTo: seller}
-	apitest.Add(t, api, store.Listings,
+	apitest.Add(t, api, facts.Listings,
 		paidListing("https://a.example/", offerOnBase("500000"), onSolana), paidListing("https://b.example/", offerOnBase("20000"), onAdded))
 	const a, b = `{"id": "x402:https://a.example/", "price": `, `{"id": "x402:https://b.example/", "price": `
 	const fields = `orderBy: PRICE) {nodes {id price {usd network {name testnet}}}}}`
@@ -115,7 +117,7 @@ func TestAPriceBelongsToANetwork(t *testing.T) {
 	api.Expect(t, onOthers, `{"entity": {"price": null}}`)
 
 	added := payment.Network{ID: onAdded.Network, Assets: []payment.Asset{{Address: "0xAB", Symbol: "NEW", Decimals: new(int32(2)), Dollar: true}}}
-	require.NoError(t, api.Store.SetEditorial(t.Context(), store.Editorial{Networks: []payment.Network{added}}, lookedUpAt))
+	require.NoError(t, api.Store.Facts.SetEditorial(t.Context(), facts.Editorial{Networks: []payment.Network{added}}, lookedUpAt))
 	api.Refresh(t)
 	api.Expect(t, onOthers, `{"entity": {"price": {"usd": 7}}}`)
 }
@@ -139,7 +141,7 @@ func TestHealthOutagesTheFeedAndReportsAgree(t *testing.T) {
 	}
 	random.Shuffle(len(probes), func(a, b int) { probes[a], probes[b] = probes[b], probes[a] })
 	for batch := range slices.Chunk(probes, len(probes)/4) {
-		storetest.Insert(t, f.Store, store.Probes, batch...)
+		storetest.Insert(t, f.Store, facts.Probes, batch...)
 		f.write()
 	}
 	var reply struct {
@@ -151,7 +153,7 @@ func TestHealthOutagesTheFeedAndReportsAgree(t *testing.T) {
 		}
 	}
 	f.Query(t, `{entities(first: 40) {nodes {availability {health} service {outages(first: 4) {end}}}}}`, nil, &reply)
-	reported, err := f.Store.ChecksByService(t.Context(), store.Span{Start: monday, End: followedNow})
+	reported, err := f.Store.Analytics.ChecksByService(t.Context(), clickhouse.Span{Start: monday, End: followedNow})
 	require.NoError(t, err)
 	for i, node := range reply.Entities.Nodes {
 		failing, outages, run, longest := failedAt[i][hours-1], 0, 0, 0
@@ -170,10 +172,10 @@ func TestHealthOutagesTheFeedAndReportsAgree(t *testing.T) {
 		require.Equal(t, failing, node.Availability.Health == "FAILING", id(i))
 		require.Len(t, node.Service.Outages, outages, id(i))
 		require.Equal(t, failing, outages > 0 && node.Service.Outages[0].End == nil, id(i))
-		said, err := f.Store.LastFlips(t.Context(), []fact.ID{id(i)})
+		said, err := f.Store.Journal.LastFlips(t.Context(), []fact.ID{id(i)})
 		require.NoError(t, err)
 		require.Equal(t, failing, len(said) > 0 && said[0].Type == fact.ChangeFailing, id(i))
-		inReport := reported[slices.IndexFunc(reported, func(c store.ServiceChecks) bool { return c.Entity == id(i) })]
+		inReport := reported[slices.IndexFunc(reported, func(c analytics.ServiceChecks) bool { return c.Entity == id(i) })]
 		require.EqualValues(t, longest*3600, inReport.LongestOutage, id(i))
 	}
 }

@@ -4,7 +4,7 @@ package ingest
 import (
 	"context"
 
-	"assay/ingest/internal/files"
+	"assay/ingest/files"
 	"assay/internal/store"
 )
 

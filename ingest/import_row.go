@@ -9,8 +9,8 @@ import (
 
 	"github.com/jonboulle/clockwork"
 
-	"assay/internal/correction"
-	"assay/internal/fact"
+	"assay/internal/curate/correction"
+	"assay/internal/domain/fact"
 	"assay/internal/store"
 )
 

@@ -5,11 +5,11 @@ import (
 
 	"github.com/jonboulle/clockwork"
 
-	"assay/ingest/internal/probe"
-	"assay/ingest/internal/schedule"
-	"assay/ingest/internal/source"
+	"assay/ingest/probe"
+	"assay/ingest/probe/schedule"
+	"assay/ingest/source"
 	"assay/internal/config"
-	"assay/internal/service"
+	"assay/internal/domain/service"
 )
 
 // RunProber checks this worker's share of the listed services until ctx ends. It returns at once if probing is off.

@@ -8,21 +8,21 @@ import (
 	"slices"
 	"strings"
 
-	"assay/ingest/internal/connections"
-	"assay/ingest/internal/documents"
-	"assay/ingest/internal/listings"
-	"assay/ingest/internal/projects"
-	"assay/ingest/internal/publishers"
-	"assay/ingest/internal/registries"
-	"assay/ingest/internal/source"
-	"assay/internal/fact"
+	"assay/ingest/discovery"
+	"assay/ingest/documents"
+	"assay/ingest/documents/listings"
+	"assay/ingest/documents/publishers"
+	"assay/ingest/probe/connections"
+	"assay/ingest/registries"
+	"assay/ingest/source"
+	"assay/internal/domain/fact"
 )
 
 // Env is what the sources and the prober depend on.
 type Env source.Env
 
 func sources(env source.Env) []source.Source {
-	return slices.Concat(registries.Sources(env), projects.Sources(env), []source.Source{
+	return slices.Concat(registries.Sources(env), discovery.Sources(env), []source.Source{
 		listings.Source(env), documents.Source(env), publishers.Source(env), connections.Source(env),
 	})
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"assay/internal/analyst"
+	"assay/internal/store/analyst"
 )
 
 const connectionDetails = `Host         %[1]s
@@ -77,13 +77,13 @@ func newGrantsCommand(g *globals, account *analystAccount) *cobra.Command {
 					if in.cluster != "" {
 						in.log.Info().Msg("run these on every host of the cluster")
 					}
-					statements, err := in.store.AnalystGrants(command.Context(), g.analystUser, account.password)
+					statements, err := in.store.DB.AnalystGrants(command.Context(), g.analystUser, account.password)
 					if err == nil {
 						_, err = fmt.Fprintln(command.OutOrStdout(), strings.Join(statements, ";\n")+";")
 					}
 					return err
 				}
-				if err := in.store.ApplyAnalystGrants(command.Context(), g.analystUser, account.password); err != nil {
+				if err := in.store.DB.ApplyAnalystGrants(command.Context(), g.analystUser, account.password); err != nil {
 					return fmt.Errorf("cannot make the login (leave out --apply, and give the SQL to the server's administrator): %w", err)
 				}
 				in.log.Info().Msgf("%s can now read the views", g.analystUser)
@@ -113,7 +113,7 @@ func (in *installation) ownLogin() (analyst.Login, error) {
 		usual = "https://" + net.JoinHostPort(host, "8443")
 	}
 	return analyst.Login{
-		URL: cmp.Or(in.servers.ClickHouseHTTP, in.clickHouseHTTP, usual), Database: in.store.Database(),
+		URL: cmp.Or(in.servers.ClickHouseHTTP, in.clickHouseHTTP, usual), Database: in.store.DB.Database(),
 		User: cmp.Or(options.Auth.Username, "default"), Password: options.Auth.Password,
 	}, nil
 }

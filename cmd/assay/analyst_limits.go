@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"assay/internal/wait"
+	"assay/internal/platform/wait"
 )
 
 const (
@@ -29,7 +29,7 @@ func (in *installation) watchAnalyst(ctx context.Context) (stop func()) {
 	watching.Go(func() {
 		failing := false
 		for wait.For(ctx, watchAnalystEvery) == nil {
-			err := in.store.StopAnalystOverruns(ctx, user)
+			err := in.store.DB.StopAnalystOverruns(ctx, user)
 			if err != nil && !failing && ctx.Err() == nil {
 				in.log.Warn().Err(err).Msg("cannot hold the analyst's login to its limits")
 			}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"assay/internal/analyst"
+	"assay/internal/store/analyst"
 )
 
 // limitsHold runs a query that would take 40 seconds, after each way of dropping a limit.

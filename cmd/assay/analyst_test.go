@@ -12,8 +12,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"assay/internal/analyst"
-	"assay/internal/store"
+	"assay/internal/store/analyst"
+	"assay/internal/store/clickhouse"
 )
 
 const privateDescription = "zebrawords"
@@ -112,7 +112,7 @@ func loginIsConfined(t *testing.T, p *program, login analyst.Login) {
 		require.Equal(t, http.StatusOK, status, text)
 		require.NotContains(t, text, privateDescription, view)
 	}
-	require.ElementsMatch(t, store.AnalystViews(), visible)
+	require.ElementsMatch(t, clickhouse.AnalystViews(), visible)
 	require.Empty(t, selectRows(t, login, `SELECT table, name FROM system.columns WHERE database = currentDatabase() AND comment = ''`))
 
 	for _, sql := range []string{
@@ -162,7 +162,7 @@ func TestGrantsForAnOutsideServerAreValidSQL(t *testing.T) {
 	p := newProgramOnSharedServers(t)
 	grants := p.run("analyst", "grants", "--analyst-user", "b`i", "--analyst-password", "a secret")
 	require.NotContains(t, grants, "a secret")
-	require.Equal(t, len(store.AnalystViews()), strings.Count(grants, "GRANT SELECT"))
+	require.Equal(t, len(clickhouse.AnalystViews()), strings.Count(grants, "GRANT SELECT"))
 	// The embedded engine cannot create users, so it only parses them.
 	statements := strings.Split(grants, ";\n")
 	require.Contains(t, p.run("sql", "SELECT formatQuerySingleLine({a:String}), formatQuerySingleLine({b:String})",

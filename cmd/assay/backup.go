@@ -16,7 +16,7 @@ import (
 	"github.com/google/renameio/v2"
 	"github.com/spf13/cobra"
 
-	"assay/internal/store"
+	"assay/internal/store/clickhouse"
 )
 
 const ownServerHelp = "With --clickhouse the server itself writes and reads the file, so FILE is a name within its backups' allowed_path."
@@ -39,13 +39,13 @@ func newBackupCommand(g *globals) *cobra.Command {
 
 func (in *installation) backUp(ctx context.Context, file string) error {
 	if in.servers.BackupDir == "" {
-		return store.Backup(ctx, in.dsn(), file)
+		return clickhouse.Backup(ctx, in.dsn(), file)
 	}
 	if _, err := os.Lstat(file); err == nil {
 		return errors.New("it exists: name a new file")
 	}
 	return in.withTransitFile(func(transit string) error {
-		if err := store.Backup(ctx, in.dsn(), transit); err != nil {
+		if err := clickhouse.Backup(ctx, in.dsn(), transit); err != nil {
 			return err
 		}
 		return copyFile(transit, file)
@@ -79,13 +79,13 @@ func copyFile(from, to string) error {
 
 func newRestoreCommand(g *globals) *cobra.Command {
 	var replace bool
-	var from store.BackupFile
+	var from clickhouse.BackupFile
 	command := &cobra.Command{
 		Use: "restore FILE", Short: "Load a backup, and rebuild what is derived", Args: cobra.ExactArgs(1),
 		Long: "Loads a backup, migrates it and rebuilds what is derived. Stop every `assay serve` on the data first.\n" + ownServerHelp,
 		RunE: func(command *cobra.Command, args []string) error {
 			if g.cluster != "" {
-				return store.ErrShardByShard
+				return clickhouse.ErrShardByShard
 			}
 			ctx := command.Context()
 			from.Path = args[0]
@@ -109,9 +109,9 @@ func newRestoreCommand(g *globals) *cobra.Command {
 	return command
 }
 
-func (in *installation) restore(ctx context.Context, from store.BackupFile, replace bool) (err error) {
+func (in *installation) restore(ctx context.Context, from clickhouse.BackupFile, replace bool) (err error) {
 	if in.servers.BackupDir == "" {
-		err = store.Restore(ctx, in.dsn(), from, replace)
+		err = clickhouse.Restore(ctx, in.dsn(), from, replace)
 	} else {
 		err = in.withTransitFile(func(transit string) error {
 			if err := copyFile(from.Path, transit); err != nil {
@@ -121,7 +121,7 @@ func (in *installation) restore(ctx context.Context, from store.BackupFile, repl
 			if err != nil {
 				return err
 			}
-			return store.Restore(ctx, in.dsn(), store.BackupFile{Path: transit, Database: database}, replace)
+			return clickhouse.Restore(ctx, in.dsn(), clickhouse.BackupFile{Path: transit, Database: database}, replace)
 		})
 	}
 	if err != nil {

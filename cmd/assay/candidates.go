@@ -11,10 +11,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"assay/internal/admission"
-	"assay/internal/candidate"
-	"assay/internal/fact"
+	"assay/internal/curate/admission"
+	"assay/internal/domain/candidate"
+	"assay/internal/domain/fact"
 	"assay/internal/store"
+	"assay/internal/store/catalog"
 )
 
 // printable keeps a publisher's text to one line, and from steering the terminal.
@@ -28,14 +29,14 @@ func newCandidatesCommand(g *globals) *cobra.Command {
 	command := &cobra.Command{
 		Use: "candidates", Short: "List what discovery has found; by default, what awaits a review", Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			filter := store.CandidateFilter{AsOf: g.clock.Now(), Verdict: candidate.Verdict(strings.ToUpper(verdict))}
+			filter := catalog.CandidateFilter{AsOf: g.clock.Now(), Verdict: candidate.Verdict(strings.ToUpper(verdict))}
 			if filter.Verdict == "ALL" {
 				filter.Verdict = ""
 			} else if !slices.Contains(candidate.Verdicts, filter.Verdict) {
 				return errors.New("--verdict must be pending, admitted, rejected, waiting, merged or all")
 			}
 			return g.withStore(command, func(st *store.Store) error {
-				judgements, total, err := st.CandidatePage(command.Context(), filter, int(limit), 0)
+				judgements, total, err := st.Catalog.CandidatePage(command.Context(), filter, int(limit), 0)
 				if err != nil {
 					return err
 				}
@@ -105,7 +106,7 @@ func newUnmatchedCommand(g *globals) *cobra.Command {
 		Use: "unmatched", Short: "List the names on leaderboards that match no model", Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			return g.withStore(command, func(st *store.Store) error {
-				rows, _, err := st.UnmatchedBoardRows(command.Context(), "", everyRow, 0)
+				rows, _, err := st.Catalog.UnmatchedBoardRows(command.Context(), "", everyRow, 0)
 				if err != nil {
 					return err
 				}

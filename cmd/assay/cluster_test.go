@@ -8,13 +8,13 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ClickHouse/clickhouse-go/v2"
+	chdriver "github.com/ClickHouse/clickhouse-go/v2"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"assay/internal/analyst"
-	"assay/internal/store"
-	"assay/internal/testenv"
+	"assay/internal/store/analyst"
+	"assay/internal/store/clickhouse"
+	"assay/internal/testkit/testenv"
 )
 
 // site is one installation: a program and an API process for each of its ClickHouse hosts.
@@ -58,7 +58,7 @@ type comparison struct {
 }
 
 func TestAClusterAnswersAsOneNodeDoes(t *testing.T) {
-	c := comparison{world: clusterWorld{time.Now().UTC().Truncate(time.Hour)}, cluster: testenv.NewCluster(t, store.AnalystViews()...)}
+	c := comparison{world: clusterWorld{time.Now().UTC().Truncate(time.Hour)}, cluster: testenv.NewCluster(t, clickhouse.AnalystViews()...)}
 	redisURL := testenv.RedisURL(t)
 	c.sharded = newSite(t, c.world, programOnShard(t, c.cluster, 0, redisURL), programOnShard(t, c.cluster, 1, redisURL))
 	c.one = newSite(t, c.world, newProgramOnSharedServers(t))
@@ -154,7 +154,7 @@ func (c comparison) analystLogin(shard int) analyst.Login {
 }
 
 func (c comparison) sameViews(t *testing.T) {
-	dsn, err := clickhouse.ParseDSN(c.one.programs[0].setting("ASSAY_CLICKHOUSE"))
+	dsn, err := chdriver.ParseDSN(c.one.programs[0].setting("ASSAY_CLICKHOUSE"))
 	require.NoError(t, err)
 	single := analyst.Login{URL: testenv.ClickHouseHTTP(t), Database: dsn.Auth.Database, User: dsn.Auth.Username, Password: dsn.Auth.Password}
 	for i, sql := range c.world.analystQueries() {

@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"assay/ingest"
-	"assay/internal/export"
-	"assay/internal/report"
+	"assay/internal/publish/export"
+	"assay/internal/publish/report"
 )
 
 // Completion answers from the binary alone: a press of Tab opens no data and starts no server.

@@ -10,9 +10,9 @@ import (
 
 	"assay/ingest"
 	"assay/internal/config"
-	"assay/internal/fact"
-	"assay/internal/outbound"
-	"assay/internal/service"
+	"assay/internal/domain/fact"
+	"assay/internal/domain/service"
+	"assay/internal/platform/outbound"
 )
 
 func newConnectCommand(g *globals) *cobra.Command {

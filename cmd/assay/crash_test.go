@@ -18,8 +18,8 @@ import (
 	"github.com/rs/zerolog"
 	"github.com/stretchr/testify/require"
 
-	"assay/internal/embedded"
-	"assay/internal/store"
+	"assay/internal/platform/embedded"
+	"assay/internal/store/clickhouse"
 )
 
 const batchRows = 200
@@ -109,7 +109,7 @@ func TestKillingAnyProcessLosesAndDoublesNothing(t *testing.T) {
 	finish.Store(true)
 	loading.Wait()
 
-	servers, err := embedded.Attach(t.Context(), embedded.Options{Dir: p.dir, ClickHouse: true, Redis: true, AnalystViews: store.AnalystViews(), Log: zerolog.Nop()})
+	servers, err := embedded.Attach(t.Context(), embedded.Options{Dir: p.dir, ClickHouse: true, Redis: true, AnalystViews: clickhouse.AnalystViews(), Log: zerolog.Nop()})
 	require.NoError(t, err)
 	defer servers.Close()
 	s.stop(t)

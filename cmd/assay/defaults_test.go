@@ -6,7 +6,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"assay/internal/testenv"
+	"assay/internal/testkit/testenv"
 )
 
 func TestAVariableCannotDiscardDataOrRedirectAToken(t *testing.T) {

@@ -13,7 +13,7 @@ import (
 	"github.com/vektah/gqlparser/v2"
 	"github.com/vektah/gqlparser/v2/ast"
 
-	"assay/internal/analyst"
+	"assay/internal/store/analyst"
 )
 
 // codeBlocks gives the fenced blocks of one language in a page.
@@ -103,7 +103,7 @@ func TestTheDemo(t *testing.T) {
 func documentedQueriesAnswer(t *testing.T, s *serving) {
 	for _, page := range []string{
 		"docs/agents.md", "docs/api.md", "docs/changes.md", "docs/checks.md", "docs/corrections.md", "docs/evidence.md", "docs/indexes.md",
-		"docs/reports.md", "docs/reviewed-listings.md", "docs/tasks.md", "internal/reference/llms.txt",
+		"docs/reports.md", "docs/reviewed-listings.md", "docs/tasks.md", "internal/serve/reference/llms.txt",
 	} {
 		for _, query := range codeBlocks(t, page, "graphql") {
 			reply := s.Ask(t, query, nil)

@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"assay/internal/derive"
-	"assay/internal/fact"
+	"assay/internal/domain/fact"
+	"assay/internal/figures/derive"
 )
 
 const (
@@ -106,7 +106,7 @@ func (e *examination) checkProxies(ctx context.Context) error {
 }
 
 func (e *examination) checkDatabase(ctx context.Context) error {
-	health, err := e.store.Health(ctx)
+	health, err := e.store.DB.Health(ctx)
 	if err != nil {
 		return err
 	}
@@ -127,7 +127,7 @@ func (e *examination) checkDatabase(ctx context.Context) error {
 		e.note(gradeOK, "disk", "%s", free)
 	}
 	before := e.clock.Now()
-	theirs, _, err := e.store.Watermark(ctx)
+	theirs, _, err := e.store.DB.Watermark(ctx)
 	if skew := max(before.Sub(theirs), -e.clock.Since(theirs)); err == nil && skew > maxClockSkew {
 		e.note(gradeFail, "clock", "ClickHouse's differs from this machine's by %s: run NTP on both", skew.Round(time.Second))
 	}
@@ -135,7 +135,7 @@ func (e *examination) checkDatabase(ctx context.Context) error {
 }
 
 func (e *examination) checkFigures(ctx context.Context) error {
-	latest, err := e.store.LatestGeneration(ctx)
+	latest, err := e.store.Generations.LatestGeneration(ctx)
 	switch age := e.clock.Since(latest.At).Round(time.Second); {
 	case err != nil:
 		return err
@@ -150,7 +150,7 @@ func (e *examination) checkFigures(ctx context.Context) error {
 }
 
 func (e *examination) checkSources(ctx context.Context) error {
-	runs, err := e.store.SourceRuns(ctx, "", 1)
+	runs, err := e.store.Journal.SourceRuns(ctx, "", 1)
 	well := 0
 	for _, run := range runs {
 		if run.Outcome == fact.RunFailed || run.Outcome == fact.RunIncomplete || run.Outcome == fact.RunNotConfigured {

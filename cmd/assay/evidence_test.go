@@ -6,9 +6,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"assay/internal/apitest"
-	"assay/internal/demo"
-	"assay/internal/fact"
+	"assay/internal/domain/fact"
+	"assay/internal/sim/demo"
+	"assay/internal/testkit/apitest"
 )
 
 func TestAFixtureAndAListingGoFromTheirFilesToTheAPI(t *testing.T) {

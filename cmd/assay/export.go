@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"assay/internal/export"
-	"assay/internal/snapshot"
+	"assay/internal/figures/snapshot"
+	"assay/internal/publish/export"
 )
 
 func newExportCommand(g *globals) *cobra.Command {

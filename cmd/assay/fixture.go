@@ -8,9 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"assay/internal/fact"
-	"assay/internal/fixture"
+	"assay/ingest/fixture"
+	"assay/internal/domain/fact"
 	"assay/internal/store"
+	"assay/internal/store/facts"
 )
 
 func newFixtureCommand(g *globals) *cobra.Command {
@@ -49,7 +50,7 @@ func runFixture(command *cobra.Command, f *fixture.Fixture, options fixture.Opti
 	}
 	printRun(command.OutOrStdout(), result)
 	if st != nil {
-		if err := store.Evidence.Insert(command.Context(), st, []fact.Evidence{result.Evidence}); err != nil {
+		if err := facts.Evidence.Insert(command.Context(), st.DB, []fact.Evidence{result.Evidence}); err != nil {
 			return err
 		}
 	}

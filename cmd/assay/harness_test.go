@@ -14,8 +14,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"assay/internal/apitest"
-	"assay/internal/testenv"
+	"assay/internal/testkit/apitest"
+	"assay/internal/testkit/testenv"
 )
 
 // The test binary stands in for assay when this is set, so that tests run real processes without a second build.

@@ -17,7 +17,7 @@ import (
 	"golang.org/x/text/message"
 
 	"assay/ingest"
-	"assay/internal/fact"
+	"assay/internal/domain/fact"
 	"assay/internal/store"
 	"assay/scoring"
 )

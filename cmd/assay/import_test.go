@@ -11,9 +11,10 @@ import (
 	"github.com/creack/pty"
 	"github.com/stretchr/testify/require"
 
-	"assay/internal/fact"
+	"assay/internal/domain/fact"
 	"assay/internal/store"
-	"assay/internal/testenv"
+	"assay/internal/store/facts"
+	"assay/internal/testkit/testenv"
 )
 
 func TestImportReportsOnEveryFile(t *testing.T) {
@@ -85,7 +86,7 @@ func TestAKilledImportIsMendedByRunningItAgain(t *testing.T) {
 	require.NoError(t, err)
 	defer func() { require.NoError(t, st.Close()) }()
 	inForce := func(readings ...fact.Reading) int {
-		absent, err := store.Readings.Differing(t.Context(), st, readings)
+		absent, err := facts.Readings.Differing(t.Context(), st.DB, readings)
 		require.NoError(t, err)
 		return len(readings) - absent
 	}

@@ -11,12 +11,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"assay/ingest"
-	"assay/internal/access"
 	"assay/internal/config"
-	"assay/internal/derive"
-	"assay/internal/embedded"
-	"assay/internal/snapshot"
+	"assay/internal/figures/derive"
+	"assay/internal/figures/snapshot"
+	"assay/internal/limits/access"
+	"assay/internal/platform/embedded"
 	"assay/internal/store"
+	"assay/internal/store/clickhouse"
 )
 
 // installation is the opened data, with what a command needs to work on it.
@@ -52,7 +53,7 @@ func (g *globals) withServers(command *cobra.Command, use func(*installation) er
 	switch {
 	case err != nil && ctx.Err() != nil:
 		return errors.New("interrupted")
-	case store.DiskFull(err):
+	case clickhouse.DiskFull(err):
 		return fmt.Errorf("the disk is full; what was stored before is safe, so make room and run this again: %w", err)
 	}
 	return err
@@ -102,14 +103,14 @@ func (in *installation) startServers(ctx context.Context) error {
 }
 
 func (in *installation) dsn() string {
-	return store.OnCluster(cmp.Or(in.clickHouse, in.servers.ClickHouseDSN), in.cluster)
+	return clickhouse.OnCluster(cmp.Or(in.clickHouse, in.servers.ClickHouseDSN), in.cluster)
 }
 
 func (in *installation) openStore(ctx context.Context) (err error) {
 	if in.store, err = store.Open(ctx, in.dsn()); err != nil {
 		return err
 	}
-	return in.store.CheckWhole(ctx)
+	return in.store.DB.CheckWhole(ctx)
 }
 
 func (in *installation) openRedis(ctx context.Context) error {
@@ -133,7 +134,7 @@ func (in *installation) attach(ctx context.Context) error {
 	}
 	servers, err := embedded.Attach(ctx, embedded.Options{
 		Dir: dir, ClickHouse: in.clickHouse == "", Redis: in.redisURL == "",
-		TCPPort: int(in.tcpPort), HTTPPort: int(in.httpPort), AnalystViews: store.AnalystViews(), Log: in.log,
+		TCPPort: int(in.tcpPort), HTTPPort: int(in.httpPort), AnalystViews: clickhouse.AnalystViews(), Log: in.log,
 	})
 	if err == nil {
 		in.servers = servers

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"assay/internal/access"
+	"assay/internal/limits/access"
 	"assay/internal/store"
 )
 
@@ -43,7 +43,7 @@ func newKeyCreateCommand(g *globals) *cobra.Command {
 func newKeyListCommand(g *globals) *cobra.Command {
 	return &cobra.Command{Use: "list", Short: "List the keys, without their secrets", Args: cobra.NoArgs, RunE: func(command *cobra.Command, _ []string) error {
 		return g.withStore(command, func(st *store.Store) error {
-			keys, err := st.Keys(command.Context())
+			keys, err := st.Accounts.Keys(command.Context())
 			if err != nil {
 				return err
 			}

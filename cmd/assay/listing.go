@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"assay/internal/reviewed"
+	"assay/internal/curate/reviewed"
 	"assay/internal/store"
 )
 

@@ -11,8 +11,8 @@ import (
 
 	"github.com/jonboulle/clockwork"
 
-	"assay/internal/embedded"
-	"assay/internal/plaintext"
+	"assay/internal/platform/embedded"
+	"assay/internal/platform/plaintext"
 )
 
 func main() {

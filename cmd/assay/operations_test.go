@@ -14,7 +14,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"assay/internal/apitest"
+	"assay/internal/testkit/apitest"
 )
 
 func TestAnAPIAndAWorkerAsSeparateProcesses(t *testing.T) {

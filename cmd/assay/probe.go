@@ -13,10 +13,10 @@ import (
 
 	"assay/ingest"
 	"assay/internal/config"
-	"assay/internal/fact"
-	"assay/internal/outbound"
-	"assay/internal/payment"
-	"assay/internal/service"
+	"assay/internal/domain/fact"
+	"assay/internal/domain/payment"
+	"assay/internal/domain/service"
+	"assay/internal/platform/outbound"
 )
 
 // probeKinds has each check with the HTTP methods that it may send.

@@ -11,8 +11,8 @@ import (
 	"github.com/rs/zerolog"
 	"github.com/stretchr/testify/require"
 
-	"assay/internal/embedded"
-	"assay/internal/store"
+	"assay/internal/platform/embedded"
+	"assay/internal/store/clickhouse"
 )
 
 // releasedDir holds what release 6b5bdbc wrote and answered. Its make.py says how.
@@ -60,7 +60,7 @@ func expectReleasedAnswers(t *testing.T, p *program, open ...string) {
 	require.NotEmpty(t, want.Tables)
 	require.NotEmpty(t, want.GraphQL)
 
-	servers, err := embedded.Attach(t.Context(), embedded.Options{Dir: p.dir, ClickHouse: true, AnalystViews: store.AnalystViews(), Log: zerolog.Nop()})
+	servers, err := embedded.Attach(t.Context(), embedded.Options{Dir: p.dir, ClickHouse: true, AnalystViews: clickhouse.AnalystViews(), Log: zerolog.Nop()})
 	require.NoError(t, err)
 	defer servers.Close()
 	p.run(open...)

@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"assay/internal/fact"
-	"assay/internal/report"
-	"assay/internal/wait"
+	"assay/internal/domain/fact"
+	"assay/internal/platform/wait"
+	"assay/internal/publish/report"
 )
 
 func newReportCommand(g *globals) *cobra.Command {

@@ -17,7 +17,7 @@ import (
 	"github.com/spf13/pflag"
 	"github.com/stretchr/testify/require"
 
-	"assay/internal/promises"
+	"assay/internal/testkit/compat"
 	"assay/migrations"
 )
 
@@ -148,5 +148,5 @@ func TestReleasedCommandsKeepTheirFlags(t *testing.T) {
 		}
 	}
 	list(newRootCommand(clockwork.NewRealClock()))
-	promises.Kept(t, "commands.txt", present)
+	compat.Kept(t, "commands.txt", present)
 }

@@ -6,15 +6,15 @@ import (
 
 	"assay/graph"
 	"assay/ingest"
-	"assay/internal/export"
-	"assay/internal/httpapi"
-	"assay/internal/mcpserver"
-	"assay/internal/metrics"
-	"assay/internal/push"
-	"assay/internal/reference"
-	"assay/internal/report"
-	"assay/internal/usage"
-	"assay/internal/web"
+	"assay/ingest/files/push"
+	"assay/internal/limits/usage"
+	"assay/internal/publish/export"
+	"assay/internal/publish/report"
+	"assay/internal/serve/httpapi"
+	"assay/internal/serve/mcpserver"
+	"assay/internal/serve/metrics"
+	"assay/internal/serve/reference"
+	"assay/internal/serve/web"
 )
 
 // httpRoutes is all that is served, with the keys and rate limits that stand before it.

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
-	"assay/internal/store"
-	"assay/internal/wait"
+	"assay/internal/platform/wait"
+	"assay/internal/store/clickhouse"
 )
 
 // Processes on one database must share a Redis, or each would take the leases that are meant for one.
@@ -29,7 +29,7 @@ func (in *installation) showPresence(ctx context.Context) {
 	for ctx.Err() == nil {
 		err := in.redis.Set(ctx, presenceKey+token, 1, presenceLasts).Err()
 		if err == nil {
-			err = in.store.BePresent(ctx, token)
+			err = in.store.DB.BePresent(ctx, token)
 		}
 		if err != nil {
 			_ = wait.For(ctx, time.Second)
@@ -44,7 +44,7 @@ func (in *installation) checkSameRedis(ctx context.Context) error {
 		return err == nil && found == 0
 	}
 	for look := range wait.Rounds(ctx, presencePause) {
-		if tokens, _ := store.PresentTokens(ctx, in.dsn()); !slices.ContainsFunc(tokens, unknown) {
+		if tokens, _ := clickhouse.PresentTokens(ctx, in.dsn()); !slices.ContainsFunc(tokens, unknown) {
 			return nil
 		}
 		if look == presenceLooks {

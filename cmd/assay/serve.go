@@ -14,10 +14,10 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"assay/internal/config"
-	"assay/internal/heap"
-	"assay/internal/httpapi"
-	"assay/internal/snapshot"
-	"assay/internal/wait"
+	"assay/internal/figures/snapshot"
+	"assay/internal/platform/heap"
+	"assay/internal/platform/wait"
+	"assay/internal/serve/httpapi"
 )
 
 // A process has both roles unless it is given one.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"assay/internal/simservices"
+	"assay/internal/sim/simservices"
 )
 
 func TestProbeExplainsItsVerdict(t *testing.T) {

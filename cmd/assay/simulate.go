@@ -8,14 +8,14 @@ import (
 	"time"
 
 	"assay/internal/config"
-	"assay/internal/demo"
-	"assay/internal/fact"
-	"assay/internal/gate"
-	"assay/internal/httpapi"
-	"assay/internal/simprojects"
-	"assay/internal/simservices"
+	"assay/internal/domain/fact"
+	"assay/internal/limits/hostlimit"
+	"assay/internal/platform/wait"
+	"assay/internal/serve/httpapi"
+	"assay/internal/sim/demo"
+	"assay/internal/sim/simprojects"
+	"assay/internal/sim/simservices"
 	"assay/internal/store"
-	"assay/internal/wait"
 )
 
 // simulate stores the demo's past, and gives the workers that carry its world on. It changes the configuration.
@@ -46,7 +46,7 @@ func simulateServices(ctx context.Context, in *installation) (worker, error) {
 	}
 	in.config.Monitor = config.Monitor{Location: "simulated", AllowLoopback: true}
 	in.config.Probes = config.Probes{Enabled: new(true), OnlyHosts: world.Hosts}
-	checks := gate.Gate{Redis: in.redis, Store: in.store, Clock: in.clock}
+	checks := hostlimit.Gate{Redis: in.redis, Store: in.store, Clock: in.clock}
 	if err := errors.Join(world.RecordOldPrice(ctx, in.store), checks.OpenNow(ctx)); err != nil {
 		world.Close()
 		return nil, err

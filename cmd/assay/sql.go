@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"assay/internal/analyst"
+	"assay/internal/store/analyst"
 )
 
 const maxSQLBytes = 256 << 10

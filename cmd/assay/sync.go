@@ -10,7 +10,7 @@ import (
 
 	"assay/ingest"
 	"assay/internal/config"
-	"assay/internal/fact"
+	"assay/internal/domain/fact"
 )
 
 func newSyncCommand(g *globals) *cobra.Command {

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"assay/internal/plaintext"
+	"assay/internal/platform/plaintext"
 )
 
 // escapeOutput has all that the commands print escaped, since much of it quotes other people.

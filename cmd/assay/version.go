@@ -11,11 +11,11 @@ import (
 	"github.com/pressly/goose/v3"
 	"github.com/spf13/cobra"
 
-	"assay/internal/candidate"
-	"assay/internal/embedded"
-	"assay/internal/page"
-	"assay/internal/report"
-	"assay/internal/version"
+	"assay/internal/domain/candidate"
+	"assay/internal/domain/page"
+	"assay/internal/platform/embedded"
+	"assay/internal/platform/version"
+	"assay/internal/publish/report"
 	"assay/migrations"
 	"assay/scoring"
 )

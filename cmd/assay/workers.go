@@ -4,11 +4,11 @@ import (
 	"context"
 
 	"assay/ingest"
-	"assay/internal/feed"
-	"assay/internal/gate"
-	"assay/internal/market"
-	"assay/internal/optout"
-	"assay/internal/report"
+	"assay/internal/curate/optout"
+	"assay/internal/figures/market"
+	"assay/internal/limits/hostlimit"
+	"assay/internal/publish/feed"
+	"assay/internal/publish/report"
 )
 
 // worker runs until its context ends. An error before that stops the server.
@@ -21,7 +21,7 @@ func (in *installation) workers() []worker {
 	}
 	publisher := in.publisher()
 	changes := &feed.Writer{Market: publisher.Market, Snapshots: in.snapshots}
-	optOuts := optout.Service{Gate: gate.Gate{Redis: in.redis, Store: in.store, Clock: in.clock}, Snapshots: in.snapshots, Config: in.config}
+	optOuts := optout.Service{Gate: hostlimit.Gate{Redis: in.redis, Store: in.store, Clock: in.clock}, Snapshots: in.snapshots, Config: in.config}
 	return []worker{
 		func(ctx context.Context) error { optOuts.Run(ctx, in.log); return nil },
 		func(ctx context.Context) error { ingest.RunSources(ctx, in.ingestEnv()); return nil },

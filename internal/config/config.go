@@ -8,7 +8,7 @@ import (
 	"net/url"
 	"strings"
 
-	"assay/internal/yamlfile"
+	"assay/internal/platform/yamlfile"
 )
 
 // Config is the whole file. Its zero value is the default, which contacts nothing outside.

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"assay/internal/fact"
-	"assay/internal/task"
+	"assay/internal/domain/fact"
+	"assay/internal/domain/task"
 )
 
 // Evidence is the reviewed listings, approved publishers and task rules.

@@ -3,7 +3,7 @@ package config
 import (
 	"cmp"
 
-	"assay/internal/payment"
+	"assay/internal/domain/payment"
 )
 
 // Payments is the networks and assets that the operator adds to the built-in ones.

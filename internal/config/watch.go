@@ -10,8 +10,8 @@ import (
 	"time"
 	"unicode"
 
-	"assay/internal/fact"
-	"assay/internal/outbound"
+	"assay/internal/domain/fact"
+	"assay/internal/platform/outbound"
 )
 
 const (

@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"strings"
 
-	"assay/internal/candidate"
-	"assay/internal/fact"
+	"assay/internal/domain/candidate"
+	"assay/internal/domain/fact"
 	"assay/scoring"
 )
 

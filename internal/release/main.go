@@ -21,7 +21,7 @@ import (
 	"strings"
 	"time"
 
-	"assay/internal/version"
+	"assay/internal/platform/version"
 )
 
 const mainPackage = "./cmd/assay"

@@ -1,115 +1,48 @@
-// Package store is Assay's only way to ClickHouse. All SQL is here or in the migrations.
+// Package store is Assay's only way to ClickHouse. All SQL is in its folders, one for each topic, or in the migrations.
 package store
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"fmt"
-	"strings"
-	"time"
 
-	"github.com/ClickHouse/clickhouse-go/v2"
-	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
-
-	"assay/internal/fair"
+	"assay/internal/store/accounts"
+	"assay/internal/store/analytics"
+	"assay/internal/store/catalog"
+	"assay/internal/store/clickhouse"
+	"assay/internal/store/facts"
+	"assay/internal/store/generations"
+	"assay/internal/store/journal"
+	"assay/internal/store/rollup"
 )
 
-const (
-	defaultDatabase = "assay"
-	maxConnections  = 32
-)
-
-// Store is a pool of connections to one migrated database.
+// Store is every topic on one database. Code that needs only one topic takes that, or an interface of its own.
 type Store struct {
-	conn     driver.Conn
-	database string
-	callers  *fair.Queue
-	cluster  *cluster // nil on a single server
-	survey   *survey  // nil unless it was Surveyed
+	DB          *clickhouse.DB
+	Facts       facts.Store
+	Rollup      rollup.Store
+	Generations generations.Store
+	Analytics   analytics.Store
+	Catalog     catalog.Store
+	Journal     journal.Store
+	Accounts    accounts.Store
 }
 
 // Open connects to the database that the DSN names, creating and migrating it as needed.
 func Open(ctx context.Context, dsn string) (*Store, error) {
-	options, clusterName, err := connectionOptions(dsn)
-	if err != nil {
-		return nil, err
-	}
-	s, err := connect(*options)
-	if err != nil {
-		return nil, err
-	}
-	err = onServer(*options, func(entry server) error {
-		if err := entry.checkVersion(); err != nil {
-			return fmt.Errorf("%w (check --clickhouse)", err)
-		}
-		if clusterName != "" {
-			return s.openCluster(ctx, entry, clusterName)
-		}
-		if err := entry.checkNotSharded(ctx); err != nil {
-			return err
-		}
-		if err := entry.createDatabase(ctx, s.database, ""); err != nil {
-			return err
-		}
-		return s.whileMigrating(ctx, func() error { return migrate(ctx, *options, false) })
-	})
-	if err != nil {
-		return nil, errors.Join(err, s.Close())
-	}
-	return s, nil
+	return on(clickhouse.Open(ctx, dsn))
 }
 
-// connect dials nothing yet.
-func connect(options clickhouse.Options) (*Store, error) {
-	conn, err := clickhouse.Open(&options)
-	return &Store{conn: conn, database: options.Auth.Database, callers: fair.NewQueue(callerQueries)}, err
+func on(db *clickhouse.DB, err error) (*Store, error) {
+	if err != nil {
+		return nil, err
+	}
+	return &Store{
+		DB: db, Facts: facts.New(db), Rollup: rollup.New(db), Generations: generations.New(db), Analytics: analytics.New(db),
+		Catalog: catalog.New(db), Journal: journal.New(db), Accounts: accounts.New(db),
+	}, nil
 }
+
+// Surveyed gives a Store for one computation of many queries. See clickhouse.DB.Surveyed.
+func (s *Store) Surveyed(ctx context.Context) (*Store, error) { return on(s.DB.Surveyed(ctx)) }
 
 // Close ends every connection.
-func (s *Store) Close() error {
-	err := s.conn.Close()
-	if s.cluster != nil {
-		err = errors.Join(err, s.cluster.close())
-	}
-	return err
-}
-
-// Database is the name of the database in use.
-func (s *Store) Database() string { return s.database }
-
-func connectionOptions(dsn string) (options *clickhouse.Options, clusterName string, err error) {
-	dsn, clusterName, _ = strings.Cut(dsn, clusterMark)
-	options, err = clickhouse.ParseDSN(dsn)
-	if err != nil || options.Protocol != clickhouse.Native {
-		// The parser's own message would repeat the password.
-		return nil, "", errors.New("the ClickHouse DSN is not of the form clickhouse://USER:PASSWORD@HOST:9000/DATABASE")
-	}
-	options.Auth.Database = cmp.Or(options.Auth.Database, defaultDatabase)
-	options.MaxOpenConns = cmp.Or(options.MaxOpenConns, maxConnections)
-	options.MaxIdleConns = cmp.Or(options.MaxIdleConns, maxConnections/2)
-	options.DialTimeout = cmp.Or(options.DialTimeout, 10*time.Second)
-	options.FreeBufOnConnRelease = true // or each keeps the size of its largest insert
-	// An insert that has returned must be on disk, and be seen in system.processes until then.
-	options.Settings["async_insert"] = 0
-	// Merging within each insert takes longer than all the rest of it, and FINAL does the same later.
-	options.Settings["optimize_on_insert"] = 0
-	// A refresh looks up scattered entities, which takes fewer steps in the index with a narrow search.
-	options.Settings["merge_tree_coarse_index_granularity"] = 3
-	// So that FINAL merges only their rows, and not all of their granules.
-	options.Settings["optimize_move_to_prewhere_if_final"] = 1
-	// One file may span years.
-	options.Settings["max_partitions_per_insert_block"] = 0
-	// Every key includes the time that partitions its table.
-	options.Settings["do_not_merge_across_partitions_select_final"] = 1
-	// The driver fills and reads such columns by reflection, a cell at a time; the server converts them faster.
-	options.Settings["low_cardinality_allow_in_native_format"] = 0
-	// Compiling costs more than it saves on the small queries of a refresh, and nothing reads the profiles.
-	for _, setting := range []string{
-		"compile_expressions", "compile_aggregate_expressions", "compile_sort_description",
-		"query_profiler_real_time_period_ns", "query_profiler_cpu_time_period_ns", "memory_profiler_step", "send_profile_events",
-	} {
-		options.Settings[setting] = 0
-	}
-	return options, clusterName, nil
-}
+func (s *Store) Close() error { return s.DB.Close() }

@@ -12,8 +12,9 @@ import (
 	"time"
 
 	"assay/bench/internal/program"
-	"assay/internal/fact"
+	"assay/internal/domain/fact"
 	"assay/internal/store"
+	"assay/internal/store/facts"
 )
 
 const patience = 5 * time.Minute
@@ -109,18 +110,18 @@ func Assay(ctx context.Context, dir string, data Data, probes int) (Measurement,
 }
 
 func list(ctx context.Context, st *store.Store, t *target, services int, at time.Time) error {
-	if listed, err := st.ListedServices(ctx); err != nil || len(listed) > 0 {
+	if listed, err := st.Facts.ListedServices(ctx); err != nil || len(listed) > 0 {
 		return errors.Join(err, errors.New("the prober needs an empty database, or it would dial what is listed there"))
 	}
 	listings := make([]fact.Listing, services)
 	for i := range listings {
 		listings[i] = fact.Listing{Entity: fact.ID("x402:" + t.url(i)), At: at, Source: fact.SourceX402Coinbase}
 	}
-	return store.Listings.Insert(ctx, st, listings)
+	return facts.Listings.Insert(ctx, st.DB, listings)
 }
 
 func countPassed(ctx context.Context, st *store.Store, since time.Time) (int, error) {
-	counts, err := st.CheckCounts(ctx, since, time.Now())
+	counts, err := st.Facts.CheckCounts(ctx, since, time.Now())
 	if err != nil {
 		return 0, err
 	}

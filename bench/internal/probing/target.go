@@ -11,7 +11,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"assay/internal/simservices"
+	"assay/internal/sim/simservices"
 )
 
 // target answers every request with one x402 challenge, and takes as little of the cores as it can.

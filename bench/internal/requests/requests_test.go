@@ -12,12 +12,12 @@ import (
 
 	"assay/bench/internal/world"
 	"assay/graph"
-	"assay/internal/apitest"
 	"assay/internal/config"
-	"assay/internal/derive"
-	"assay/internal/store"
-	"assay/internal/store/storetest"
-	"assay/internal/testenv"
+	"assay/internal/figures/derive"
+	"assay/internal/store/facts"
+	"assay/internal/testkit/apitest"
+	"assay/internal/testkit/storetest"
+	"assay/internal/testkit/testenv"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }
@@ -31,9 +31,9 @@ func TestTheWorkloadsGetGoodRepliesFromTheAPI(t *testing.T) {
 		d.Store, d.Deriver = st, derive.Deriver{Store: st}
 		d.Config.Access.WithoutKey = config.RateLimit{PerMinute: new(0), PerDay: new(0)}
 	})
-	storetest.Insert(t, st, store.Listings, slices.Collect(w.Listings())...)
-	storetest.Insert(t, st, store.Probes, slices.Collect(w.Probes(world.Days*24-2, 2))...)
-	apitest.Add(t, api, store.Readings, slices.Collect(w.Readings())...)
+	storetest.Insert(t, st, facts.Listings, slices.Collect(w.Listings())...)
+	storetest.Insert(t, st, facts.Probes, slices.Collect(w.Probes(world.Days*24-2, 2))...)
+	apitest.Add(t, api, facts.Readings, slices.Collect(w.Readings())...)
 
 	lists, sample, err := TopLists(t.Context(), api.Base, world.Tags)
 	require.NoError(t, err)

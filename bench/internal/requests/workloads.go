@@ -11,7 +11,7 @@ import (
 	"net/http"
 	"strconv"
 
-	"assay/internal/fact"
+	"assay/internal/domain/fact"
 )
 
 const (

@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
-	"assay/internal/fact"
-	"assay/internal/service"
+	"assay/internal/domain/fact"
+	"assay/internal/domain/service"
 )
 
 // Tags are those that the entities have, one to three each.

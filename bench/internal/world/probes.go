@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"assay/internal/fact"
-	"assay/internal/service"
+	"assay/internal/domain/fact"
+	"assay/internal/domain/service"
 )
 
 const (

@@ -5,7 +5,7 @@ import (
 	"math"
 	"time"
 
-	"assay/internal/fact"
+	"assay/internal/domain/fact"
 )
 
 var (

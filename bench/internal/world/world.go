@@ -7,7 +7,7 @@ import (
 	"math/rand/v2"
 	"time"
 
-	"assay/internal/fact"
+	"assay/internal/domain/fact"
 )
 
 // The reference load.

@@ -13,7 +13,7 @@ import (
 
 	"assay/ingest"
 	"assay/internal/config"
-	"assay/internal/heap"
+	"assay/internal/platform/heap"
 	"assay/internal/store"
 )
 

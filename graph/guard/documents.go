@@ -1,0 +1,132 @@
+package guard
+
+import (
+	"context"
+
+	"github.com/maypok86/otter/v2"
+	"github.com/vektah/gqlparser/v2/ast"
+	"github.com/vektah/gqlparser/v2/gqlerror"
+	"github.com/vektah/gqlparser/v2/lexer"
+	"github.com/vektah/gqlparser/v2/parser"
+
+	"assay/graph/apierror"
+)
+
+// Validation takes time that grows with the square of some of these, so they are checked before it.
+const (
+	maxQueryBytes = 256 << 10
+	maxTokens     = 10_000
+	maxNameLength = 200
+	maxDepth      = 20
+	maxFragments  = 200
+	maxRepeats    = 50     // of one name in one object of the reply
+	maxSelections = 30_000 // with every fragment written out
+)
+
+func exceeded(format string, args ...any) *gqlerror.Error {
+	return apierror.New(apierror.LimitExceeded, format, args...)
+}
+
+// checkDocument leaves what does not parse to the executor, which says why.
+func checkDocument(query string) *gqlerror.Error {
+	if len(query) > maxQueryBytes {
+		return exceeded("the query is longer than %d KiB: pass long values as variables", maxQueryBytes>>10)
+	}
+	source := &ast.Source{Input: query}
+	if err := checkTokens(source); err != nil {
+		return err
+	}
+	document, err := parser.ParseQuery(source)
+	if err != nil {
+		return nil //nolint:nilerr // see above
+	}
+	if len(document.Fragments) > maxFragments {
+		return exceeded("the query has more than %d fragments", maxFragments)
+	}
+	s := shape{fragments: document.Fragments}
+	for _, operation := range document.Operations {
+		s.check([]ast.SelectionSet{operation.SelectionSet}, 1)
+	}
+	for _, fragment := range document.Fragments {
+		s.check([]ast.SelectionSet{fragment.SelectionSet}, 1)
+	}
+	return s.fault
+}
+
+func checkTokens(source *ast.Source) *gqlerror.Error {
+	tokens := lexer.New(source)
+	for range maxTokens + 1 {
+		token, err := tokens.ReadToken()
+		if err != nil || token.Kind == lexer.EOF {
+			return nil //nolint:nilerr // the executor says why it does not parse
+		}
+		if token.Kind == lexer.Name && len(token.Value) > maxNameLength {
+			return exceeded("a name in the query is longer than %d characters", maxNameLength)
+		}
+	}
+	return exceeded("the query has more than %d tokens", maxTokens)
+}
+
+// shape walks a document as its reply would be nested. The document may be invalid in any way.
+type shape struct {
+	fragments  ast.FragmentDefinitionList
+	selections int
+	fault      *gqlerror.Error
+}
+
+// check takes the selection sets that merge into one object.
+func (s *shape) check(sets []ast.SelectionSet, depth int) {
+	byName := map[string][]ast.SelectionSet{}
+	for _, set := range sets {
+		s.gather(set, byName, map[string]bool{})
+	}
+	for name, merged := range byName {
+		switch {
+		case s.fault != nil:
+			return
+		case depth > maxDepth:
+			s.fault = exceeded("the query nests deeper than %d levels", maxDepth)
+		case len(merged) > maxRepeats:
+			s.fault = exceeded("%q is selected more than %d times in one place", name, maxRepeats)
+		default:
+			s.check(merged, depth+1)
+		}
+	}
+}
+
+func (s *shape) gather(set ast.SelectionSet, byName map[string][]ast.SelectionSet, spread map[string]bool) {
+	for _, selection := range set {
+		if s.selections++; s.selections > maxSelections {
+			s.fault = exceeded("the query has more than %d selections once its fragments are written out", maxSelections)
+			return
+		}
+		switch selection := selection.(type) {
+		case *ast.Field:
+			byName[selection.Alias] = append(byName[selection.Alias], selection.SelectionSet)
+		case *ast.InlineFragment:
+			s.gather(selection.SelectionSet, byName, spread)
+		case *ast.FragmentSpread:
+			if fragment := s.fragments.ForName(selection.Name); fragment != nil && !spread[selection.Name] {
+				spread[selection.Name] = true
+				s.gather(fragment.SelectionSet, byName, spread)
+			}
+		}
+	}
+}
+
+// Cache is a graphql.Cache that is bounded by the length of the queries in it, since callers choose that.
+type Cache[T any] struct{ entries *otter.Cache[string, T] }
+
+func newCache[T any](maxBytes uint64, length func(key string, value T) int) Cache[T] {
+	const overhead = 200
+	return Cache[T]{otter.Must(&otter.Options[string, T]{
+		MaximumWeight: maxBytes,
+		Weigher:       func(key string, value T) uint32 { return uint32(overhead + length(key, value)) }, //nolint:gosec // within maxQueryBytes
+	})}
+}
+
+// Get looks an entry up.
+func (c Cache[T]) Get(_ context.Context, key string) (T, bool) { return c.entries.GetIfPresent(key) }
+
+// Add keeps an entry, for as long as there is room.
+func (c Cache[T]) Add(_ context.Context, key string, value T) { c.entries.Set(key, value) }

@@ -1,0 +1,56 @@
+package model
+
+import (
+	"time"
+
+	"assay/internal/domain/entity"
+	"assay/internal/figures/snapshot"
+)
+
+// EntityConnection is one page of a list.
+type EntityConnection struct {
+	WholeKinds string // names the kinds if the list is all of their entities, and is else empty
+
+	Snapshot *snapshot.Snapshot
+	Matches  func() []*entity.Entity // on all pages, in no order
+	Nodes    []Entity
+	Page
+}
+
+func (c *EntityConnection) TotalCount() int { return len(c.Matches()) }
+func (c *EntityConnection) AsOf() time.Time { return c.Snapshot.At }
+
+func (c *EntityConnection) Edges() []EntityEdge {
+	edges := make([]EntityEdge, len(c.Nodes))
+	for i := range c.Nodes {
+		edges[i] = EntityEdge{Cursor: c.CursorAfter(c.Offset + i + 1), Node: &c.Nodes[i]}
+	}
+	return edges
+}
+
+// EntityEdge is an entity with its cursor.
+type EntityEdge struct {
+	Cursor string
+	Node   *Entity
+}
+
+// Page is a stretch of a list in which a cursor stands for a count of items. A connection embeds it.
+type Page struct {
+	Offset, Size int
+	Total        int // or, for a list that was not read to its end, as many as were seen
+	CursorAfter  func(items int) string
+}
+
+// PageInfo says where a page lies.
+type PageInfo struct {
+	HasNextPage, HasPreviousPage bool
+	StartCursor, EndCursor       *string
+}
+
+func (p Page) PageInfo() PageInfo {
+	info := PageInfo{HasNextPage: p.Offset+p.Size < p.Total, HasPreviousPage: p.Offset > 0}
+	if p.Size > 0 {
+		info.StartCursor, info.EndCursor = new(p.CursorAfter(p.Offset+1)), new(p.CursorAfter(p.Offset+p.Size))
+	}
+	return info
+}

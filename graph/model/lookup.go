@@ -1,0 +1,56 @@
+package model
+
+import (
+	"strconv"
+
+	"assay/internal/domain/entity"
+	"assay/internal/domain/fact"
+	"assay/internal/figures/feedback"
+	"assay/internal/figures/lookup"
+)
+
+// Verification is an answer together with its service.
+type Verification struct {
+	*lookup.Verification
+	Entity *Entity
+}
+
+func (v *Verification) Offers() []Offer {
+	offers := make([]Offer, len(v.Verification.Offers))
+	for i, offer := range v.Verification.Offers {
+		offers[i] = Offer{offer}
+	}
+	return offers
+}
+
+// Change is an entry of the feed together with its entity.
+type Change struct {
+	fact.Change
+	Entity *Entity
+}
+
+func (c *Change) Cursor() string    { return ChangeCursor(c.Sequence) }
+func (c *Change) EntityID() *string { return OrNull(c.Change.Entity) }
+func (c *Change) Subject() *string  { return OrNull(c.Change.Subject) }
+func (c *Change) Detail() *string   { return OrNull(c.Change.Detail) }
+
+// ChangeCursor names a place in the feed.
+func ChangeCursor(sequence uint64) string { return strconv.FormatUint(sequence, 10) }
+
+func (e *Entity) Referral() string              { return feedback.Referral(e.Entity.ID, e.Snapshot.At) }
+func (e *Entity) UsdPerMillionTokens() *float64 { return TokenPrice(e.Entity) }
+
+// TokenPrice is the blended price that a model's score was computed with.
+func TokenPrice(e *entity.Entity) *float64 {
+	if e.Scorecard == nil {
+		return nil
+	}
+	for _, pillar := range e.Scorecard.Pillars {
+		for _, part := range pillar.Contributions {
+			if part.Signal == "openrouter_price_blended" {
+				return &part.Input
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,50 @@
+package resolver
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/99designs/gqlgen/graphql"
+
+	"assay/graph/model"
+	"assay/internal/figures/snapshot"
+)
+
+const (
+	maxHintWords = 8 // each costs a pass over every entity
+	askForMore   = " If it should be here, say so with sendFeedback(kind: MISSING)."
+)
+
+func (connectionResolver) Hint(ctx context.Context, c *model.EntityConnection) (*string, error) {
+	if c.Total > 0 {
+		return nil, nil
+	}
+	arguments := graphql.GetFieldContext(ctx).Parent.Args
+	text, _ := arguments["text"].(string)
+	if filter, _ := arguments["filter"].(*model.EntityFilter); filter != nil {
+		text += " " + valueOr(filter.Search, "")
+	}
+	return new(hintFor(c.Snapshot, text)), nil
+}
+
+func hintFor(snap *snapshot.Snapshot, text string) string {
+	count := func(text string) int {
+		return len(snap.Matching(snapshot.Selection{Conditions: []snapshot.Condition{snapshot.NewSearch(text).Matches}}))
+	}
+	words := strings.Fields(text)
+	switch matches := count(text); {
+	case count("") == 0:
+		return "No entity is recorded for this moment."
+	case len(words) == 0:
+		return "Nothing meets the whole filter. Drop a condition: a range never matches a figure that is unknown." + askForMore
+	case matches > 0:
+		return fmt.Sprintf("The text alone finds %d, and none of them meets the filter. Drop a condition.", matches)
+	}
+	absent := slices.DeleteFunc(words[:min(len(words), maxHintWords)], func(word string) bool { return count(word) > 0 })
+	if len(absent) == 0 {
+		return "Every word must occur, and no entity has them all. Try fewer words, or browse `tasks`." + askForMore
+	}
+	return fmt.Sprintf("No entity mentions %q. Try other or shorter words, or browse `tasks`.", strings.Join(absent, " or ")) + askForMore
+}

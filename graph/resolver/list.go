@@ -1,0 +1,97 @@
+package resolver
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"assay/graph/apierror"
+	"assay/graph/generated"
+	"assay/graph/model"
+	"assay/internal/domain/entity"
+	"assay/internal/figures/snapshot"
+	"assay/internal/limits/usage"
+)
+
+type connectionResolver struct{ *Resolver }
+
+func (r *Resolver) EntityConnection() generated.EntityConnectionResolver {
+	return connectionResolver{r}
+}
+
+func (r queryResolver) Search(ctx context.Context, text string, filter *model.EntityFilter, first *int, after *string, asOf *time.Time) (*model.EntityConnection, error) {
+	both := valueOr(filter, model.EntityFilter{})
+	if both.Search != nil {
+		text += " " + *both.Search
+	}
+	both.Search = &text
+	return r.Entities(ctx, &both, new(model.EntityOrderRelevance), nil, first, after, asOf)
+}
+
+func (r queryResolver) Entities(ctx context.Context, filter *model.EntityFilter, orderBy *model.EntityOrder, reverse *bool,
+	first *int, after *string, asOf *time.Time,
+) (*model.EntityConnection, error) {
+	size, err := pageSize(first, maxPage)
+	if err != nil {
+		return nil, err
+	}
+	list := listSpec{Filter: valueOr(filter, model.EntityFilter{}), Order: valueOr(orderBy, model.EntityOrderID), Reverse: valueOr(reverse, false)}
+	order, err := r.orderOf(list)
+	if err != nil {
+		return nil, err
+	}
+	snap, offset, err := r.resume(ctx, list, after, asOf)
+	if err != nil {
+		return nil, err
+	}
+	selection, err := r.selectionOf(list.Filter)
+	if err != nil {
+		return nil, err
+	}
+	head, whole := snap.Head(selection, order, offset+size+1)
+	matches := sync.OnceValue(func() []*entity.Entity {
+		if whole {
+			return head
+		}
+		return snap.Matching(selection)
+	})
+	if len(head) == 0 && list.Filter.Search != nil {
+		usage.CountEmptySearch(ctx, *list.Filter.Search)
+	}
+	nodes, page := paginate(head, offset, size, func(items int) string {
+		r.Snapshots.Keep(snap)
+		return cursor{State: snap.State(), Offset: uint64(items), List: fingerprint(list)}.String()
+	})
+	listed := model.Entities(snap, nodes)
+	if len(listed) > 0 {
+		listed[0].PriceOn(r.networkIDs(list.Filter.Networks))
+	}
+	return &model.EntityConnection{Snapshot: snap, Matches: matches, WholeKinds: wholeKinds(list.Filter), Nodes: listed, Page: page}, nil
+}
+
+// paginate cuts one page out of a whole list.
+func paginate[T any](all []T, offset, size int, cursorAfter func(items int) string) ([]T, model.Page) {
+	offset = min(offset, len(all))
+	items := all[offset:min(offset+size, len(all))]
+	return items, model.Page{Offset: offset, Size: len(items), Total: len(all), CursorAfter: cursorAfter}
+}
+
+// resume finds the snapshot to list from, and how many items earlier pages had.
+func (r *Resolver) resume(ctx context.Context, list listSpec, after *string, asOf *time.Time) (*snapshot.Snapshot, int, error) {
+	if valueOr(after, "") == "" {
+		snap, err := r.snapshotAt(ctx, asOf)
+		return snap, 0, err
+	}
+	c, err := parseCursor(*after, fingerprint(list))
+	if err != nil {
+		return nil, 0, err
+	}
+	if c.Generation == 0 {
+		return nil, 0, apierror.New(apierror.BadCursor, notACursor)
+	}
+	if asOf != nil && asOf.UnixMilli() != c.AsOfMs {
+		return nil, 0, apierror.New(apierror.BadCursor, "the cursor is from another asOf")
+	}
+	snap, err := r.Snapshots.Resume(ctx, c.State)
+	return snap, int(c.Offset), err
+}

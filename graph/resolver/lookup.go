@@ -1,0 +1,106 @@
+package resolver
+
+import (
+	"context"
+	"math"
+	"time"
+
+	"assay/graph/apierror"
+	"assay/graph/model"
+	"assay/internal/domain/entity"
+	"assay/internal/domain/fact"
+	"assay/internal/figures/lookup"
+)
+
+const maxCandidates = 10
+
+func (r queryResolver) Verify(ctx context.Context, url string, offer *model.OfferInput, maxAge *int) (*model.Verification, error) {
+	question, err := questionOf(offer, maxAge)
+	if err != nil {
+		return nil, err
+	}
+	snap, err := r.Snapshots.CurrentIn(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := fact.ParseID(url); err != nil && fact.Domain(url) == "" {
+		return nil, apierror.New(apierror.BadInput, "url must be a whole URL such as https://host/path, or a service's id")
+	}
+	question.Networks = r.networks()
+	e := lookup.ServiceAt(snap, url)
+	answer, err := lookup.Verify(ctx, r.Store, e, question, snap.At, r.Clock.Now())
+	return &model.Verification{Verification: answer, Entity: model.One(snap, e)}, err
+}
+
+func questionOf(offer *model.OfferInput, maxAge *int) (q lookup.Question, err error) {
+	if maxAge != nil {
+		if *maxAge < 0 || *maxAge > math.MaxInt32 {
+			return q, apierror.New(apierror.BadInput, "maxAge must be from 0 to %d seconds", math.MaxInt32)
+		}
+		q.MaxAge = new(time.Duration(*maxAge) * time.Second)
+	}
+	if offer != nil {
+		q.Offer, err = lookup.NormalOffer(fact.Offer{
+			Scheme: valueOr(offer.Scheme, ""), Network: valueOr(offer.Network, ""), Asset: valueOr(offer.Asset, ""),
+			Amount: valueOr(offer.Amount, ""), PayTo: valueOr(offer.PayTo, ""), Tool: valueOr(offer.Tool, ""),
+		})
+	}
+	return q, refused(err)
+}
+
+func (r queryResolver) Resolve(ctx context.Context, inputs []string) ([]model.Resolution, error) {
+	if err := atMost("the number of inputs", len(inputs), maxPage); err != nil {
+		return nil, err
+	}
+	snap, err := r.Snapshots.CurrentIn(ctx)
+	if err != nil {
+		return nil, err
+	}
+	resolutions, found := make([]model.Resolution, len(inputs)), make([]*entity.Entity, len(inputs))
+	for i, matches := range lookup.Resolve(snap, inputs) {
+		resolutions[i] = model.Resolution{Input: inputs[i], Status: model.ResolutionStatusUnknown}
+		if len(matches) == 1 {
+			resolutions[i].Status, found[i] = model.ResolutionStatusFound, matches[0]
+		} else if len(matches) > 1 {
+			resolutions[i].Status = model.ResolutionStatusAmbiguous
+			resolutions[i].Candidates = model.Texts(idsOf(matches[:min(len(matches), maxCandidates)]))
+		}
+	}
+	for i, e := range listedTogether(snap, found) {
+		resolutions[i].Entity = e
+	}
+	return resolutions, nil
+}
+
+func (r queryResolver) Alternatives(ctx context.Context, id string, orderBy *model.Measurement, filter *model.EntityFilter, first *int) ([]model.Alternative, error) {
+	size, err := pageSize(first, maxPage)
+	if err != nil {
+		return nil, err
+	}
+	snap, err := r.Snapshots.CurrentIn(ctx)
+	if err != nil {
+		return nil, err
+	}
+	original := lookup.ServiceAt(snap, id)
+	if parsed, err := fact.ParseID(id); original == nil && err == nil {
+		original = snap.Entity(parsed)
+	}
+	if original == nil {
+		return nil, apierror.New(apierror.BadInput, "no entity has that id or URL: use search to find services for a purpose")
+	}
+	list := listSpec{Filter: valueOr(filter, model.EntityFilter{}), Order: model.EntityOrder(valueOr(orderBy, model.MeasurementPassRateLowerBound))}
+	order, err := r.orderOf(list)
+	if err != nil {
+		return nil, err
+	}
+	selection, err := r.selectionOf(list.Filter)
+	if err != nil {
+		return nil, err
+	}
+	networks := r.networkIDs(list.Filter.Networks)
+	matches, _ := snap.Head(selection.And(lookup.AlternativeTo(original)), order, size)
+	return convertAll(listedTogether(snap, matches[:min(len(matches), size)]), func(e *model.Entity) model.Alternative {
+		e.PriceOn(networks)
+		return model.Alternative{Entity: e, Shared: lookup.Shared(original, e.Entity)}
+	}), nil
+}

@@ -1,0 +1,96 @@
+package resolver
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/99designs/gqlgen/graphql"
+
+	"assay/graph/model"
+	"assay/internal/domain/fact"
+	"assay/internal/figures/snapshot"
+)
+
+func (r queryResolver) Status(ctx context.Context) (*model.MonitorStatus, error) {
+	snap, err := r.Snapshots.CurrentIn(ctx)
+	if err != nil {
+		return nil, err
+	}
+	// The rest is in memory, so that the figures' age can be asked for while ClickHouse is away.
+	var runs []fact.SourceRun
+	if slices.Contains(graphql.CollectAllFields(ctx), "sources") {
+		runs, err = r.Store.Journal.SourceRuns(ctx, "", 1)
+	}
+	type key struct{}
+	status := snapshot.Memo(snap, key{}, func() model.MonitorStatus { return checkStatus(snap) })
+	status.DataAgeSeconds = int(r.Clock.Since(snap.At).Seconds())
+	status.Sources = convertAll(runs, sourceStatus)
+	return &status, err
+}
+
+func checkStatus(snap *snapshot.Snapshot) model.MonitorStatus {
+	status := model.MonitorStatus{DataAsOf: snap.At}
+	var expected, missed int
+	for e := range snap.All() {
+		w := e.Window
+		if w == nil {
+			continue
+		}
+		last := valueOr(w.LastCheckedAt, time.Time{})
+		if last.After(valueOr(status.LastCheckedAt, time.Time{})) {
+			status.LastCheckedAt = w.LastCheckedAt
+		}
+		if w.Expected != nil {
+			expected, missed = expected+int(*w.Expected), missed+int(*w.Missed)
+			status.ExpectedChecks, status.MissedChecks = &expected, &missed
+		}
+		if w.Interval != "" && w.Interval != fact.Never {
+			status.Scheduled++
+			if last.Before(w.Interval.AddSlots(snap.At, -1)) {
+				status.Backlog++
+			}
+		}
+	}
+	return status
+}
+
+func sourceStatus(run fact.SourceRun) model.SourceStatus {
+	status := model.SourceStatus{
+		Name: run.Source, Outcome: run.Outcome, Problem: model.OrNull(run.Problem), StartedAt: run.StartedAt, UpdatedAt: run.UpdatedAt,
+		Read: int(run.Read), Stored: int(run.Stored), SetAside: int(run.SetAside), //nolint:gosec // counts of one bounded run
+		FailingTargets: run.Failing,
+	}
+	if run.Outcome != fact.RunRunning && run.Outcome != fact.RunNotConfigured {
+		status.NextAt = &run.NextAt
+	}
+	if !run.Watermark.IsZero() {
+		status.CompleteAsOf = &run.Watermark
+	}
+	return status
+}
+
+func (r queryResolver) Stats(ctx context.Context, asOf *time.Time) ([]model.KindStats, error) {
+	snap, err := r.snapshotAt(ctx, asOf)
+	if err != nil {
+		return nil, err
+	}
+	counts, err := r.Store.Facts.CheckCounts(ctx, snap.At.Add(-24*time.Hour), snap.At)
+	byKind := map[fact.Kind]model.KindStats{}
+	for _, c := range counts {
+		byKind[fact.ID(c.Prefix).Kind()] = model.KindStats{Checked24h: int(c.Services), Passed24h: int(c.Passed), Failed24h: int(c.Failed)}
+	}
+	type key struct{}
+	shown := snapshot.Memo(snap, key{}, func() map[fact.Kind]int {
+		shown := map[fact.Kind]int{}
+		for e := range snap.All() {
+			shown[e.Kind]++
+		}
+		return shown
+	})
+	return convertAll(slices.DeleteFunc(slices.Clone(fact.Kinds), fact.Kind.Scored), func(kind fact.Kind) model.KindStats {
+		stats := byKind[kind]
+		stats.Kind, stats.Services = kind, shown[kind]
+		return stats
+	}), err
+}

@@ -1,0 +1,118 @@
+package discovery
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"math"
+	"slices"
+	"time"
+
+	"assay/ingest/source"
+	"assay/internal/domain/fact"
+)
+
+const (
+	neverRead = 30 * day
+
+	// A target that is set aside waits this long, and twice as long after each failure, up to a day.
+	firstTargetRetry = 15 * time.Minute
+)
+
+// refusal is an upstream's word that it will not serve one target, whatever it does for others.
+type refusal struct{ error }
+
+func (r refusal) Unwrap() error { return r.error }
+
+func isRefusal(err error) bool {
+	_, refused := errors.AsType[refusal](err)
+	return refused
+}
+
+// attempt is a collector's last try of a target.
+type attempt struct {
+	At     time.Time `json:"at"`
+	Failed bool      `json:"failed,omitempty"`
+	// Failures counts the failures in a row that were the target's own, and Failing describes the last.
+	Failures int                 `json:"failures,omitempty"`
+	Failing  *fact.FailingTarget `json:"failing,omitempty"`
+}
+
+// wait is the time until the next try. What failed with its upstream waits only for the source's next run.
+func (a attempt) wait(refresh time.Duration) time.Duration {
+	switch {
+	case a.Failures > 0:
+		return min(firstTargetRetry<<min(a.Failures-1, 8), day)
+	case a.Failed:
+		return 0
+	}
+	return refresh - collectEvery
+}
+
+// attempts are kept in Redis. Without them every target is due.
+type attempts map[fact.ID]attempt
+
+func attemptsKey(run *source.Run) string { return "assay:collected:" + run.Source }
+
+func (p *Projects) loadAttempts(ctx context.Context, run *source.Run) (attempts, error) {
+	stored, err := p.env.Redis.HGetAll(ctx, attemptsKey(run)).Result()
+	loaded := make(attempts, len(stored))
+	for id, text := range stored {
+		var last attempt
+		if json.Unmarshal([]byte(text), &last) == nil {
+			loaded[fact.ID(id)] = last
+		}
+	}
+	return loaded, err
+}
+
+func (p *Projects) saveAttempts(ctx context.Context, run *source.Run, changed attempts) error {
+	fields := make(map[string]string, len(changed))
+	for id, last := range changed {
+		text, err := json.Marshal(last)
+		if err != nil {
+			return err
+		}
+		fields[string(id)] = string(text)
+	}
+	return p.env.Redis.HSet(ctx, attemptsKey(run), fields).Err()
+}
+
+// due orders the targets by how late they are, over the square root of their place. Under a short quota the
+// best scored are read most often and none is left out for good.
+func (a attempts) due(targets []target, refresh time.Duration, now time.Time) []target {
+	var due []target
+	urgency := map[fact.ID]float64{}
+	for place, t := range targets {
+		last := a[t.id]
+		if age := min(now.Sub(last.At), neverRead); age >= last.wait(refresh) {
+			due = append(due, t)
+			urgency[t.id] = age.Hours() / math.Sqrt(float64(place+1))
+		}
+	}
+	slices.SortStableFunc(due, func(a, b target) int { return cmp.Compare(urgency[b.id], urgency[a.id]) })
+	return due
+}
+
+// lastWorking is the target that was last read without a failure.
+func (a attempts) lastWorking(targets []target) (target, bool) {
+	var found target
+	var newest time.Time
+	for _, t := range targets {
+		if last := a[t.id]; !last.Failed && last.At.After(newest) {
+			found, newest = t, last.At
+		}
+	}
+	return found, !newest.IsZero()
+}
+
+func (a attempts) failing(targets []target) []fact.FailingTarget {
+	var failing []fact.FailingTarget
+	for _, t := range targets {
+		if last := a[t.id]; last.Failing != nil {
+			failing = append(failing, *last.Failing)
+		}
+	}
+	return failing
+}

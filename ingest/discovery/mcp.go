@@ -1,0 +1,131 @@
+package discovery
+
+import (
+	"context"
+	"reflect"
+	"slices"
+	"time"
+
+	"assay/ingest/source"
+	"assay/internal/domain/candidate"
+	"assay/internal/domain/fact"
+)
+
+// linkServers reads what the MCP Registry's sync has stored, and contacts nobody.
+func (p *Projects) linkServers(ctx context.Context, run *source.Run) error {
+	now := p.env.Clock.Now()
+	versions, err := p.env.Store.Catalog.LastListings(ctx, now, fact.SourceMCPRegistry)
+	if err != nil || len(versions) == 0 {
+		return err
+	}
+	sightings := serverSightings(versions)
+	run.Count(len(sightings), 0, 0)
+	changed, err := p.changedSightings(ctx, sightings)
+	if err != nil {
+		return err
+	}
+	if err := p.record(ctx, run, changed); err != nil {
+		return err
+	}
+	targets, err := p.entities(ctx)
+	if err != nil {
+		return err
+	}
+	// A repository that was renamed before it was admitted has no alias.
+	repositories, err := p.env.Store.Catalog.CandidateSightings(ctx, fact.SourceGitHub)
+	if err != nil {
+		return err
+	}
+	readAt, err := p.registryReadAt(ctx, versions)
+	if err != nil {
+		return err
+	}
+	return p.addReadings(ctx, run, listedReadings(sightings, repositories, targets, readAt))
+}
+
+// registryReadAt is when the registry is last known to have been read: at its last complete pass or,
+// as with an imported copy, at the date of its newest record.
+func (p *Projects) registryReadAt(ctx context.Context, versions []fact.Listing) (time.Time, error) {
+	at := slices.MaxFunc(versions, func(a, b fact.Listing) int { return a.At.Compare(b.At) }).At
+	runs, err := p.env.Store.Journal.SourceRuns(ctx, string(fact.SourceMCPRegistry), 1)
+	if len(runs) > 0 && runs[0].Watermark.After(at) {
+		at = runs[0].Watermark
+	}
+	return at, err
+}
+
+func publishedAt(version fact.Listing) time.Time {
+	if version.Details.Server == nil {
+		return version.At
+	}
+	return version.Details.Server.PublishedAt
+}
+
+// serverSightings has one for each repository that a server ever named. Only that of its newest version which is not deleted is listed.
+func serverSightings(versions []fact.Listing) []candidate.Sighting {
+	slices.SortStableFunc(versions, func(a, b fact.Listing) int { return publishedAt(b).Compare(publishedAt(a)) })
+	listed, seen := map[fact.ID]bool{}, map[[2]fact.ID]int{}
+	var sightings []candidate.Sighting
+	for _, version := range versions {
+		links := target{linked: version.Details.Links}
+		repo := links.link("github")
+		if repo == "" {
+			continue
+		}
+		key := [2]fact.ID{version.Entity, repo}
+		if _, known := seen[key]; !known {
+			seen[key] = len(sightings)
+			sightings = append(sightings, candidate.Sighting{
+				Source: fact.SourceMCPRegistry, Record: version.Entity, Item: repo.Name(), Candidate: repo, Facts: candidate.Facts{Gone: true},
+			})
+		}
+		if version.Status == fact.Deleted || listed[version.Entity] {
+			continue
+		}
+		facts := candidate.Facts{Description: version.Description, Context: "MCP server", ActiveAt: publishedAt(version).UTC()}
+		for _, link := range slices.Concat(links.links("npm"), links.links("pypi")) {
+			facts.Links, facts.Ecosystems = append(facts.Links, link), append(facts.Ecosystems, link.Prefix())
+		}
+		sightings[seen[key]].Facts, listed[version.Entity] = facts, true
+	}
+	return sightings
+}
+
+func (p *Projects) changedSightings(ctx context.Context, sightings []candidate.Sighting) ([]candidate.Sighting, error) {
+	stored, err := p.env.Store.Catalog.CandidateSightings(ctx, fact.SourceMCPRegistry)
+	last := map[[2]fact.ID]candidate.Facts{}
+	for _, s := range stored {
+		last[[2]fact.ID{s.Record, s.Candidate}] = s.Facts
+	}
+	return slices.DeleteFunc(slices.Clone(sightings), func(s candidate.Sighting) bool {
+		return reflect.DeepEqual(last[[2]fact.ID{s.Record, s.Candidate}], s.Facts)
+	}), err
+}
+
+// listedReadings gives 1 while any server names the repository, under any of its names, and 0 once none does any more.
+func listedReadings(servers, repositories []candidate.Sighting, targets []target, at time.Time) []fact.Reading {
+	listed := map[fact.ID]bool{}
+	for _, s := range servers {
+		listed[s.Candidate] = listed[s.Candidate] || !s.Gone
+	}
+	for _, s := range repositories {
+		if is, ever := listed[s.Record]; ever {
+			listed[s.Candidate] = listed[s.Candidate] || is
+		}
+	}
+	var readings []fact.Reading
+	for _, t := range targets {
+		value := -1.0
+		for _, name := range append([]fact.ID{t.id}, t.former...) {
+			if is, ever := listed[name]; is {
+				value = 1
+			} else if ever {
+				value = max(value, 0)
+			}
+		}
+		if value >= 0 {
+			readings = append(readings, fact.Reading{Entity: t.id, At: at, Signal: "mcp_registry_listed", Value: value})
+		}
+	}
+	return readings
+}

@@ -1,0 +1,151 @@
+package discovery
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"assay/internal/domain/fact"
+)
+
+// When zeros are a counter's outage. A target "should count" if its last reading was above 0,
+// or if it has none and the counter is one of downloads, which are seldom 0.
+const (
+	outagePercent = 90 // of the targets that should count give 0
+	zeroControls  = 3  // targets with the highest last readings are asked, to confirm it
+
+	// A few small counts can all fall to 0, so there must be more at stake: one of these three.
+	outageTotal        = 1000 // the sum of the last readings
+	outageTargets      = 3    // targets, with
+	outageTargetsTotal = 50   // this sum
+	outageNewTargets   = 10   // targets without a last reading
+)
+
+var (
+	downloadCounters = []string{"npm_weekly", "pypi_monthly", "hf_downloads_30d"}
+	counters         = append([]string{
+		"github_stars", "github_forks", "github_contributors", "github_commits_7d", "github_releases_90d", "github_repos_using_model",
+		"hf_likes", "hn_mentions_7d", "arxiv_papers",
+	}, downloadCounters...)
+)
+
+// zeroTally is what one counter gave for the targets that should count.
+type zeroTally struct {
+	asked, zeros int
+	unread       int     // zeros of targets without a last reading
+	lost         float64 // the sum of the last readings of the zeros
+}
+
+func (z *zeroTally) add(last, value float64) {
+	z.asked++
+	if value > 0 {
+		return
+	}
+	z.zeros++
+	z.lost += last
+	if last == 0 {
+		z.unread++
+	}
+}
+
+func (z *zeroTally) nearlyAll() bool { return z.zeros > 0 && 100*z.zeros >= outagePercent*z.asked }
+
+func (z *zeroTally) enough() bool {
+	return z.lost >= outageTotal || z.zeros >= outageTargets && z.lost >= outageTargetsTotal || z.unread >= outageNewTargets
+}
+
+// dropFalseZeros takes out of the unsaved readings the zeros of a counter that is out, and returns the outage.
+func (r *round) dropFalseZeros(ctx context.Context) error {
+	var outage error
+	for _, signal := range counters {
+		isZero := func(reading fact.Reading) bool { return reading.Signal == signal && reading.Value == 0 }
+		if !slices.ContainsFunc(r.gathered.readings, isZero) {
+			continue
+		}
+		err := r.checkCounter(ctx, signal)
+		if err == nil {
+			continue
+		}
+		outage = cmp.Or(outage, err)
+		affected := map[fact.ID]bool{}
+		for _, reading := range r.gathered.readings {
+			affected[reading.Entity] = affected[reading.Entity] || isZero(reading)
+		}
+		// What is worked out from the counter, such as the points of the mentions, is 0 as well.
+		r.gathered.readings = slices.DeleteFunc(r.gathered.readings, func(reading fact.Reading) bool {
+			return affected[reading.Entity] && reading.Value == 0
+		})
+		for id, is := range affected {
+			if is && !endsRun(ctx, err) {
+				r.note(id, attempt{At: r.attempts[id].At, Failed: true})
+			}
+		}
+	}
+	return outage
+}
+
+// checkCounter returns nil if the counter's zeros can be believed.
+func (r *round) checkCounter(ctx context.Context, signal string) error {
+	last, err := r.lastValues(ctx, signal)
+	if err != nil {
+		return err
+	}
+	var tally zeroTally
+	for _, reading := range r.gathered.readings {
+		before, known := last[reading.Entity]
+		if reading.Signal == signal && (before > 0 || !known && slices.Contains(downloadCounters, signal)) {
+			tally.add(before, reading.Value)
+		}
+	}
+	if !tally.nearlyAll() {
+		return nil
+	}
+	controls := slices.DeleteFunc(slices.Clone(r.targets), func(t target) bool {
+		_, justRead := r.unsaved[t.id]
+		return justRead || last[t.id] == 0 || r.attempts[t.id].Failing != nil
+	})
+	slices.SortStableFunc(controls, func(a, b target) int { return cmp.Compare(last[b.id], last[a.id]) })
+	for _, t := range controls[:min(len(controls), zeroControls)] {
+		h, err := r.harvest(ctx, t)
+		i := slices.IndexFunc(h.readings, func(reading fact.Reading) bool { return reading.Signal == signal })
+		switch {
+		case i >= 0 && h.readings[i].Value > 0:
+			return nil
+		case i >= 0:
+			tally.add(last[t.id], 0)
+		case endsRun(ctx, err):
+			return err
+		}
+	}
+	if !tally.enough() {
+		return nil
+	}
+	return fmt.Errorf("%s is 0 for %d of %d targets that should have a count, so the counter is taken to be out and its zeros are not stored",
+		signal, tally.zeros, tally.asked)
+}
+
+// lastValues gives each target's newest stored reading of a signal.
+func (r *round) lastValues(ctx context.Context, signal string) (map[fact.ID]float64, error) {
+	if r.stored == nil {
+		var ids []fact.ID
+		for _, t := range r.targets {
+			ids = append(append(ids, t.id), t.former...)
+		}
+		readings, err := r.env.Store.Generations.ReadingsAt(ctx, ids, []time.Time{r.run.StartedAt})
+		if err != nil {
+			return nil, err
+		}
+		r.stored = readings
+	}
+	values := map[fact.ID]float64{}
+	for _, t := range r.targets {
+		for _, id := range append(slices.Clone(t.former), t.id) {
+			if series := r.stored[id][signal]; len(series) > 0 {
+				values[t.id] = series[len(series)-1].Value
+			}
+		}
+	}
+	return values, nil
+}

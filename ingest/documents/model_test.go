@@ -1,0 +1,28 @@
+package documents
+
+import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"assay/internal/config"
+	"assay/internal/domain/page"
+)
+
+func TestAReasoningModelsAnswerIsRead(t *testing.T) {
+	for _, content := range []string{
+		`"<think>Is it {\"label\": \"cosmetic\"}? No.</think>\n{\"label\": \"access\", \"quote\": \"a key\"}"`,
+		`[{"type": "thinking", "thinking": [{"type": "text", "text": "{hm}"}]}, {"type": "text", "text": "{\"label\": \"access\", \"quote\": \"a key\"}"}]`,
+	} {
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			_, _ = fmt.Fprintf(w, `{"choices": [{"message": {"role": "assistant", "content": %s}}]}`, content)
+		}))
+		t.Cleanup(server.Close)
+		label, err := askLabel(t.Context(), &config.LabelModel{URL: server.URL}, page.Diff{Added: []string{"You now need a key."}})
+		require.NoError(t, err)
+		require.EqualValues(t, "ACCESS", label)
+	}
+}

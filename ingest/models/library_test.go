@@ -1,0 +1,92 @@
+package models
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"assay/internal/domain/fact"
+	"assay/internal/testkit/storetest"
+	"assay/internal/testkit/testenv"
+)
+
+func TestMain(m *testing.M) { testenv.Main(m) }
+
+func boardOf(at time.Time, scores map[string]float64) *Board {
+	board := NewBoard(fact.BoardEpoch, at)
+	for name, score := range scores {
+		board.add("hle", name, &score)
+	}
+	return board
+}
+
+// standing gives each model's result that counts, and the names that match none.
+func standing(t *testing.T, l Library) (results map[fact.ID]float64, unmatched []string) {
+	later := readAt.AddDate(1, 0, 0)
+	sightings, err := l.Store.Generations.ProjectSightings(t.Context(), later)
+	require.NoError(t, err)
+	require.Len(t, sightings, 8, "only the catalogue's models are entities")
+	var ids []fact.ID
+	for _, sighting := range sightings {
+		ids = append(ids, sighting.Entity)
+	}
+	standings, err := l.Store.Generations.Standings(t.Context(), ids, nil, []time.Time{later})
+	require.NoError(t, err)
+	results = map[fact.ID]float64{}
+	for _, s := range standings {
+		results[s.Entity] = s.Score
+	}
+	rows, total, err := l.Store.Catalog.UnmatchedBoardRows(t.Context(), "", 10, 0)
+	require.NoError(t, err)
+	require.Len(t, rows, total)
+	for _, row := range rows {
+		unmatched = append(unmatched, row.Model)
+	}
+	return results, unmatched
+}
+
+func loaded(t *testing.T, boardFirst bool) Library {
+	l := Library{Store: storetest.New(t)}
+	catalogue, err := DecodeCatalogue([]byte(sampleCatalogue), readAt)
+	require.NoError(t, err)
+	if !boardFirst {
+		require.NoError(t, l.AddCatalogue(t.Context(), catalogue, readAt, false))
+	}
+	_, err = l.AddBoard(t.Context(), boardOf(readAt, map[string]float64{"vendor-large": 9, "owl-4.1_low": 2, "owl-4.1_max": 5}).Rows)
+	require.NoError(t, err)
+	if boardFirst {
+		require.NoError(t, l.AddCatalogue(t.Context(), catalogue, readAt, false))
+	}
+	return l
+}
+
+func TestTheOrderOfImportsDoesNotMatter(t *testing.T) {
+	for _, boardFirst := range []bool{false, true} {
+		results, unmatched := standing(t, loaded(t, boardFirst))
+		require.Equal(t, map[fact.ID]float64{"model:acme/owl-4.1": 5}, results)
+		require.Equal(t, []string{"vendor-large"}, unmatched)
+	}
+}
+
+func TestAnAliasMovesResultsBackAndForth(t *testing.T) {
+	l := loaded(t, false)
+	for _, model := range []fact.ID{"model:vendor/vendor-large-2512", "model:vendor/tiny", "model:vendor/vendor-large-2512"} {
+		require.NoError(t, l.SetAliases(t.Context(), []byte("vendor-large: "+model.Name())))
+		results, unmatched := standing(t, l)
+		require.Equal(t, map[fact.ID]float64{"model:acme/owl-4.1": 5, model: 9}, results)
+		require.Empty(t, unmatched)
+	}
+}
+
+func TestOnlyAChangedBenchmarkGetsANewDate(t *testing.T) {
+	l, tomorrow := loaded(t, false), readAt.AddDate(0, 0, 1)
+	for low, want := range map[float64]time.Time{2: readAt, 3: tomorrow} {
+		rows, err := l.WithoutRepeats(t.Context(), boardOf(tomorrow, map[string]float64{"vendor-large": 9, "owl-4.1_low": low, "owl-4.1_max": 5}))
+		require.NoError(t, err)
+		require.Len(t, rows, 3)
+		for _, row := range rows {
+			require.Equal(t, want, row.At)
+		}
+	}
+}

@@ -1,0 +1,151 @@
+// Package connections shakes hands with MCP servers where probing is off. With it on, the scheduled checks do.
+package connections
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"assay/ingest/probe"
+	"assay/ingest/source"
+	"assay/internal/domain/entity"
+	"assay/internal/domain/fact"
+	"assay/internal/domain/service"
+	"assay/internal/figures/derive"
+	"assay/internal/limits/hostlimit"
+	"assay/internal/platform/outbound"
+	"assay/internal/store/facts"
+)
+
+const (
+	checkEvery     = 7 * 24 * time.Hour
+	retryAfter     = 24 * time.Hour // when the failure may have been a passing one
+	checksAtOnce   = 16
+	checksPerBatch = 200
+)
+
+// server is an entity that is due, with its last check.
+type server struct {
+	id                fact.ID
+	version, endpoint string
+	last              fact.ConnectionCheck
+}
+
+// Source looks every 15 minutes for servers that are due.
+func Source(env source.Env) source.Source {
+	return source.Source{Name: "connections", Every: 15 * time.Minute, Read: func(ctx context.Context, run *source.Run) error { return pass(ctx, env, run) }}
+}
+
+// pass checks the servers that are due, those longest unchecked first. It takes one turn of each host at most.
+func pass(ctx context.Context, env source.Env, run *source.Run) error {
+	if env.Config.ProbesOn() {
+		return nil
+	}
+	due, err := dueServers(ctx, env)
+	if err != nil {
+		return err
+	}
+	slices.SortStableFunc(due, func(a, b server) int { return a.last.At.Compare(b.last.At) })
+	taken := map[string]bool{}
+	due = slices.DeleteFunc(due, func(s server) bool {
+		host := outbound.Host(s.endpoint)
+		repeated := taken[host]
+		taken[host] = true
+		return repeated
+	})
+	for batch := range slices.Chunk(due, checksPerBatch) {
+		stored, err := checkAll(ctx, env, batch)
+		if err != nil {
+			return err
+		}
+		run.Count(len(batch), stored, len(batch)-stored)
+	}
+	return nil
+}
+
+func dueServers(ctx context.Context, env source.Env) ([]server, error) {
+	now, policy := env.Clock.Now(), env.Config.Monitor.Policy()
+	ids, err := env.Store.Facts.ListedBy(ctx, fact.SourceMCPRegistry, now)
+	if err != nil {
+		return nil, err
+	}
+	checks, err := env.Store.Facts.LastConnectionChecks(ctx, nil, now)
+	if err != nil {
+		return nil, err
+	}
+	last := make(map[fact.ID]fact.ConnectionCheck, len(checks))
+	for _, check := range checks {
+		last[check.Entity] = check
+	}
+	var due []server
+	err = derive.Deriver{Store: env.Store}.Some(ctx, ids, now, func(entities []*entity.Entity) error {
+		for _, e := range entities {
+			endpoints := e.Known().Endpoints
+			i := slices.IndexFunc(endpoints, func(url string) bool { return policy.Refuses(url) == "" })
+			if c := last[e.ID]; e.Shown() && i >= 0 && (e.Outgrew(c.Version, c.Endpoint) || !now.Before(nextAfter(c))) {
+				due = append(due, server{e.ID, e.Version, endpoints[i], c})
+			}
+		}
+		return nil
+	})
+	return due, err
+}
+
+func nextAfter(c fact.ConnectionCheck) time.Time {
+	if slices.Contains([]string{"no-response", "timeout", "throttled", "server-error"}, c.Reason) {
+		return c.At.Add(retryAfter)
+	}
+	return c.At.Add(checkEvery)
+}
+
+func checkAll(ctx context.Context, env source.Env, servers []server) (stored int, err error) {
+	var (
+		mu      sync.Mutex
+		checks  []fact.ConnectionCheck
+		records []fact.Evidence
+		group   errgroup.Group
+	)
+	group.SetLimit(checksAtOnce)
+	for _, s := range servers {
+		group.Go(func() error {
+			check, err := checkInTurn(ctx, env, s)
+			if check == nil {
+				return err
+			}
+			mu.Lock()
+			defer mu.Unlock()
+			checks = append(checks, *check)
+			if check.Outcome == fact.Connected && !check.SameFinding(s.last) {
+				records = append(records, check.Evidence())
+			}
+			return err
+		})
+	}
+	failure := group.Wait()
+	// The checks go last: until they are stored, the next pass makes them again.
+	if err := facts.Evidence.Insert(ctx, env.Store.DB, records); err != nil {
+		return 0, err
+	}
+	return len(checks), errors.Join(failure, facts.ConnectionChecks.Insert(ctx, env.Store.DB, checks))
+}
+
+// checkInTurn gives nil for a server that may not be dialled now.
+func checkInTurn(ctx context.Context, env source.Env, s server) (*fact.ConnectionCheck, error) {
+	host := outbound.Host(s.endpoint)
+	err := env.Gate().Admit(ctx, host)
+	if _, busy := errors.AsType[*hostlimit.Busy](err); busy || errors.Is(err, outbound.OptedOut) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	result := probe.New(env.Config, env.Clock).Run(ctx, service.Check{Method: service.MCP, URL: s.endpoint, Version: s.version})
+	if ctx.Err() != nil || result.Connection == nil {
+		return nil, ctx.Err()
+	}
+	result.Connection.Entity = s.id
+	return result.Connection, env.Gate().Hold(ctx, host, result.RetryAfter)
+}

@@ -1,0 +1,242 @@
+package schedule
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"slices"
+	"time"
+
+	"assay/ingest/probe"
+	"assay/ingest/source"
+	"assay/internal/domain/fact"
+	"assay/internal/domain/service"
+	"assay/internal/store"
+	"assay/internal/store/clickhouse"
+	"assay/internal/store/facts"
+)
+
+const (
+	tickEvery    = time.Second
+	planEvery    = 5 * time.Minute
+	restartAfter = 10 * time.Second
+	stopPatience = 10 * time.Second
+	// Reloading waits this many times as long as the last one took, so that a long sync does not keep it busy.
+	reloadRest, shortestReloadRest = 20, 2 * time.Second
+)
+
+var ownRules = slices.Concat(service.ChoosingRules, service.OverridingRules)
+
+// Worker checks the services of the hosts that it holds. One goroutine owns it; only the checks run beside it.
+type Worker struct {
+	env         source.Env
+	name        string
+	leaseLength time.Duration
+	concurrency int
+	prober      *probe.Prober
+
+	share     share
+	stale     shards // held, but not yet read from the store
+	hosts     map[string]*host
+	plannedAt time.Time
+
+	changedAt, loadedAt, lookAt time.Time // of the catalogue
+
+	quick, slow []job // due and waiting for room, from the most urgent
+	running     int
+	runningSlow int
+	done        chan outcome
+	link        *link
+
+	probes      *clickhouse.Writer[fact.Probe]
+	terms       *clickhouse.Writer[fact.Terms]
+	schedules   *clickhouse.Writer[fact.Schedule]
+	connections *clickhouse.Writer[fact.ConnectionCheck]
+	evidence    *clickhouse.Writer[fact.Evidence]
+}
+
+type job struct {
+	turn
+	host *host
+	slow bool
+}
+
+func writerOf[T any](ctx context.Context, s *store.Store, table facts.Table[T]) *clickhouse.Writer[T] {
+	return clickhouse.NewWriter(ctx, clickhouse.WriterOptions{MaxRows: 20_000, MaxDelay: time.Second},
+		func(ctx context.Context, rows []T) error { return table.Insert(ctx, s.DB, rows) })
+}
+
+// newWorker makes a Worker that stores for as long as the context lasts.
+func newWorker(storing context.Context, env source.Env, name string) *Worker {
+	concurrency, prober := env.Config.Probes.WithDefaults().Concurrency, probe.New(env.Config, env.Clock)
+	return &Worker{
+		env: env, name: name, leaseLength: time.Minute, concurrency: concurrency, prober: prober,
+		done: make(chan outcome, concurrency), link: &link{env: env, prober: prober},
+		probes: writerOf(storing, env.Store, facts.Probes), terms: writerOf(storing, env.Store, facts.Terms),
+		schedules: writerOf(storing, env.Store, facts.Schedules), connections: writerOf(storing, env.Store, facts.ConnectionChecks),
+		evidence: writerOf(storing, env.Store, facts.Evidence),
+	}
+}
+
+// Serve works until ctx ends. After a failure of ClickHouse or Redis it starts again from what is stored.
+func Serve(ctx context.Context, env source.Env) {
+	name := rand.Text()
+	for {
+		if err := work(ctx, env, name); err != nil && ctx.Err() == nil {
+			env.Log.Error().Err(err).Msg("the prober stopped, and will start again")
+		}
+		if env.Sleep(ctx, restartAfter) != nil {
+			return
+		}
+	}
+}
+
+func work(ctx context.Context, env source.Env, name string) error {
+	storing, stopStoring := context.WithCancel(context.WithoutCancel(ctx))
+	defer stopStoring()
+	w := newWorker(storing, env, name)
+	probing, stopProbing := context.WithCancel(ctx)
+	err := w.loop(probing)
+	stopProbing()
+	defer time.AfterFunc(stopPatience, stopStoring).Stop()
+	return errors.Join(err, w.stop(storing))
+}
+
+func (w *Worker) loop(ctx context.Context) error {
+	ticker := w.env.Clock.NewTicker(tickEvery)
+	defer ticker.Stop()
+	err := w.begin(ctx)
+	for err == nil {
+		select {
+		case <-ctx.Done():
+			return nil
+		case o := <-w.done:
+			err = w.finish(o)
+			w.dispatch(ctx)
+		case <-ticker.Chan():
+			if err = w.followCatalogue(ctx); err == nil {
+				err = w.tick(ctx)
+			}
+		}
+	}
+	return err
+}
+
+// begin gives up the leases that a failed run under this name left behind, so that they are taken and read anew.
+func (w *Worker) begin(ctx context.Context) (err error) {
+	if err := w.release(ctx, everyShard); err != nil {
+		return err
+	}
+	if w.changedAt, err = w.env.Store.Facts.CatalogueChangedAt(ctx, ownRules); err != nil {
+		return err
+	}
+	w.loadedAt = w.env.Clock.Now()
+	return w.tick(ctx)
+}
+
+// stop waits for the checks under way, stores their results and gives the worker's hosts to the others.
+func (w *Worker) stop(ctx context.Context) error {
+	var err error
+	for w.running > 0 {
+		err = errors.Join(err, w.finish(<-w.done))
+	}
+	err = errors.Join(err, w.release(ctx, w.share.held))
+	return errors.Join(err, w.env.Redis.ZRem(ctx, leaseKeys[0], w.name).Err())
+}
+
+func (w *Worker) flush() error {
+	return errors.Join(w.schedules.Flush(), w.terms.Flush(), w.evidence.Flush(), w.connections.Flush(), w.probes.Flush())
+}
+
+// followCatalogue reloads when listings, imported schedules or opt-outs have arrived, and hourly for those that were dated ahead.
+func (w *Worker) followCatalogue(ctx context.Context) error {
+	began := w.env.Clock.Now()
+	if began.Before(w.lookAt) {
+		return nil
+	}
+	changedAt, err := w.env.Store.Facts.CatalogueChangedAt(ctx, ownRules)
+	if err == nil && (!changedAt.Equal(w.changedAt) || began.Sub(w.loadedAt) >= time.Hour) {
+		w.changedAt, w.loadedAt = changedAt, began
+		err = w.reload(ctx)
+	}
+	w.lookAt = began.Add(max(shortestReloadRest, reloadRest*w.env.Clock.Since(began)))
+	return err
+}
+
+// tick renews the leases, brings the plan up to date and starts what is due.
+func (w *Worker) tick(ctx context.Context) error {
+	if err := w.keepShare(ctx); err != nil {
+		return err
+	}
+	now := w.env.Clock.Now()
+	if now.Sub(w.plannedAt) >= planEvery {
+		if err := w.planAll(now); err != nil {
+			return err
+		}
+	}
+	w.queue(now)
+	w.dispatch(ctx)
+	return nil
+}
+
+func (w *Worker) keepShare(ctx context.Context) (err error) {
+	if w.share, err = w.renew(ctx, w.env.Clock.Now()); err != nil {
+		return err
+	}
+	if w.stale |= w.share.taken; w.stale != 0 {
+		if err := w.reload(ctx); err != nil {
+			return err
+		}
+	}
+	idle := w.share.surplus
+	if idle == 0 {
+		return nil
+	}
+	for _, h := range w.hosts {
+		if h.busy {
+			idle &^= shardOf(h.name)
+		}
+	}
+	return w.release(ctx, idle)
+}
+
+func (w *Worker) queue(now time.Time) {
+	w.quick, w.slow = nil, nil
+	for _, h := range w.hosts {
+		next, due := h.urgent(now)
+		switch {
+		case !due || shardOf(h.name)&w.share.held&^w.share.surplus == 0:
+		case h.slow || next.target.wasSilent():
+			w.slow = append(w.slow, job{next, h, true})
+		default:
+			w.quick = append(w.quick, job{next, h, false})
+		}
+	}
+	byDeadline := func(a, b job) int { return a.deadline.Compare(b.deadline) }
+	slices.SortFunc(w.quick, byDeadline)
+	slices.SortFunc(w.slow, byDeadline)
+}
+
+// dispatch starts checks while there is room. A host has one at a time, and slow hosts together at most half the room.
+func (w *Worker) dispatch(ctx context.Context) {
+	for w.running < w.concurrency && ctx.Err() == nil && w.env.Clock.Now().Before(w.share.until) {
+		var next job
+		slowFits := len(w.slow) > 0 && w.runningSlow < (w.concurrency+1)/2
+		switch {
+		case slowFits && (len(w.quick) == 0 || w.slow[0].deadline.Before(w.quick[0].deadline)):
+			next, w.slow = w.slow[0], w.slow[1:]
+			w.runningSlow++
+		case len(w.quick) > 0:
+			next, w.quick = w.quick[0], w.quick[1:]
+		default:
+			return
+		}
+		w.running++
+		next.host.busy, next.target.inFlight = true, true
+		check, wasSilent := next.target.check, next.target.wasSilent()
+		if terms := next.target.terms; terms != nil {
+			check.Terms = terms.Offers
+		}
+		go func() { w.done <- w.attempt(ctx, next, check, wasSilent) }()
+	}
+}

@@ -1,0 +1,169 @@
+package reviewed
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"assay/internal/domain/fact"
+	"assay/internal/domain/page"
+	"assay/internal/store"
+	"assay/internal/store/facts"
+)
+
+// History is every step of one entity's statements, newest first.
+type History []fact.Statement
+
+// Histories gives the steps at or before t by entity, for the given entities or with nil for all.
+func Histories(ctx context.Context, st *store.Store, ids []fact.ID, t time.Time) (map[fact.ID]History, error) {
+	steps, err := st.Facts.StatementHistory(ctx, ids, t)
+	histories := map[fact.ID]History{}
+	for _, step := range steps {
+		histories[step.Entity] = append(histories[step.Entity], step)
+	}
+	return histories, err
+}
+
+func historyOf(ctx context.Context, st *store.Store, id fact.ID, now time.Time) (History, error) {
+	return st.Facts.StatementHistory(ctx, []fact.ID{id}, now.Add(fact.MaxLead))
+}
+
+// Current is the newest step on a topic; nil if nothing was ever stated.
+func (h History) Current(topic fact.Topic) *fact.Statement {
+	return h.newest(func(s fact.Statement) bool { return s.Topic == topic })
+}
+
+// UnderReview tells whether any statement awaits a review.
+func (h History) UnderReview() bool {
+	return slices.ContainsFunc(fact.Topics, func(topic fact.Topic) bool {
+		s := h.Current(topic)
+		return s != nil && s.State == fact.UnderReview
+	})
+}
+
+func (h History) newest(fits func(fact.Statement) bool) *fact.Statement {
+	if i := slices.IndexFunc(h, fits); i >= 0 {
+		return &h[i]
+	}
+	return nil
+}
+
+func (h History) dated(step fact.Statement, now time.Time) fact.Statement {
+	step.At = fact.Moment(now)
+	if last := h.Current(step.Topic); last != nil {
+		step.At = after(last.At, now)
+	}
+	return step
+}
+
+// Upkeep puts under review the statements that cite a page, if the change to it was of pricing or access,
+// or their quote is not in its text.
+func Upkeep(ctx context.Context, st *store.Store, check fact.DocumentCheck, text string, now time.Time) error {
+	history, err := historyOf(ctx, st, check.Entity, now)
+	if err != nil {
+		return err
+	}
+	var steps []fact.Statement
+	for _, topic := range fact.Topics {
+		s := history.Current(topic)
+		if s == nil || pageOf(s.URL) != check.URL || s.State == fact.UnderReview || s.State == fact.Withdrawn {
+			continue
+		}
+		step := *s
+		switch {
+		case check.Change.Label.NeedsReview():
+			step.Note = "the page had a change of " + strings.ToLower(string(check.Change.Label))
+		case s.Quote != "" && !page.Quotes(text, s.Quote):
+			step.Note = "the quote is not on the page"
+		default:
+			continue
+		}
+		step.State, step.FromFile = fact.UnderReview, false
+		steps = append(steps, history.dated(step, now))
+	}
+	return facts.Statements.Insert(ctx, st.DB, steps)
+}
+
+// Review is an administrator's verdict on a statement.
+type Review struct {
+	Entity  fact.ID
+	Topic   fact.Topic
+	Outcome fact.StatementState
+	Quote   string   // for Requoted
+	Values  []string // for Requoted, if they changed
+}
+
+// ReviewStatement ends a review, or withdraws a statement at any time. The error is a fact.Refusal if the review is at fault.
+func ReviewStatement(ctx context.Context, st *store.Store, r Review, now time.Time) (fact.Statement, error) {
+	history, err := historyOf(ctx, st, r.Entity, now)
+	if err != nil {
+		return fact.Statement{}, err
+	}
+	step, err := r.step(history.Current(r.Topic))
+	if err != nil {
+		return step, err
+	}
+	if r.Outcome != fact.Withdrawn && step.Quote != "" {
+		text, err := st.Facts.PrivateText(ctx, r.Entity, pageOf(step.URL))
+		if err != nil {
+			return step, err
+		}
+		if text == nil || !page.Quotes(text.Text, step.Quote) {
+			return step, fact.Refusal("the quote is not on the page as it was last read: requote the statement with words that are, or withdraw it")
+		}
+	}
+	step = history.dated(step, now)
+	return step, facts.Statements.Insert(ctx, st.DB, []fact.Statement{step})
+}
+
+func (r Review) step(current *fact.Statement) (step fact.Statement, err error) {
+	switch requoted := r.Outcome == fact.Requoted; {
+	case !requoted && r.Outcome != fact.Confirmed && r.Outcome != fact.Withdrawn:
+		return step, fact.Refusal("a review ends as confirmed, requoted or withdrawn")
+	case current == nil || current.State == fact.Withdrawn:
+		return step, fact.Refusal("nothing is stated on this topic")
+	case current.State != fact.UnderReview && r.Outcome != fact.Withdrawn:
+		return step, fact.Refusal("the statement is not under review")
+	case requoted != (strings.TrimSpace(r.Quote) != "") || !requoted && len(r.Values) > 0:
+		return step, fact.Refusal("requoting needs a quote, and only requoting takes a quote or values")
+	case utf8.RuneCountInString(r.Quote) > maxQuoteLength:
+		return step, fact.Refuse("the quote is longer than %d characters", maxQuoteLength)
+	}
+	step = *current
+	step.State, step.FromFile, step.Note = r.Outcome, false, ""
+	if r.Outcome == fact.Requoted {
+		step.Quote = r.Quote
+	}
+	if len(r.Values) > 0 {
+		if step.Values, err = valuesOf(r.Topic, r.Values); err != nil {
+			return step, fact.Refuse("%v", err)
+		}
+	}
+	return step, nil
+}
+
+// ReviewLabel confirms or replaces the label of the change found at a time, as a correction beside the automated one.
+// Raising a label to pricing or access puts the statements that cite the page under review.
+func ReviewLabel(ctx context.Context, st *store.Store, id fact.ID, url string, at time.Time, label fact.ChangeLabel, now time.Time) (fact.DocumentCheck, error) {
+	at = fact.Moment(at)
+	changes, err := st.Facts.DocumentChanges(ctx, []fact.ID{id}, at.Add(-time.Millisecond), at)
+	if err != nil {
+		return fact.DocumentCheck{}, err
+	}
+	i := slices.IndexFunc(changes, func(c fact.DocumentCheck) bool { return c.URL == url })
+	if i < 0 {
+		return fact.DocumentCheck{}, fact.Refusal("no change to that document was found at that time")
+	}
+	check := changes[i]
+	raised := label.NeedsReview() && !check.Change.Label.NeedsReview()
+	check.Change.Label, check.Change.LabelledBy = label, fact.LabelledByReview
+	if raised {
+		if err := Upkeep(ctx, st, check, "", now); err != nil {
+			return check, err
+		}
+	}
+	_, err = facts.DocumentChecks.Correct(ctx, st.DB, []fact.DocumentCheck{check}, fact.Amendment{Reason: "an administrator reviewed the label"})
+	return check, err
+}

@@ -1,0 +1,28 @@
+package entity
+
+import (
+	"assay/internal/domain/fact"
+	"assay/scoring"
+)
+
+// Ranking gathers the scores of one moment, to rank each kind apart.
+type Ranking map[fact.Kind][]scoring.Entrant
+
+// Enter adds an entity. One that is unrated or not active takes no place.
+func (r Ranking) Enter(id fact.ID, score *float64, active bool) {
+	if score != nil && active {
+		r[id.Kind()] = append(r[id.Kind()], scoring.Entrant{ID: string(id), Score: *score})
+	}
+}
+
+// Ranks gives each entrant's place within its kind, from 1.
+func (r Ranking) Ranks() map[fact.ID]int {
+	ranks := map[fact.ID]int{}
+	for _, entrants := range r {
+		scoring.Rank(entrants)
+		for i, entrant := range entrants {
+			ranks[fact.ID(entrant.ID)] = i + 1
+		}
+	}
+	return ranks
+}

@@ -1,0 +1,69 @@
+package derive
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"assay/internal/domain/entity"
+)
+
+// Batches bound the memory that a computation takes, here and in ClickHouse.
+const (
+	ServicesPerBatch = 15_000
+	scoredPerBatch   = 5_000
+	batchesAtOnce    = 2 // so that ClickHouse and this process each have work while the other does its part
+)
+
+func isScored(e *entity.Entity) bool   { return e.Kind.Scored() }
+func isMeasured(e *entity.Entity) bool { return !e.Kind.Scored() }
+
+// inBatches keeps the entities' order, so that each batch reads one stretch of every table.
+func inBatches(entities []*entity.Entity) (batches [][]*entity.Entity) {
+	first, scored := 0, 0
+	for i, e := range entities {
+		if isScored(e) {
+			scored++
+		}
+		if size := i + 1 - first; scored == scoredPerBatch || size-scored == ServicesPerBatch || i == len(entities)-1 {
+			batches, first, scored = append(batches, slices.Clone(entities[first:i+1])), i+1, 0
+		}
+	}
+	return batches
+}
+
+// complete fills the entities in, and hands them over a batch at a time and in order. It keeps none that it has handed over.
+func complete(ctx context.Context, common setting, entities []*entity.Entity, emit func([]*entity.Entity) error) error {
+	group, ctx := errgroup.WithContext(ctx)
+	batches, previous := inBatches(entities), make(chan struct{})
+	close(previous)
+	for i, all := range batches {
+		// Places are taken in order, so a batch never waits for its turn behind one that has none.
+		leave, err := largeBatches.take(ctx, len(all))
+		if err != nil {
+			return cmp.Or(group.Wait(), err)
+		}
+		turn, emitted := previous, make(chan struct{})
+		batches[i], previous = nil, emitted
+		group.Go(func() error {
+			defer leave()
+			existing := slices.DeleteFunc(slices.Clone(all), func(e *entity.Entity) bool { return !e.Exists() })
+			if err := (&batch{setting: common, entities: existing, ids: idsOf(all, (*entity.Entity).Exists)}).fill(ctx); err != nil {
+				return err
+			}
+			select {
+			case <-ctx.Done():
+				return ctx.Err()
+			case <-turn:
+			}
+			if err := emit(all); err != nil {
+				return err
+			}
+			close(emitted)
+			return nil
+		})
+	}
+	return group.Wait()
+}

@@ -1,0 +1,185 @@
+package derive
+
+import (
+	"cmp"
+	"context"
+	"reflect"
+	"slices"
+	"time"
+
+	"assay/internal/curate/reviewed"
+	"assay/internal/domain/entity"
+	"assay/internal/domain/fact"
+	"assay/internal/domain/task"
+	"assay/internal/store/facts"
+)
+
+// ledger is what is on record of one entity.
+type ledger struct {
+	listings   []fact.Listing
+	tallies    []facts.EvidenceTally
+	records    []fact.Evidence // those that bear on tasks, newest first
+	connection *fact.ConnectionCheck
+	statements reviewed.History
+	changes    []fact.DocumentCheck
+}
+
+func (b *batch) addEvidenceTraits(e *entity.Entity, listings []fact.Listing) {
+	l := b.ledgers[e.ID]
+	l.listings = listings
+	// The endpoints come first, since staleness depends on them.
+	t := &entity.EvidenceTraits{Endpoints: endpointsOf(e, listings), Listing: l.reviewedListing()}
+	e.Evidence = t
+	t.Types, t.SignIn, t.Findings = l.types(e), l.signIn(e), b.rules.Find(l.texts(e))
+	t.Owned = slices.ContainsFunc(b.owned, func(id fact.ID) bool { return id == e.ID || slices.Contains(e.Aliases, id) })
+	if reflect.ValueOf(t).Elem().IsZero() {
+		e.Evidence = nil
+	}
+}
+
+func (b *batch) readLedgers(ctx context.Context) error {
+	b.ledgers = map[fact.ID]ledger{}
+	if err := b.readEvidence(ctx); err != nil {
+		return err
+	}
+	return b.readChecks(ctx)
+}
+
+// enter changes the ledger of the entity that a fact's id stands for.
+func (b *batch) enter(id fact.ID, change func(*ledger)) {
+	id = b.aliases.resolve(id)
+	l := b.ledgers[id]
+	change(&l)
+	b.ledgers[id] = l
+}
+
+func (b *batch) readEvidence(ctx context.Context) error {
+	ids := b.aliases.withRelatives(b.ids)
+	tallies, err := b.Store.Facts.EvidenceTallies(ctx, ids, b.at)
+	if err != nil || len(tallies) == 0 {
+		return err
+	}
+	for _, tally := range tallies {
+		b.enter(tally.Entity, func(l *ledger) { l.tallies = append(l.tallies, tally) })
+	}
+	records, err := b.Store.Facts.TaskEvidence(ctx, ids, b.at)
+	for _, record := range records {
+		b.enter(record.Entity, func(l *ledger) { l.records = append(l.records, record.Evidence) })
+	}
+	return err
+}
+
+func (b *batch) readChecks(ctx context.Context) error {
+	checks, err := b.Store.Facts.LastConnectionChecks(ctx, b.idsOfKind(fact.MCPServer), b.at)
+	if err != nil {
+		return err
+	}
+	for _, check := range checks {
+		b.enter(check.Entity, func(l *ledger) { l.connection = &check })
+	}
+	services := b.idsOfKind(fact.APIService)
+	histories, err := reviewed.Histories(ctx, b.Store, services, b.at)
+	if err != nil {
+		return err
+	}
+	for id, history := range histories {
+		b.enter(id, func(l *ledger) { l.statements = history })
+	}
+	changes, err := b.Store.Facts.DocumentChanges(ctx, services, fact.Earliest.Add(-time.Millisecond), b.at)
+	for _, change := range changes {
+		b.enter(change.Entity, func(l *ledger) { l.changes = append(l.changes, change) })
+	}
+	return err
+}
+
+func endpointsOf(e *entity.Entity, listings []fact.Listing) []string {
+	var endpoints []string
+	for _, l := range listings {
+		for _, op := range l.Details.Operations {
+			endpoints = append(endpoints, op.URL)
+		}
+		if server := l.Details.Server; server != nil {
+			endpoints = slices.DeleteFunc(append(endpoints, server.Endpoint), func(url string) bool { return url == "" })
+		}
+	}
+	if len(endpoints) == 0 && e.Kind == fact.MCPServer && e.Service.Endpoint != "" {
+		return []string{e.Service.Endpoint} // one that was imported
+	}
+	return endpoints
+}
+
+func (l *ledger) reviewedListing() *entity.ReviewedListing {
+	i := slices.IndexFunc(l.listings, func(listing fact.Listing) bool { return listing.Source == fact.SourceReviewed })
+	if i < 0 {
+		return nil
+	}
+	return &entity.ReviewedListing{
+		ReviewedDetails: l.listings[i].Details.ReviewedDetails, At: l.listings[i].At,
+		UnderReview: l.statements.UnderReview() || slices.ContainsFunc(l.changes, func(c fact.DocumentCheck) bool {
+			return c.Change.Label.NeedsReview() && c.Change.LabelledBy != fact.LabelledByReview
+		}),
+	}
+}
+
+func (l *ledger) types(e *entity.Entity) []fact.EvidenceType {
+	var types []fact.EvidenceType
+	for _, t := range fact.EvidenceTypes {
+		if slices.ContainsFunc(l.tallies, func(n facts.EvidenceTally) bool { return n.Type == t && !e.Outgrew(n.Version, n.Endpoint) }) {
+			types = append(types, t)
+		}
+	}
+	return types
+}
+
+// signIn prefers what a check saw to what an operator or publisher says.
+func (l *ledger) signIn(e *entity.Entity) *bool {
+	if c := l.connection; c != nil && (c.Outcome == fact.Connected || c.Outcome == fact.SignInRequired) && !e.Outgrew(c.Version, c.Endpoint) {
+		return new(c.Outcome == fact.SignInRequired)
+	}
+	if s := l.statements.Current(fact.TopicIdentity); s != nil && s.State != fact.Withdrawn && s.State != fact.UnderReview {
+		return new(!slices.Contains(s.Values, "none") && !slices.Contains(s.Values, "wallet"))
+	}
+	for _, record := range l.records {
+		if d := record.Details.Documentation; d != nil && d.SignIn != nil {
+			return d.SignIn
+		}
+	}
+	if slices.ContainsFunc(l.listings, func(l fact.Listing) bool { return l.Details.Server != nil && l.Details.Server.NeedsSecret }) {
+		return new(true)
+	}
+	return nil
+}
+
+// texts lists what may match a task. A project's description tells what it is, not what a caller can have it do, and is left out.
+func (l *ledger) texts(e *entity.Entity) []task.Text {
+	var texts []task.Text
+	action := func(source task.Source, name, description string) {
+		source.Action = name
+		texts = append(texts, task.Text{Source: source, Text: task.Spaced(name) + ". " + description})
+	}
+	for _, listing := range l.listings {
+		if e.Kind.Scored() || listing.Status == fact.Deleted {
+			continue
+		}
+		source := task.Source{From: listing.Source, URL: cmp.Or(listing.URL, e.URL), At: listing.At}
+		texts = append(texts, task.Text{Source: source, Text: listing.Description}, task.Text{Source: source, Text: listing.SearchText, Private: true})
+		for _, op := range listing.Details.Operations {
+			action(source, op.Name, op.Description)
+		}
+	}
+	for _, record := range l.records {
+		if e.Outgrew(record.Version, record.Endpoint) {
+			continue
+		}
+		source := task.Source{From: record.Source, URL: record.SourceURL, At: record.At}
+		if d := record.Details.Documentation; d != nil {
+			for _, a := range d.Actions {
+				action(source, a.Name, a.Description)
+			}
+		}
+		if record.Task != "" {
+			texts = append(texts, task.Text{Source: source, Task: record.Task, Observed: record.Type != fact.PublisherDocumented})
+		}
+	}
+	return texts
+}

@@ -1,0 +1,301 @@
+package derive
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/jonboulle/clockwork"
+	"golang.org/x/sync/errgroup"
+
+	"assay/internal/domain/entity"
+	"assay/internal/domain/fact"
+	"assay/internal/platform/lease"
+	"assay/internal/platform/version"
+	"assay/internal/store/clickhouse"
+	"assay/internal/store/generations"
+)
+
+const (
+	// Heartbeat is the longest that a running refresher goes without publishing.
+	Heartbeat = 30 * time.Second
+	// A new base is begun once the rows that amend it outnumber its own by this much.
+	amendmentFactor, amendmentSlack = 3, 10_000
+)
+
+// Refresher writes the generations. Only one may run on a database at a time.
+//
+// It goes on from the last generation, or else computes a base from nothing. From then on it computes only the entities that
+// new facts touch or that its agenda has due, and every window at each clock hour, when the slots end.
+type Refresher struct {
+	deriver Deriver
+	clock   clockwork.Clock
+	history *historyMark
+	reader  Reader
+
+	worthResuming uint64
+	mostUndropped int
+	begun         bool // it has tried a refresh
+	undropped     int  // bases begun since the old ones were last dropped
+
+	last    generations.Generation // zero until a base is written, and after a failure to write
+	agenda  []generations.Due      // what falls due after last, up to planned
+	planned time.Time
+	aliases *aliases                  // those in force, or nil until they are needed
+	scored  map[fact.ID]bool          // the scored ids in the current base and its amendments
+	probed  map[fact.ID]probeFindings // what each service's stored profile took from its probes
+	written int                       // rows that amend the current base
+	limit   int                       // on written
+}
+
+// NewRefresher makes a Refresher that has written nothing yet.
+func NewRefresher(deriver Deriver, clock clockwork.Clock) *Refresher {
+	return &Refresher{deriver: deriver, clock: clock, history: &historyMark{}, worthResuming: worthResuming, mostUndropped: mostUndropped}
+}
+
+// Refresh publishes a generation for the present, unless the last is recent and still right.
+func (r *Refresher) Refresh(ctx context.Context) error {
+	next, err := r.begin(ctx)
+	if err == nil {
+		err = r.rollUp(ctx, &next)
+	}
+	if err != nil {
+		// Nothing was taken from the agenda, so the next refresh can go on. A first one does not try to resume again.
+		if !r.begun {
+			r.FromNothing()
+		}
+		return err
+	}
+	err = r.writeAndPublish(ctx, &next)
+	r.begun = true
+	if err != nil {
+		r.FromNothing() // which leaves behind any rows that were not published, and any step that would fail again
+		if r.reader != nil {
+			r.reader.Offer(0, nil)
+		}
+		return err
+	}
+	if r.undropped > 0 { // a failure here leaves the generation as good as it was
+		return r.dropOldBases(ctx, r.last.Base)
+	}
+	return nil
+}
+
+// FromNothing has the next refresh compute every entity, whatever is stored.
+func (r *Refresher) FromNothing() *Refresher {
+	r.begun, r.last = true, generations.Generation{}
+	return r
+}
+
+// Reader follows the generations in the refresher's own process.
+type Reader interface {
+	// Offer gives it every entity of a base from nothing, just before that is published, so that it need not load them.
+	// The number 0 withdraws the last offer.
+	Offer(number uint64, entities []*entity.Entity)
+	// Wake tells it that a generation has been published.
+	Wake()
+}
+
+// ReadBy gives the refresher a Reader, unless that is nil.
+func (r *Refresher) ReadBy(reader Reader) *Refresher {
+	r.reader = reader
+	return r
+}
+
+// step is one refresh under way.
+type step struct {
+	generations.Generation
+	deriver  Deriver // whose store was Surveyed after the watermark
+	stored   clickhouse.Stored
+	arrivals []generations.Arrival
+}
+
+func (r *Refresher) rollUp(ctx context.Context, next *step) error {
+	if err := r.deriver.Store.Rollup.RollUpProbes(ctx, next.stored, next.arrivals); err != nil {
+		return fmt.Errorf("rolling up probes: %w", err)
+	}
+	return nil
+}
+
+func (r *Refresher) writeAndPublish(ctx context.Context, next *step) error {
+	if written, err := r.write(ctx, next); err != nil || !written {
+		return err
+	}
+	next.HistoryUntil = r.history.until()
+	return r.publish(ctx, next.Generation)
+}
+
+func (r *Refresher) publish(ctx context.Context, g generations.Generation) error {
+	if err := lease.Confirm(ctx); err != nil {
+		return err
+	}
+	if err := r.deriver.Store.Generations.Publish(ctx, g); err != nil {
+		return fmt.Errorf("publishing: %w", err)
+	}
+	if r.reader != nil {
+		r.reader.Wake()
+	}
+	r.last = g
+	return nil
+}
+
+// write stores the generation's rows. It is false if there is nothing to publish.
+func (r *Refresher) write(ctx context.Context, next *step) (bool, error) {
+	if !leadsTo(r.last, next.At) {
+		return true, r.writeOrigin(ctx, next)
+	}
+	if r.planned.Before(endOfHour(next.At)) {
+		if err := r.plan(ctx, next, nil, r.planned); err != nil {
+			return false, err
+		}
+		r.planned = endOfHour(next.At)
+	}
+	due, reach := r.takeDue(next)
+	if reach == generations.ReachesAll {
+		return true, r.writeOrigin(ctx, next)
+	}
+	// A first refresh follows another process, which may have left rows that it never published.
+	if newHour := !next.At.Before(endOfHour(r.last.At)); newHour || !r.begun || r.written > r.limit {
+		return true, r.carryOver(ctx, next, due, reach)
+	}
+	if len(next.arrivals)+len(due) > 0 {
+		return true, r.amend(ctx, next, due, reach)
+	}
+	return next.At.Sub(r.last.At) >= Heartbeat || !r.history.until().Equal(r.last.HistoryUntil), nil
+}
+
+func (r *Refresher) begin(ctx context.Context) (step, error) {
+	s, previous := r.deriver.Store, r.last
+	if previous.Number == 0 {
+		var err error
+		if previous, err = s.Generations.LatestGeneration(ctx); err != nil {
+			return step{}, err
+		}
+		r.history.reset(previous.HistoryUntil)
+	}
+	if !r.begun {
+		if err := r.resume(ctx, previous, r.clock.Now()); err != nil {
+			return step{}, err
+		}
+	}
+	now, mark, err := s.DB.Watermark(ctx)
+	if err != nil {
+		return step{}, err
+	}
+	if mark = fact.Moment(mark); mark.Before(previous.Watermark) {
+		mark = previous.Watermark
+	}
+	next := step{stored: clickhouse.Stored{After: previous.Watermark, UpTo: mark}, Generation: generations.Generation{
+		Number: max(previous.Number+1, uint64(now.UnixMicro())), Base: previous.Base, Origin: previous.Origin,
+		At: fact.Moment(r.clock.Now()), Watermark: mark, Build: version.Stamp,
+	}}
+	if next.deriver.Store, err = s.Surveyed(ctx); err != nil {
+		return step{}, err
+	}
+	if next.arrivals, err = next.deriver.Store.Generations.Arrivals(ctx, next.stored); err != nil {
+		return step{}, fmt.Errorf("looking for new facts: %w", err)
+	}
+	for _, arrival := range next.arrivals {
+		if next.EarliestNews == nil || arrival.Earliest.Before(*next.EarliestNews) {
+			next.EarliestNews = &arrival.Earliest
+		}
+	}
+	return next, nil
+}
+
+// takeDue takes from the agenda what has come due, and tells how far that and the arrivals reach.
+func (r *Refresher) takeDue(next *step) (due []generations.Due, reach generations.Reach) {
+	nowMs := next.At.UnixMilli()
+	r.agenda = slices.DeleteFunc(r.agenda, func(d generations.Due) bool {
+		if d.AtMs <= nowMs {
+			due, reach = append(due, d), max(reach, d.Reach)
+		}
+		return d.AtMs <= nowMs
+	})
+	for _, arrival := range next.arrivals {
+		reach = max(reach, arrival.Reach)
+	}
+	return due, reach
+}
+
+func endOfHour(t time.Time) time.Time { return fact.Hourly.AddSlots(t, 1) }
+
+// plan adds to the agenda what the arrivals, or with nil all facts, make due after from, up to the end of the step's hour.
+func (r *Refresher) plan(ctx context.Context, next *step, arrivals []generations.Arrival, from time.Time) error {
+	upcoming, err := next.deriver.Store.Generations.Agenda(ctx, next.stored, arrivals, from, endOfHour(next.At))
+	if err != nil {
+		return fmt.Errorf("planning the hour: %w", err)
+	}
+	r.agenda = append(r.agenda, upcoming...)
+	return nil
+}
+
+// writeOrigin starts a base by computing every entity.
+func (r *Refresher) writeOrigin(ctx context.Context, next *step) error {
+	if err := r.beginBase(ctx, next); err != nil {
+		return err
+	}
+	next.Origin = next.Number
+	r.forget(next.At)
+	if _, err := r.touched(ctx, next, generations.Arrival.OfScoreInputs); err != nil {
+		return err
+	}
+	var all []*entity.Entity
+	write := r.writer(ctx, next)
+	err := next.deriver.All(ctx, next.At, func(entities []*entity.Entity) error {
+		if r.reader != nil {
+			all = append(all, entities...)
+		}
+		return write(entities)
+	})
+	if r.startAmending(); err == nil && r.reader != nil {
+		r.reader.Offer(next.Number, all)
+	}
+	return err
+}
+
+// carryOver starts a base with every window computed again, and with the profiles and scores of the last generation, amended.
+func (r *Refresher) carryOver(ctx context.Context, next *step, due []generations.Due, reach generations.Reach) error {
+	if err := r.beginBase(ctx, next); err != nil {
+		return err
+	}
+	for id := range r.probed {
+		due = append(due, generations.Due{Entity: id, ProbesOnly: true})
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return r.deriver.Store.Generations.CarryOver(ctx, r.last, next.Base) })
+	group.Go(func() error { return r.amend(ctx, next, due, reach) })
+	err := group.Wait()
+	r.startAmending()
+	return err
+}
+
+func (r *Refresher) startAmending() {
+	r.written, r.limit = 0, (len(r.scored)+len(r.probed))*amendmentFactor+amendmentSlack
+}
+
+// touched lists the entities with new facts of the wanted types, and has the score history written again where they bear on it.
+func (r *Refresher) touched(ctx context.Context, next *step, wanted func(generations.Arrival) bool) ([]generations.Touch, error) {
+	arrivals := slices.DeleteFunc(slices.Clone(next.arrivals), func(a generations.Arrival) bool { return !wanted(a) })
+	if len(arrivals) == 0 {
+		return nil, nil
+	}
+	touches, err := r.deriver.Store.Generations.Touched(ctx, next.stored, arrivals)
+	for _, touch := range touches {
+		if touch.Entity.Kind().Scored() {
+			r.history.rewind(touch.Earliest)
+		}
+	}
+	return touches, err
+}
+
+func (r *Refresher) writer(ctx context.Context, next *step) func([]*entity.Entity) error {
+	return func(entities []*entity.Entity) error {
+		r.written += len(entities)
+		for _, e := range entities {
+			r.remember(e)
+		}
+		return r.deriver.Store.Generations.WriteEntities(ctx, next.Generation, entities)
+	}
+}

@@ -1,0 +1,83 @@
+package market
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"assay/internal/domain/entity"
+	"assay/internal/domain/fact"
+	"assay/scoring"
+)
+
+// MaxCompared is how many entities one comparison takes.
+const MaxCompared = 10
+
+// Comparison sets entities side by side. Mean percentiles over different benchmarks can disagree with it.
+type Comparison struct {
+	Entities   []*entity.Entity
+	Benchmarks []SharedBenchmark
+	Pairs      []HeadToHead
+}
+
+// SharedBenchmark is one that at least two of the entities have entered.
+type SharedBenchmark struct {
+	Name    string
+	Results []*scoring.Standing // in the order of the entities; nil for one without a result
+}
+
+// HeadToHead counts the outcomes on the benchmarks that both have entered.
+type HeadToHead struct {
+	A, B               *entity.Entity
+	WinsA, WinsB, Ties int
+}
+
+// Compare sets the entities' results at t side by side.
+func (m Market) Compare(ctx context.Context, entities []*entity.Entity, t time.Time) (Comparison, error) {
+	ids := make([]fact.ID, len(entities))
+	for i, e := range entities {
+		ids[i] = e.ID
+	}
+	scorer, err := m.Deriver.Scorer(ctx, ids, t, []time.Time{t})
+	if err != nil {
+		return Comparison{}, err
+	}
+	results, entrants := map[string][]*scoring.Standing{}, map[string]int{}
+	for i, id := range ids {
+		for _, standing := range scorer.Standings(id, t) {
+			if entrants[standing.Benchmark]++; results[standing.Benchmark] == nil {
+				results[standing.Benchmark] = make([]*scoring.Standing, len(ids))
+			}
+			results[standing.Benchmark][i] = &standing
+		}
+	}
+	c := Comparison{Entities: entities}
+	for _, name := range slices.Sorted(maps.Keys(results)) {
+		if entrants[name] > 1 {
+			c.Benchmarks = append(c.Benchmarks, SharedBenchmark{Name: name, Results: results[name]})
+		}
+	}
+	for a := range entities {
+		for b := a + 1; b < len(entities); b++ {
+			c.Pairs = append(c.Pairs, c.headToHead(a, b))
+		}
+	}
+	return c, nil
+}
+
+func (c Comparison) headToHead(a, b int) HeadToHead {
+	pair := HeadToHead{A: c.Entities[a], B: c.Entities[b]}
+	for _, benchmark := range c.Benchmarks {
+		switch first, second := benchmark.Results[a], benchmark.Results[b]; {
+		case first == nil || second == nil:
+		case first.Score > second.Score:
+			pair.WinsA++
+		case first.Score < second.Score:
+			pair.WinsB++
+		default:
+			pair.Ties++
+		}
+	}
+	return pair
+}

@@ -1,0 +1,162 @@
+package market
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"assay/internal/domain/entity"
+	"assay/internal/domain/fact"
+	"assay/internal/figures/snapshot"
+	"assay/internal/store/journal"
+	"assay/scoring"
+)
+
+// MaxHistoryDays is the longest history of an index's value.
+const MaxHistoryDays = 364
+
+// Index is an index at a snapshot's moment.
+type Index struct {
+	scoring.Index
+	RebalancedAt time.Time
+	Members      []*entity.Entity   // in the order of the rebalance, less those deprecated or deleted since
+	Chosen       *journal.Rebalance // nil if no entity had a score at RebalancedAt
+}
+
+func ranked(e *entity.Entity) bool {
+	return e.Scorecard != nil && e.Scorecard.Value != nil && e.Status == fact.Active
+}
+
+// Indexes gives every index.
+func (m Market) Indexes(ctx context.Context, s *snapshot.Snapshot) ([]Index, error) {
+	week, err := m.rebalancesInForce(ctx, s.At)
+	if err != nil {
+		return nil, err
+	}
+	var indexes []Index
+	for _, definition := range scoring.Indexes() {
+		index := Index{Index: definition, RebalancedAt: scoring.LastRebalance(s.At)}
+		for _, r := range only(week, definition.ID) {
+			index.Chosen = &r
+			for _, id := range currentIDs(s, r.Members) {
+				if e := s.Entity(id); e != nil && e.Status == fact.Active {
+					index.Members = append(index.Members, e)
+				}
+			}
+		}
+		indexes = append(indexes, index)
+	}
+	return indexes, nil
+}
+
+func only(rebalances []journal.Rebalance, index string) []journal.Rebalance {
+	return slices.DeleteFunc(slices.Clone(rebalances), func(r journal.Rebalance) bool { return r.Index != index })
+}
+
+// Log gives an index's last rebalances, newest first. Of the Mondays still to come it has only the
+// index's own, since each would have to be computed for every request.
+func (m Market) Log(ctx context.Context, x Index, weeks int) ([]journal.Rebalance, error) {
+	logged, err := m.logged(ctx, firstMonday(x.RebalancedAt, weeks), x.RebalancedAt.Add(-scoring.RebalanceEvery))
+	log := only(logged, x.ID)
+	if x.Chosen != nil {
+		log = append(log, *x.Chosen)
+	}
+	slices.Reverse(log)
+	return log, err
+}
+
+// Revisions is Log with the earlier revisions of each rebalance after its newest.
+func (m Market) Revisions(ctx context.Context, x Index, weeks int) ([]journal.Rebalance, error) {
+	log, err := m.Log(ctx, x, weeks)
+	if err != nil {
+		return nil, err
+	}
+	stored, err := m.Deriver.Store.Journal.RebalanceRevisions(ctx, firstMonday(x.RebalancedAt, weeks), x.RebalancedAt)
+	stored = only(stored, x.ID)
+	var all []journal.Rebalance
+	for _, newest := range log {
+		all = append(all, newest)
+		for _, r := range slices.Backward(stored) {
+			if r.At.Equal(newest.At) && r.Revision < newest.Revision {
+				all = append(all, r)
+			}
+		}
+	}
+	return all, err
+}
+
+// mean counts a null score as 0, and is nil unless some member has a score.
+func mean[T any](members []T, score func(T) *float64) *float64 {
+	if !slices.ContainsFunc(members, func(member T) bool { return score(member) != nil }) {
+		return nil
+	}
+	sum := 0.0
+	for _, member := range members {
+		if value := score(member); value != nil {
+			sum += *value
+		}
+	}
+	return new(sum / float64(len(members)))
+}
+
+// Value is the mean of the members' scores.
+func (x Index) Value() *float64 {
+	return mean(x.Members, func(e *entity.Entity) *float64 { return e.Scorecard.Value })
+}
+
+// Change is the value less what these same members were worth a period before.
+func (x Index) Change(period entity.Period) *float64 {
+	before := mean(x.Members, func(e *entity.Entity) *float64 { return e.Scorecard.Before[period].Value })
+	return difference(x.Value(), before)
+}
+
+func difference(now, before *float64) *float64 {
+	if now == nil || before == nil {
+		return nil
+	}
+	return new(*now - *before)
+}
+
+// IndexPoint is an index's value at one moment.
+type IndexPoint struct {
+	At     time.Time
+	Value  *float64
+	Change *float64 // since the point before, of this point's members
+}
+
+// History gives the value at each of the last days' midnights, and then at the snapshot's moment.
+func (m Market) History(ctx context.Context, s *snapshot.Snapshot, x Index, days int) ([]IndexPoint, error) {
+	var moments []time.Time
+	for day := -min(days, MaxHistoryDays); day <= 0; day++ { // one more, for the first point's change
+		moments = append(moments, fact.Daily.AddSlots(s.At.Add(-time.Millisecond), day))
+	}
+	moments = append(moments, s.At)
+	weeks := int(scoring.LastRebalance(s.At).Sub(scoring.LastRebalance(moments[1]))/scoring.RebalanceEvery) + 1
+	log, err := m.Log(ctx, x, weeks)
+	if err != nil {
+		return nil, err
+	}
+	members, ids := map[int64][]fact.ID{}, []fact.ID{}
+	for _, r := range log {
+		members[r.At.Unix()] = currentIDs(s, r.Members)
+		ids = append(ids, members[r.At.Unix()]...)
+	}
+	slices.Sort(ids)
+	ids = slices.Compact(ids)
+	scorer, err := m.Deriver.Scorer(ctx, ids, s.At, moments)
+	if err != nil {
+		return nil, err
+	}
+	active, err := m.Deriver.Activity(ctx, ids, s.At, moments)
+	if err != nil {
+		return nil, err
+	}
+	var points []IndexPoint
+	for i, t := range moments[1:] {
+		basket := slices.DeleteFunc(slices.Clone(members[scoring.LastRebalance(t).Unix()]), func(id fact.ID) bool { return !active(id, t) })
+		point := IndexPoint{At: t, Value: mean(basket, func(id fact.ID) *float64 { return scorer.Score(id, t).Value })}
+		point.Change = difference(point.Value, mean(basket, func(id fact.ID) *float64 { return scorer.Score(id, moments[i]).Value }))
+		points = append(points, point)
+	}
+	return points, nil
+}

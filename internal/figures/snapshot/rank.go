@@ -1,0 +1,48 @@
+package snapshot
+
+import (
+	"assay/internal/domain/entity"
+	"assay/internal/domain/fact"
+)
+
+var (
+	rankNow = ranking("rank", func(e *entity.Entity) entity.PastScore {
+		return entity.PastScore{Value: e.Scorecard.Value, Active: e.Status == fact.Active}
+	})
+	rankBefore = [len(entity.Periods)]Order{
+		entity.Day:  ranking("rank a day before", func(e *entity.Entity) entity.PastScore { return e.Scorecard.Before[entity.Day] }),
+		entity.Week: ranking("rank a week before", func(e *entity.Entity) entity.PastScore { return e.Scorecard.Before[entity.Week] }),
+	}
+)
+
+// ranking is the order of scoring.Rank. An entity that has been deleted since keeps the place that it had.
+func ranking(name string, score func(*entity.Entity) entity.PastScore) Order {
+	order := Highest(func(e *entity.Entity) *float64 {
+		if e.Scorecard == nil || !score(e).Active {
+			return nil
+		}
+		return score(e).Value
+	})
+	order.Name, order.withDeleted = name, true
+	return order
+}
+
+func (s *Snapshot) placeIn(order Order, e *entity.Entity) *int {
+	key, ranked := order.keyOf(e)
+	if !ranked {
+		return nil
+	}
+	return new(1 + s.kept(e.Kind, order).place(key, e))
+}
+
+// Rank is the place of one of the snapshot's entities within its kind, or nil if it is unrated or not active.
+func (s *Snapshot) Rank(e *entity.Entity) *int { return s.placeIn(rankNow, e) }
+
+// RankChange is how many places the entity rose over the period, or nil if it lacks either rank.
+func (s *Snapshot) RankChange(e *entity.Entity, period entity.Period) *int {
+	now, before := s.Rank(e), s.placeIn(rankBefore[period], e)
+	if now == nil || before == nil {
+		return nil
+	}
+	return new(*before - *now)
+}

@@ -1,0 +1,47 @@
+package snapshot
+
+import (
+	"context"
+	"sync"
+
+	"assay/internal/domain/fact"
+	"assay/internal/domain/task"
+	"assay/internal/store"
+)
+
+type taskIndex struct {
+	sync.Mutex
+	tasks []*task.Task
+}
+
+// Tasks lists the tasks with the active entities that match them. The caller must not change them.
+// They are gathered once per snapshot; a failure to read the operator's rules is not kept.
+func (s *Snapshot) Tasks(ctx context.Context, st *store.Store) ([]*task.Task, error) {
+	type key struct{}
+	index := Memo(s, key{}, func() *taskIndex { return &taskIndex{} })
+	index.Lock()
+	defer index.Unlock()
+	if index.tasks != nil {
+		return index.tasks, nil
+	}
+	editorial, err := st.Facts.EditorialAt(ctx, s.At)
+	if err != nil {
+		return nil, err
+	}
+	rules, err := task.NewRules(editorial.TaskRules)
+	if err != nil {
+		return nil, err
+	}
+	index.tasks = rules.Index(func(yield func(task.Documenter) bool) {
+		for e := range s.All() {
+			found := e.Known().Findings
+			if e.Status != fact.Active || len(found.Matches)+len(found.Unmatched) == 0 {
+				continue
+			}
+			if !yield(task.Documenter{Entity: e.ID, Publisher: task.Publisher(e.ID, e.URL), Findings: found}) {
+				return
+			}
+		}
+	})
+	return index.tasks, nil
+}

@@ -1,0 +1,138 @@
+// Package export streams tables as files. ClickHouse writes the bytes, so memory does not grow with the table.
+package export
+
+import (
+	"context"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"assay/internal/domain/fact"
+	"assay/internal/figures/snapshot"
+	"assay/internal/store/analyst"
+	"assay/internal/store/analytics"
+)
+
+// Format is a type of file.
+type Format struct {
+	MediaType  string
+	clickHouse string
+}
+
+// The formats.
+var (
+	CSV     = Format{"text/csv; charset=utf-8", "CSVWithNames"}
+	JSONL   = Format{"application/jsonl", "JSONEachRow"}
+	Parquet = Format{"application/vnd.apache.parquet", "Parquet"}
+)
+
+const derivedTable = "entities"
+
+var (
+	formats    = map[string]Format{"csv": CSV, "jsonl": JSONL, "parquet": Parquet}
+	factTables = map[string]func(analytics.Selection) analytics.Export{"signals": analytics.ExportSignals, "probes": analytics.ExportProbes, "evidence": analytics.ExportEvidence}
+	settings   = map[string]string{
+		"format_csv_null_representation": "", "date_time_output_format": "iso", "output_format_json_escape_forward_slashes": "0",
+	}
+)
+
+// FormatNames lists the formats by their file extensions.
+func FormatNames() []string { return slices.Sorted(maps.Keys(formats)) }
+
+// Tables lists what can be exported.
+func Tables() []string {
+	return append([]string{derivedTable}, slices.Sorted(maps.Keys(factTables))...)
+}
+
+// Write streams a table.
+func (f Format) Write(ctx context.Context, login analyst.Login, table analytics.Export, out io.Writer) error {
+	return login.Run(ctx, analyst.Query{SQL: table.SQL(f == CSV), Format: f.clickHouse, Parameters: table.Parameters, Settings: settings}, out)
+}
+
+// Request is what someone asks for, as they wrote it.
+type Request struct {
+	Table, Format    string
+	Entity, From, To string
+	Operator         bool // asked by an administrator, who also gets the facts of deleted entities
+}
+
+// Derived tells the table of current figures from the tables of facts.
+func (r Request) Derived() bool { return strings.EqualFold(r.Table, derivedTable) }
+
+// NotFound is a table, format or entity that does not exist.
+type NotFound struct{ error }
+
+// Check finds all that is wrong with a request, but for its entity, without the data.
+func (r Request) Check() (Format, error) {
+	if !r.Derived() {
+		r.Entity = ""
+	}
+	_, format, err := r.Plan(nil)
+	return format, err
+}
+
+// Plan checks a request. Its errors are meant for whoever asked. The snapshot is needed only with an entity.
+func (r Request) Plan(snap *snapshot.Snapshot) (analytics.Export, Format, error) {
+	format, known := formats[strings.ToLower(r.Format)]
+	if !known {
+		return analytics.Export{}, format, NotFound{fact.Refuse("the format must be csv, jsonl or parquet")}
+	}
+	if r.Derived() {
+		if r.Entity+r.From+r.To != "" {
+			return analytics.Export{}, format, fact.Refuse("entities is the whole current table: leave out entity, from and to")
+		}
+		return analytics.ExportEntities(), format, nil
+	}
+	table, known := factTables[strings.ToLower(r.Table)]
+	if !known {
+		return analytics.Export{}, format, NotFound{fact.Refuse("the table must be entities, signals, probes or evidence")}
+	}
+	selection, err := r.selection(snap)
+	return table(selection), format, err
+}
+
+func (r Request) selection(snap *snapshot.Snapshot) (s analytics.Selection, err error) {
+	s.WithDeleted = r.Operator
+	if s.From, err = bound("from", r.From, fact.Earliest, 0); err != nil {
+		return s, err
+	}
+	if s.To, err = bound("to", r.To, latest, 24*time.Hour); err != nil {
+		return s, err
+	}
+	if !s.From.Before(s.To) {
+		return s, fact.Refuse("from must be before to")
+	}
+	if r.Entity == "" {
+		return s, nil
+	}
+	id, err := fact.ParseID(r.Entity)
+	if err != nil {
+		return s, err
+	}
+	e := snap.Entity(id)
+	if e == nil {
+		return s, NotFound{fact.Refuse("no entity has the id %s", id)}
+	}
+	s.IDs = e.StoredIDs()
+	return s, nil
+}
+
+var latest = time.Date(2100, time.January, 1, 0, 0, 0, 0, time.UTC)
+
+// bound reads one end of a range. A bare date is moved by dayOffset, so that the last day named is included.
+func bound(name, text string, otherwise time.Time, dayOffset time.Duration) (time.Time, error) {
+	if text = strings.TrimSpace(text); text == "" {
+		return otherwise, nil
+	}
+	t, err := time.Parse(time.DateOnly, text)
+	if t = t.Add(dayOffset); err != nil {
+		// An unescaped + in a URL arrives as a space.
+		t, err = time.Parse(time.RFC3339, strings.ReplaceAll(text, " ", "+"))
+	}
+	if err != nil || t.Year() < 1970 || t.After(latest) {
+		return t, fact.Refuse("%s must be a date such as 2026-03-16 or a time such as 2026-03-16T12:00:00Z, from 1970 to 2099", name)
+	}
+	return t, nil
+}

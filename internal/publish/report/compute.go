@@ -1,0 +1,173 @@
+package report
+
+import (
+	"context"
+	"maps"
+	"time"
+
+	"assay/internal/domain/entity"
+	"assay/internal/domain/fact"
+	"assay/internal/figures/market"
+	"assay/internal/figures/snapshot"
+	"assay/internal/store/analytics"
+)
+
+// listed is how many providers or entities a section names.
+const listed = 10
+
+// census is the little that a report needs of every entity at one moment.
+type census struct {
+	services map[fact.ID]serviceState
+	scored   *snapshot.Snapshot
+	sources  map[fact.Source]bool
+	entities int // first seen before the moment
+}
+
+type serviceState struct {
+	provider  string
+	firstSeen time.Time
+	present   bool // neither deleted nor unlisted
+	health    entity.Health
+}
+
+// computer keeps what it worked out for one week, because the next earlier report needs most of it again.
+type computer struct {
+	market   market.Market
+	censuses map[time.Time]*census
+	sheets   map[time.Time]*sheet
+}
+
+func newComputer(m market.Market) *computer {
+	return &computer{market: m, censuses: map[time.Time]*census{}, sheets: map[time.Time]*sheet{}}
+}
+
+func (c *computer) censusAt(ctx context.Context, t time.Time) (*census, error) {
+	if known := c.censuses[t]; known != nil {
+		return known, nil
+	}
+	count := &census{services: map[fact.ID]serviceState{}, sources: map[fact.Source]bool{}}
+	var scored []*entity.Entity
+	err := c.market.Deriver.All(ctx, t, func(batch []*entity.Entity) error {
+		for _, e := range batch {
+			count.add(e, t)
+			if e.Kind.Scored() {
+				scored = append(scored, e)
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	count.scored, c.censuses[t] = snapshot.New(t, 0, scored), count
+	return count, nil
+}
+
+func (c *census) add(e *entity.Entity, t time.Time) {
+	if !e.Exists() || !e.FirstSeenAt.Before(t) {
+		return
+	}
+	c.entities++
+	for _, source := range e.Sources {
+		c.sources[source] = true
+	}
+	if e.Service != nil {
+		c.services[e.ID] = serviceState{
+			provider: e.Provider, firstSeen: e.FirstSeenAt, health: e.Window.Health,
+			present: e.Shown() && (e.Service.Listed == nil || *e.Service.Listed),
+		}
+	}
+}
+
+// sheet is one week's own figures, before they are set beside another's.
+type sheet struct {
+	market        market.Market
+	week          Week
+	before, after *census
+
+	figures   []Figure
+	checks    []KindChecks
+	methods   map[string]bool
+	counts    map[analytics.Tally]uint64
+	providers map[string]*providerChecks
+	gaps      gaps
+}
+
+func (s *sheet) add(section Section, key, metric string, value, denominator *float64) *Figure {
+	s.figures = append(s.figures, Figure{Section: section.ID, Key: key, Metric: metric, Value: value, Denominator: denominator})
+	return &s.figures[len(s.figures)-1]
+}
+
+// find gives a figure without a value if the sheet has none of that name.
+func (s *sheet) find(section, key, metric string) Figure {
+	for _, f := range s.figures {
+		if f.Section == section && f.Key == key && f.Metric == metric {
+			return f
+		}
+	}
+	return Figure{}
+}
+
+// countIf is a count, or unknown where nothing was looked at that could have added to it.
+func countIf[N int | uint64](observed bool, n N) *float64 {
+	if !observed && n == 0 {
+		return nil
+	}
+	return number(n)
+}
+
+func number[N int | int64 | uint32 | uint64](n N) *float64 { return new(float64(n)) }
+
+func (c *computer) sheetOf(ctx context.Context, week Week) (s *sheet, err error) {
+	if known := c.sheets[week.Start]; known != nil {
+		return known, nil
+	}
+	s = &sheet{market: c.market, week: week, checks: []KindChecks{}, methods: map[string]bool{}}
+	if s.after, err = c.censusAt(ctx, week.End()); err != nil || s.after.entities == 0 {
+		return s, err
+	}
+	for _, add := range []func(context.Context) error{s.findGaps, s.addChecks, s.addOutages, s.addCounts, s.addMovers, s.addAdmissions, s.addFlags, s.addIndexes} {
+		if err := add(ctx); err != nil {
+			return nil, err
+		}
+	}
+	s.after.scored = nil // the larger part of a census, which no other sheet reads, goes before the next is taken
+	if s.before, err = c.censusAt(ctx, week.Start); err != nil {
+		return nil, err
+	}
+	s.addServices()
+	c.sheets[week.Start] = s
+	return s, nil
+}
+
+// content is nil for a week by whose end nothing was recorded.
+func (c *computer) content(ctx context.Context, week Week) (*Content, error) {
+	maps.DeleteFunc(c.censuses, func(t time.Time, _ *census) bool { return t.After(week.End()) })
+	maps.DeleteFunc(c.sheets, func(start time.Time, _ *sheet) bool { return start.After(week.Start) })
+	now, err := c.sheetOf(ctx, week)
+	if err != nil || now.after.entities == 0 {
+		return nil, err
+	}
+	then, err := c.sheetOf(ctx, week.Previous())
+	if err != nil {
+		return nil, err
+	}
+	content := &Content{Checks: now.checks, Figures: beside(now, then)}
+	content.Headlines, content.Caveats = headlines(content.Figures, now, then), caveats(now, then)
+	return content, nil
+}
+
+// beside gives a week's figures in the order of the sections, each with the same figure of the week before.
+func beside(now, then *sheet) []Figure {
+	own := Content{Figures: append(now.largestOutages(then), now.figures...)}
+	figures := []Figure{}
+	for _, section := range sections {
+		for _, f := range own.in(section.ID) {
+			if f.Previous == nil {
+				f.Previous = then.find(f.Section, f.Key, f.Metric).Value
+			}
+			figures = append(figures, f)
+		}
+	}
+	return figures
+}

@@ -1,0 +1,109 @@
+package report
+
+import (
+	"context"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"assay/internal/domain/entity"
+	"assay/internal/domain/fact"
+	"assay/internal/figures/market"
+	"assay/scoring"
+)
+
+var fullScore = new(100.0)
+
+// openBounds turn the week's start ≤ t < end into from < t ≤ to.
+func (s *sheet) openBounds() (from, to time.Time) {
+	return s.week.Start.Add(-time.Millisecond), s.week.End().Add(-time.Millisecond)
+}
+
+func (s *sheet) addMovers(ctx context.Context) error {
+	moved, err := s.market.Movers(ctx, s.after.scored, market.MoverQuery{Period: entity.Week, Direction: market.Either, Limit: math.MaxInt})
+	moved = slices.DeleteFunc(moved, func(m market.Mover) bool {
+		unmeasured := m.Measured/m.Change < 0.5
+		if unmeasured {
+			s.gaps.unmeasured[m.Entity.ID] = true
+		}
+		return unmeasured
+	})
+	for _, m := range moved[:min(len(moved), listed)] {
+		score := s.add(movers, string(m.Entity.ID), "score", m.Entity.Scorecard.Value, fullScore)
+		score.Previous, score.Note = &m.Before, &m.Entity.Name
+		s.add(movers, string(m.Entity.ID), m.Driver.Signal, m.Driver.After, nil).Previous = m.Driver.Before
+	}
+	return err
+}
+
+func (s *sheet) addAdmissions(ctx context.Context) error {
+	from, to := s.openBounds()
+	judgements, err := s.market.Deriver.Store.Catalog.Admissions(ctx, from, to)
+	var admitted []*entity.Entity
+	for _, j := range slices.Backward(judgements) {
+		if e := s.after.scored.Entity(j.Candidate); e != nil {
+			admitted = append(admitted, e)
+		}
+	}
+	shown := slices.Collect(s.after.scored.All())
+	for _, kind := range []fact.Kind{fact.Application, fact.FoundationModel} {
+		s.add(admissions, string(kind), "admitted", countOfKind(admitted, kind), countOfKind(shown, kind))
+	}
+	for _, e := range admitted[:min(len(admitted), listed)] {
+		s.add(admissions, string(e.ID), "score", e.Scorecard.Value, fullScore).Note = &e.Name
+	}
+	return err
+}
+
+func countOfKind(entities []*entity.Entity, kind fact.Kind) *float64 {
+	count := 0
+	for _, e := range entities {
+		count += oneIf(e.Kind == kind)
+	}
+	return number(count)
+}
+
+func (s *sheet) addFlags(ctx context.Context) error {
+	from, to := s.openBounds()
+	shown := slices.Collect(s.after.scored.All())
+	episodes, err := s.market.Flags(ctx, shown, from, to)
+	raised := map[string]int{}
+	for _, ofEntity := range episodes {
+		for _, episode := range ofEntity {
+			raised[episode.Rule]++
+			raised[total]++
+		}
+	}
+	s.add(flags, total, "raised", countIf(len(s.gaps.testedRules) > 0, raised[total]), number(len(shown)))
+	for _, rule := range scoring.FlagRules() {
+		s.add(flags, rule.Name, "raised", countIf(s.gaps.testedRules[rule.Name], raised[rule.Name]), number(len(shown)))
+	}
+	flagged := slices.Sorted(maps.Keys(episodes))
+	for _, id := range flagged[:min(len(flagged), listed)] {
+		s.add(flags, string(id), "raised", number(len(episodes[id])), number(raised[total])).Note = &episodes[id][0].Reason
+	}
+	return err
+}
+
+// addIndexes revises Monday's rebalances first, so that they come from the same facts as the other figures.
+func (s *sheet) addIndexes(ctx context.Context) error {
+	monday := scoring.LastRebalance(s.week.End())
+	if _, err := s.market.Revise(ctx, monday, monday); err != nil {
+		return err
+	}
+	all, err := s.market.Indexes(ctx, s.after.scored)
+	slices.SortFunc(all, func(a, b market.Index) int { return strings.Compare(a.ID, b.ID) })
+	for _, x := range all {
+		r := x.Chosen
+		if r == nil {
+			continue
+		}
+		s.add(indexes, x.ID, "value", x.Value(), fullScore).Note = &r.Narrative
+		s.add(indexes, x.ID, "came", number(len(r.Came)), number(len(r.Members)))
+		s.add(indexes, x.ID, "left", number(len(r.Left)), number(len(r.Members)))
+		s.gaps.noteIndex(x)
+	}
+	return err
+}

@@ -1,0 +1,57 @@
+package accounts
+
+import (
+	"context"
+	"time"
+
+	"assay/internal/domain/fact"
+	"assay/internal/store/clickhouse"
+)
+
+// RecordOptOut appends an opt-out or a reversal.
+func (s Store) RecordOptOut(ctx context.Context, event fact.OptOut) error {
+	return clickhouse.Insert(ctx, s.db, "opt_out_events", []fact.OptOut{event}, []clickhouse.Column[fact.OptOut]{
+		clickhouse.Col("host", func(o *fact.OptOut) string { return o.Host }),
+		clickhouse.Col("at", func(o *fact.OptOut) time.Time { return o.At }),
+		clickhouse.Col("reversed", func(o *fact.OptOut) bool { return o.Reversed }),
+		clickhouse.Col("reason", func(o *fact.OptOut) string { return o.Reason }),
+		clickhouse.Col("file_url", func(o *fact.OptOut) string { return o.FileURL }),
+	})
+}
+
+// OptOutsAt lists by host the opt-outs in force at t.
+func (s Store) OptOutsAt(ctx context.Context, t time.Time) ([]fact.OptOut, error) {
+	return clickhouse.SelectAll(ctx, s.db, clickhouse.Query{
+		SQL: `SELECT host, at, reason, file_url FROM (
+				SELECT host, at, reason, file_url, reversed FROM opt_out_events WHERE at <= {t:DateTime64(3, 'UTC')}
+				ORDER BY at DESC, stored_at DESC LIMIT 1 BY host)
+			WHERE NOT reversed ORDER BY host`,
+		Args: clickhouse.Args{"t": t},
+	}, func(o *fact.OptOut) []any { return []any{&o.Host, &o.At, &o.Reason, &o.FileURL} })
+}
+
+// RescheduledOptOuts lists the services that got a schedule within a span, and were ever stopped by an opt-out.
+func (s Store) RescheduledOptOuts(ctx context.Context, stored clickhouse.Stored) ([]fact.ID, error) {
+	// Most spans have no schedule, and that is quick to find out.
+	var arrived bool
+	err := s.db.ScanOne(ctx, clickhouse.Query{SQL: `SELECT true FROM schedule_facts WHERE ` + clickhouse.StoredWithin + ` LIMIT 1`, Args: stored.Args()}, &arrived)
+	if err != nil || !arrived {
+		return nil, err
+	}
+	stopped := `rule = ` + clickhouse.Literal(fact.RuleOptedOut)
+	return clickhouse.SelectAll(ctx, s.db, clickhouse.Query{
+		SQL: `SELECT any(entity) AS id FROM schedule_facts WHERE ` + stopped + ` OR (` + clickhouse.StoredWithin + `)
+			GROUP BY entity_hash HAVING max(` + stopped + `) AND max(` + clickhouse.StoredWithin + `) ORDER BY id`,
+		Args: stored.Args(),
+	}, func(id *fact.ID) []any { return []any{(*string)(id)} })
+}
+
+// ProbedSince tells whether a worker has sent a probe since t. Imported probes have no verb.
+func (s Store) ProbedSince(ctx context.Context, t time.Time) (bool, error) {
+	var probed bool
+	err := s.db.ScanOne(ctx, clickhouse.Query{
+		SQL:  `SELECT true FROM probe_facts WHERE at > {t:DateTime64(3, 'UTC')} AND verb != '' LIMIT 1`,
+		Args: clickhouse.Args{"t": t},
+	}, &probed)
+	return probed, err
+}

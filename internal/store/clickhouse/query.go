@@ -1,0 +1,151 @@
+package clickhouse
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/ClickHouse/clickhouse-go/v2"
+	"github.com/ClickHouse/clickhouse-go/v2/ext"
+	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
+	"github.com/dchest/siphash"
+
+	"assay/internal/domain/fact"
+)
+
+// Args are a query's {name:Type} parameters. The server binds them, so a value is never read as SQL.
+type Args map[string]any
+
+// Query is a statement with all that it needs.
+type Query struct {
+	SQL    string
+	Args   Args
+	Scope  Scope
+	Needs  string       // a table without whose rows it has none, if that may well be empty
+	Tables []*ext.Table // further tables sent with the query
+}
+
+// Scope is the hashes of some ids, sent as a table for `entity_hash IN scope`. With nil, none is sent.
+type Scope []uint64
+
+// HashOf is the entity_hash column's value.
+func HashOf(id fact.ID) uint64 {
+	var onStack [128]byte
+	return siphash.Hash(0, 0, append(onStack[:0], id...))
+}
+
+// InDiskOrder sorts ids as their facts lie, so that each batch of them is read from one stretch of a table.
+func InDiskOrder(ids []fact.ID) []fact.ID {
+	type hashed struct {
+		hash uint64
+		id   fact.ID
+	}
+	all := Mapped(ids, func(id fact.ID) hashed { return hashed{HashOf(id), id} })
+	slices.SortFunc(all, func(a, b hashed) int { return cmp.Compare(a.hash, b.hash) })
+	return Mapped(all, func(h hashed) fact.ID { return h.id })
+}
+
+// IDsByHash lets a query over a large table skip reading the ids.
+func IDsByHash(ids []fact.ID) map[uint64]fact.ID {
+	byHash := make(map[uint64]fact.ID, len(ids))
+	for _, id := range ids {
+		byHash[HashOf(id)] = id
+	}
+	return byHash
+}
+
+func Millis(times []time.Time) []int64 {
+	return Mapped(times, time.Time.UnixMilli)
+}
+
+func Mapped[From, To any](values []From, convert func(From) To) []To {
+	converted := make([]To, len(values))
+	for i, value := range values {
+		converted[i] = convert(value)
+	}
+	return converted
+}
+
+func (q Query) bind(ctx context.Context) (context.Context, []any, error) {
+	tables := q.Tables
+	if q.Scope != nil {
+		sent, err := Sendable("scope", q.Scope, []Column[uint64]{Col("entity_hash", func(hash *uint64) uint64 { return *hash })})
+		if err != nil {
+			return nil, nil, err
+		}
+		tables = append([]*ext.Table{sent}, tables...)
+	}
+	named := make([]any, 0, len(q.Args))
+	for name, value := range q.Args {
+		named = append(named, clickhouse.Named(name, value))
+	}
+	return clickhouse.Context(ctx, clickhouse.WithExternalTable(tables...)), named, nil
+}
+
+func (db *DB) Exec(ctx context.Context, q Query) error {
+	ctx, named, err := q.bind(ctx)
+	if err != nil {
+		return err
+	}
+	return db.conn.Exec(ctx, q.SQL, named...)
+}
+
+// Each streams the result, calling read for every row. read must not query, since it holds its caller's turn.
+func (db *DB) Each(ctx context.Context, q Query, read func(driver.Rows) error) error {
+	if q.Scope != nil && len(q.Scope) == 0 || db.Lacks(q.Needs) {
+		return nil
+	}
+	release, err := db.awaitTurn(ctx)
+	if err != nil {
+		return err
+	}
+	defer release()
+	ctx, named, err := q.bind(ctx)
+	if err != nil {
+		return err
+	}
+	rows, err := db.conn.Query(ctx, q.SQL, named...)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = rows.Close() }()
+	for rows.Next() {
+		if err := read(rows); err != nil {
+			return err
+		}
+	}
+	return rows.Err()
+}
+
+// ScanOne reads a result of at most one row. With none, the destinations stay as they are.
+func (db *DB) ScanOne(ctx context.Context, q Query, dest ...any) error {
+	return db.Each(ctx, q, func(rows driver.Rows) error { return rows.Scan(dest...) })
+}
+
+// SelectAll reads a whole result. fields lists where a row's columns go, in order;
+// a field of a named string type is given as (*string)(&field).
+func SelectAll[Row any](ctx context.Context, db *DB, q Query, fields func(*Row) []any) ([]Row, error) {
+	var all []Row
+	err := db.Each(ctx, q, Collect(&all, fields))
+	return all, err
+}
+
+// Collect appends each row to all.
+func Collect[Row any](all *[]Row, fields func(*Row) []any) func(driver.Rows) error {
+	return func(rows driver.Rows) error {
+		*all = append(*all, *new(Row))
+		return rows.Scan(fields(&(*all)[len(*all)-1])...)
+	}
+}
+
+// Within is a query's scope. No ids means no rows, never all of them.
+func Within(ids []fact.ID) Scope { return Mapped(ids, HashOf) }
+
+// UnlessNil is within, for a query that takes nil for every entity.
+func UnlessNil(ids []fact.ID) Scope {
+	if ids == nil {
+		return nil
+	}
+	return Within(ids)
+}

@@ -1,0 +1,9 @@
+package facts
+
+import (
+	"testing"
+
+	"assay/internal/testkit/testenv"
+)
+
+func TestMain(m *testing.M) { testenv.Main(m) }

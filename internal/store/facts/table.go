@@ -1,0 +1,50 @@
+package facts
+
+import (
+	"context"
+	"time"
+
+	"assay/internal/domain/fact"
+	"assay/internal/store/clickhouse"
+)
+
+// Table is a fact table that holds values of T. Its key is the entity, the time and any key columns.
+type Table[T any] struct {
+	Fact   string // what a correction calls one of its rows
+	Name   string
+	View   string // the table with corrections applied
+	entity func(*T) fact.ID
+	at     func(*T) time.Time
+	keys   []clickhouse.Column[T] // of strings
+	values []clickhouse.Column[T]
+
+	uncompared string // a column that Differing leaves out
+}
+
+// Ignoring is the table with one column that makes no fact differ from another.
+func (t Table[T]) Ignoring(column string) Table[T] {
+	t.uncompared = column
+	return t
+}
+
+func (t Table[T]) keyColumns() []clickhouse.Column[T] {
+	return append([]clickhouse.Column[T]{
+		clickhouse.Col("entity", func(row *T) string { return string(t.entity(row)) }),
+		clickhouse.Col("at", func(row *T) time.Time { return fact.Moment(t.at(row)) }),
+	}, t.keys...)
+}
+
+func (t Table[T]) Columns() []clickhouse.Column[T] { return append(t.keyColumns(), t.values...) }
+
+func (t Table[T]) keyParts(row *T) []string {
+	return clickhouse.Mapped(t.keys, func(c clickhouse.Column[T]) string { return c.Cell(row).(string) })
+}
+
+// Insert returns once the rows are on disk. The first fact under a key stands, so it is safe to repeat.
+func (t Table[T]) Insert(ctx context.Context, db *clickhouse.DB, rows []T) error {
+	return t.insert(ctx, db, t.arrange(clickhouse.RowsOf(rows)))
+}
+
+func (t Table[T]) insert(ctx context.Context, db *clickhouse.DB, batch arranged[T]) error {
+	return clickhouse.InsertRows(ctx, db, t.Name, batch.inOrder(), clickhouse.BlockRows, t.Columns())
+}

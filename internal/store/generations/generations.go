@@ -1,0 +1,95 @@
+package generations
+
+import (
+	"assay/internal/store/clickhouse"
+	"context"
+	"time"
+)
+
+// Generation is one published state of the derived tables. The zero value is "none yet".
+type Generation struct {
+	Number       uint64
+	Base         uint64
+	Origin       uint64     // the last base that carried nothing over
+	At           time.Time  // the moment for which its figures hold
+	Watermark    time.Time  // it includes every fact stored up to here
+	EarliestNews *time.Time // the earliest date of the facts new in it
+	HistoryUntil time.Time  // score history is complete and current before this
+	Build        string     // of the program that wrote it
+}
+
+const selectGenerations = `SELECT number, base, origin, at, watermark, earliest_news, history_until, build FROM generations `
+
+func generationFields(g *Generation) []any {
+	return []any{&g.Number, &g.Base, &g.Origin, &g.At, &g.Watermark, &g.EarliestNews, &g.HistoryUntil, &g.Build}
+}
+
+// LatestGeneration is the newest that is published.
+func (s Store) LatestGeneration(ctx context.Context) (Generation, error) {
+	var g Generation
+	err := s.db.ScanOne(ctx, clickhouse.Query{SQL: selectGenerations + `ORDER BY number DESC LIMIT 1`}, generationFields(&g)...)
+	return g, err
+}
+
+// GenerationNumbered finds a generation whose rows are still kept.
+func (s Store) GenerationNumbered(ctx context.Context, number uint64) (Generation, error) {
+	var g Generation
+	err := s.db.ScanOne(ctx, clickhouse.Query{
+		SQL:  selectGenerations + `WHERE number = {number:UInt64} AND base IN (` + keptBases + `) LIMIT 1`,
+		Args: clickhouse.Args{"number": number},
+	}, generationFields(&g)...)
+	return g, err
+}
+
+// EarliestNewsSince is the earliest date of the facts that came after a generation, or nil with none.
+// Figures for moments before it are the same now as they were in that generation.
+func (s Store) EarliestNewsSince(ctx context.Context, number uint64) (*time.Time, error) {
+	var earliest *time.Time
+	err := s.db.ScanOne(ctx, clickhouse.Query{
+		SQL:  `SELECT min(earliest_news) FROM generations WHERE number > {number:UInt64}`,
+		Args: clickhouse.Args{"number": number},
+	}, &earliest)
+	return earliest, err
+}
+
+// Publish makes a generation, whose rows must all be written, the current one.
+func (s Store) Publish(ctx context.Context, g Generation) error {
+	return clickhouse.Insert(ctx, s.db, "generations", []Generation{g}, []clickhouse.Column[Generation]{
+		clickhouse.Col("number", func(g *Generation) uint64 { return g.Number }),
+		clickhouse.Col("base", func(g *Generation) uint64 { return g.Base }),
+		clickhouse.Col("origin", func(g *Generation) uint64 { return g.Origin }),
+		clickhouse.Col("at", func(g *Generation) time.Time { return g.At }),
+		clickhouse.Col("watermark", func(g *Generation) time.Time { return g.Watermark }),
+		clickhouse.Col("earliest_news", func(g *Generation) *time.Time { return g.EarliestNews }),
+		clickhouse.Col("history_until", func(g *Generation) time.Time { return g.HistoryUntil }),
+		clickhouse.Col("build", func(g *Generation) string { return g.Build }),
+	})
+}
+
+// keptBases leaves the base before the current one for those who are still paging through it.
+const keptBases = `SELECT DISTINCT base FROM generations ORDER BY base DESC LIMIT 2`
+
+// DropOldBases frees the derived rows that nobody can ask for any more, unpublished ones included.
+func (s Store) DropOldBases(ctx context.Context, current uint64) error {
+	kept, err := clickhouse.SelectAll(ctx, s.db, clickhouse.Query{SQL: keptBases}, func(base *uint64) []any { return []any{base} })
+	if err != nil {
+		return err
+	}
+	return clickhouse.Together(ctx, len(derivedTables), func(ctx context.Context, i int) error {
+		return s.dropPartitions(ctx, derivedTables[i], clickhouse.Query{
+			SQL:  `SELECT DISTINCT _partition_id FROM ` + derivedTables[i] + ` WHERE base < {current:UInt64} AND base NOT IN {kept:Array(UInt64)}`,
+			Args: clickhouse.Args{"current": current, "kept": kept},
+		})
+	})
+}
+
+// dropPartitions drops those whose ids the query selects. Each shard runs it on its own rows.
+func (s Store) dropPartitions(ctx context.Context, table string, which clickhouse.Query) error {
+	return s.db.OnShards(ctx, func(ctx context.Context, shard *clickhouse.DB) error {
+		ids, err := clickhouse.SelectAll(ctx, shard, which, func(id *string) []any { return []any{id} })
+		for i := 0; i < len(ids) && err == nil; i++ {
+			err = shard.Exec(ctx, clickhouse.Query{SQL: `ALTER TABLE ` + table + ` DROP PARTITION ID {id:String}`, Args: clickhouse.Args{"id": ids[i]}})
+		}
+		return err
+	})
+}

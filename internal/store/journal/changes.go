@@ -1,0 +1,213 @@
+package journal
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/ClickHouse/clickhouse-go/v2/ext"
+	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
+	"github.com/dchest/siphash"
+
+	"assay/internal/domain/fact"
+	"assay/internal/store/clickhouse"
+)
+
+// changesPerInsert keeps an insert within one block, which readers see whole or not at all.
+const changesPerInsert = 20_000
+
+func identityOf(c *fact.Change) uint64 {
+	at := c.At.UnixMilli()
+	if c.Type == fact.ChangeAdmitted {
+		at = 0 // an entity is admitted once
+	}
+	return siphash.Hash(0, 0, fmt.Appendf(nil, "%s\n%s\n%d\n%s", c.Type, c.Entity, at, c.Subject))
+}
+
+var (
+	identityColumn = clickhouse.Col("identity", identityOf)
+	changeColumns  = []clickhouse.Column[fact.Change]{
+		clickhouse.Col("sequence", func(c *fact.Change) uint64 { return c.Sequence }),
+		clickhouse.Col("type", func(c *fact.Change) string { return string(c.Type) }),
+		clickhouse.Col("entity", func(c *fact.Change) string { return string(c.Entity) }),
+		clickhouse.Col("at", func(c *fact.Change) time.Time { return c.At }),
+		clickhouse.Col("subject", func(c *fact.Change) string { return c.Subject }),
+		clickhouse.Col("detail", func(c *fact.Change) string { return c.Detail }),
+		clickhouse.Col("score_before", func(c *fact.Change) *float64 { return c.ScoreBefore }),
+		clickhouse.Col("score_after", func(c *fact.Change) *float64 { return c.ScoreAfter }),
+	}
+)
+
+// AppendChanges numbers and stores, in order, those of the changes that the feed does not have yet.
+func (s Store) AppendChanges(ctx context.Context, generation uint64, changes []fact.Change) error {
+	columns := append([]clickhouse.Column[fact.Change]{identityColumn, clickhouse.Col("generation", func(*fact.Change) uint64 { return generation })}, changeColumns...)
+	for batch := range slices.Chunk(changes, changesPerInsert) {
+		// It goes round again to see them there: an insert by the lease's last holder may have taken the same numbers.
+		for {
+			missing, err := s.unlogged(ctx, batch)
+			if err != nil {
+				return err
+			}
+			if len(missing) == 0 {
+				break
+			}
+			head, err := s.ChangeHead(ctx)
+			if err != nil {
+				return err
+			}
+			for i := range missing {
+				missing[i].Sequence = head + 1 + uint64(i)
+			}
+			if err := clickhouse.Insert(ctx, s.db, "change_log", missing, columns); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (s Store) unlogged(ctx context.Context, changes []fact.Change) ([]fact.Change, error) {
+	batch, err := clickhouse.Sendable("batch", changes, []clickhouse.Column[fact.Change]{identityColumn})
+	if err != nil {
+		return nil, err
+	}
+	logged := map[uint64]bool{}
+	err = s.db.Each(ctx, clickhouse.Query{SQL: `SELECT identity FROM change_log FINAL WHERE identity IN batch`, Tables: []*ext.Table{batch}}, func(rows driver.Rows) error {
+		var identity uint64
+		err := rows.Scan(&identity)
+		logged[identity] = true
+		return err
+	})
+	return slices.DeleteFunc(slices.Clone(changes), func(c fact.Change) bool {
+		identity := identityOf(&c)
+		repeat := logged[identity]
+		logged[identity] = true
+		return repeat
+	}), err
+}
+
+// ChangeHead is the number of the newest change, or 0 with none.
+func (s Store) ChangeHead(ctx context.Context) (head uint64, err error) {
+	err = s.db.ScanOne(ctx, clickhouse.Query{SQL: `SELECT max(sequence) FROM change_log`}, &head)
+	return head, err
+}
+
+// LastChangeShownIn is the number of the newest change that a generation already shows, or 0 with none.
+func (s Store) LastChangeShownIn(ctx context.Context, generation uint64) (sequence uint64, err error) {
+	err = s.db.ScanOne(ctx, clickhouse.Query{
+		SQL:  `SELECT sequence FROM change_log WHERE generation <= {generation:UInt64} ORDER BY sequence DESC LIMIT 1`,
+		Args: clickhouse.Args{"generation": generation},
+	}, &sequence)
+	return sequence, err
+}
+
+// ChangeQuery picks the changes with After < sequence ≤ UpTo. Empty lists ask nothing.
+type ChangeQuery struct {
+	After, UpTo uint64
+	Types       []fact.ChangeType
+	Entities    []fact.ID
+	FromEnd     bool // the last Limit of them, not the first
+	Limit       int
+}
+
+// Changes lists them in the feed's order.
+func (s Store) Changes(ctx context.Context, c ChangeQuery) ([]fact.Change, error) {
+	q := clickhouse.Query{
+		SQL: `SELECT stored_at, ` + clickhouse.ColumnNames(changeColumns) + ` FROM change_log FINAL
+			WHERE sequence > {after:UInt64} AND sequence <= {up_to:UInt64} AND (empty({types:Array(String)}) OR has({types:Array(String)}, type))`,
+		Args: clickhouse.Args{"after": c.After, "up_to": c.UpTo, "types": clickhouse.Texts(c.Types), "limit": c.Limit},
+	}
+	if len(c.Entities) > 0 {
+		q.SQL, q.Scope = q.SQL+` AND sipHash64(entity) IN scope`, clickhouse.Within(c.Entities)
+	}
+	if q.SQL += ` ORDER BY sequence`; c.FromEnd {
+		q.SQL += ` DESC`
+	}
+	q.SQL += ` LIMIT {limit:UInt32}`
+	changes, err := clickhouse.SelectAll(ctx, s.db, q, func(c *fact.Change) []any {
+		return []any{&c.RecordedAt, &c.Sequence, (*string)(&c.Type), (*string)(&c.Entity), &c.At, &c.Subject, &c.Detail, &c.ScoreBefore, &c.ScoreAfter}
+	})
+	if c.FromEnd {
+		slices.Reverse(changes)
+	}
+	return changes, err
+}
+
+// Announced is an entity that the feed has added and not removed, with the score that it last gave.
+type Announced struct {
+	Entity fact.ID
+	Score  *float64
+}
+
+// AnnouncedEntities reads from the feed what its followers believe.
+func (s Store) AnnouncedEntities(ctx context.Context) ([]Announced, error) {
+	return clickhouse.SelectAll(ctx, s.db, clickhouse.Query{SQL: `
+		SELECT entity, argMax(tuple(score_after), sequence).1 FROM change_log FINAL WHERE type IN ('ADDED', 'REMOVED', 'SCORE_MOVED')
+		GROUP BY entity HAVING argMax(type, sequence) != 'REMOVED'`}, func(a *Announced) []any { return []any{(*string)(&a.Entity), &a.Score} })
+}
+
+// ChangeCheckpoint is the time up to which stored facts have been looked at for the feed.
+func (s Store) ChangeCheckpoint(ctx context.Context) (watermark time.Time, err error) {
+	err = s.db.ScanOne(ctx, clickhouse.Query{SQL: `SELECT max(watermark) FROM change_checkpoint`}, &watermark)
+	return watermark, err
+}
+
+// SaveChangeCheckpoint moves that time on.
+func (s Store) SaveChangeCheckpoint(ctx context.Context, watermark time.Time) error {
+	return clickhouse.Insert(ctx, s.db, "change_checkpoint", []time.Time{watermark}, []clickhouse.Column[time.Time]{clickhouse.Col("watermark", func(t *time.Time) time.Time { return *t })})
+}
+
+func foundChangeFields(c *fact.Change) []any {
+	return []any{(*string)(&c.Type), (*string)(&c.Entity), &c.At, &c.Subject, &c.Detail}
+}
+
+// StatedChanges lists, oldest first, the changes that are rows of their own and were stored within a span.
+func (s Store) StatedChanges(ctx context.Context, stored clickhouse.Stored) ([]fact.Change, error) {
+	return clickhouse.SelectAll(ctx, s.db, clickhouse.Query{Args: stored.Args(), SQL: `
+		SELECT * FROM (
+			SELECT 'TERMS_CHANGED' AS type, entity, at AS happened, '' AS subject, arrayStringConcat(changes, ', ') AS detail
+			FROM terms_facts FINAL WHERE notEmpty(changes) AND ` + clickhouse.StoredWithin + `
+			UNION ALL
+			SELECT 'DOCUMENT_CHANGED', entity, at, url, label FROM document_facts FINAL WHERE outcome = 'CHANGED' AND ` + clickhouse.StoredWithin + `
+			UNION ALL
+			SELECT 'ADMITTED', candidate, at, '', reason FROM candidate_judgements
+			WHERE verdict = 'ADMITTED' AND basis != 'EXISTING' AND ` + clickhouse.StoredWithin + `
+			UNION ALL
+			SELECT 'INDEX_REBALANCED', '', at, index_id, narrative FROM index_rebalances FINAL WHERE earlier_revisions = 0 AND ` + clickhouse.StoredWithin + `
+			UNION ALL
+			SELECT 'INDEX_REBALANCED', '', toDateTime64(stored_at, 3, 'UTC'), index_id, concat('Revision ', earlier_revisions + 1, ' of ', toDate(at), ': ', narrative)
+			FROM index_rebalances FINAL WHERE earlier_revisions > 0 AND ` + clickhouse.StoredWithin + `
+			UNION ALL
+			SELECT 'CORRECTED', entity, toDateTime64(stored_at, 3, 'UTC') AS made, fact, any(reason) FROM correction_facts WHERE ` + clickhouse.StoredWithin + `
+			GROUP BY entity, made, fact
+		) ORDER BY happened, entity, subject`}, foundChangeFields)
+}
+
+// Flips lists, oldest first, the probes dated from since on whose verdict differs from the one before.
+// It looks for that one no further back than reach, and leaves out probes stored after upTo.
+// Of several at one time the worst counts, as it does for health.
+func (s Store) Flips(ctx context.Context, ids []fact.ID, reach, since, upTo time.Time) ([]fact.Change, error) {
+	q := clickhouse.Query{Scope: clickhouse.Within(ids), Args: clickhouse.Stored{UpTo: upTo}.Args(), SQL: `
+		SELECT if(flip.2, 'STARTED_FAILING', 'STARTED_PASSING'), id, flip.1 AS happened, '', flip.3
+		FROM (
+			WITH (at, NOT passed, CAST(reason, 'String')) AS verdict, at >= {since:DateTime64(3, 'UTC')} AS recent
+			SELECT any(entity) AS id,
+				arraySort(arrayConcat(if(min(recent), [], [maxIf(verdict, NOT recent)]), groupArrayIf(verdict, recent))) AS verdicts,
+				arrayReverse(arrayCompact(v -> v.1, arrayReverse(verdicts))) AS worst
+			FROM probes_in_force WHERE entity_hash IN scope AND at >= {reach:DateTime64(3, 'UTC')} AND ` + clickhouse.StoredWithin + `
+			GROUP BY entity_hash
+		)
+		ARRAY JOIN arraySlice(arrayCompact(v -> v.2, worst), 2) AS flip
+		ORDER BY happened, id`}
+	q.Args["reach"], q.Args["since"] = reach, since
+	return clickhouse.SelectAll(ctx, s.db, q, foundChangeFields)
+}
+
+// LastFlips gives the type of the feed's newest entry on whether each service passes.
+func (s Store) LastFlips(ctx context.Context, ids []fact.ID) ([]fact.Change, error) {
+	return clickhouse.SelectAll(ctx, s.db, clickhouse.Query{Scope: clickhouse.Within(ids), SQL: `
+		SELECT CAST(argMax(type, sequence), 'String'), entity FROM change_log FINAL
+		WHERE type IN ('STARTED_FAILING', 'STARTED_PASSING') AND sipHash64(entity) IN scope GROUP BY entity ORDER BY entity`,
+	}, func(c *fact.Change) []any { return []any{(*string)(&c.Type), (*string)(&c.Entity)} })
+}

@@ -1,0 +1,84 @@
+package rollup
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"assay/internal/domain/fact"
+	"assay/internal/store/clickhouse"
+	"assay/internal/store/generations"
+)
+
+const touchedProbes = `(
+	SELECT entity_hash, entity, at FROM probe_facts WHERE ` + clickhouse.StoredWithin + `
+	UNION ALL
+	SELECT entity_hash, toLowCardinality(entity), at FROM correction_facts WHERE fact = 'probe' AND ` + clickhouse.StoredWithin + `)`
+
+// insertWeek takes the ids from the new facts, so that a week that lost all its probes is emptied.
+const insertWeek = `
+	INSERT INTO probe_weeks (entity, week, probes, days, first_at, last_at, last_passed, packed)
+	WITH toDate({week:DateTime64(3, 'UTC')}) AS monday, at >= monday AND at < monday + 7 AS in_week, toUnixTimestamp64Milli(at) AS ms
+	SELECT id, monday, probes,
+		arrayFilter(day -> bitAnd(day, 0xffffff) != 0, arrayMap((mask, n) -> bitShiftLeft(toInt64(monday) + n - 1, 24) + mask, hours, arrayEnumerate(hours))),
+		first, fromUnixTimestamp64Milli(intDiv(last, 2)), last % 2 = 0, if(probes = 0, '', ` + packWeek + `)
+	FROM (SELECT entity_hash, any(entity) AS id FROM ` + touchedProbes + ` WHERE in_week GROUP BY entity_hash) AS touched
+	LEFT JOIN (
+		SELECT entity_hash, sum(passed) AS passes, count() AS probes,
+			arrayPopFront(arrayDifference(arrayPushFront(arraySort(groupArray(latency_ms)), 0))) AS steps,
+			groupBitOrResample(0, 7, 1)(bitShiftLeft(toUInt32(1), toHour(at)), toDayOfWeek(at, 1)) AS hours,
+			min(at) AS first, ` + newestProbes + `
+		FROM probes_in_force WHERE in_week AND entity_hash IN (SELECT entity_hash FROM ` + touchedProbes + ` WHERE in_week)
+		GROUP BY entity_hash
+	) AS summed USING (entity_hash)`
+
+// RollUpProbes computes again the weeks of the services that had a probe stored or corrected within a span.
+// arrivals are those of that span.
+func (s Store) RollUpProbes(ctx context.Context, stored clickhouse.Stored, arrivals []generations.Arrival) error {
+	i := slices.IndexFunc(arrivals, generations.Arrival.OfProbes)
+	if i < 0 {
+		return nil
+	}
+	first, last := fact.Weekly.SlotStart(arrivals[i].Earliest), fact.Weekly.SlotStart(arrivals[i].Latest)
+	return s.db.OnShards(ctx, func(ctx context.Context, shard *clickhouse.DB) error {
+		if first.Equal(last) {
+			return New(shard).rollUpWeek(ctx, stored, first)
+		}
+		return New(shard).rollUpProbes(ctx, stored)
+	})
+}
+
+// rollUpProbes goes a week at a time, so that memory does not grow with the span of an import.
+func (s Store) rollUpProbes(ctx context.Context, stored clickhouse.Stored) error {
+	weeks, err := clickhouse.SelectAll(ctx, s.db, clickhouse.Query{SQL: `SELECT DISTINCT toDateTime(toMonday(at), 'UTC') FROM ` + touchedProbes, Args: stored.Args()},
+		func(monday *time.Time) []any { return []any{monday} })
+	for i := 0; i < len(weeks) && err == nil; i++ {
+		err = s.rollUpWeek(ctx, stored, weeks[i])
+	}
+	return err
+}
+
+func (s Store) rollUpWeek(ctx context.Context, stored clickhouse.Stored, monday time.Time) error {
+	q := clickhouse.Query{SQL: insertWeek, Args: stored.Args()}
+	q.Args["week"] = monday
+	return s.db.Exec(ctx, q)
+}
+
+// RollUpAllProbes computes every week of the rollup again, and removes the rows that no probe accounts for.
+func (s Store) RollUpAllProbes(ctx context.Context) error {
+	return s.db.OnShards(ctx, func(ctx context.Context, shard *clickhouse.DB) error { return New(shard).rollUpAllProbes(ctx) })
+}
+
+func (s Store) rollUpAllProbes(ctx context.Context) error {
+	began, _, err := s.db.Watermark(ctx)
+	if err != nil {
+		return err
+	}
+	if err := s.rollUpProbes(ctx, clickhouse.Stored{UpTo: began}); err != nil {
+		return err
+	}
+	return s.db.Exec(ctx, clickhouse.Query{
+		SQL:  `ALTER TABLE probe_weeks DELETE WHERE computed_at < fromUnixTimestamp64Micro({began:Int64}) SETTINGS mutations_sync = 2`,
+		Args: clickhouse.Args{"began": began.UnixMicro()},
+	})
+}
