@@ -3,7 +3,7 @@
 package generated
 
 import (
-	"assay/graph/internal/model"
+	"assay/graph/model"
 	"context"
 	"math"
 	"strconv"
@@ -82,7 +82,7 @@ func (ec *executionContext) _UsageCount_dimension(ctx context.Context, field gra
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v model.UsageDimension) graphql.Marshaler {
-			return ec.marshalNUsageDimension2assayᚋgraphᚋinternalᚋmodelᚐUsageDimension(ctx, selections, v)
+			return ec.marshalNUsageDimension2assayᚋgraphᚋmodelᚐUsageDimension(ctx, selections, v)
 		},
 		true,
 		true,
@@ -235,7 +235,7 @@ func (ec *executionContext) _UsageCount(ctx context.Context, sel ast.SelectionSe
 
 // region    ***************************** type.gotpl *****************************
 
-func (ec *executionContext) marshalNIssuedKey2ᚖassayᚋgraphᚋinternalᚋmodelᚐIssuedKey(ctx context.Context, sel ast.SelectionSet, v *model.IssuedKey) graphql.Marshaler {
+func (ec *executionContext) marshalNIssuedKey2ᚖassayᚋgraphᚋmodelᚐIssuedKey(ctx context.Context, sel ast.SelectionSet, v *model.IssuedKey) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "IssuedKey!")
 		return graphql.Null
@@ -243,15 +243,15 @@ func (ec *executionContext) marshalNIssuedKey2ᚖassayᚋgraphᚋinternalᚋmode
 	return ec._IssuedKey(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalNUsageCount2assayᚋgraphᚋinternalᚋmodelᚐUsageCount(ctx context.Context, sel ast.SelectionSet, v model.UsageCount) graphql.Marshaler {
+func (ec *executionContext) marshalNUsageCount2assayᚋgraphᚋmodelᚐUsageCount(ctx context.Context, sel ast.SelectionSet, v model.UsageCount) graphql.Marshaler {
 	return ec._UsageCount(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNUsageCount2ᚕassayᚋgraphᚋinternalᚋmodelᚐUsageCountᚄ(ctx context.Context, sel ast.SelectionSet, v []model.UsageCount) graphql.Marshaler {
+func (ec *executionContext) marshalNUsageCount2ᚕassayᚋgraphᚋmodelᚐUsageCountᚄ(ctx context.Context, sel ast.SelectionSet, v []model.UsageCount) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNUsageCount2assayᚋgraphᚋinternalᚋmodelᚐUsageCount(ctx, sel, v[i])
+		return ec.marshalNUsageCount2assayᚋgraphᚋmodelᚐUsageCount(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -263,17 +263,17 @@ func (ec *executionContext) marshalNUsageCount2ᚕassayᚋgraphᚋinternalᚋmod
 	return ret
 }
 
-func (ec *executionContext) unmarshalNUsageDimension2assayᚋgraphᚋinternalᚋmodelᚐUsageDimension(ctx context.Context, v any) (model.UsageDimension, error) {
+func (ec *executionContext) unmarshalNUsageDimension2assayᚋgraphᚋmodelᚐUsageDimension(ctx context.Context, v any) (model.UsageDimension, error) {
 	var res model.UsageDimension
 	err := res.UnmarshalGQL(v)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNUsageDimension2assayᚋgraphᚋinternalᚋmodelᚐUsageDimension(ctx context.Context, sel ast.SelectionSet, v model.UsageDimension) graphql.Marshaler {
+func (ec *executionContext) marshalNUsageDimension2assayᚋgraphᚋmodelᚐUsageDimension(ctx context.Context, sel ast.SelectionSet, v model.UsageDimension) graphql.Marshaler {
 	return v
 }
 
-func (ec *executionContext) unmarshalOUsageDimension2ᚖassayᚋgraphᚋinternalᚋmodelᚐUsageDimension(ctx context.Context, v any) (*model.UsageDimension, error) {
+func (ec *executionContext) unmarshalOUsageDimension2ᚖassayᚋgraphᚋmodelᚐUsageDimension(ctx context.Context, v any) (*model.UsageDimension, error) {
 	if v == nil {
 		return nil, nil
 	}
@@ -282,7 +282,7 @@ func (ec *executionContext) unmarshalOUsageDimension2ᚖassayᚋgraphᚋinternal
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalOUsageDimension2ᚖassayᚋgraphᚋinternalᚋmodelᚐUsageDimension(ctx context.Context, sel ast.SelectionSet, v *model.UsageDimension) graphql.Marshaler {
+func (ec *executionContext) marshalOUsageDimension2ᚖassayᚋgraphᚋmodelᚐUsageDimension(ctx context.Context, sel ast.SelectionSet, v *model.UsageDimension) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}

@@ -3,8 +3,8 @@
 package generated
 
 import (
-	"assay/graph/internal/model"
-	"assay/internal/entity"
+	"assay/graph/model"
+	"assay/internal/domain/entity"
 	"context"
 	"math"
 	"strconv"
@@ -107,7 +107,7 @@ func (ec *executionContext) _Availability_health(ctx context.Context, field grap
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v entity.Health) graphql.Marshaler {
-			return ec.marshalNHealth2assayᚋinternalᚋentityᚐHealth(ctx, selections, v)
+			return ec.marshalNHealth2assayᚋinternalᚋdomainᚋentityᚐHealth(ctx, selections, v)
 		},
 		true,
 		true,
@@ -433,13 +433,13 @@ func (ec *executionContext) _Availability(ctx context.Context, sel ast.Selection
 
 // region    ***************************** type.gotpl *****************************
 
-func (ec *executionContext) unmarshalNHealth2assayᚋinternalᚋentityᚐHealth(ctx context.Context, v any) (entity.Health, error) {
+func (ec *executionContext) unmarshalNHealth2assayᚋinternalᚋdomainᚋentityᚐHealth(ctx context.Context, v any) (entity.Health, error) {
 	tmp, err := graphql.UnmarshalString(v)
 	res := entity.Health(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNHealth2assayᚋinternalᚋentityᚐHealth(ctx context.Context, sel ast.SelectionSet, v entity.Health) graphql.Marshaler {
+func (ec *executionContext) marshalNHealth2assayᚋinternalᚋdomainᚋentityᚐHealth(ctx context.Context, sel ast.SelectionSet, v entity.Health) graphql.Marshaler {
 	_ = sel
 	res := graphql.MarshalString(string(v))
 	if res == graphql.Null {
@@ -448,14 +448,14 @@ func (ec *executionContext) marshalNHealth2assayᚋinternalᚋentityᚐHealth(ct
 	return res
 }
 
-func (ec *executionContext) marshalOAvailability2ᚖassayᚋgraphᚋinternalᚋmodelᚐAvailability(ctx context.Context, sel ast.SelectionSet, v *model.Availability) graphql.Marshaler {
+func (ec *executionContext) marshalOAvailability2ᚖassayᚋgraphᚋmodelᚐAvailability(ctx context.Context, sel ast.SelectionSet, v *model.Availability) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
 	return ec._Availability(ctx, sel, v)
 }
 
-func (ec *executionContext) unmarshalOHealth2ᚕassayᚋinternalᚋentityᚐHealthᚄ(ctx context.Context, v any) ([]entity.Health, error) {
+func (ec *executionContext) unmarshalOHealth2ᚕassayᚋinternalᚋdomainᚋentityᚐHealthᚄ(ctx context.Context, v any) ([]entity.Health, error) {
 	if v == nil {
 		return nil, nil
 	}
@@ -464,7 +464,7 @@ func (ec *executionContext) unmarshalOHealth2ᚕassayᚋinternalᚋentityᚐHeal
 	res := make([]entity.Health, len(vSlice))
 	for i := range vSlice {
 		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
-		res[i], err = ec.unmarshalNHealth2assayᚋinternalᚋentityᚐHealth(ctx, vSlice[i])
+		res[i], err = ec.unmarshalNHealth2assayᚋinternalᚋdomainᚋentityᚐHealth(ctx, vSlice[i])
 		if err != nil {
 			return nil, err
 		}
@@ -472,14 +472,14 @@ func (ec *executionContext) unmarshalOHealth2ᚕassayᚋinternalᚋentityᚐHeal
 	return res, nil
 }
 
-func (ec *executionContext) marshalOHealth2ᚕassayᚋinternalᚋentityᚐHealthᚄ(ctx context.Context, sel ast.SelectionSet, v []entity.Health) graphql.Marshaler {
+func (ec *executionContext) marshalOHealth2ᚕassayᚋinternalᚋdomainᚋentityᚐHealthᚄ(ctx context.Context, sel ast.SelectionSet, v []entity.Health) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNHealth2assayᚋinternalᚋentityᚐHealth(ctx, sel, v[i])
+		return ec.marshalNHealth2assayᚋinternalᚋdomainᚋentityᚐHealth(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {

@@ -3,8 +3,8 @@
 package generated
 
 import (
-	"assay/graph/internal/model"
-	"assay/internal/fact"
+	"assay/graph/model"
+	"assay/internal/domain/fact"
 	"context"
 	"math"
 	"strconv"
@@ -38,7 +38,7 @@ func (ec *executionContext) field_Subscription_changes_args(ctx context.Context,
 	args["after"] = arg0
 	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "types",
 		func(ctx context.Context, v any) ([]fact.ChangeType, error) {
-			return ec.unmarshalOChangeType2ᚕassayᚋinternalᚋfactᚐChangeTypeᚄ(ctx, v)
+			return ec.unmarshalOChangeType2ᚕassayᚋinternalᚋdomainᚋfactᚐChangeTypeᚄ(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -95,7 +95,7 @@ func (ec *executionContext) _Change_type(ctx context.Context, field graphql.Coll
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v fact.ChangeType) graphql.Marshaler {
-			return ec.marshalNChangeType2assayᚋinternalᚋfactᚐChangeType(ctx, selections, v)
+			return ec.marshalNChangeType2assayᚋinternalᚋdomainᚋfactᚐChangeType(ctx, selections, v)
 		},
 		true,
 		true,
@@ -187,7 +187,7 @@ func (ec *executionContext) _Change_entity(ctx context.Context, field graphql.Co
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *model.Entity) graphql.Marshaler {
-			return ec.marshalOEntity2ᚖassayᚋgraphᚋinternalᚋmodelᚐEntity(ctx, selections, v)
+			return ec.marshalOEntity2ᚖassayᚋgraphᚋmodelᚐEntity(ctx, selections, v)
 		},
 		true,
 		false,
@@ -311,7 +311,7 @@ func (ec *executionContext) _ChangePage_nodes(ctx context.Context, field graphql
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []model.Change) graphql.Marshaler {
-			return ec.marshalNChange2ᚕassayᚋgraphᚋinternalᚋmodelᚐChangeᚄ(ctx, selections, v)
+			return ec.marshalNChange2ᚕassayᚋgraphᚋmodelᚐChangeᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -390,7 +390,7 @@ func (ec *executionContext) _Subscription_changes(ctx context.Context, field gra
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *model.Change) graphql.Marshaler {
-			return ec.marshalNChange2ᚖassayᚋgraphᚋinternalᚋmodelᚐChange(ctx, selections, v)
+			return ec.marshalNChange2ᚖassayᚋgraphᚋmodelᚐChange(ctx, selections, v)
 		},
 		true,
 		true,
@@ -577,15 +577,15 @@ func (ec *executionContext) _Subscription(ctx context.Context, sel ast.Selection
 
 // region    ***************************** type.gotpl *****************************
 
-func (ec *executionContext) marshalNChange2assayᚋgraphᚋinternalᚋmodelᚐChange(ctx context.Context, sel ast.SelectionSet, v model.Change) graphql.Marshaler {
+func (ec *executionContext) marshalNChange2assayᚋgraphᚋmodelᚐChange(ctx context.Context, sel ast.SelectionSet, v model.Change) graphql.Marshaler {
 	return ec._Change(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNChange2ᚕassayᚋgraphᚋinternalᚋmodelᚐChangeᚄ(ctx context.Context, sel ast.SelectionSet, v []model.Change) graphql.Marshaler {
+func (ec *executionContext) marshalNChange2ᚕassayᚋgraphᚋmodelᚐChangeᚄ(ctx context.Context, sel ast.SelectionSet, v []model.Change) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNChange2assayᚋgraphᚋinternalᚋmodelᚐChange(ctx, sel, v[i])
+		return ec.marshalNChange2assayᚋgraphᚋmodelᚐChange(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -597,7 +597,7 @@ func (ec *executionContext) marshalNChange2ᚕassayᚋgraphᚋinternalᚋmodel�
 	return ret
 }
 
-func (ec *executionContext) marshalNChange2ᚖassayᚋgraphᚋinternalᚋmodelᚐChange(ctx context.Context, sel ast.SelectionSet, v *model.Change) graphql.Marshaler {
+func (ec *executionContext) marshalNChange2ᚖassayᚋgraphᚋmodelᚐChange(ctx context.Context, sel ast.SelectionSet, v *model.Change) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "Change!")
 		return graphql.Null
@@ -605,7 +605,7 @@ func (ec *executionContext) marshalNChange2ᚖassayᚋgraphᚋinternalᚋmodel�
 	return ec._Change(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalNChangePage2ᚖassayᚋgraphᚋinternalᚋmodelᚐChangePage(ctx context.Context, sel ast.SelectionSet, v *model.ChangePage) graphql.Marshaler {
+func (ec *executionContext) marshalNChangePage2ᚖassayᚋgraphᚋmodelᚐChangePage(ctx context.Context, sel ast.SelectionSet, v *model.ChangePage) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "ChangePage!")
 		return graphql.Null
@@ -613,13 +613,13 @@ func (ec *executionContext) marshalNChangePage2ᚖassayᚋgraphᚋinternalᚋmod
 	return ec._ChangePage(ctx, sel, v)
 }
 
-func (ec *executionContext) unmarshalNChangeType2assayᚋinternalᚋfactᚐChangeType(ctx context.Context, v any) (fact.ChangeType, error) {
+func (ec *executionContext) unmarshalNChangeType2assayᚋinternalᚋdomainᚋfactᚐChangeType(ctx context.Context, v any) (fact.ChangeType, error) {
 	tmp, err := graphql.UnmarshalString(v)
 	res := fact.ChangeType(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNChangeType2assayᚋinternalᚋfactᚐChangeType(ctx context.Context, sel ast.SelectionSet, v fact.ChangeType) graphql.Marshaler {
+func (ec *executionContext) marshalNChangeType2assayᚋinternalᚋdomainᚋfactᚐChangeType(ctx context.Context, sel ast.SelectionSet, v fact.ChangeType) graphql.Marshaler {
 	_ = sel
 	res := graphql.MarshalString(string(v))
 	if res == graphql.Null {
@@ -628,7 +628,7 @@ func (ec *executionContext) marshalNChangeType2assayᚋinternalᚋfactᚐChangeT
 	return res
 }
 
-func (ec *executionContext) unmarshalOChangeType2ᚕassayᚋinternalᚋfactᚐChangeTypeᚄ(ctx context.Context, v any) ([]fact.ChangeType, error) {
+func (ec *executionContext) unmarshalOChangeType2ᚕassayᚋinternalᚋdomainᚋfactᚐChangeTypeᚄ(ctx context.Context, v any) ([]fact.ChangeType, error) {
 	if v == nil {
 		return nil, nil
 	}
@@ -637,7 +637,7 @@ func (ec *executionContext) unmarshalOChangeType2ᚕassayᚋinternalᚋfactᚐCh
 	res := make([]fact.ChangeType, len(vSlice))
 	for i := range vSlice {
 		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
-		res[i], err = ec.unmarshalNChangeType2assayᚋinternalᚋfactᚐChangeType(ctx, vSlice[i])
+		res[i], err = ec.unmarshalNChangeType2assayᚋinternalᚋdomainᚋfactᚐChangeType(ctx, vSlice[i])
 		if err != nil {
 			return nil, err
 		}
@@ -645,14 +645,14 @@ func (ec *executionContext) unmarshalOChangeType2ᚕassayᚋinternalᚋfactᚐCh
 	return res, nil
 }
 
-func (ec *executionContext) marshalOChangeType2ᚕassayᚋinternalᚋfactᚐChangeTypeᚄ(ctx context.Context, sel ast.SelectionSet, v []fact.ChangeType) graphql.Marshaler {
+func (ec *executionContext) marshalOChangeType2ᚕassayᚋinternalᚋdomainᚋfactᚐChangeTypeᚄ(ctx context.Context, sel ast.SelectionSet, v []fact.ChangeType) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNChangeType2assayᚋinternalᚋfactᚐChangeType(ctx, sel, v[i])
+		return ec.marshalNChangeType2assayᚋinternalᚋdomainᚋfactᚐChangeType(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {

@@ -3,7 +3,7 @@
 package generated
 
 import (
-	"assay/internal/checkdays"
+	"assay/internal/domain/checkdays"
 	"context"
 	"math"
 	"strconv"
@@ -180,18 +180,18 @@ func (ec *executionContext) _CheckDay(ctx context.Context, sel ast.SelectionSet,
 
 // region    ***************************** type.gotpl *****************************
 
-func (ec *executionContext) marshalNCheckDay2assayᚋinternalᚋcheckdaysᚐDay(ctx context.Context, sel ast.SelectionSet, v checkdays.Day) graphql.Marshaler {
+func (ec *executionContext) marshalNCheckDay2assayᚋinternalᚋdomainᚋcheckdaysᚐDay(ctx context.Context, sel ast.SelectionSet, v checkdays.Day) graphql.Marshaler {
 	return ec._CheckDay(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalOCheckDay2ᚕassayᚋinternalᚋcheckdaysᚐDayᚄ(ctx context.Context, sel ast.SelectionSet, v []checkdays.Day) graphql.Marshaler {
+func (ec *executionContext) marshalOCheckDay2ᚕassayᚋinternalᚋdomainᚋcheckdaysᚐDayᚄ(ctx context.Context, sel ast.SelectionSet, v []checkdays.Day) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNCheckDay2assayᚋinternalᚋcheckdaysᚐDay(ctx, sel, v[i])
+		return ec.marshalNCheckDay2assayᚋinternalᚋdomainᚋcheckdaysᚐDay(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {

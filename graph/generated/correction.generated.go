@@ -3,8 +3,8 @@
 package generated
 
 import (
-	"assay/graph/internal/model"
-	"assay/internal/fact"
+	"assay/graph/model"
+	"assay/internal/domain/fact"
 	"context"
 	"math"
 	"strconv"
@@ -130,7 +130,7 @@ func (ec *executionContext) _CorrectionReport_state(ctx context.Context, field g
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v fact.ReportState) graphql.Marshaler {
-			return ec.marshalNCorrectionState2assayᚋinternalᚋfactᚐReportState(ctx, selections, v)
+			return ec.marshalNCorrectionState2assayᚋinternalᚋdomainᚋfactᚐReportState(ctx, selections, v)
 		},
 		true,
 		true,
@@ -199,7 +199,7 @@ func (ec *executionContext) _CorrectionReport_remedy(ctx context.Context, field 
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *fact.Remedy) graphql.Marshaler {
-			return ec.marshalORemedy2ᚖassayᚋinternalᚋfactᚐRemedy(ctx, selections, v)
+			return ec.marshalORemedy2ᚖassayᚋinternalᚋdomainᚋfactᚐRemedy(ctx, selections, v)
 		},
 		true,
 		false,
@@ -277,7 +277,7 @@ func (ec *executionContext) _Remedy_action(ctx context.Context, field graphql.Co
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v fact.RemedyAction) graphql.Marshaler {
-			return ec.marshalNRemedyAction2assayᚋinternalᚋfactᚐRemedyAction(ctx, selections, v)
+			return ec.marshalNRemedyAction2assayᚋinternalᚋdomainᚋfactᚐRemedyAction(ctx, selections, v)
 		},
 		true,
 		true,
@@ -323,7 +323,7 @@ func (ec *executionContext) _Remedy_cells(ctx context.Context, field graphql.Col
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []fact.Cell) graphql.Marshaler {
-			return ec.marshalNCell2ᚕassayᚋinternalᚋfactᚐCellᚄ(ctx, selections, v)
+			return ec.marshalNCell2ᚕassayᚋinternalᚋdomainᚋfactᚐCellᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -415,7 +415,7 @@ func (ec *executionContext) unmarshalInputRemedyInput(ctx context.Context, obj a
 		switch k {
 		case "action":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("action"))
-			data, err := ec.unmarshalNRemedyAction2assayᚋinternalᚋfactᚐRemedyAction(ctx, v)
+			data, err := ec.unmarshalNRemedyAction2assayᚋinternalᚋdomainᚋfactᚐRemedyAction(ctx, v)
 			if err != nil {
 				return it, err
 			}
@@ -429,7 +429,7 @@ func (ec *executionContext) unmarshalInputRemedyInput(ctx context.Context, obj a
 			it.Kind = data
 		case "cells":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("cells"))
-			data, err := ec.unmarshalNCellInput2ᚕassayᚋinternalᚋfactᚐCellᚄ(ctx, v)
+			data, err := ec.unmarshalNCellInput2ᚕassayᚋinternalᚋdomainᚋfactᚐCellᚄ(ctx, v)
 			if err != nil {
 				return it, err
 			}
@@ -612,15 +612,15 @@ func (ec *executionContext) _Remedy(ctx context.Context, sel ast.SelectionSet, o
 
 // region    ***************************** type.gotpl *****************************
 
-func (ec *executionContext) marshalNCell2assayᚋinternalᚋfactᚐCell(ctx context.Context, sel ast.SelectionSet, v fact.Cell) graphql.Marshaler {
+func (ec *executionContext) marshalNCell2assayᚋinternalᚋdomainᚋfactᚐCell(ctx context.Context, sel ast.SelectionSet, v fact.Cell) graphql.Marshaler {
 	return ec._Cell(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNCell2ᚕassayᚋinternalᚋfactᚐCellᚄ(ctx context.Context, sel ast.SelectionSet, v []fact.Cell) graphql.Marshaler {
+func (ec *executionContext) marshalNCell2ᚕassayᚋinternalᚋdomainᚋfactᚐCellᚄ(ctx context.Context, sel ast.SelectionSet, v []fact.Cell) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNCell2assayᚋinternalᚋfactᚐCell(ctx, sel, v[i])
+		return ec.marshalNCell2assayᚋinternalᚋdomainᚋfactᚐCell(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -632,18 +632,18 @@ func (ec *executionContext) marshalNCell2ᚕassayᚋinternalᚋfactᚐCellᚄ(ct
 	return ret
 }
 
-func (ec *executionContext) unmarshalNCellInput2assayᚋinternalᚋfactᚐCell(ctx context.Context, v any) (fact.Cell, error) {
+func (ec *executionContext) unmarshalNCellInput2assayᚋinternalᚋdomainᚋfactᚐCell(ctx context.Context, v any) (fact.Cell, error) {
 	res, err := ec.unmarshalInputCellInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) unmarshalNCellInput2ᚕassayᚋinternalᚋfactᚐCellᚄ(ctx context.Context, v any) ([]fact.Cell, error) {
+func (ec *executionContext) unmarshalNCellInput2ᚕassayᚋinternalᚋdomainᚋfactᚐCellᚄ(ctx context.Context, v any) ([]fact.Cell, error) {
 	vSlice := graphql.CoerceList(v)
 	var err error
 	res := make([]fact.Cell, len(vSlice))
 	for i := range vSlice {
 		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
-		res[i], err = ec.unmarshalNCellInput2assayᚋinternalᚋfactᚐCell(ctx, vSlice[i])
+		res[i], err = ec.unmarshalNCellInput2assayᚋinternalᚋdomainᚋfactᚐCell(ctx, vSlice[i])
 		if err != nil {
 			return nil, err
 		}
@@ -651,15 +651,15 @@ func (ec *executionContext) unmarshalNCellInput2ᚕassayᚋinternalᚋfactᚐCel
 	return res, nil
 }
 
-func (ec *executionContext) marshalNCorrectionReport2assayᚋgraphᚋinternalᚋmodelᚐCorrectionReport(ctx context.Context, sel ast.SelectionSet, v model.CorrectionReport) graphql.Marshaler {
+func (ec *executionContext) marshalNCorrectionReport2assayᚋgraphᚋmodelᚐCorrectionReport(ctx context.Context, sel ast.SelectionSet, v model.CorrectionReport) graphql.Marshaler {
 	return ec._CorrectionReport(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNCorrectionReport2ᚕassayᚋgraphᚋinternalᚋmodelᚐCorrectionReportᚄ(ctx context.Context, sel ast.SelectionSet, v []model.CorrectionReport) graphql.Marshaler {
+func (ec *executionContext) marshalNCorrectionReport2ᚕassayᚋgraphᚋmodelᚐCorrectionReportᚄ(ctx context.Context, sel ast.SelectionSet, v []model.CorrectionReport) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNCorrectionReport2assayᚋgraphᚋinternalᚋmodelᚐCorrectionReport(ctx, sel, v[i])
+		return ec.marshalNCorrectionReport2assayᚋgraphᚋmodelᚐCorrectionReport(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -671,7 +671,7 @@ func (ec *executionContext) marshalNCorrectionReport2ᚕassayᚋgraphᚋinternal
 	return ret
 }
 
-func (ec *executionContext) marshalNCorrectionReport2ᚖassayᚋgraphᚋinternalᚋmodelᚐCorrectionReport(ctx context.Context, sel ast.SelectionSet, v *model.CorrectionReport) graphql.Marshaler {
+func (ec *executionContext) marshalNCorrectionReport2ᚖassayᚋgraphᚋmodelᚐCorrectionReport(ctx context.Context, sel ast.SelectionSet, v *model.CorrectionReport) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "CorrectionReport!")
 		return graphql.Null
@@ -679,13 +679,13 @@ func (ec *executionContext) marshalNCorrectionReport2ᚖassayᚋgraphᚋinternal
 	return ec._CorrectionReport(ctx, sel, v)
 }
 
-func (ec *executionContext) unmarshalNCorrectionState2assayᚋinternalᚋfactᚐReportState(ctx context.Context, v any) (fact.ReportState, error) {
+func (ec *executionContext) unmarshalNCorrectionState2assayᚋinternalᚋdomainᚋfactᚐReportState(ctx context.Context, v any) (fact.ReportState, error) {
 	tmp, err := graphql.UnmarshalString(v)
 	res := fact.ReportState(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNCorrectionState2assayᚋinternalᚋfactᚐReportState(ctx context.Context, sel ast.SelectionSet, v fact.ReportState) graphql.Marshaler {
+func (ec *executionContext) marshalNCorrectionState2assayᚋinternalᚋdomainᚋfactᚐReportState(ctx context.Context, sel ast.SelectionSet, v fact.ReportState) graphql.Marshaler {
 	_ = sel
 	res := graphql.MarshalString(string(v))
 	if res == graphql.Null {
@@ -694,13 +694,13 @@ func (ec *executionContext) marshalNCorrectionState2assayᚋinternalᚋfactᚐRe
 	return res
 }
 
-func (ec *executionContext) unmarshalNRemedyAction2assayᚋinternalᚋfactᚐRemedyAction(ctx context.Context, v any) (fact.RemedyAction, error) {
+func (ec *executionContext) unmarshalNRemedyAction2assayᚋinternalᚋdomainᚋfactᚐRemedyAction(ctx context.Context, v any) (fact.RemedyAction, error) {
 	tmp, err := graphql.UnmarshalString(v)
 	res := fact.RemedyAction(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNRemedyAction2assayᚋinternalᚋfactᚐRemedyAction(ctx context.Context, sel ast.SelectionSet, v fact.RemedyAction) graphql.Marshaler {
+func (ec *executionContext) marshalNRemedyAction2assayᚋinternalᚋdomainᚋfactᚐRemedyAction(ctx context.Context, sel ast.SelectionSet, v fact.RemedyAction) graphql.Marshaler {
 	_ = sel
 	res := graphql.MarshalString(string(v))
 	if res == graphql.Null {
@@ -709,14 +709,14 @@ func (ec *executionContext) marshalNRemedyAction2assayᚋinternalᚋfactᚐRemed
 	return res
 }
 
-func (ec *executionContext) marshalOCorrectionReport2ᚖassayᚋgraphᚋinternalᚋmodelᚐCorrectionReport(ctx context.Context, sel ast.SelectionSet, v *model.CorrectionReport) graphql.Marshaler {
+func (ec *executionContext) marshalOCorrectionReport2ᚖassayᚋgraphᚋmodelᚐCorrectionReport(ctx context.Context, sel ast.SelectionSet, v *model.CorrectionReport) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
 	return ec._CorrectionReport(ctx, sel, v)
 }
 
-func (ec *executionContext) unmarshalOCorrectionState2ᚖassayᚋinternalᚋfactᚐReportState(ctx context.Context, v any) (*fact.ReportState, error) {
+func (ec *executionContext) unmarshalOCorrectionState2ᚖassayᚋinternalᚋdomainᚋfactᚐReportState(ctx context.Context, v any) (*fact.ReportState, error) {
 	if v == nil {
 		return nil, nil
 	}
@@ -725,7 +725,7 @@ func (ec *executionContext) unmarshalOCorrectionState2ᚖassayᚋinternalᚋfact
 	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalOCorrectionState2ᚖassayᚋinternalᚋfactᚐReportState(ctx context.Context, sel ast.SelectionSet, v *fact.ReportState) graphql.Marshaler {
+func (ec *executionContext) marshalOCorrectionState2ᚖassayᚋinternalᚋdomainᚋfactᚐReportState(ctx context.Context, sel ast.SelectionSet, v *fact.ReportState) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
@@ -735,14 +735,14 @@ func (ec *executionContext) marshalOCorrectionState2ᚖassayᚋinternalᚋfact�
 	return res
 }
 
-func (ec *executionContext) marshalORemedy2ᚖassayᚋinternalᚋfactᚐRemedy(ctx context.Context, sel ast.SelectionSet, v *fact.Remedy) graphql.Marshaler {
+func (ec *executionContext) marshalORemedy2ᚖassayᚋinternalᚋdomainᚋfactᚐRemedy(ctx context.Context, sel ast.SelectionSet, v *fact.Remedy) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
 	return ec._Remedy(ctx, sel, v)
 }
 
-func (ec *executionContext) unmarshalORemedyInput2ᚖassayᚋinternalᚋfactᚐRemedy(ctx context.Context, v any) (*fact.Remedy, error) {
+func (ec *executionContext) unmarshalORemedyInput2ᚖassayᚋinternalᚋdomainᚋfactᚐRemedy(ctx context.Context, v any) (*fact.Remedy, error) {
 	if v == nil {
 		return nil, nil
 	}

@@ -3,7 +3,7 @@
 package generated
 
 import (
-	"assay/graph/internal/model"
+	"assay/graph/model"
 	"context"
 
 	"github.com/99designs/gqlgen/graphql"
@@ -36,13 +36,13 @@ import (
 
 // region    ***************************** type.gotpl *****************************
 
-func (ec *executionContext) unmarshalNAccessScope2assayᚋgraphᚋinternalᚋmodelᚐAccessScope(ctx context.Context, v any) (model.AccessScope, error) {
+func (ec *executionContext) unmarshalNAccessScope2assayᚋgraphᚋmodelᚐAccessScope(ctx context.Context, v any) (model.AccessScope, error) {
 	var res model.AccessScope
 	err := res.UnmarshalGQL(v)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNAccessScope2assayᚋgraphᚋinternalᚋmodelᚐAccessScope(ctx context.Context, sel ast.SelectionSet, v model.AccessScope) graphql.Marshaler {
+func (ec *executionContext) marshalNAccessScope2assayᚋgraphᚋmodelᚐAccessScope(ctx context.Context, sel ast.SelectionSet, v model.AccessScope) graphql.Marshaler {
 	return v
 }
 

@@ -3,9 +3,9 @@
 package generated
 
 import (
-	"assay/graph/internal/model"
-	"assay/internal/candidate"
-	"assay/internal/fact"
+	"assay/graph/model"
+	"assay/internal/domain/candidate"
+	"assay/internal/domain/fact"
 	"context"
 	"math"
 	"strconv"
@@ -47,7 +47,7 @@ func (ec *executionContext) _Admission_entity(ctx context.Context, field graphql
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *model.Entity) graphql.Marshaler {
-			return ec.marshalNEntity2ᚖassayᚋgraphᚋinternalᚋmodelᚐEntity(ctx, selections, v)
+			return ec.marshalNEntity2ᚖassayᚋgraphᚋmodelᚐEntity(ctx, selections, v)
 		},
 		true,
 		true,
@@ -102,7 +102,7 @@ func (ec *executionContext) _Admission_candidate(ctx context.Context, field grap
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *candidate.Judgement) graphql.Marshaler {
-			return ec.marshalNCandidate2ᚖassayᚋinternalᚋcandidateᚐJudgement(ctx, selections, v)
+			return ec.marshalNCandidate2ᚖassayᚋinternalᚋdomainᚋcandidateᚐJudgement(ctx, selections, v)
 		},
 		true,
 		true,
@@ -318,7 +318,7 @@ func (ec *executionContext) _Candidate_axes(ctx context.Context, field graphql.C
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []candidate.AxisScore) graphql.Marshaler {
-			return ec.marshalNAxisScore2ᚕassayᚋinternalᚋcandidateᚐAxisScoreᚄ(ctx, selections, v)
+			return ec.marshalNAxisScore2ᚕassayᚋinternalᚋdomainᚋcandidateᚐAxisScoreᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -350,7 +350,7 @@ func (ec *executionContext) _Candidate_verdict(ctx context.Context, field graphq
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v candidate.Verdict) graphql.Marshaler {
-			return ec.marshalNVerdict2assayᚋinternalᚋcandidateᚐVerdict(ctx, selections, v)
+			return ec.marshalNVerdict2assayᚋinternalᚋdomainᚋcandidateᚐVerdict(ctx, selections, v)
 		},
 		true,
 		true,
@@ -373,7 +373,7 @@ func (ec *executionContext) _Candidate_basis(ctx context.Context, field graphql.
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v candidate.Basis) graphql.Marshaler {
-			return ec.marshalNVerdictBasis2assayᚋinternalᚋcandidateᚐBasis(ctx, selections, v)
+			return ec.marshalNVerdictBasis2assayᚋinternalᚋdomainᚋcandidateᚐBasis(ctx, selections, v)
 		},
 		true,
 		true,
@@ -465,7 +465,7 @@ func (ec *executionContext) _CandidateConnection_nodes(ctx context.Context, fiel
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []candidate.Judgement) graphql.Marshaler {
-			return ec.marshalNCandidate2ᚕassayᚋinternalᚋcandidateᚐJudgementᚄ(ctx, selections, v)
+			return ec.marshalNCandidate2ᚕassayᚋinternalᚋdomainᚋcandidateᚐJudgementᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -497,7 +497,7 @@ func (ec *executionContext) _CandidateConnection_pageInfo(ctx context.Context, f
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v model.PageInfo) graphql.Marshaler {
-			return ec.marshalNPageInfo2assayᚋgraphᚋinternalᚋmodelᚐPageInfo(ctx, selections, v)
+			return ec.marshalNPageInfo2assayᚋgraphᚋmodelᚐPageInfo(ctx, selections, v)
 		},
 		true,
 		true,
@@ -805,7 +805,7 @@ func (ec *executionContext) _UnmatchedBenchmarkConnection_nodes(ctx context.Cont
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []fact.BoardRow) graphql.Marshaler {
-			return ec.marshalNUnmatchedBenchmark2ᚕassayᚋinternalᚋfactᚐBoardRowᚄ(ctx, selections, v)
+			return ec.marshalNUnmatchedBenchmark2ᚕassayᚋinternalᚋdomainᚋfactᚐBoardRowᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -837,7 +837,7 @@ func (ec *executionContext) _UnmatchedBenchmarkConnection_pageInfo(ctx context.C
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v model.PageInfo) graphql.Marshaler {
-			return ec.marshalNPageInfo2assayᚋgraphᚋinternalᚋmodelᚐPageInfo(ctx, selections, v)
+			return ec.marshalNPageInfo2assayᚋgraphᚋmodelᚐPageInfo(ctx, selections, v)
 		},
 		true,
 		true,
@@ -1236,15 +1236,15 @@ func (ec *executionContext) _UnmatchedBenchmarkConnection(ctx context.Context, s
 
 // region    ***************************** type.gotpl *****************************
 
-func (ec *executionContext) marshalNAdmission2assayᚋgraphᚋinternalᚋmodelᚐAdmission(ctx context.Context, sel ast.SelectionSet, v model.Admission) graphql.Marshaler {
+func (ec *executionContext) marshalNAdmission2assayᚋgraphᚋmodelᚐAdmission(ctx context.Context, sel ast.SelectionSet, v model.Admission) graphql.Marshaler {
 	return ec._Admission(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNAdmission2ᚕassayᚋgraphᚋinternalᚋmodelᚐAdmissionᚄ(ctx context.Context, sel ast.SelectionSet, v []model.Admission) graphql.Marshaler {
+func (ec *executionContext) marshalNAdmission2ᚕassayᚋgraphᚋmodelᚐAdmissionᚄ(ctx context.Context, sel ast.SelectionSet, v []model.Admission) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNAdmission2assayᚋgraphᚋinternalᚋmodelᚐAdmission(ctx, sel, v[i])
+		return ec.marshalNAdmission2assayᚋgraphᚋmodelᚐAdmission(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -1256,15 +1256,15 @@ func (ec *executionContext) marshalNAdmission2ᚕassayᚋgraphᚋinternalᚋmode
 	return ret
 }
 
-func (ec *executionContext) marshalNAxisScore2assayᚋinternalᚋcandidateᚐAxisScore(ctx context.Context, sel ast.SelectionSet, v candidate.AxisScore) graphql.Marshaler {
+func (ec *executionContext) marshalNAxisScore2assayᚋinternalᚋdomainᚋcandidateᚐAxisScore(ctx context.Context, sel ast.SelectionSet, v candidate.AxisScore) graphql.Marshaler {
 	return ec._AxisScore(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNAxisScore2ᚕassayᚋinternalᚋcandidateᚐAxisScoreᚄ(ctx context.Context, sel ast.SelectionSet, v []candidate.AxisScore) graphql.Marshaler {
+func (ec *executionContext) marshalNAxisScore2ᚕassayᚋinternalᚋdomainᚋcandidateᚐAxisScoreᚄ(ctx context.Context, sel ast.SelectionSet, v []candidate.AxisScore) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNAxisScore2assayᚋinternalᚋcandidateᚐAxisScore(ctx, sel, v[i])
+		return ec.marshalNAxisScore2assayᚋinternalᚋdomainᚋcandidateᚐAxisScore(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -1276,15 +1276,15 @@ func (ec *executionContext) marshalNAxisScore2ᚕassayᚋinternalᚋcandidateᚐ
 	return ret
 }
 
-func (ec *executionContext) marshalNCandidate2assayᚋinternalᚋcandidateᚐJudgement(ctx context.Context, sel ast.SelectionSet, v candidate.Judgement) graphql.Marshaler {
+func (ec *executionContext) marshalNCandidate2assayᚋinternalᚋdomainᚋcandidateᚐJudgement(ctx context.Context, sel ast.SelectionSet, v candidate.Judgement) graphql.Marshaler {
 	return ec._Candidate(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNCandidate2ᚕassayᚋinternalᚋcandidateᚐJudgementᚄ(ctx context.Context, sel ast.SelectionSet, v []candidate.Judgement) graphql.Marshaler {
+func (ec *executionContext) marshalNCandidate2ᚕassayᚋinternalᚋdomainᚋcandidateᚐJudgementᚄ(ctx context.Context, sel ast.SelectionSet, v []candidate.Judgement) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNCandidate2assayᚋinternalᚋcandidateᚐJudgement(ctx, sel, v[i])
+		return ec.marshalNCandidate2assayᚋinternalᚋdomainᚋcandidateᚐJudgement(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -1296,7 +1296,7 @@ func (ec *executionContext) marshalNCandidate2ᚕassayᚋinternalᚋcandidateᚐ
 	return ret
 }
 
-func (ec *executionContext) marshalNCandidate2ᚖassayᚋinternalᚋcandidateᚐJudgement(ctx context.Context, sel ast.SelectionSet, v *candidate.Judgement) graphql.Marshaler {
+func (ec *executionContext) marshalNCandidate2ᚖassayᚋinternalᚋdomainᚋcandidateᚐJudgement(ctx context.Context, sel ast.SelectionSet, v *candidate.Judgement) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "Candidate!")
 		return graphql.Null
@@ -1304,7 +1304,7 @@ func (ec *executionContext) marshalNCandidate2ᚖassayᚋinternalᚋcandidateᚐ
 	return ec._Candidate(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalNCandidateConnection2ᚖassayᚋgraphᚋinternalᚋmodelᚐCandidateConnection(ctx context.Context, sel ast.SelectionSet, v *model.CandidateConnection) graphql.Marshaler {
+func (ec *executionContext) marshalNCandidateConnection2ᚖassayᚋgraphᚋmodelᚐCandidateConnection(ctx context.Context, sel ast.SelectionSet, v *model.CandidateConnection) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "CandidateConnection!")
 		return graphql.Null
@@ -1312,15 +1312,15 @@ func (ec *executionContext) marshalNCandidateConnection2ᚖassayᚋgraphᚋinter
 	return ec._CandidateConnection(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalNUnmatchedBenchmark2assayᚋinternalᚋfactᚐBoardRow(ctx context.Context, sel ast.SelectionSet, v fact.BoardRow) graphql.Marshaler {
+func (ec *executionContext) marshalNUnmatchedBenchmark2assayᚋinternalᚋdomainᚋfactᚐBoardRow(ctx context.Context, sel ast.SelectionSet, v fact.BoardRow) graphql.Marshaler {
 	return ec._UnmatchedBenchmark(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNUnmatchedBenchmark2ᚕassayᚋinternalᚋfactᚐBoardRowᚄ(ctx context.Context, sel ast.SelectionSet, v []fact.BoardRow) graphql.Marshaler {
+func (ec *executionContext) marshalNUnmatchedBenchmark2ᚕassayᚋinternalᚋdomainᚋfactᚐBoardRowᚄ(ctx context.Context, sel ast.SelectionSet, v []fact.BoardRow) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNUnmatchedBenchmark2assayᚋinternalᚋfactᚐBoardRow(ctx, sel, v[i])
+		return ec.marshalNUnmatchedBenchmark2assayᚋinternalᚋdomainᚋfactᚐBoardRow(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -1332,7 +1332,7 @@ func (ec *executionContext) marshalNUnmatchedBenchmark2ᚕassayᚋinternalᚋfac
 	return ret
 }
 
-func (ec *executionContext) marshalNUnmatchedBenchmarkConnection2ᚖassayᚋgraphᚋinternalᚋmodelᚐUnmatchedBenchmarkConnection(ctx context.Context, sel ast.SelectionSet, v *model.UnmatchedBenchmarkConnection) graphql.Marshaler {
+func (ec *executionContext) marshalNUnmatchedBenchmarkConnection2ᚖassayᚋgraphᚋmodelᚐUnmatchedBenchmarkConnection(ctx context.Context, sel ast.SelectionSet, v *model.UnmatchedBenchmarkConnection) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "UnmatchedBenchmarkConnection!")
 		return graphql.Null
@@ -1340,13 +1340,13 @@ func (ec *executionContext) marshalNUnmatchedBenchmarkConnection2ᚖassayᚋgrap
 	return ec._UnmatchedBenchmarkConnection(ctx, sel, v)
 }
 
-func (ec *executionContext) unmarshalNVerdict2assayᚋinternalᚋcandidateᚐVerdict(ctx context.Context, v any) (candidate.Verdict, error) {
+func (ec *executionContext) unmarshalNVerdict2assayᚋinternalᚋdomainᚋcandidateᚐVerdict(ctx context.Context, v any) (candidate.Verdict, error) {
 	tmp, err := graphql.UnmarshalString(v)
 	res := candidate.Verdict(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNVerdict2assayᚋinternalᚋcandidateᚐVerdict(ctx context.Context, sel ast.SelectionSet, v candidate.Verdict) graphql.Marshaler {
+func (ec *executionContext) marshalNVerdict2assayᚋinternalᚋdomainᚋcandidateᚐVerdict(ctx context.Context, sel ast.SelectionSet, v candidate.Verdict) graphql.Marshaler {
 	_ = sel
 	res := graphql.MarshalString(string(v))
 	if res == graphql.Null {
@@ -1355,13 +1355,13 @@ func (ec *executionContext) marshalNVerdict2assayᚋinternalᚋcandidateᚐVerdi
 	return res
 }
 
-func (ec *executionContext) unmarshalNVerdictBasis2assayᚋinternalᚋcandidateᚐBasis(ctx context.Context, v any) (candidate.Basis, error) {
+func (ec *executionContext) unmarshalNVerdictBasis2assayᚋinternalᚋdomainᚋcandidateᚐBasis(ctx context.Context, v any) (candidate.Basis, error) {
 	tmp, err := graphql.UnmarshalString(v)
 	res := candidate.Basis(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNVerdictBasis2assayᚋinternalᚋcandidateᚐBasis(ctx context.Context, sel ast.SelectionSet, v candidate.Basis) graphql.Marshaler {
+func (ec *executionContext) marshalNVerdictBasis2assayᚋinternalᚋdomainᚋcandidateᚐBasis(ctx context.Context, sel ast.SelectionSet, v candidate.Basis) graphql.Marshaler {
 	_ = sel
 	res := graphql.MarshalString(string(v))
 	if res == graphql.Null {
@@ -1370,21 +1370,21 @@ func (ec *executionContext) marshalNVerdictBasis2assayᚋinternalᚋcandidateᚐ
 	return res
 }
 
-func (ec *executionContext) marshalOCandidate2ᚖassayᚋinternalᚋcandidateᚐJudgement(ctx context.Context, sel ast.SelectionSet, v *candidate.Judgement) graphql.Marshaler {
+func (ec *executionContext) marshalOCandidate2ᚖassayᚋinternalᚋdomainᚋcandidateᚐJudgement(ctx context.Context, sel ast.SelectionSet, v *candidate.Judgement) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
 	return ec._Candidate(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalOModelDetails2ᚖassayᚋinternalᚋfactᚐModelDetails(ctx context.Context, sel ast.SelectionSet, v *fact.ModelDetails) graphql.Marshaler {
+func (ec *executionContext) marshalOModelDetails2ᚖassayᚋinternalᚋdomainᚋfactᚐModelDetails(ctx context.Context, sel ast.SelectionSet, v *fact.ModelDetails) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
 	return ec._ModelDetails(ctx, sel, v)
 }
 
-func (ec *executionContext) unmarshalOVerdict2ᚖassayᚋinternalᚋcandidateᚐVerdict(ctx context.Context, v any) (*candidate.Verdict, error) {
+func (ec *executionContext) unmarshalOVerdict2ᚖassayᚋinternalᚋdomainᚋcandidateᚐVerdict(ctx context.Context, v any) (*candidate.Verdict, error) {
 	if v == nil {
 		return nil, nil
 	}
@@ -1393,7 +1393,7 @@ func (ec *executionContext) unmarshalOVerdict2ᚖassayᚋinternalᚋcandidateᚐ
 	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalOVerdict2ᚖassayᚋinternalᚋcandidateᚐVerdict(ctx context.Context, sel ast.SelectionSet, v *candidate.Verdict) graphql.Marshaler {
+func (ec *executionContext) marshalOVerdict2ᚖassayᚋinternalᚋdomainᚋcandidateᚐVerdict(ctx context.Context, sel ast.SelectionSet, v *candidate.Verdict) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}

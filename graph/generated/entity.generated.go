@@ -3,15 +3,15 @@
 package generated
 
 import (
-	"assay/graph/internal/model"
-	"assay/internal/candidate"
-	"assay/internal/checkdays"
-	"assay/internal/correction"
-	"assay/internal/entity"
-	"assay/internal/fact"
-	"assay/internal/market"
-	"assay/internal/payment"
-	"assay/internal/report"
+	"assay/graph/model"
+	"assay/internal/curate/correction"
+	"assay/internal/domain/candidate"
+	"assay/internal/domain/checkdays"
+	"assay/internal/domain/entity"
+	"assay/internal/domain/fact"
+	"assay/internal/domain/payment"
+	"assay/internal/figures/market"
+	"assay/internal/publish/report"
 	"assay/scoring"
 	"context"
 	"math"
@@ -126,7 +126,7 @@ func (ec *executionContext) field_Entity_evidence_args(ctx context.Context, rawA
 	args["after"] = arg1
 	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "types",
 		func(ctx context.Context, v any) ([]fact.EvidenceType, error) {
-			return ec.unmarshalOEvidenceType2ᚕassayᚋinternalᚋfactᚐEvidenceTypeᚄ(ctx, v)
+			return ec.unmarshalOEvidenceType2ᚕassayᚋinternalᚋdomainᚋfactᚐEvidenceTypeᚄ(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -168,7 +168,7 @@ func (ec *executionContext) field_Entity_probeSeries_args(ctx context.Context, r
 	args := map[string]any{}
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "step",
 		func(ctx context.Context, v any) (*model.Step, error) {
-			return ec.unmarshalOStep2ᚖassayᚋgraphᚋinternalᚋmodelᚐStep(ctx, v)
+			return ec.unmarshalOStep2ᚖassayᚋgraphᚋmodelᚐStep(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -198,7 +198,7 @@ func (ec *executionContext) field_Entity_scoreSeries_args(ctx context.Context, r
 	args := map[string]any{}
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "step",
 		func(ctx context.Context, v any) (*model.Step, error) {
-			return ec.unmarshalOStep2ᚖassayᚋgraphᚋinternalᚋmodelᚐStep(ctx, v)
+			return ec.unmarshalOStep2ᚖassayᚋgraphᚋmodelᚐStep(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -236,7 +236,7 @@ func (ec *executionContext) field_Entity_signalSeries_args(ctx context.Context, 
 	args["signal"] = arg0
 	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "step",
 		func(ctx context.Context, v any) (*model.Step, error) {
-			return ec.unmarshalOStep2ᚖassayᚋgraphᚋinternalᚋmodelᚐStep(ctx, v)
+			return ec.unmarshalOStep2ᚖassayᚋgraphᚋmodelᚐStep(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -288,7 +288,7 @@ func (ec *executionContext) field_Query_alternatives_args(ctx context.Context, r
 	args["id"] = arg0
 	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "orderBy",
 		func(ctx context.Context, v any) (*model.Measurement, error) {
-			return ec.unmarshalOMeasurement2ᚖassayᚋgraphᚋinternalᚋmodelᚐMeasurement(ctx, v)
+			return ec.unmarshalOMeasurement2ᚖassayᚋgraphᚋmodelᚐMeasurement(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -296,7 +296,7 @@ func (ec *executionContext) field_Query_alternatives_args(ctx context.Context, r
 	args["orderBy"] = arg1
 	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "filter",
 		func(ctx context.Context, v any) (*model.EntityFilter, error) {
-			return ec.unmarshalOEntityFilter2ᚖassayᚋgraphᚋinternalᚋmodelᚐEntityFilter(ctx, v)
+			return ec.unmarshalOEntityFilter2ᚖassayᚋgraphᚋmodelᚐEntityFilter(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -340,7 +340,7 @@ func (ec *executionContext) field_Query_candidates_args(ctx context.Context, raw
 	args := map[string]any{}
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "verdict",
 		func(ctx context.Context, v any) (*candidate.Verdict, error) {
-			return ec.unmarshalOVerdict2ᚖassayᚋinternalᚋcandidateᚐVerdict(ctx, v)
+			return ec.unmarshalOVerdict2ᚖassayᚋinternalᚋdomainᚋcandidateᚐVerdict(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -386,7 +386,7 @@ func (ec *executionContext) field_Query_changes_args(ctx context.Context, rawArg
 	args["after"] = arg0
 	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "types",
 		func(ctx context.Context, v any) ([]fact.ChangeType, error) {
-			return ec.unmarshalOChangeType2ᚕassayᚋinternalᚋfactᚐChangeTypeᚄ(ctx, v)
+			return ec.unmarshalOChangeType2ᚕassayᚋinternalᚋdomainᚋfactᚐChangeTypeᚄ(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -424,7 +424,7 @@ func (ec *executionContext) field_Query_checkSeries_args(ctx context.Context, ra
 	args := map[string]any{}
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "groupBy",
 		func(ctx context.Context, v any) (*model.Grouping, error) {
-			return ec.unmarshalOGrouping2ᚖassayᚋgraphᚋinternalᚋmodelᚐGrouping(ctx, v)
+			return ec.unmarshalOGrouping2ᚖassayᚋgraphᚋmodelᚐGrouping(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -432,7 +432,7 @@ func (ec *executionContext) field_Query_checkSeries_args(ctx context.Context, ra
 	args["groupBy"] = arg0
 	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "filter",
 		func(ctx context.Context, v any) (*model.EntityFilter, error) {
-			return ec.unmarshalOEntityFilter2ᚖassayᚋgraphᚋinternalᚋmodelᚐEntityFilter(ctx, v)
+			return ec.unmarshalOEntityFilter2ᚖassayᚋgraphᚋmodelᚐEntityFilter(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -448,7 +448,7 @@ func (ec *executionContext) field_Query_checkSeries_args(ctx context.Context, ra
 	args["first"] = arg2
 	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "step",
 		func(ctx context.Context, v any) (*model.Step, error) {
-			return ec.unmarshalOStep2ᚖassayᚋgraphᚋinternalᚋmodelᚐStep(ctx, v)
+			return ec.unmarshalOStep2ᚖassayᚋgraphᚋmodelᚐStep(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -522,7 +522,7 @@ func (ec *executionContext) field_Query_correctionReports_args(ctx context.Conte
 	args := map[string]any{}
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "state",
 		func(ctx context.Context, v any) (*fact.ReportState, error) {
-			return ec.unmarshalOCorrectionState2ᚖassayᚋinternalᚋfactᚐReportState(ctx, v)
+			return ec.unmarshalOCorrectionState2ᚖassayᚋinternalᚋdomainᚋfactᚐReportState(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -552,7 +552,7 @@ func (ec *executionContext) field_Query_documentChanges_args(ctx context.Context
 	args := map[string]any{}
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "labels",
 		func(ctx context.Context, v any) ([]fact.ChangeLabel, error) {
-			return ec.unmarshalOChangeLabel2ᚕassayᚋinternalᚋfactᚐChangeLabelᚄ(ctx, v)
+			return ec.unmarshalOChangeLabel2ᚕassayᚋinternalᚋdomainᚋfactᚐChangeLabelᚄ(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -620,7 +620,7 @@ func (ec *executionContext) field_Query_entities_args(ctx context.Context, rawAr
 	args := map[string]any{}
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "filter",
 		func(ctx context.Context, v any) (*model.EntityFilter, error) {
-			return ec.unmarshalOEntityFilter2ᚖassayᚋgraphᚋinternalᚋmodelᚐEntityFilter(ctx, v)
+			return ec.unmarshalOEntityFilter2ᚖassayᚋgraphᚋmodelᚐEntityFilter(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -628,7 +628,7 @@ func (ec *executionContext) field_Query_entities_args(ctx context.Context, rawAr
 	args["filter"] = arg0
 	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "orderBy",
 		func(ctx context.Context, v any) (*model.EntityOrder, error) {
-			return ec.unmarshalOEntityOrder2ᚖassayᚋgraphᚋinternalᚋmodelᚐEntityOrder(ctx, v)
+			return ec.unmarshalOEntityOrder2ᚖassayᚋgraphᚋmodelᚐEntityOrder(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -732,7 +732,7 @@ func (ec *executionContext) field_Query_feedback_args(ctx context.Context, rawAr
 	args["day"] = arg0
 	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "kinds",
 		func(ctx context.Context, v any) ([]fact.FeedbackKind, error) {
-			return ec.unmarshalOFeedbackKind2ᚕassayᚋinternalᚋfactᚐFeedbackKindᚄ(ctx, v)
+			return ec.unmarshalOFeedbackKind2ᚕassayᚋinternalᚋdomainᚋfactᚐFeedbackKindᚄ(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -798,7 +798,7 @@ func (ec *executionContext) field_Query_movers_args(ctx context.Context, rawArgs
 	args := map[string]any{}
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "kind",
 		func(ctx context.Context, v any) (*fact.Kind, error) {
-			return ec.unmarshalOKind2ᚖassayᚋinternalᚋfactᚐKind(ctx, v)
+			return ec.unmarshalOKind2ᚖassayᚋinternalᚋdomainᚋfactᚐKind(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -806,7 +806,7 @@ func (ec *executionContext) field_Query_movers_args(ctx context.Context, rawArgs
 	args["kind"] = arg0
 	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "over",
 		func(ctx context.Context, v any) (*model.Period, error) {
-			return ec.unmarshalOPeriod2ᚖassayᚋgraphᚋinternalᚋmodelᚐPeriod(ctx, v)
+			return ec.unmarshalOPeriod2ᚖassayᚋgraphᚋmodelᚐPeriod(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -814,7 +814,7 @@ func (ec *executionContext) field_Query_movers_args(ctx context.Context, rawArgs
 	args["over"] = arg1
 	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "direction",
 		func(ctx context.Context, v any) (*market.Direction, error) {
-			return ec.unmarshalODirection2ᚖassayᚋinternalᚋmarketᚐDirection(ctx, v)
+			return ec.unmarshalODirection2ᚖassayᚋinternalᚋfiguresᚋmarketᚐDirection(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -844,7 +844,7 @@ func (ec *executionContext) field_Query_newlyAdmitted_args(ctx context.Context, 
 	args := map[string]any{}
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "kind",
 		func(ctx context.Context, v any) (*fact.Kind, error) {
-			return ec.unmarshalOKind2ᚖassayᚋinternalᚋfactᚐKind(ctx, v)
+			return ec.unmarshalOKind2ᚖassayᚋinternalᚋdomainᚋfactᚐKind(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -926,7 +926,7 @@ func (ec *executionContext) field_Query_recentEvidence_args(ctx context.Context,
 	args := map[string]any{}
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "types",
 		func(ctx context.Context, v any) ([]fact.EvidenceType, error) {
-			return ec.unmarshalOEvidenceType2ᚕassayᚋinternalᚋfactᚐEvidenceTypeᚄ(ctx, v)
+			return ec.unmarshalOEvidenceType2ᚕassayᚋinternalᚋdomainᚋfactᚐEvidenceTypeᚄ(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -1030,7 +1030,7 @@ func (ec *executionContext) field_Query_search_args(ctx context.Context, rawArgs
 	args["text"] = arg0
 	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "filter",
 		func(ctx context.Context, v any) (*model.EntityFilter, error) {
-			return ec.unmarshalOEntityFilter2ᚖassayᚋgraphᚋinternalᚋmodelᚐEntityFilter(ctx, v)
+			return ec.unmarshalOEntityFilter2ᚖassayᚋgraphᚋmodelᚐEntityFilter(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -1068,7 +1068,7 @@ func (ec *executionContext) field_Query_sectors_args(ctx context.Context, rawArg
 	args := map[string]any{}
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "kind",
 		func(ctx context.Context, v any) (*fact.Kind, error) {
-			return ec.unmarshalOKind2ᚖassayᚋinternalᚋfactᚐKind(ctx, v)
+			return ec.unmarshalOKind2ᚖassayᚋinternalᚋdomainᚋfactᚐKind(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -1084,7 +1084,7 @@ func (ec *executionContext) field_Query_sectors_args(ctx context.Context, rawArg
 	args["tagPrefix"] = arg1
 	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "over",
 		func(ctx context.Context, v any) (*model.Period, error) {
-			return ec.unmarshalOPeriod2ᚖassayᚋgraphᚋinternalᚋmodelᚐPeriod(ctx, v)
+			return ec.unmarshalOPeriod2ᚖassayᚋgraphᚋmodelᚐPeriod(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -1164,7 +1164,7 @@ func (ec *executionContext) field_Query_tasks_args(ctx context.Context, rawArgs 
 	args := map[string]any{}
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "status",
 		func(ctx context.Context, v any) (*model.TaskStatus, error) {
-			return ec.unmarshalOTaskStatus2ᚖassayᚋgraphᚋinternalᚋmodelᚐTaskStatus(ctx, v)
+			return ec.unmarshalOTaskStatus2ᚖassayᚋgraphᚋmodelᚐTaskStatus(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -1232,7 +1232,7 @@ func (ec *executionContext) field_Query_usage_args(ctx context.Context, rawArgs 
 	args := map[string]any{}
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "dimension",
 		func(ctx context.Context, v any) (*model.UsageDimension, error) {
-			return ec.unmarshalOUsageDimension2ᚖassayᚋgraphᚋinternalᚋmodelᚐUsageDimension(ctx, v)
+			return ec.unmarshalOUsageDimension2ᚖassayᚋgraphᚋmodelᚐUsageDimension(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -1270,7 +1270,7 @@ func (ec *executionContext) field_Query_verify_args(ctx context.Context, rawArgs
 	args["url"] = arg0
 	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "offer",
 		func(ctx context.Context, v any) (*model.OfferInput, error) {
-			return ec.unmarshalOOfferInput2ᚖassayᚋgraphᚋinternalᚋmodelᚐOfferInput(ctx, v)
+			return ec.unmarshalOOfferInput2ᚖassayᚋgraphᚋmodelᚐOfferInput(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -1292,7 +1292,7 @@ func (ec *executionContext) field_Query_whatIf_args(ctx context.Context, rawArgs
 	args := map[string]any{}
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "kind",
 		func(ctx context.Context, v any) (fact.Kind, error) {
-			return ec.unmarshalNKind2assayᚋinternalᚋfactᚐKind(ctx, v)
+			return ec.unmarshalNKind2assayᚋinternalᚋdomainᚋfactᚐKind(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -1300,7 +1300,7 @@ func (ec *executionContext) field_Query_whatIf_args(ctx context.Context, rawArgs
 	args["kind"] = arg0
 	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "weights",
 		func(ctx context.Context, v any) ([]model.PillarWeightInput, error) {
-			return ec.unmarshalNPillarWeightInput2ᚕassayᚋgraphᚋinternalᚋmodelᚐPillarWeightInputᚄ(ctx, v)
+			return ec.unmarshalNPillarWeightInput2ᚕassayᚋgraphᚋmodelᚐPillarWeightInputᚄ(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -1526,7 +1526,7 @@ func (ec *executionContext) _Correction_changes(ctx context.Context, field graph
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []correction.Change) graphql.Marshaler {
-			return ec.marshalNCorrectedValue2ᚕassayᚋinternalᚋcorrectionᚐChangeᚄ(ctx, selections, v)
+			return ec.marshalNCorrectedValue2ᚕassayᚋinternalᚋcurateᚋcorrectionᚐChangeᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -1627,7 +1627,7 @@ func (ec *executionContext) _Entity_kind(ctx context.Context, field graphql.Coll
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v fact.Kind) graphql.Marshaler {
-			return ec.marshalNKind2assayᚋinternalᚋfactᚐKind(ctx, selections, v)
+			return ec.marshalNKind2assayᚋinternalᚋdomainᚋfactᚐKind(ctx, selections, v)
 		},
 		true,
 		true,
@@ -1742,7 +1742,7 @@ func (ec *executionContext) _Entity_status(ctx context.Context, field graphql.Co
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v model.Status) graphql.Marshaler {
-			return ec.marshalNStatus2assayᚋgraphᚋinternalᚋmodelᚐStatus(ctx, selections, v)
+			return ec.marshalNStatus2assayᚋgraphᚋmodelᚐStatus(ctx, selections, v)
 		},
 		true,
 		true,
@@ -1950,7 +1950,7 @@ func (ec *executionContext) _Entity_corrections(ctx context.Context, field graph
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []model.Correction) graphql.Marshaler {
-			return ec.marshalNCorrection2ᚕassayᚋgraphᚋinternalᚋmodelᚐCorrectionᚄ(ctx, selections, v)
+			return ec.marshalNCorrection2ᚕassayᚋgraphᚋmodelᚐCorrectionᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -1993,7 +1993,7 @@ func (ec *executionContext) _Entity_availability(ctx context.Context, field grap
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *model.Availability) graphql.Marshaler {
-			return ec.marshalOAvailability2ᚖassayᚋgraphᚋinternalᚋmodelᚐAvailability(ctx, selections, v)
+			return ec.marshalOAvailability2ᚖassayᚋgraphᚋmodelᚐAvailability(ctx, selections, v)
 		},
 		true,
 		false,
@@ -2025,7 +2025,7 @@ func (ec *executionContext) _Entity_checkDays(ctx context.Context, field graphql
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []checkdays.Day) graphql.Marshaler {
-			return ec.marshalOCheckDay2ᚕassayᚋinternalᚋcheckdaysᚐDayᚄ(ctx, selections, v)
+			return ec.marshalOCheckDay2ᚕassayᚋinternalᚋdomainᚋcheckdaysᚐDayᚄ(ctx, selections, v)
 		},
 		true,
 		false,
@@ -2080,7 +2080,7 @@ func (ec *executionContext) _Entity_model(ctx context.Context, field graphql.Col
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *fact.ModelDetails) graphql.Marshaler {
-			return ec.marshalOModelDetails2ᚖassayᚋinternalᚋfactᚐModelDetails(ctx, selections, v)
+			return ec.marshalOModelDetails2ᚖassayᚋinternalᚋdomainᚋfactᚐModelDetails(ctx, selections, v)
 		},
 		true,
 		false,
@@ -2113,7 +2113,7 @@ func (ec *executionContext) _Entity_evidence(ctx context.Context, field graphql.
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *model.EvidenceConnection) graphql.Marshaler {
-			return ec.marshalNEvidenceConnection2ᚖassayᚋgraphᚋinternalᚋmodelᚐEvidenceConnection(ctx, selections, v)
+			return ec.marshalNEvidenceConnection2ᚖassayᚋgraphᚋmodelᚐEvidenceConnection(ctx, selections, v)
 		},
 		true,
 		true,
@@ -2156,7 +2156,7 @@ func (ec *executionContext) _Entity_evidenceTypes(ctx context.Context, field gra
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []fact.EvidenceType) graphql.Marshaler {
-			return ec.marshalNEvidenceType2ᚕassayᚋinternalᚋfactᚐEvidenceTypeᚄ(ctx, selections, v)
+			return ec.marshalNEvidenceType2ᚕassayᚋinternalᚋdomainᚋfactᚐEvidenceTypeᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -2179,7 +2179,7 @@ func (ec *executionContext) _Entity_connection(ctx context.Context, field graphq
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *model.ConnectionCheck) graphql.Marshaler {
-			return ec.marshalOConnectionCheck2ᚖassayᚋgraphᚋinternalᚋmodelᚐConnectionCheck(ctx, selections, v)
+			return ec.marshalOConnectionCheck2ᚖassayᚋgraphᚋmodelᚐConnectionCheck(ctx, selections, v)
 		},
 		true,
 		false,
@@ -2211,7 +2211,7 @@ func (ec *executionContext) _Entity_signIn(ctx context.Context, field graphql.Co
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v model.SignInNeed) graphql.Marshaler {
-			return ec.marshalNSignInNeed2assayᚋgraphᚋinternalᚋmodelᚐSignInNeed(ctx, selections, v)
+			return ec.marshalNSignInNeed2assayᚋgraphᚋmodelᚐSignInNeed(ctx, selections, v)
 		},
 		true,
 		true,
@@ -2347,7 +2347,7 @@ func (ec *executionContext) _Entity_reviewedListing(ctx context.Context, field g
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *model.ReviewedListing) graphql.Marshaler {
-			return ec.marshalOReviewedListing2ᚖassayᚋgraphᚋinternalᚋmodelᚐReviewedListing(ctx, selections, v)
+			return ec.marshalOReviewedListing2ᚖassayᚋgraphᚋmodelᚐReviewedListing(ctx, selections, v)
 		},
 		true,
 		false,
@@ -2379,7 +2379,7 @@ func (ec *executionContext) _Entity_score(ctx context.Context, field graphql.Col
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *model.Score) graphql.Marshaler {
-			return ec.marshalOScore2ᚖassayᚋgraphᚋinternalᚋmodelᚐScore(ctx, selections, v)
+			return ec.marshalOScore2ᚖassayᚋgraphᚋmodelᚐScore(ctx, selections, v)
 		},
 		true,
 		false,
@@ -2411,7 +2411,7 @@ func (ec *executionContext) _Entity_signals(ctx context.Context, field graphql.C
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []model.SignalReading) graphql.Marshaler {
-			return ec.marshalNSignalReading2ᚕassayᚋgraphᚋinternalᚋmodelᚐSignalReadingᚄ(ctx, selections, v)
+			return ec.marshalNSignalReading2ᚕassayᚋgraphᚋmodelᚐSignalReadingᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -2476,7 +2476,7 @@ func (ec *executionContext) _Entity_signalSeries(ctx context.Context, field grap
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []model.SignalPoint) graphql.Marshaler {
-			return ec.marshalOSignalPoint2ᚕassayᚋgraphᚋinternalᚋmodelᚐSignalPointᚄ(ctx, selections, v)
+			return ec.marshalOSignalPoint2ᚕassayᚋgraphᚋmodelᚐSignalPointᚄ(ctx, selections, v)
 		},
 		true,
 		false,
@@ -2520,7 +2520,7 @@ func (ec *executionContext) _Entity_scoreSeries(ctx context.Context, field graph
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []model.ScorePoint) graphql.Marshaler {
-			return ec.marshalOScorePoint2ᚕassayᚋgraphᚋinternalᚋmodelᚐScorePointᚄ(ctx, selections, v)
+			return ec.marshalOScorePoint2ᚕassayᚋgraphᚋmodelᚐScorePointᚄ(ctx, selections, v)
 		},
 		true,
 		false,
@@ -2564,7 +2564,7 @@ func (ec *executionContext) _Entity_probeSeries(ctx context.Context, field graph
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []model.ProbePoint) graphql.Marshaler {
-			return ec.marshalOProbePoint2ᚕassayᚋgraphᚋinternalᚋmodelᚐProbePointᚄ(ctx, selections, v)
+			return ec.marshalOProbePoint2ᚕassayᚋgraphᚋmodelᚐProbePointᚄ(ctx, selections, v)
 		},
 		true,
 		false,
@@ -2608,7 +2608,7 @@ func (ec *executionContext) _Entity_price(ctx context.Context, field graphql.Col
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *entity.Price) graphql.Marshaler {
-			return ec.marshalOPrice2ᚖassayᚋinternalᚋentityᚐPrice(ctx, selections, v)
+			return ec.marshalOPrice2ᚖassayᚋinternalᚋdomainᚋentityᚐPrice(ctx, selections, v)
 		},
 		true,
 		false,
@@ -2651,7 +2651,7 @@ func (ec *executionContext) _Entity_service(ctx context.Context, field graphql.C
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *model.Service) graphql.Marshaler {
-			return ec.marshalOService2ᚖassayᚋgraphᚋinternalᚋmodelᚐService(ctx, selections, v)
+			return ec.marshalOService2ᚖassayᚋgraphᚋmodelᚐService(ctx, selections, v)
 		},
 		true,
 		false,
@@ -2683,7 +2683,7 @@ func (ec *executionContext) _Entity_tasks(ctx context.Context, field graphql.Col
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []model.TaskMatch) graphql.Marshaler {
-			return ec.marshalNTaskMatch2ᚕassayᚋgraphᚋinternalᚋmodelᚐTaskMatchᚄ(ctx, selections, v)
+			return ec.marshalNTaskMatch2ᚕassayᚋgraphᚋmodelᚐTaskMatchᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -2716,7 +2716,7 @@ func (ec *executionContext) _Query_entity(ctx context.Context, field graphql.Col
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *model.Entity) graphql.Marshaler {
-			return ec.marshalOEntity2ᚖassayᚋgraphᚋinternalᚋmodelᚐEntity(ctx, selections, v)
+			return ec.marshalOEntity2ᚖassayᚋgraphᚋmodelᚐEntity(ctx, selections, v)
 		},
 		true,
 		false,
@@ -2760,7 +2760,7 @@ func (ec *executionContext) _Query_entitiesById(ctx context.Context, field graph
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []*model.Entity) graphql.Marshaler {
-			return ec.marshalNEntity2ᚕᚖassayᚋgraphᚋinternalᚋmodelᚐEntity(ctx, selections, v)
+			return ec.marshalNEntity2ᚕᚖassayᚋgraphᚋmodelᚐEntity(ctx, selections, v)
 		},
 		true,
 		true,
@@ -2827,7 +2827,7 @@ func (ec *executionContext) _Query_usage(ctx context.Context, field graphql.Coll
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []model.UsageCount) graphql.Marshaler {
-			return ec.marshalNUsageCount2ᚕassayᚋgraphᚋinternalᚋmodelᚐUsageCountᚄ(ctx, selections, v)
+			return ec.marshalNUsageCount2ᚕassayᚋgraphᚋmodelᚐUsageCountᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -2871,7 +2871,7 @@ func (ec *executionContext) _Query_changes(ctx context.Context, field graphql.Co
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *model.ChangePage) graphql.Marshaler {
-			return ec.marshalNChangePage2ᚖassayᚋgraphᚋinternalᚋmodelᚐChangePage(ctx, selections, v)
+			return ec.marshalNChangePage2ᚖassayᚋgraphᚋmodelᚐChangePage(ctx, selections, v)
 		},
 		true,
 		true,
@@ -2915,7 +2915,7 @@ func (ec *executionContext) _Query_correctionReport(ctx context.Context, field g
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *model.CorrectionReport) graphql.Marshaler {
-			return ec.marshalOCorrectionReport2ᚖassayᚋgraphᚋinternalᚋmodelᚐCorrectionReport(ctx, selections, v)
+			return ec.marshalOCorrectionReport2ᚖassayᚋgraphᚋmodelᚐCorrectionReport(ctx, selections, v)
 		},
 		true,
 		false,
@@ -2959,7 +2959,7 @@ func (ec *executionContext) _Query_correctionReports(ctx context.Context, field 
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []model.CorrectionReport) graphql.Marshaler {
-			return ec.marshalNCorrectionReport2ᚕassayᚋgraphᚋinternalᚋmodelᚐCorrectionReportᚄ(ctx, selections, v)
+			return ec.marshalNCorrectionReport2ᚕassayᚋgraphᚋmodelᚐCorrectionReportᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -3003,7 +3003,7 @@ func (ec *executionContext) _Query_candidates(ctx context.Context, field graphql
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *model.CandidateConnection) graphql.Marshaler {
-			return ec.marshalNCandidateConnection2ᚖassayᚋgraphᚋinternalᚋmodelᚐCandidateConnection(ctx, selections, v)
+			return ec.marshalNCandidateConnection2ᚖassayᚋgraphᚋmodelᚐCandidateConnection(ctx, selections, v)
 		},
 		true,
 		true,
@@ -3047,7 +3047,7 @@ func (ec *executionContext) _Query_candidate(ctx context.Context, field graphql.
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *candidate.Judgement) graphql.Marshaler {
-			return ec.marshalOCandidate2ᚖassayᚋinternalᚋcandidateᚐJudgement(ctx, selections, v)
+			return ec.marshalOCandidate2ᚖassayᚋinternalᚋdomainᚋcandidateᚐJudgement(ctx, selections, v)
 		},
 		true,
 		false,
@@ -3091,7 +3091,7 @@ func (ec *executionContext) _Query_newlyAdmitted(ctx context.Context, field grap
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []model.Admission) graphql.Marshaler {
-			return ec.marshalNAdmission2ᚕassayᚋgraphᚋinternalᚋmodelᚐAdmissionᚄ(ctx, selections, v)
+			return ec.marshalNAdmission2ᚕassayᚋgraphᚋmodelᚐAdmissionᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -3135,7 +3135,7 @@ func (ec *executionContext) _Query_unmatchedBenchmarks(ctx context.Context, fiel
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *model.UnmatchedBenchmarkConnection) graphql.Marshaler {
-			return ec.marshalNUnmatchedBenchmarkConnection2ᚖassayᚋgraphᚋinternalᚋmodelᚐUnmatchedBenchmarkConnection(ctx, selections, v)
+			return ec.marshalNUnmatchedBenchmarkConnection2ᚖassayᚋgraphᚋmodelᚐUnmatchedBenchmarkConnection(ctx, selections, v)
 		},
 		true,
 		true,
@@ -3179,7 +3179,7 @@ func (ec *executionContext) _Query_recentEvidence(ctx context.Context, field gra
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []model.Evidence) graphql.Marshaler {
-			return ec.marshalNEvidence2ᚕassayᚋgraphᚋinternalᚋmodelᚐEvidenceᚄ(ctx, selections, v)
+			return ec.marshalNEvidence2ᚕassayᚋgraphᚋmodelᚐEvidenceᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -3223,7 +3223,7 @@ func (ec *executionContext) _Query_feedbackTotals(ctx context.Context, field gra
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []model.FeedbackTotal) graphql.Marshaler {
-			return ec.marshalNFeedbackTotal2ᚕassayᚋgraphᚋinternalᚋmodelᚐFeedbackTotalᚄ(ctx, selections, v)
+			return ec.marshalNFeedbackTotal2ᚕassayᚋgraphᚋmodelᚐFeedbackTotalᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -3267,7 +3267,7 @@ func (ec *executionContext) _Query_feedback(ctx context.Context, field graphql.C
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []model.Feedback) graphql.Marshaler {
-			return ec.marshalNFeedback2ᚕassayᚋgraphᚋinternalᚋmodelᚐFeedbackᚄ(ctx, selections, v)
+			return ec.marshalNFeedback2ᚕassayᚋgraphᚋmodelᚐFeedbackᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -3311,7 +3311,7 @@ func (ec *executionContext) _Query_feedbackDigest(ctx context.Context, field gra
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *model.FeedbackDigest) graphql.Marshaler {
-			return ec.marshalNFeedbackDigest2ᚖassayᚋgraphᚋinternalᚋmodelᚐFeedbackDigest(ctx, selections, v)
+			return ec.marshalNFeedbackDigest2ᚖassayᚋgraphᚋmodelᚐFeedbackDigest(ctx, selections, v)
 		},
 		true,
 		true,
@@ -3355,7 +3355,7 @@ func (ec *executionContext) _Query_index(ctx context.Context, field graphql.Coll
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *model.Index) graphql.Marshaler {
-			return ec.marshalOIndex2ᚖassayᚋgraphᚋinternalᚋmodelᚐIndex(ctx, selections, v)
+			return ec.marshalOIndex2ᚖassayᚋgraphᚋmodelᚐIndex(ctx, selections, v)
 		},
 		true,
 		false,
@@ -3399,7 +3399,7 @@ func (ec *executionContext) _Query_indexes(ctx context.Context, field graphql.Co
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []model.Index) graphql.Marshaler {
-			return ec.marshalNIndex2ᚕassayᚋgraphᚋinternalᚋmodelᚐIndexᚄ(ctx, selections, v)
+			return ec.marshalNIndex2ᚕassayᚋgraphᚋmodelᚐIndexᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -3443,7 +3443,7 @@ func (ec *executionContext) _Query_entities(ctx context.Context, field graphql.C
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *model.EntityConnection) graphql.Marshaler {
-			return ec.marshalNEntityConnection2ᚖassayᚋgraphᚋinternalᚋmodelᚐEntityConnection(ctx, selections, v)
+			return ec.marshalNEntityConnection2ᚖassayᚋgraphᚋmodelᚐEntityConnection(ctx, selections, v)
 		},
 		true,
 		true,
@@ -3487,7 +3487,7 @@ func (ec *executionContext) _Query_search(ctx context.Context, field graphql.Col
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *model.EntityConnection) graphql.Marshaler {
-			return ec.marshalNEntityConnection2ᚖassayᚋgraphᚋinternalᚋmodelᚐEntityConnection(ctx, selections, v)
+			return ec.marshalNEntityConnection2ᚖassayᚋgraphᚋmodelᚐEntityConnection(ctx, selections, v)
 		},
 		true,
 		true,
@@ -3531,7 +3531,7 @@ func (ec *executionContext) _Query_verify(ctx context.Context, field graphql.Col
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *model.Verification) graphql.Marshaler {
-			return ec.marshalNVerification2ᚖassayᚋgraphᚋinternalᚋmodelᚐVerification(ctx, selections, v)
+			return ec.marshalNVerification2ᚖassayᚋgraphᚋmodelᚐVerification(ctx, selections, v)
 		},
 		true,
 		true,
@@ -3575,7 +3575,7 @@ func (ec *executionContext) _Query_resolve(ctx context.Context, field graphql.Co
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []model.Resolution) graphql.Marshaler {
-			return ec.marshalNResolution2ᚕassayᚋgraphᚋinternalᚋmodelᚐResolutionᚄ(ctx, selections, v)
+			return ec.marshalNResolution2ᚕassayᚋgraphᚋmodelᚐResolutionᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -3619,7 +3619,7 @@ func (ec *executionContext) _Query_alternatives(ctx context.Context, field graph
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []model.Alternative) graphql.Marshaler {
-			return ec.marshalNAlternative2ᚕassayᚋgraphᚋinternalᚋmodelᚐAlternativeᚄ(ctx, selections, v)
+			return ec.marshalNAlternative2ᚕassayᚋgraphᚋmodelᚐAlternativeᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -3663,7 +3663,7 @@ func (ec *executionContext) _Query_movers(ctx context.Context, field graphql.Col
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []model.Mover) graphql.Marshaler {
-			return ec.marshalNMover2ᚕassayᚋgraphᚋinternalᚋmodelᚐMoverᚄ(ctx, selections, v)
+			return ec.marshalNMover2ᚕassayᚋgraphᚋmodelᚐMoverᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -3707,7 +3707,7 @@ func (ec *executionContext) _Query_sectors(ctx context.Context, field graphql.Co
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []model.Sector) graphql.Marshaler {
-			return ec.marshalNSector2ᚕassayᚋgraphᚋinternalᚋmodelᚐSectorᚄ(ctx, selections, v)
+			return ec.marshalNSector2ᚕassayᚋgraphᚋmodelᚐSectorᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -3751,7 +3751,7 @@ func (ec *executionContext) _Query_compare(ctx context.Context, field graphql.Co
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *model.Comparison) graphql.Marshaler {
-			return ec.marshalNComparison2ᚖassayᚋgraphᚋinternalᚋmodelᚐComparison(ctx, selections, v)
+			return ec.marshalNComparison2ᚖassayᚋgraphᚋmodelᚐComparison(ctx, selections, v)
 		},
 		true,
 		true,
@@ -3795,7 +3795,7 @@ func (ec *executionContext) _Query_whatIf(ctx context.Context, field graphql.Col
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []model.WhatIfPlace) graphql.Marshaler {
-			return ec.marshalNWhatIfPlace2ᚕassayᚋgraphᚋinternalᚋmodelᚐWhatIfPlaceᚄ(ctx, selections, v)
+			return ec.marshalNWhatIfPlace2ᚕassayᚋgraphᚋmodelᚐWhatIfPlaceᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -3838,7 +3838,7 @@ func (ec *executionContext) _Query_methodology(ctx context.Context, field graphq
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *model.Methodology) graphql.Marshaler {
-			return ec.marshalNMethodology2ᚖassayᚋgraphᚋinternalᚋmodelᚐMethodology(ctx, selections, v)
+			return ec.marshalNMethodology2ᚖassayᚋgraphᚋmodelᚐMethodology(ctx, selections, v)
 		},
 		true,
 		true,
@@ -3870,7 +3870,7 @@ func (ec *executionContext) _Query_status(ctx context.Context, field graphql.Col
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *model.MonitorStatus) graphql.Marshaler {
-			return ec.marshalNMonitorStatus2ᚖassayᚋgraphᚋinternalᚋmodelᚐMonitorStatus(ctx, selections, v)
+			return ec.marshalNMonitorStatus2ᚖassayᚋgraphᚋmodelᚐMonitorStatus(ctx, selections, v)
 		},
 		true,
 		true,
@@ -3903,7 +3903,7 @@ func (ec *executionContext) _Query_stats(ctx context.Context, field graphql.Coll
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []model.KindStats) graphql.Marshaler {
-			return ec.marshalNKindStats2ᚕassayᚋgraphᚋinternalᚋmodelᚐKindStatsᚄ(ctx, selections, v)
+			return ec.marshalNKindStats2ᚕassayᚋgraphᚋmodelᚐKindStatsᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -3947,7 +3947,7 @@ func (ec *executionContext) _Query_optOuts(ctx context.Context, field graphql.Co
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []model.OptOut) graphql.Marshaler {
-			return ec.marshalNOptOut2ᚕassayᚋgraphᚋinternalᚋmodelᚐOptOutᚄ(ctx, selections, v)
+			return ec.marshalNOptOut2ᚕassayᚋgraphᚋmodelᚐOptOutᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -3991,7 +3991,7 @@ func (ec *executionContext) _Query_optOut(ctx context.Context, field graphql.Col
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *model.OptOut) graphql.Marshaler {
-			return ec.marshalOOptOut2ᚖassayᚋgraphᚋinternalᚋmodelᚐOptOut(ctx, selections, v)
+			return ec.marshalOOptOut2ᚖassayᚋgraphᚋmodelᚐOptOut(ctx, selections, v)
 		},
 		true,
 		false,
@@ -4035,7 +4035,7 @@ func (ec *executionContext) _Query_report(ctx context.Context, field graphql.Col
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *report.Report) graphql.Marshaler {
-			return ec.marshalOReport2ᚖassayᚋinternalᚋreportᚐReport(ctx, selections, v)
+			return ec.marshalOReport2ᚖassayᚋinternalᚋpublishᚋreportᚐReport(ctx, selections, v)
 		},
 		true,
 		false,
@@ -4079,7 +4079,7 @@ func (ec *executionContext) _Query_reports(ctx context.Context, field graphql.Co
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []report.Report) graphql.Marshaler {
-			return ec.marshalNReport2ᚕassayᚋinternalᚋreportᚐReportᚄ(ctx, selections, v)
+			return ec.marshalNReport2ᚕassayᚋinternalᚋpublishᚋreportᚐReportᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -4123,7 +4123,7 @@ func (ec *executionContext) _Query_documentChanges(ctx context.Context, field gr
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []model.DocumentChange) graphql.Marshaler {
-			return ec.marshalNDocumentChange2ᚕassayᚋgraphᚋinternalᚋmodelᚐDocumentChangeᚄ(ctx, selections, v)
+			return ec.marshalNDocumentChange2ᚕassayᚋgraphᚋmodelᚐDocumentChangeᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -4167,7 +4167,7 @@ func (ec *executionContext) _Query_checkSeries(ctx context.Context, field graphq
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []model.CheckSeries) graphql.Marshaler {
-			return ec.marshalNCheckSeries2ᚕassayᚋgraphᚋinternalᚋmodelᚐCheckSeriesᚄ(ctx, selections, v)
+			return ec.marshalNCheckSeries2ᚕassayᚋgraphᚋmodelᚐCheckSeriesᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -4210,7 +4210,7 @@ func (ec *executionContext) _Query_networks(ctx context.Context, field graphql.C
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []payment.Network) graphql.Marshaler {
-			return ec.marshalNNetwork2ᚕassayᚋinternalᚋpaymentᚐNetworkᚄ(ctx, selections, v)
+			return ec.marshalNNetwork2ᚕassayᚋinternalᚋdomainᚋpaymentᚐNetworkᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -4243,7 +4243,7 @@ func (ec *executionContext) _Query_task(ctx context.Context, field graphql.Colle
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *model.Task) graphql.Marshaler {
-			return ec.marshalOTask2ᚖassayᚋgraphᚋinternalᚋmodelᚐTask(ctx, selections, v)
+			return ec.marshalOTask2ᚖassayᚋgraphᚋmodelᚐTask(ctx, selections, v)
 		},
 		true,
 		false,
@@ -4287,7 +4287,7 @@ func (ec *executionContext) _Query_tasks(ctx context.Context, field graphql.Coll
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []model.Task) graphql.Marshaler {
-			return ec.marshalNTask2ᚕassayᚋgraphᚋinternalᚋmodelᚐTaskᚄ(ctx, selections, v)
+			return ec.marshalNTask2ᚕassayᚋgraphᚋmodelᚐTaskᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -4331,7 +4331,7 @@ func (ec *executionContext) _Query_taskCategories(ctx context.Context, field gra
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []model.TaskCategory) graphql.Marshaler {
-			return ec.marshalNTaskCategory2ᚕassayᚋgraphᚋinternalᚋmodelᚐTaskCategoryᚄ(ctx, selections, v)
+			return ec.marshalNTaskCategory2ᚕassayᚋgraphᚋmodelᚐTaskCategoryᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -5079,15 +5079,15 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 
 // region    ***************************** type.gotpl *****************************
 
-func (ec *executionContext) marshalNCorrectedValue2assayᚋinternalᚋcorrectionᚐChange(ctx context.Context, sel ast.SelectionSet, v correction.Change) graphql.Marshaler {
+func (ec *executionContext) marshalNCorrectedValue2assayᚋinternalᚋcurateᚋcorrectionᚐChange(ctx context.Context, sel ast.SelectionSet, v correction.Change) graphql.Marshaler {
 	return ec._CorrectedValue(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNCorrectedValue2ᚕassayᚋinternalᚋcorrectionᚐChangeᚄ(ctx context.Context, sel ast.SelectionSet, v []correction.Change) graphql.Marshaler {
+func (ec *executionContext) marshalNCorrectedValue2ᚕassayᚋinternalᚋcurateᚋcorrectionᚐChangeᚄ(ctx context.Context, sel ast.SelectionSet, v []correction.Change) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNCorrectedValue2assayᚋinternalᚋcorrectionᚐChange(ctx, sel, v[i])
+		return ec.marshalNCorrectedValue2assayᚋinternalᚋcurateᚋcorrectionᚐChange(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -5099,15 +5099,15 @@ func (ec *executionContext) marshalNCorrectedValue2ᚕassayᚋinternalᚋcorrect
 	return ret
 }
 
-func (ec *executionContext) marshalNCorrection2assayᚋgraphᚋinternalᚋmodelᚐCorrection(ctx context.Context, sel ast.SelectionSet, v model.Correction) graphql.Marshaler {
+func (ec *executionContext) marshalNCorrection2assayᚋgraphᚋmodelᚐCorrection(ctx context.Context, sel ast.SelectionSet, v model.Correction) graphql.Marshaler {
 	return ec._Correction(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNCorrection2ᚕassayᚋgraphᚋinternalᚋmodelᚐCorrectionᚄ(ctx context.Context, sel ast.SelectionSet, v []model.Correction) graphql.Marshaler {
+func (ec *executionContext) marshalNCorrection2ᚕassayᚋgraphᚋmodelᚐCorrectionᚄ(ctx context.Context, sel ast.SelectionSet, v []model.Correction) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNCorrection2assayᚋgraphᚋinternalᚋmodelᚐCorrection(ctx, sel, v[i])
+		return ec.marshalNCorrection2assayᚋgraphᚋmodelᚐCorrection(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -5119,15 +5119,15 @@ func (ec *executionContext) marshalNCorrection2ᚕassayᚋgraphᚋinternalᚋmod
 	return ret
 }
 
-func (ec *executionContext) marshalNEntity2assayᚋgraphᚋinternalᚋmodelᚐEntity(ctx context.Context, sel ast.SelectionSet, v model.Entity) graphql.Marshaler {
+func (ec *executionContext) marshalNEntity2assayᚋgraphᚋmodelᚐEntity(ctx context.Context, sel ast.SelectionSet, v model.Entity) graphql.Marshaler {
 	return ec._Entity(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNEntity2ᚕassayᚋgraphᚋinternalᚋmodelᚐEntityᚄ(ctx context.Context, sel ast.SelectionSet, v []model.Entity) graphql.Marshaler {
+func (ec *executionContext) marshalNEntity2ᚕassayᚋgraphᚋmodelᚐEntityᚄ(ctx context.Context, sel ast.SelectionSet, v []model.Entity) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNEntity2assayᚋgraphᚋinternalᚋmodelᚐEntity(ctx, sel, v[i])
+		return ec.marshalNEntity2assayᚋgraphᚋmodelᚐEntity(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -5139,17 +5139,17 @@ func (ec *executionContext) marshalNEntity2ᚕassayᚋgraphᚋinternalᚋmodel�
 	return ret
 }
 
-func (ec *executionContext) marshalNEntity2ᚕᚖassayᚋgraphᚋinternalᚋmodelᚐEntity(ctx context.Context, sel ast.SelectionSet, v []*model.Entity) graphql.Marshaler {
+func (ec *executionContext) marshalNEntity2ᚕᚖassayᚋgraphᚋmodelᚐEntity(ctx context.Context, sel ast.SelectionSet, v []*model.Entity) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalOEntity2ᚖassayᚋgraphᚋinternalᚋmodelᚐEntity(ctx, sel, v[i])
+		return ec.marshalOEntity2ᚖassayᚋgraphᚋmodelᚐEntity(ctx, sel, v[i])
 	})
 
 	return ret
 }
 
-func (ec *executionContext) marshalNEntity2ᚖassayᚋgraphᚋinternalᚋmodelᚐEntity(ctx context.Context, sel ast.SelectionSet, v *model.Entity) graphql.Marshaler {
+func (ec *executionContext) marshalNEntity2ᚖassayᚋgraphᚋmodelᚐEntity(ctx context.Context, sel ast.SelectionSet, v *model.Entity) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "Entity!")
 		return graphql.Null
@@ -5157,13 +5157,13 @@ func (ec *executionContext) marshalNEntity2ᚖassayᚋgraphᚋinternalᚋmodel�
 	return ec._Entity(ctx, sel, v)
 }
 
-func (ec *executionContext) unmarshalNKind2assayᚋinternalᚋfactᚐKind(ctx context.Context, v any) (fact.Kind, error) {
+func (ec *executionContext) unmarshalNKind2assayᚋinternalᚋdomainᚋfactᚐKind(ctx context.Context, v any) (fact.Kind, error) {
 	tmp, err := graphql.UnmarshalString(v)
 	res := fact.Kind(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNKind2assayᚋinternalᚋfactᚐKind(ctx context.Context, sel ast.SelectionSet, v fact.Kind) graphql.Marshaler {
+func (ec *executionContext) marshalNKind2assayᚋinternalᚋdomainᚋfactᚐKind(ctx context.Context, sel ast.SelectionSet, v fact.Kind) graphql.Marshaler {
 	_ = sel
 	res := graphql.MarshalString(string(v))
 	if res == graphql.Null {
@@ -5172,13 +5172,13 @@ func (ec *executionContext) marshalNKind2assayᚋinternalᚋfactᚐKind(ctx cont
 	return res
 }
 
-func (ec *executionContext) unmarshalNKind2ᚕassayᚋinternalᚋfactᚐKindᚄ(ctx context.Context, v any) ([]fact.Kind, error) {
+func (ec *executionContext) unmarshalNKind2ᚕassayᚋinternalᚋdomainᚋfactᚐKindᚄ(ctx context.Context, v any) ([]fact.Kind, error) {
 	vSlice := graphql.CoerceList(v)
 	var err error
 	res := make([]fact.Kind, len(vSlice))
 	for i := range vSlice {
 		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
-		res[i], err = ec.unmarshalNKind2assayᚋinternalᚋfactᚐKind(ctx, vSlice[i])
+		res[i], err = ec.unmarshalNKind2assayᚋinternalᚋdomainᚋfactᚐKind(ctx, vSlice[i])
 		if err != nil {
 			return nil, err
 		}
@@ -5186,11 +5186,11 @@ func (ec *executionContext) unmarshalNKind2ᚕassayᚋinternalᚋfactᚐKindᚄ(
 	return res, nil
 }
 
-func (ec *executionContext) marshalNKind2ᚕassayᚋinternalᚋfactᚐKindᚄ(ctx context.Context, sel ast.SelectionSet, v []fact.Kind) graphql.Marshaler {
+func (ec *executionContext) marshalNKind2ᚕassayᚋinternalᚋdomainᚋfactᚐKindᚄ(ctx context.Context, sel ast.SelectionSet, v []fact.Kind) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNKind2assayᚋinternalᚋfactᚐKind(ctx, sel, v[i])
+		return ec.marshalNKind2assayᚋinternalᚋdomainᚋfactᚐKind(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -5202,13 +5202,13 @@ func (ec *executionContext) marshalNKind2ᚕassayᚋinternalᚋfactᚐKindᚄ(ct
 	return ret
 }
 
-func (ec *executionContext) unmarshalNStatus2assayᚋgraphᚋinternalᚋmodelᚐStatus(ctx context.Context, v any) (model.Status, error) {
+func (ec *executionContext) unmarshalNStatus2assayᚋgraphᚋmodelᚐStatus(ctx context.Context, v any) (model.Status, error) {
 	tmp, err := graphql.UnmarshalString(v)
 	res := model.Status(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNStatus2assayᚋgraphᚋinternalᚋmodelᚐStatus(ctx context.Context, sel ast.SelectionSet, v model.Status) graphql.Marshaler {
+func (ec *executionContext) marshalNStatus2assayᚋgraphᚋmodelᚐStatus(ctx context.Context, sel ast.SelectionSet, v model.Status) graphql.Marshaler {
 	_ = sel
 	res := graphql.MarshalString(string(v))
 	if res == graphql.Null {
@@ -5217,14 +5217,14 @@ func (ec *executionContext) marshalNStatus2assayᚋgraphᚋinternalᚋmodelᚐSt
 	return res
 }
 
-func (ec *executionContext) marshalOEntity2ᚖassayᚋgraphᚋinternalᚋmodelᚐEntity(ctx context.Context, sel ast.SelectionSet, v *model.Entity) graphql.Marshaler {
+func (ec *executionContext) marshalOEntity2ᚖassayᚋgraphᚋmodelᚐEntity(ctx context.Context, sel ast.SelectionSet, v *model.Entity) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
 	return ec._Entity(ctx, sel, v)
 }
 
-func (ec *executionContext) unmarshalOKind2ᚕassayᚋinternalᚋfactᚐKindᚄ(ctx context.Context, v any) ([]fact.Kind, error) {
+func (ec *executionContext) unmarshalOKind2ᚕassayᚋinternalᚋdomainᚋfactᚐKindᚄ(ctx context.Context, v any) ([]fact.Kind, error) {
 	if v == nil {
 		return nil, nil
 	}
@@ -5233,7 +5233,7 @@ func (ec *executionContext) unmarshalOKind2ᚕassayᚋinternalᚋfactᚐKindᚄ(
 	res := make([]fact.Kind, len(vSlice))
 	for i := range vSlice {
 		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
-		res[i], err = ec.unmarshalNKind2assayᚋinternalᚋfactᚐKind(ctx, vSlice[i])
+		res[i], err = ec.unmarshalNKind2assayᚋinternalᚋdomainᚋfactᚐKind(ctx, vSlice[i])
 		if err != nil {
 			return nil, err
 		}
@@ -5241,14 +5241,14 @@ func (ec *executionContext) unmarshalOKind2ᚕassayᚋinternalᚋfactᚐKindᚄ(
 	return res, nil
 }
 
-func (ec *executionContext) marshalOKind2ᚕassayᚋinternalᚋfactᚐKindᚄ(ctx context.Context, sel ast.SelectionSet, v []fact.Kind) graphql.Marshaler {
+func (ec *executionContext) marshalOKind2ᚕassayᚋinternalᚋdomainᚋfactᚐKindᚄ(ctx context.Context, sel ast.SelectionSet, v []fact.Kind) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNKind2assayᚋinternalᚋfactᚐKind(ctx, sel, v[i])
+		return ec.marshalNKind2assayᚋinternalᚋdomainᚋfactᚐKind(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -5260,7 +5260,7 @@ func (ec *executionContext) marshalOKind2ᚕassayᚋinternalᚋfactᚐKindᚄ(ct
 	return ret
 }
 
-func (ec *executionContext) unmarshalOKind2ᚖassayᚋinternalᚋfactᚐKind(ctx context.Context, v any) (*fact.Kind, error) {
+func (ec *executionContext) unmarshalOKind2ᚖassayᚋinternalᚋdomainᚋfactᚐKind(ctx context.Context, v any) (*fact.Kind, error) {
 	if v == nil {
 		return nil, nil
 	}
@@ -5269,7 +5269,7 @@ func (ec *executionContext) unmarshalOKind2ᚖassayᚋinternalᚋfactᚐKind(ctx
 	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalOKind2ᚖassayᚋinternalᚋfactᚐKind(ctx context.Context, sel ast.SelectionSet, v *fact.Kind) graphql.Marshaler {
+func (ec *executionContext) marshalOKind2ᚖassayᚋinternalᚋdomainᚋfactᚐKind(ctx context.Context, sel ast.SelectionSet, v *fact.Kind) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
@@ -5279,7 +5279,7 @@ func (ec *executionContext) marshalOKind2ᚖassayᚋinternalᚋfactᚐKind(ctx c
 	return res
 }
 
-func (ec *executionContext) unmarshalOStatus2ᚕassayᚋgraphᚋinternalᚋmodelᚐStatusᚄ(ctx context.Context, v any) ([]model.Status, error) {
+func (ec *executionContext) unmarshalOStatus2ᚕassayᚋgraphᚋmodelᚐStatusᚄ(ctx context.Context, v any) ([]model.Status, error) {
 	if v == nil {
 		return nil, nil
 	}
@@ -5288,7 +5288,7 @@ func (ec *executionContext) unmarshalOStatus2ᚕassayᚋgraphᚋinternalᚋmodel
 	res := make([]model.Status, len(vSlice))
 	for i := range vSlice {
 		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
-		res[i], err = ec.unmarshalNStatus2assayᚋgraphᚋinternalᚋmodelᚐStatus(ctx, vSlice[i])
+		res[i], err = ec.unmarshalNStatus2assayᚋgraphᚋmodelᚐStatus(ctx, vSlice[i])
 		if err != nil {
 			return nil, err
 		}
@@ -5296,14 +5296,14 @@ func (ec *executionContext) unmarshalOStatus2ᚕassayᚋgraphᚋinternalᚋmodel
 	return res, nil
 }
 
-func (ec *executionContext) marshalOStatus2ᚕassayᚋgraphᚋinternalᚋmodelᚐStatusᚄ(ctx context.Context, sel ast.SelectionSet, v []model.Status) graphql.Marshaler {
+func (ec *executionContext) marshalOStatus2ᚕassayᚋgraphᚋmodelᚐStatusᚄ(ctx context.Context, sel ast.SelectionSet, v []model.Status) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNStatus2assayᚋgraphᚋinternalᚋmodelᚐStatus(ctx, sel, v[i])
+		return ec.marshalNStatus2assayᚋgraphᚋmodelᚐStatus(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {

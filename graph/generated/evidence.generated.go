@@ -3,8 +3,8 @@
 package generated
 
 import (
-	"assay/graph/internal/model"
-	"assay/internal/fact"
+	"assay/graph/model"
+	"assay/internal/domain/fact"
 	"context"
 	"math"
 	"strconv"
@@ -130,7 +130,7 @@ func (ec *executionContext) _ConnectionCheck_outcome(ctx context.Context, field 
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v fact.ConnectionOutcome) graphql.Marshaler {
-			return ec.marshalNConnectionOutcome2assayᚋinternalᚋfactᚐConnectionOutcome(ctx, selections, v)
+			return ec.marshalNConnectionOutcome2assayᚋinternalᚋdomainᚋfactᚐConnectionOutcome(ctx, selections, v)
 		},
 		true,
 		true,
@@ -383,7 +383,7 @@ func (ec *executionContext) _Documentation_actions(ctx context.Context, field gr
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []fact.Action) graphql.Marshaler {
-			return ec.marshalNDocumentedAction2ᚕassayᚋinternalᚋfactᚐActionᚄ(ctx, selections, v)
+			return ec.marshalNDocumentedAction2ᚕassayᚋinternalᚋdomainᚋfactᚐActionᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -461,7 +461,7 @@ func (ec *executionContext) _Evidence_entity(ctx context.Context, field graphql.
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *model.Entity) graphql.Marshaler {
-			return ec.marshalNEntity2ᚖassayᚋgraphᚋinternalᚋmodelᚐEntity(ctx, selections, v)
+			return ec.marshalNEntity2ᚖassayᚋgraphᚋmodelᚐEntity(ctx, selections, v)
 		},
 		true,
 		true,
@@ -493,7 +493,7 @@ func (ec *executionContext) _Evidence_type(ctx context.Context, field graphql.Co
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v fact.EvidenceType) graphql.Marshaler {
-			return ec.marshalNEvidenceType2assayᚋinternalᚋfactᚐEvidenceType(ctx, selections, v)
+			return ec.marshalNEvidenceType2assayᚋinternalᚋdomainᚋfactᚐEvidenceType(ctx, selections, v)
 		},
 		true,
 		true,
@@ -585,7 +585,7 @@ func (ec *executionContext) _Evidence_origin(ctx context.Context, field graphql.
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v model.EvidenceOrigin) graphql.Marshaler {
-			return ec.marshalNEvidenceOrigin2assayᚋgraphᚋinternalᚋmodelᚐEvidenceOrigin(ctx, selections, v)
+			return ec.marshalNEvidenceOrigin2assayᚋgraphᚋmodelᚐEvidenceOrigin(ctx, selections, v)
 		},
 		true,
 		true,
@@ -769,7 +769,7 @@ func (ec *executionContext) _Evidence_documentation(ctx context.Context, field g
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *fact.Documentation) graphql.Marshaler {
-			return ec.marshalODocumentation2ᚖassayᚋinternalᚋfactᚐDocumentation(ctx, selections, v)
+			return ec.marshalODocumentation2ᚖassayᚋinternalᚋdomainᚋfactᚐDocumentation(ctx, selections, v)
 		},
 		true,
 		false,
@@ -801,7 +801,7 @@ func (ec *executionContext) _Evidence_connection(ctx context.Context, field grap
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *fact.Connection) graphql.Marshaler {
-			return ec.marshalOCheckedConnection2ᚖassayᚋinternalᚋfactᚐConnection(ctx, selections, v)
+			return ec.marshalOCheckedConnection2ᚖassayᚋinternalᚋdomainᚋfactᚐConnection(ctx, selections, v)
 		},
 		true,
 		false,
@@ -833,7 +833,7 @@ func (ec *executionContext) _Evidence_run(ctx context.Context, field graphql.Col
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *model.TaskRun) graphql.Marshaler {
-			return ec.marshalOTaskRun2ᚖassayᚋgraphᚋinternalᚋmodelᚐTaskRun(ctx, selections, v)
+			return ec.marshalOTaskRun2ᚖassayᚋgraphᚋmodelᚐTaskRun(ctx, selections, v)
 		},
 		true,
 		false,
@@ -865,7 +865,7 @@ func (ec *executionContext) _Evidence_benchmark(ctx context.Context, field graph
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *fact.OutsideResult) graphql.Marshaler {
-			return ec.marshalOOutsideResult2ᚖassayᚋinternalᚋfactᚐOutsideResult(ctx, selections, v)
+			return ec.marshalOOutsideResult2ᚖassayᚋinternalᚋdomainᚋfactᚐOutsideResult(ctx, selections, v)
 		},
 		true,
 		false,
@@ -897,7 +897,7 @@ func (ec *executionContext) _Evidence_claim(ctx context.Context, field graphql.C
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *fact.VendorReport) graphql.Marshaler {
-			return ec.marshalOVendorReport2ᚖassayᚋinternalᚋfactᚐVendorReport(ctx, selections, v)
+			return ec.marshalOVendorReport2ᚖassayᚋinternalᚋdomainᚋfactᚐVendorReport(ctx, selections, v)
 		},
 		true,
 		false,
@@ -952,7 +952,7 @@ func (ec *executionContext) _EvidenceConnection_nodes(ctx context.Context, field
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []model.Evidence) graphql.Marshaler {
-			return ec.marshalNEvidence2ᚕassayᚋgraphᚋinternalᚋmodelᚐEvidenceᚄ(ctx, selections, v)
+			return ec.marshalNEvidence2ᚕassayᚋgraphᚋmodelᚐEvidenceᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -984,7 +984,7 @@ func (ec *executionContext) _EvidenceConnection_pageInfo(ctx context.Context, fi
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *model.PageInfo) graphql.Marshaler {
-			return ec.marshalNPageInfo2ᚖassayᚋgraphᚋinternalᚋmodelᚐPageInfo(ctx, selections, v)
+			return ec.marshalNPageInfo2ᚖassayᚋgraphᚋmodelᚐPageInfo(ctx, selections, v)
 		},
 		true,
 		true,
@@ -1942,13 +1942,13 @@ func (ec *executionContext) _VendorReport(ctx context.Context, sel ast.Selection
 
 // region    ***************************** type.gotpl *****************************
 
-func (ec *executionContext) unmarshalNConnectionOutcome2assayᚋinternalᚋfactᚐConnectionOutcome(ctx context.Context, v any) (fact.ConnectionOutcome, error) {
+func (ec *executionContext) unmarshalNConnectionOutcome2assayᚋinternalᚋdomainᚋfactᚐConnectionOutcome(ctx context.Context, v any) (fact.ConnectionOutcome, error) {
 	tmp, err := graphql.UnmarshalString(v)
 	res := fact.ConnectionOutcome(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNConnectionOutcome2assayᚋinternalᚋfactᚐConnectionOutcome(ctx context.Context, sel ast.SelectionSet, v fact.ConnectionOutcome) graphql.Marshaler {
+func (ec *executionContext) marshalNConnectionOutcome2assayᚋinternalᚋdomainᚋfactᚐConnectionOutcome(ctx context.Context, sel ast.SelectionSet, v fact.ConnectionOutcome) graphql.Marshaler {
 	_ = sel
 	res := graphql.MarshalString(string(v))
 	if res == graphql.Null {
@@ -1957,15 +1957,15 @@ func (ec *executionContext) marshalNConnectionOutcome2assayᚋinternalᚋfactᚐ
 	return res
 }
 
-func (ec *executionContext) marshalNDocumentedAction2assayᚋinternalᚋfactᚐAction(ctx context.Context, sel ast.SelectionSet, v fact.Action) graphql.Marshaler {
+func (ec *executionContext) marshalNDocumentedAction2assayᚋinternalᚋdomainᚋfactᚐAction(ctx context.Context, sel ast.SelectionSet, v fact.Action) graphql.Marshaler {
 	return ec._DocumentedAction(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNDocumentedAction2ᚕassayᚋinternalᚋfactᚐActionᚄ(ctx context.Context, sel ast.SelectionSet, v []fact.Action) graphql.Marshaler {
+func (ec *executionContext) marshalNDocumentedAction2ᚕassayᚋinternalᚋdomainᚋfactᚐActionᚄ(ctx context.Context, sel ast.SelectionSet, v []fact.Action) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNDocumentedAction2assayᚋinternalᚋfactᚐAction(ctx, sel, v[i])
+		return ec.marshalNDocumentedAction2assayᚋinternalᚋdomainᚋfactᚐAction(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -1977,15 +1977,15 @@ func (ec *executionContext) marshalNDocumentedAction2ᚕassayᚋinternalᚋfact�
 	return ret
 }
 
-func (ec *executionContext) marshalNEvidence2assayᚋgraphᚋinternalᚋmodelᚐEvidence(ctx context.Context, sel ast.SelectionSet, v model.Evidence) graphql.Marshaler {
+func (ec *executionContext) marshalNEvidence2assayᚋgraphᚋmodelᚐEvidence(ctx context.Context, sel ast.SelectionSet, v model.Evidence) graphql.Marshaler {
 	return ec._Evidence(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNEvidence2ᚕassayᚋgraphᚋinternalᚋmodelᚐEvidenceᚄ(ctx context.Context, sel ast.SelectionSet, v []model.Evidence) graphql.Marshaler {
+func (ec *executionContext) marshalNEvidence2ᚕassayᚋgraphᚋmodelᚐEvidenceᚄ(ctx context.Context, sel ast.SelectionSet, v []model.Evidence) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNEvidence2assayᚋgraphᚋinternalᚋmodelᚐEvidence(ctx, sel, v[i])
+		return ec.marshalNEvidence2assayᚋgraphᚋmodelᚐEvidence(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -1997,7 +1997,7 @@ func (ec *executionContext) marshalNEvidence2ᚕassayᚋgraphᚋinternalᚋmodel
 	return ret
 }
 
-func (ec *executionContext) marshalNEvidence2ᚖassayᚋgraphᚋinternalᚋmodelᚐEvidence(ctx context.Context, sel ast.SelectionSet, v *model.Evidence) graphql.Marshaler {
+func (ec *executionContext) marshalNEvidence2ᚖassayᚋgraphᚋmodelᚐEvidence(ctx context.Context, sel ast.SelectionSet, v *model.Evidence) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "Evidence!")
 		return graphql.Null
@@ -2005,7 +2005,7 @@ func (ec *executionContext) marshalNEvidence2ᚖassayᚋgraphᚋinternalᚋmodel
 	return ec._Evidence(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalNEvidenceConnection2ᚖassayᚋgraphᚋinternalᚋmodelᚐEvidenceConnection(ctx context.Context, sel ast.SelectionSet, v *model.EvidenceConnection) graphql.Marshaler {
+func (ec *executionContext) marshalNEvidenceConnection2ᚖassayᚋgraphᚋmodelᚐEvidenceConnection(ctx context.Context, sel ast.SelectionSet, v *model.EvidenceConnection) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "EvidenceConnection!")
 		return graphql.Null
@@ -2013,13 +2013,13 @@ func (ec *executionContext) marshalNEvidenceConnection2ᚖassayᚋgraphᚋintern
 	return ec._EvidenceConnection(ctx, sel, v)
 }
 
-func (ec *executionContext) unmarshalNEvidenceOrigin2assayᚋgraphᚋinternalᚋmodelᚐEvidenceOrigin(ctx context.Context, v any) (model.EvidenceOrigin, error) {
+func (ec *executionContext) unmarshalNEvidenceOrigin2assayᚋgraphᚋmodelᚐEvidenceOrigin(ctx context.Context, v any) (model.EvidenceOrigin, error) {
 	tmp, err := graphql.UnmarshalString(v)
 	res := model.EvidenceOrigin(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNEvidenceOrigin2assayᚋgraphᚋinternalᚋmodelᚐEvidenceOrigin(ctx context.Context, sel ast.SelectionSet, v model.EvidenceOrigin) graphql.Marshaler {
+func (ec *executionContext) marshalNEvidenceOrigin2assayᚋgraphᚋmodelᚐEvidenceOrigin(ctx context.Context, sel ast.SelectionSet, v model.EvidenceOrigin) graphql.Marshaler {
 	_ = sel
 	res := graphql.MarshalString(string(v))
 	if res == graphql.Null {
@@ -2028,13 +2028,13 @@ func (ec *executionContext) marshalNEvidenceOrigin2assayᚋgraphᚋinternalᚋmo
 	return res
 }
 
-func (ec *executionContext) unmarshalNEvidenceType2assayᚋinternalᚋfactᚐEvidenceType(ctx context.Context, v any) (fact.EvidenceType, error) {
+func (ec *executionContext) unmarshalNEvidenceType2assayᚋinternalᚋdomainᚋfactᚐEvidenceType(ctx context.Context, v any) (fact.EvidenceType, error) {
 	tmp, err := graphql.UnmarshalString(v)
 	res := fact.EvidenceType(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNEvidenceType2assayᚋinternalᚋfactᚐEvidenceType(ctx context.Context, sel ast.SelectionSet, v fact.EvidenceType) graphql.Marshaler {
+func (ec *executionContext) marshalNEvidenceType2assayᚋinternalᚋdomainᚋfactᚐEvidenceType(ctx context.Context, sel ast.SelectionSet, v fact.EvidenceType) graphql.Marshaler {
 	_ = sel
 	res := graphql.MarshalString(string(v))
 	if res == graphql.Null {
@@ -2043,13 +2043,13 @@ func (ec *executionContext) marshalNEvidenceType2assayᚋinternalᚋfactᚐEvide
 	return res
 }
 
-func (ec *executionContext) unmarshalNEvidenceType2ᚕassayᚋinternalᚋfactᚐEvidenceTypeᚄ(ctx context.Context, v any) ([]fact.EvidenceType, error) {
+func (ec *executionContext) unmarshalNEvidenceType2ᚕassayᚋinternalᚋdomainᚋfactᚐEvidenceTypeᚄ(ctx context.Context, v any) ([]fact.EvidenceType, error) {
 	vSlice := graphql.CoerceList(v)
 	var err error
 	res := make([]fact.EvidenceType, len(vSlice))
 	for i := range vSlice {
 		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
-		res[i], err = ec.unmarshalNEvidenceType2assayᚋinternalᚋfactᚐEvidenceType(ctx, vSlice[i])
+		res[i], err = ec.unmarshalNEvidenceType2assayᚋinternalᚋdomainᚋfactᚐEvidenceType(ctx, vSlice[i])
 		if err != nil {
 			return nil, err
 		}
@@ -2057,11 +2057,11 @@ func (ec *executionContext) unmarshalNEvidenceType2ᚕassayᚋinternalᚋfactᚐ
 	return res, nil
 }
 
-func (ec *executionContext) marshalNEvidenceType2ᚕassayᚋinternalᚋfactᚐEvidenceTypeᚄ(ctx context.Context, sel ast.SelectionSet, v []fact.EvidenceType) graphql.Marshaler {
+func (ec *executionContext) marshalNEvidenceType2ᚕassayᚋinternalᚋdomainᚋfactᚐEvidenceTypeᚄ(ctx context.Context, sel ast.SelectionSet, v []fact.EvidenceType) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNEvidenceType2assayᚋinternalᚋfactᚐEvidenceType(ctx, sel, v[i])
+		return ec.marshalNEvidenceType2assayᚋinternalᚋdomainᚋfactᚐEvidenceType(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -2073,13 +2073,13 @@ func (ec *executionContext) marshalNEvidenceType2ᚕassayᚋinternalᚋfactᚐEv
 	return ret
 }
 
-func (ec *executionContext) unmarshalNSignInNeed2assayᚋgraphᚋinternalᚋmodelᚐSignInNeed(ctx context.Context, v any) (model.SignInNeed, error) {
+func (ec *executionContext) unmarshalNSignInNeed2assayᚋgraphᚋmodelᚐSignInNeed(ctx context.Context, v any) (model.SignInNeed, error) {
 	tmp, err := graphql.UnmarshalString(v)
 	res := model.SignInNeed(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNSignInNeed2assayᚋgraphᚋinternalᚋmodelᚐSignInNeed(ctx context.Context, sel ast.SelectionSet, v model.SignInNeed) graphql.Marshaler {
+func (ec *executionContext) marshalNSignInNeed2assayᚋgraphᚋmodelᚐSignInNeed(ctx context.Context, sel ast.SelectionSet, v model.SignInNeed) graphql.Marshaler {
 	_ = sel
 	res := graphql.MarshalString(string(v))
 	if res == graphql.Null {
@@ -2088,28 +2088,28 @@ func (ec *executionContext) marshalNSignInNeed2assayᚋgraphᚋinternalᚋmodel�
 	return res
 }
 
-func (ec *executionContext) marshalOCheckedConnection2ᚖassayᚋinternalᚋfactᚐConnection(ctx context.Context, sel ast.SelectionSet, v *fact.Connection) graphql.Marshaler {
+func (ec *executionContext) marshalOCheckedConnection2ᚖassayᚋinternalᚋdomainᚋfactᚐConnection(ctx context.Context, sel ast.SelectionSet, v *fact.Connection) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
 	return ec._CheckedConnection(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalOConnectionCheck2ᚖassayᚋgraphᚋinternalᚋmodelᚐConnectionCheck(ctx context.Context, sel ast.SelectionSet, v *model.ConnectionCheck) graphql.Marshaler {
+func (ec *executionContext) marshalOConnectionCheck2ᚖassayᚋgraphᚋmodelᚐConnectionCheck(ctx context.Context, sel ast.SelectionSet, v *model.ConnectionCheck) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
 	return ec._ConnectionCheck(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalODocumentation2ᚖassayᚋinternalᚋfactᚐDocumentation(ctx context.Context, sel ast.SelectionSet, v *fact.Documentation) graphql.Marshaler {
+func (ec *executionContext) marshalODocumentation2ᚖassayᚋinternalᚋdomainᚋfactᚐDocumentation(ctx context.Context, sel ast.SelectionSet, v *fact.Documentation) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
 	return ec._Documentation(ctx, sel, v)
 }
 
-func (ec *executionContext) unmarshalOEvidenceType2ᚕassayᚋinternalᚋfactᚐEvidenceTypeᚄ(ctx context.Context, v any) ([]fact.EvidenceType, error) {
+func (ec *executionContext) unmarshalOEvidenceType2ᚕassayᚋinternalᚋdomainᚋfactᚐEvidenceTypeᚄ(ctx context.Context, v any) ([]fact.EvidenceType, error) {
 	if v == nil {
 		return nil, nil
 	}
@@ -2118,7 +2118,7 @@ func (ec *executionContext) unmarshalOEvidenceType2ᚕassayᚋinternalᚋfactᚐ
 	res := make([]fact.EvidenceType, len(vSlice))
 	for i := range vSlice {
 		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
-		res[i], err = ec.unmarshalNEvidenceType2assayᚋinternalᚋfactᚐEvidenceType(ctx, vSlice[i])
+		res[i], err = ec.unmarshalNEvidenceType2assayᚋinternalᚋdomainᚋfactᚐEvidenceType(ctx, vSlice[i])
 		if err != nil {
 			return nil, err
 		}
@@ -2126,14 +2126,14 @@ func (ec *executionContext) unmarshalOEvidenceType2ᚕassayᚋinternalᚋfactᚐ
 	return res, nil
 }
 
-func (ec *executionContext) marshalOEvidenceType2ᚕassayᚋinternalᚋfactᚐEvidenceTypeᚄ(ctx context.Context, sel ast.SelectionSet, v []fact.EvidenceType) graphql.Marshaler {
+func (ec *executionContext) marshalOEvidenceType2ᚕassayᚋinternalᚋdomainᚋfactᚐEvidenceTypeᚄ(ctx context.Context, sel ast.SelectionSet, v []fact.EvidenceType) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNEvidenceType2assayᚋinternalᚋfactᚐEvidenceType(ctx, sel, v[i])
+		return ec.marshalNEvidenceType2assayᚋinternalᚋdomainᚋfactᚐEvidenceType(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -2145,14 +2145,14 @@ func (ec *executionContext) marshalOEvidenceType2ᚕassayᚋinternalᚋfactᚐEv
 	return ret
 }
 
-func (ec *executionContext) marshalOOutsideResult2ᚖassayᚋinternalᚋfactᚐOutsideResult(ctx context.Context, sel ast.SelectionSet, v *fact.OutsideResult) graphql.Marshaler {
+func (ec *executionContext) marshalOOutsideResult2ᚖassayᚋinternalᚋdomainᚋfactᚐOutsideResult(ctx context.Context, sel ast.SelectionSet, v *fact.OutsideResult) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
 	return ec._OutsideResult(ctx, sel, v)
 }
 
-func (ec *executionContext) unmarshalOSignInNeed2ᚕassayᚋgraphᚋinternalᚋmodelᚐSignInNeedᚄ(ctx context.Context, v any) ([]model.SignInNeed, error) {
+func (ec *executionContext) unmarshalOSignInNeed2ᚕassayᚋgraphᚋmodelᚐSignInNeedᚄ(ctx context.Context, v any) ([]model.SignInNeed, error) {
 	if v == nil {
 		return nil, nil
 	}
@@ -2161,7 +2161,7 @@ func (ec *executionContext) unmarshalOSignInNeed2ᚕassayᚋgraphᚋinternalᚋm
 	res := make([]model.SignInNeed, len(vSlice))
 	for i := range vSlice {
 		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
-		res[i], err = ec.unmarshalNSignInNeed2assayᚋgraphᚋinternalᚋmodelᚐSignInNeed(ctx, vSlice[i])
+		res[i], err = ec.unmarshalNSignInNeed2assayᚋgraphᚋmodelᚐSignInNeed(ctx, vSlice[i])
 		if err != nil {
 			return nil, err
 		}
@@ -2169,14 +2169,14 @@ func (ec *executionContext) unmarshalOSignInNeed2ᚕassayᚋgraphᚋinternalᚋm
 	return res, nil
 }
 
-func (ec *executionContext) marshalOSignInNeed2ᚕassayᚋgraphᚋinternalᚋmodelᚐSignInNeedᚄ(ctx context.Context, sel ast.SelectionSet, v []model.SignInNeed) graphql.Marshaler {
+func (ec *executionContext) marshalOSignInNeed2ᚕassayᚋgraphᚋmodelᚐSignInNeedᚄ(ctx context.Context, sel ast.SelectionSet, v []model.SignInNeed) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNSignInNeed2assayᚋgraphᚋinternalᚋmodelᚐSignInNeed(ctx, sel, v[i])
+		return ec.marshalNSignInNeed2assayᚋgraphᚋmodelᚐSignInNeed(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -2188,14 +2188,14 @@ func (ec *executionContext) marshalOSignInNeed2ᚕassayᚋgraphᚋinternalᚋmod
 	return ret
 }
 
-func (ec *executionContext) marshalOTaskRun2ᚖassayᚋgraphᚋinternalᚋmodelᚐTaskRun(ctx context.Context, sel ast.SelectionSet, v *model.TaskRun) graphql.Marshaler {
+func (ec *executionContext) marshalOTaskRun2ᚖassayᚋgraphᚋmodelᚐTaskRun(ctx context.Context, sel ast.SelectionSet, v *model.TaskRun) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
 	return ec._TaskRun(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalOVendorReport2ᚖassayᚋinternalᚋfactᚐVendorReport(ctx context.Context, sel ast.SelectionSet, v *fact.VendorReport) graphql.Marshaler {
+func (ec *executionContext) marshalOVendorReport2ᚖassayᚋinternalᚋdomainᚋfactᚐVendorReport(ctx context.Context, sel ast.SelectionSet, v *fact.VendorReport) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}

@@ -3,8 +3,8 @@
 package generated
 
 import (
-	"assay/graph/internal/model"
-	"assay/internal/fact"
+	"assay/graph/model"
+	"assay/internal/domain/fact"
 	"context"
 	"math"
 	"strconv"
@@ -84,7 +84,7 @@ func (ec *executionContext) _Feedback_kind(ctx context.Context, field graphql.Co
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v fact.FeedbackKind) graphql.Marshaler {
-			return ec.marshalNFeedbackKind2assayᚋinternalᚋfactᚐFeedbackKind(ctx, selections, v)
+			return ec.marshalNFeedbackKind2assayᚋinternalᚋdomainᚋfactᚐFeedbackKind(ctx, selections, v)
 		},
 		true,
 		true,
@@ -199,7 +199,7 @@ func (ec *executionContext) _FeedbackDigest_totals(ctx context.Context, field gr
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []model.FeedbackTotal) graphql.Marshaler {
-			return ec.marshalNFeedbackTotal2ᚕassayᚋgraphᚋinternalᚋmodelᚐFeedbackTotalᚄ(ctx, selections, v)
+			return ec.marshalNFeedbackTotal2ᚕassayᚋgraphᚋmodelᚐFeedbackTotalᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -231,7 +231,7 @@ func (ec *executionContext) _FeedbackDigest_mentions(ctx context.Context, field 
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []model.FeedbackMention) graphql.Marshaler {
-			return ec.marshalNFeedbackMention2ᚕassayᚋgraphᚋinternalᚋmodelᚐFeedbackMentionᚄ(ctx, selections, v)
+			return ec.marshalNFeedbackMention2ᚕassayᚋgraphᚋmodelᚐFeedbackMentionᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -263,7 +263,7 @@ func (ec *executionContext) _FeedbackDigest_messages(ctx context.Context, field 
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []model.Feedback) graphql.Marshaler {
-			return ec.marshalNFeedback2ᚕassayᚋgraphᚋinternalᚋmodelᚐFeedbackᚄ(ctx, selections, v)
+			return ec.marshalNFeedback2ᚕassayᚋgraphᚋmodelᚐFeedbackᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -318,7 +318,7 @@ func (ec *executionContext) _FeedbackMention_kind(ctx context.Context, field gra
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v fact.FeedbackKind) graphql.Marshaler {
-			return ec.marshalNFeedbackKind2assayᚋinternalᚋfactᚐFeedbackKind(ctx, selections, v)
+			return ec.marshalNFeedbackKind2assayᚋinternalᚋdomainᚋfactᚐFeedbackKind(ctx, selections, v)
 		},
 		true,
 		true,
@@ -410,7 +410,7 @@ func (ec *executionContext) _FeedbackTotal_kind(ctx context.Context, field graph
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v fact.FeedbackKind) graphql.Marshaler {
-			return ec.marshalNFeedbackKind2assayᚋinternalᚋfactᚐFeedbackKind(ctx, selections, v)
+			return ec.marshalNFeedbackKind2assayᚋinternalᚋdomainᚋfactᚐFeedbackKind(ctx, selections, v)
 		},
 		true,
 		true,
@@ -684,25 +684,25 @@ func (ec *executionContext) _FeedbackTotal(ctx context.Context, sel ast.Selectio
 
 // region    ***************************** type.gotpl *****************************
 
-func (ec *executionContext) unmarshalNCallOutcome2assayᚋgraphᚋinternalᚋmodelᚐCallOutcome(ctx context.Context, v any) (model.CallOutcome, error) {
+func (ec *executionContext) unmarshalNCallOutcome2assayᚋgraphᚋmodelᚐCallOutcome(ctx context.Context, v any) (model.CallOutcome, error) {
 	var res model.CallOutcome
 	err := res.UnmarshalGQL(v)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNCallOutcome2assayᚋgraphᚋinternalᚋmodelᚐCallOutcome(ctx context.Context, sel ast.SelectionSet, v model.CallOutcome) graphql.Marshaler {
+func (ec *executionContext) marshalNCallOutcome2assayᚋgraphᚋmodelᚐCallOutcome(ctx context.Context, sel ast.SelectionSet, v model.CallOutcome) graphql.Marshaler {
 	return v
 }
 
-func (ec *executionContext) marshalNFeedback2assayᚋgraphᚋinternalᚋmodelᚐFeedback(ctx context.Context, sel ast.SelectionSet, v model.Feedback) graphql.Marshaler {
+func (ec *executionContext) marshalNFeedback2assayᚋgraphᚋmodelᚐFeedback(ctx context.Context, sel ast.SelectionSet, v model.Feedback) graphql.Marshaler {
 	return ec._Feedback(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNFeedback2ᚕassayᚋgraphᚋinternalᚋmodelᚐFeedbackᚄ(ctx context.Context, sel ast.SelectionSet, v []model.Feedback) graphql.Marshaler {
+func (ec *executionContext) marshalNFeedback2ᚕassayᚋgraphᚋmodelᚐFeedbackᚄ(ctx context.Context, sel ast.SelectionSet, v []model.Feedback) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNFeedback2assayᚋgraphᚋinternalᚋmodelᚐFeedback(ctx, sel, v[i])
+		return ec.marshalNFeedback2assayᚋgraphᚋmodelᚐFeedback(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -714,7 +714,7 @@ func (ec *executionContext) marshalNFeedback2ᚕassayᚋgraphᚋinternalᚋmodel
 	return ret
 }
 
-func (ec *executionContext) marshalNFeedbackDigest2ᚖassayᚋgraphᚋinternalᚋmodelᚐFeedbackDigest(ctx context.Context, sel ast.SelectionSet, v *model.FeedbackDigest) graphql.Marshaler {
+func (ec *executionContext) marshalNFeedbackDigest2ᚖassayᚋgraphᚋmodelᚐFeedbackDigest(ctx context.Context, sel ast.SelectionSet, v *model.FeedbackDigest) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "FeedbackDigest!")
 		return graphql.Null
@@ -722,13 +722,13 @@ func (ec *executionContext) marshalNFeedbackDigest2ᚖassayᚋgraphᚋinternal�
 	return ec._FeedbackDigest(ctx, sel, v)
 }
 
-func (ec *executionContext) unmarshalNFeedbackKind2assayᚋinternalᚋfactᚐFeedbackKind(ctx context.Context, v any) (fact.FeedbackKind, error) {
+func (ec *executionContext) unmarshalNFeedbackKind2assayᚋinternalᚋdomainᚋfactᚐFeedbackKind(ctx context.Context, v any) (fact.FeedbackKind, error) {
 	tmp, err := graphql.UnmarshalString(v)
 	res := fact.FeedbackKind(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNFeedbackKind2assayᚋinternalᚋfactᚐFeedbackKind(ctx context.Context, sel ast.SelectionSet, v fact.FeedbackKind) graphql.Marshaler {
+func (ec *executionContext) marshalNFeedbackKind2assayᚋinternalᚋdomainᚋfactᚐFeedbackKind(ctx context.Context, sel ast.SelectionSet, v fact.FeedbackKind) graphql.Marshaler {
 	_ = sel
 	res := graphql.MarshalString(string(v))
 	if res == graphql.Null {
@@ -737,15 +737,15 @@ func (ec *executionContext) marshalNFeedbackKind2assayᚋinternalᚋfactᚐFeedb
 	return res
 }
 
-func (ec *executionContext) marshalNFeedbackMention2assayᚋgraphᚋinternalᚋmodelᚐFeedbackMention(ctx context.Context, sel ast.SelectionSet, v model.FeedbackMention) graphql.Marshaler {
+func (ec *executionContext) marshalNFeedbackMention2assayᚋgraphᚋmodelᚐFeedbackMention(ctx context.Context, sel ast.SelectionSet, v model.FeedbackMention) graphql.Marshaler {
 	return ec._FeedbackMention(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNFeedbackMention2ᚕassayᚋgraphᚋinternalᚋmodelᚐFeedbackMentionᚄ(ctx context.Context, sel ast.SelectionSet, v []model.FeedbackMention) graphql.Marshaler {
+func (ec *executionContext) marshalNFeedbackMention2ᚕassayᚋgraphᚋmodelᚐFeedbackMentionᚄ(ctx context.Context, sel ast.SelectionSet, v []model.FeedbackMention) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNFeedbackMention2assayᚋgraphᚋinternalᚋmodelᚐFeedbackMention(ctx, sel, v[i])
+		return ec.marshalNFeedbackMention2assayᚋgraphᚋmodelᚐFeedbackMention(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -757,7 +757,7 @@ func (ec *executionContext) marshalNFeedbackMention2ᚕassayᚋgraphᚋinternal�
 	return ret
 }
 
-func (ec *executionContext) marshalNFeedbackReceipt2ᚖassayᚋgraphᚋinternalᚋmodelᚐFeedbackReceipt(ctx context.Context, sel ast.SelectionSet, v *model.FeedbackReceipt) graphql.Marshaler {
+func (ec *executionContext) marshalNFeedbackReceipt2ᚖassayᚋgraphᚋmodelᚐFeedbackReceipt(ctx context.Context, sel ast.SelectionSet, v *model.FeedbackReceipt) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "FeedbackReceipt!")
 		return graphql.Null
@@ -765,25 +765,25 @@ func (ec *executionContext) marshalNFeedbackReceipt2ᚖassayᚋgraphᚋinternal�
 	return ec._FeedbackReceipt(ctx, sel, v)
 }
 
-func (ec *executionContext) unmarshalNFeedbackTopic2assayᚋgraphᚋinternalᚋmodelᚐFeedbackTopic(ctx context.Context, v any) (model.FeedbackTopic, error) {
+func (ec *executionContext) unmarshalNFeedbackTopic2assayᚋgraphᚋmodelᚐFeedbackTopic(ctx context.Context, v any) (model.FeedbackTopic, error) {
 	var res model.FeedbackTopic
 	err := res.UnmarshalGQL(v)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNFeedbackTopic2assayᚋgraphᚋinternalᚋmodelᚐFeedbackTopic(ctx context.Context, sel ast.SelectionSet, v model.FeedbackTopic) graphql.Marshaler {
+func (ec *executionContext) marshalNFeedbackTopic2assayᚋgraphᚋmodelᚐFeedbackTopic(ctx context.Context, sel ast.SelectionSet, v model.FeedbackTopic) graphql.Marshaler {
 	return v
 }
 
-func (ec *executionContext) marshalNFeedbackTotal2assayᚋgraphᚋinternalᚋmodelᚐFeedbackTotal(ctx context.Context, sel ast.SelectionSet, v model.FeedbackTotal) graphql.Marshaler {
+func (ec *executionContext) marshalNFeedbackTotal2assayᚋgraphᚋmodelᚐFeedbackTotal(ctx context.Context, sel ast.SelectionSet, v model.FeedbackTotal) graphql.Marshaler {
 	return ec._FeedbackTotal(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNFeedbackTotal2ᚕassayᚋgraphᚋinternalᚋmodelᚐFeedbackTotalᚄ(ctx context.Context, sel ast.SelectionSet, v []model.FeedbackTotal) graphql.Marshaler {
+func (ec *executionContext) marshalNFeedbackTotal2ᚕassayᚋgraphᚋmodelᚐFeedbackTotalᚄ(ctx context.Context, sel ast.SelectionSet, v []model.FeedbackTotal) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNFeedbackTotal2assayᚋgraphᚋinternalᚋmodelᚐFeedbackTotal(ctx, sel, v[i])
+		return ec.marshalNFeedbackTotal2assayᚋgraphᚋmodelᚐFeedbackTotal(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -795,7 +795,7 @@ func (ec *executionContext) marshalNFeedbackTotal2ᚕassayᚋgraphᚋinternalᚋ
 	return ret
 }
 
-func (ec *executionContext) unmarshalOFeedbackKind2ᚕassayᚋinternalᚋfactᚐFeedbackKindᚄ(ctx context.Context, v any) ([]fact.FeedbackKind, error) {
+func (ec *executionContext) unmarshalOFeedbackKind2ᚕassayᚋinternalᚋdomainᚋfactᚐFeedbackKindᚄ(ctx context.Context, v any) ([]fact.FeedbackKind, error) {
 	if v == nil {
 		return nil, nil
 	}
@@ -804,7 +804,7 @@ func (ec *executionContext) unmarshalOFeedbackKind2ᚕassayᚋinternalᚋfactᚐ
 	res := make([]fact.FeedbackKind, len(vSlice))
 	for i := range vSlice {
 		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
-		res[i], err = ec.unmarshalNFeedbackKind2assayᚋinternalᚋfactᚐFeedbackKind(ctx, vSlice[i])
+		res[i], err = ec.unmarshalNFeedbackKind2assayᚋinternalᚋdomainᚋfactᚐFeedbackKind(ctx, vSlice[i])
 		if err != nil {
 			return nil, err
 		}
@@ -812,14 +812,14 @@ func (ec *executionContext) unmarshalOFeedbackKind2ᚕassayᚋinternalᚋfactᚐ
 	return res, nil
 }
 
-func (ec *executionContext) marshalOFeedbackKind2ᚕassayᚋinternalᚋfactᚐFeedbackKindᚄ(ctx context.Context, sel ast.SelectionSet, v []fact.FeedbackKind) graphql.Marshaler {
+func (ec *executionContext) marshalOFeedbackKind2ᚕassayᚋinternalᚋdomainᚋfactᚐFeedbackKindᚄ(ctx context.Context, sel ast.SelectionSet, v []fact.FeedbackKind) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNFeedbackKind2assayᚋinternalᚋfactᚐFeedbackKind(ctx, sel, v[i])
+		return ec.marshalNFeedbackKind2assayᚋinternalᚋdomainᚋfactᚐFeedbackKind(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {

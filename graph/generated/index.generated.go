@@ -3,8 +3,8 @@
 package generated
 
 import (
-	"assay/graph/internal/model"
-	"assay/internal/market"
+	"assay/graph/model"
+	"assay/internal/figures/market"
 	"assay/internal/store/journal"
 	"context"
 	"errors"
@@ -33,7 +33,7 @@ func (ec *executionContext) field_Index_change_args(ctx context.Context, rawArgs
 	args := map[string]any{}
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "over",
 		func(ctx context.Context, v any) (model.Period, error) {
-			return ec.unmarshalNPeriod2assayᚋgraphᚋinternalᚋmodelᚐPeriod(ctx, v)
+			return ec.unmarshalNPeriod2assayᚋgraphᚋmodelᚐPeriod(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -254,7 +254,7 @@ func (ec *executionContext) _Index_members(ctx context.Context, field graphql.Co
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []model.IndexMember) graphql.Marshaler {
-			return ec.marshalNIndexMember2ᚕassayᚋgraphᚋinternalᚋmodelᚐIndexMemberᚄ(ctx, selections, v)
+			return ec.marshalNIndexMember2ᚕassayᚋgraphᚋmodelᚐIndexMemberᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -287,7 +287,7 @@ func (ec *executionContext) _Index_rebalances(ctx context.Context, field graphql
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []journal.Rebalance) graphql.Marshaler {
-			return ec.marshalNRebalance2ᚕassayᚋinternalᚋstoreᚐRebalanceᚄ(ctx, selections, v)
+			return ec.marshalNRebalance2ᚕassayᚋinternalᚋstoreᚋjournalᚐRebalanceᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -331,7 +331,7 @@ func (ec *executionContext) _Index_history(ctx context.Context, field graphql.Co
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []market.IndexPoint) graphql.Marshaler {
-			return ec.marshalNIndexPoint2ᚕassayᚋinternalᚋmarketᚐIndexPointᚄ(ctx, selections, v)
+			return ec.marshalNIndexPoint2ᚕassayᚋinternalᚋfiguresᚋmarketᚐIndexPointᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -374,7 +374,7 @@ func (ec *executionContext) _IndexMember_entity(ctx context.Context, field graph
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *model.Entity) graphql.Marshaler {
-			return ec.marshalNEntity2ᚖassayᚋgraphᚋinternalᚋmodelᚐEntity(ctx, selections, v)
+			return ec.marshalNEntity2ᚖassayᚋgraphᚋmodelᚐEntity(ctx, selections, v)
 		},
 		true,
 		true,
@@ -853,15 +853,15 @@ func (ec *executionContext) _Rebalance(ctx context.Context, sel ast.SelectionSet
 
 // region    ***************************** type.gotpl *****************************
 
-func (ec *executionContext) marshalNIndex2assayᚋgraphᚋinternalᚋmodelᚐIndex(ctx context.Context, sel ast.SelectionSet, v model.Index) graphql.Marshaler {
+func (ec *executionContext) marshalNIndex2assayᚋgraphᚋmodelᚐIndex(ctx context.Context, sel ast.SelectionSet, v model.Index) graphql.Marshaler {
 	return ec._Index(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNIndex2ᚕassayᚋgraphᚋinternalᚋmodelᚐIndexᚄ(ctx context.Context, sel ast.SelectionSet, v []model.Index) graphql.Marshaler {
+func (ec *executionContext) marshalNIndex2ᚕassayᚋgraphᚋmodelᚐIndexᚄ(ctx context.Context, sel ast.SelectionSet, v []model.Index) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNIndex2assayᚋgraphᚋinternalᚋmodelᚐIndex(ctx, sel, v[i])
+		return ec.marshalNIndex2assayᚋgraphᚋmodelᚐIndex(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -873,15 +873,15 @@ func (ec *executionContext) marshalNIndex2ᚕassayᚋgraphᚋinternalᚋmodelᚐ
 	return ret
 }
 
-func (ec *executionContext) marshalNIndexMember2assayᚋgraphᚋinternalᚋmodelᚐIndexMember(ctx context.Context, sel ast.SelectionSet, v model.IndexMember) graphql.Marshaler {
+func (ec *executionContext) marshalNIndexMember2assayᚋgraphᚋmodelᚐIndexMember(ctx context.Context, sel ast.SelectionSet, v model.IndexMember) graphql.Marshaler {
 	return ec._IndexMember(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNIndexMember2ᚕassayᚋgraphᚋinternalᚋmodelᚐIndexMemberᚄ(ctx context.Context, sel ast.SelectionSet, v []model.IndexMember) graphql.Marshaler {
+func (ec *executionContext) marshalNIndexMember2ᚕassayᚋgraphᚋmodelᚐIndexMemberᚄ(ctx context.Context, sel ast.SelectionSet, v []model.IndexMember) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNIndexMember2assayᚋgraphᚋinternalᚋmodelᚐIndexMember(ctx, sel, v[i])
+		return ec.marshalNIndexMember2assayᚋgraphᚋmodelᚐIndexMember(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -893,15 +893,15 @@ func (ec *executionContext) marshalNIndexMember2ᚕassayᚋgraphᚋinternalᚋmo
 	return ret
 }
 
-func (ec *executionContext) marshalNIndexPoint2assayᚋinternalᚋmarketᚐIndexPoint(ctx context.Context, sel ast.SelectionSet, v market.IndexPoint) graphql.Marshaler {
+func (ec *executionContext) marshalNIndexPoint2assayᚋinternalᚋfiguresᚋmarketᚐIndexPoint(ctx context.Context, sel ast.SelectionSet, v market.IndexPoint) graphql.Marshaler {
 	return ec._IndexPoint(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNIndexPoint2ᚕassayᚋinternalᚋmarketᚐIndexPointᚄ(ctx context.Context, sel ast.SelectionSet, v []market.IndexPoint) graphql.Marshaler {
+func (ec *executionContext) marshalNIndexPoint2ᚕassayᚋinternalᚋfiguresᚋmarketᚐIndexPointᚄ(ctx context.Context, sel ast.SelectionSet, v []market.IndexPoint) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNIndexPoint2assayᚋinternalᚋmarketᚐIndexPoint(ctx, sel, v[i])
+		return ec.marshalNIndexPoint2assayᚋinternalᚋfiguresᚋmarketᚐIndexPoint(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -913,15 +913,15 @@ func (ec *executionContext) marshalNIndexPoint2ᚕassayᚋinternalᚋmarketᚐIn
 	return ret
 }
 
-func (ec *executionContext) marshalNRebalance2assayᚋinternalᚋstoreᚐRebalance(ctx context.Context, sel ast.SelectionSet, v journal.Rebalance) graphql.Marshaler {
+func (ec *executionContext) marshalNRebalance2assayᚋinternalᚋstoreᚋjournalᚐRebalance(ctx context.Context, sel ast.SelectionSet, v journal.Rebalance) graphql.Marshaler {
 	return ec._Rebalance(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNRebalance2ᚕassayᚋinternalᚋstoreᚐRebalanceᚄ(ctx context.Context, sel ast.SelectionSet, v []journal.Rebalance) graphql.Marshaler {
+func (ec *executionContext) marshalNRebalance2ᚕassayᚋinternalᚋstoreᚋjournalᚐRebalanceᚄ(ctx context.Context, sel ast.SelectionSet, v []journal.Rebalance) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNRebalance2assayᚋinternalᚋstoreᚐRebalance(ctx, sel, v[i])
+		return ec.marshalNRebalance2assayᚋinternalᚋstoreᚋjournalᚐRebalance(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -933,7 +933,7 @@ func (ec *executionContext) marshalNRebalance2ᚕassayᚋinternalᚋstoreᚐReba
 	return ret
 }
 
-func (ec *executionContext) marshalOIndex2ᚖassayᚋgraphᚋinternalᚋmodelᚐIndex(ctx context.Context, sel ast.SelectionSet, v *model.Index) graphql.Marshaler {
+func (ec *executionContext) marshalOIndex2ᚖassayᚋgraphᚋmodelᚐIndex(ctx context.Context, sel ast.SelectionSet, v *model.Index) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}

@@ -3,7 +3,7 @@
 package generated
 
 import (
-	"assay/graph/internal/model"
+	"assay/graph/model"
 	"context"
 	"math"
 	"strconv"
@@ -31,7 +31,7 @@ func (ec *executionContext) field_EntityConnection_facet_args(ctx context.Contex
 	args := map[string]any{}
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "by",
 		func(ctx context.Context, v any) (model.Grouping, error) {
-			return ec.unmarshalNGrouping2assayᚋgraphᚋinternalᚋmodelᚐGrouping(ctx, v)
+			return ec.unmarshalNGrouping2assayᚋgraphᚋmodelᚐGrouping(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -88,7 +88,7 @@ func (ec *executionContext) _EntityConnection_nodes(ctx context.Context, field g
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []model.Entity) graphql.Marshaler {
-			return ec.marshalNEntity2ᚕassayᚋgraphᚋinternalᚋmodelᚐEntityᚄ(ctx, selections, v)
+			return ec.marshalNEntity2ᚕassayᚋgraphᚋmodelᚐEntityᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -120,7 +120,7 @@ func (ec *executionContext) _EntityConnection_edges(ctx context.Context, field g
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []model.EntityEdge) graphql.Marshaler {
-			return ec.marshalNEntityEdge2ᚕassayᚋgraphᚋinternalᚋmodelᚐEntityEdgeᚄ(ctx, selections, v)
+			return ec.marshalNEntityEdge2ᚕassayᚋgraphᚋmodelᚐEntityEdgeᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -152,7 +152,7 @@ func (ec *executionContext) _EntityConnection_pageInfo(ctx context.Context, fiel
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v model.PageInfo) graphql.Marshaler {
-			return ec.marshalNPageInfo2assayᚋgraphᚋinternalᚋmodelᚐPageInfo(ctx, selections, v)
+			return ec.marshalNPageInfo2assayᚋgraphᚋmodelᚐPageInfo(ctx, selections, v)
 		},
 		true,
 		true,
@@ -208,7 +208,7 @@ func (ec *executionContext) _EntityConnection_facet(ctx context.Context, field g
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []model.FacetCount) graphql.Marshaler {
-			return ec.marshalNFacetCount2ᚕassayᚋgraphᚋinternalᚋmodelᚐFacetCountᚄ(ctx, selections, v)
+			return ec.marshalNFacetCount2ᚕassayᚋgraphᚋmodelᚐFacetCountᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -320,7 +320,7 @@ func (ec *executionContext) _EntityEdge_node(ctx context.Context, field graphql.
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *model.Entity) graphql.Marshaler {
-			return ec.marshalNEntity2ᚖassayᚋgraphᚋinternalᚋmodelᚐEntity(ctx, selections, v)
+			return ec.marshalNEntity2ᚖassayᚋgraphᚋmodelᚐEntity(ctx, selections, v)
 		},
 		true,
 		true,
@@ -409,7 +409,7 @@ func (ec *executionContext) unmarshalInputEntityFilter(ctx context.Context, obj 
 		switch k {
 		case "kinds":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("kinds"))
-			data, err := ec.unmarshalOKind2ᚕassayᚋinternalᚋfactᚐKindᚄ(ctx, v)
+			data, err := ec.unmarshalOKind2ᚕassayᚋinternalᚋdomainᚋfactᚐKindᚄ(ctx, v)
 			if err != nil {
 				return it, err
 			}
@@ -430,14 +430,14 @@ func (ec *executionContext) unmarshalInputEntityFilter(ctx context.Context, obj 
 			it.Tags = data
 		case "health":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("health"))
-			data, err := ec.unmarshalOHealth2ᚕassayᚋinternalᚋentityᚐHealthᚄ(ctx, v)
+			data, err := ec.unmarshalOHealth2ᚕassayᚋinternalᚋdomainᚋentityᚐHealthᚄ(ctx, v)
 			if err != nil {
 				return it, err
 			}
 			it.Health = data
 		case "statuses":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("statuses"))
-			data, err := ec.unmarshalOStatus2ᚕassayᚋgraphᚋinternalᚋmodelᚐStatusᚄ(ctx, v)
+			data, err := ec.unmarshalOStatus2ᚕassayᚋgraphᚋmodelᚐStatusᚄ(ctx, v)
 			if err != nil {
 				return it, err
 			}
@@ -451,14 +451,14 @@ func (ec *executionContext) unmarshalInputEntityFilter(ctx context.Context, obj 
 			it.Reviewed = data
 		case "score":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("score"))
-			data, err := ec.unmarshalORange2ᚖassayᚋgraphᚋinternalᚋmodelᚐRange(ctx, v)
+			data, err := ec.unmarshalORange2ᚖassayᚋgraphᚋmodelᚐRange(ctx, v)
 			if err != nil {
 				return it, err
 			}
 			it.Score = data
 		case "pillars":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("pillars"))
-			data, err := ec.unmarshalOPillarRange2ᚕassayᚋgraphᚋinternalᚋmodelᚐPillarRangeᚄ(ctx, v)
+			data, err := ec.unmarshalOPillarRange2ᚕassayᚋgraphᚋmodelᚐPillarRangeᚄ(ctx, v)
 			if err != nil {
 				return it, err
 			}
@@ -472,21 +472,21 @@ func (ec *executionContext) unmarshalInputEntityFilter(ctx context.Context, obj 
 			it.Flagged = data
 		case "evidenceTypes":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("evidenceTypes"))
-			data, err := ec.unmarshalOEvidenceType2ᚕassayᚋinternalᚋfactᚐEvidenceTypeᚄ(ctx, v)
+			data, err := ec.unmarshalOEvidenceType2ᚕassayᚋinternalᚋdomainᚋfactᚐEvidenceTypeᚄ(ctx, v)
 			if err != nil {
 				return it, err
 			}
 			it.EvidenceTypes = data
 		case "signIn":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("signIn"))
-			data, err := ec.unmarshalOSignInNeed2ᚕassayᚋgraphᚋinternalᚋmodelᚐSignInNeedᚄ(ctx, v)
+			data, err := ec.unmarshalOSignInNeed2ᚕassayᚋgraphᚋmodelᚐSignInNeedᚄ(ctx, v)
 			if err != nil {
 				return it, err
 			}
 			it.SignIn = data
 		case "usdPerMillionTokens":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("usdPerMillionTokens"))
-			data, err := ec.unmarshalORange2ᚖassayᚋgraphᚋinternalᚋmodelᚐRange(ctx, v)
+			data, err := ec.unmarshalORange2ᚖassayᚋgraphᚋmodelᚐRange(ctx, v)
 			if err != nil {
 				return it, err
 			}
@@ -507,14 +507,14 @@ func (ec *executionContext) unmarshalInputEntityFilter(ctx context.Context, obj 
 			it.Networks = data
 		case "protocols":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("protocols"))
-			data, err := ec.unmarshalOProtocol2ᚕassayᚋgraphᚋinternalᚋmodelᚐProtocolᚄ(ctx, v)
+			data, err := ec.unmarshalOProtocol2ᚕassayᚋgraphᚋmodelᚐProtocolᚄ(ctx, v)
 			if err != nil {
 				return it, err
 			}
 			it.Protocols = data
 		case "priceUsd":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("priceUsd"))
-			data, err := ec.unmarshalORange2ᚖassayᚋgraphᚋinternalᚋmodelᚐRange(ctx, v)
+			data, err := ec.unmarshalORange2ᚖassayᚋgraphᚋmodelᚐRange(ctx, v)
 			if err != nil {
 				return it, err
 			}
@@ -528,21 +528,21 @@ func (ec *executionContext) unmarshalInputEntityFilter(ctx context.Context, obj 
 			it.Providers = data
 		case "passRate":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("passRate"))
-			data, err := ec.unmarshalORange2ᚖassayᚋgraphᚋinternalᚋmodelᚐRange(ctx, v)
+			data, err := ec.unmarshalORange2ᚖassayᚋgraphᚋmodelᚐRange(ctx, v)
 			if err != nil {
 				return it, err
 			}
 			it.PassRate = data
 		case "payers":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("payers"))
-			data, err := ec.unmarshalORange2ᚖassayᚋgraphᚋinternalᚋmodelᚐRange(ctx, v)
+			data, err := ec.unmarshalORange2ᚖassayᚋgraphᚋmodelᚐRange(ctx, v)
 			if err != nil {
 				return it, err
 			}
 			it.Payers = data
 		case "termsChanges90d":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("termsChanges90d"))
-			data, err := ec.unmarshalORange2ᚖassayᚋgraphᚋinternalᚋmodelᚐRange(ctx, v)
+			data, err := ec.unmarshalORange2ᚖassayᚋgraphᚋmodelᚐRange(ctx, v)
 			if err != nil {
 				return it, err
 			}
@@ -563,7 +563,7 @@ func (ec *executionContext) unmarshalInputEntityFilter(ctx context.Context, obj 
 			it.Template = data
 		case "intervals":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("intervals"))
-			data, err := ec.unmarshalOCheckInterval2ᚕassayᚋgraphᚋinternalᚋmodelᚐCheckIntervalᚄ(ctx, v)
+			data, err := ec.unmarshalOCheckInterval2ᚕassayᚋgraphᚋmodelᚐCheckIntervalᚄ(ctx, v)
 			if err != nil {
 				return it, err
 			}
@@ -807,7 +807,7 @@ func (ec *executionContext) _FacetCount(ctx context.Context, sel ast.SelectionSe
 
 // region    ***************************** type.gotpl *****************************
 
-func (ec *executionContext) marshalNEntityConnection2ᚖassayᚋgraphᚋinternalᚋmodelᚐEntityConnection(ctx context.Context, sel ast.SelectionSet, v *model.EntityConnection) graphql.Marshaler {
+func (ec *executionContext) marshalNEntityConnection2ᚖassayᚋgraphᚋmodelᚐEntityConnection(ctx context.Context, sel ast.SelectionSet, v *model.EntityConnection) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "EntityConnection!")
 		return graphql.Null
@@ -815,15 +815,15 @@ func (ec *executionContext) marshalNEntityConnection2ᚖassayᚋgraphᚋinternal
 	return ec._EntityConnection(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalNEntityEdge2assayᚋgraphᚋinternalᚋmodelᚐEntityEdge(ctx context.Context, sel ast.SelectionSet, v model.EntityEdge) graphql.Marshaler {
+func (ec *executionContext) marshalNEntityEdge2assayᚋgraphᚋmodelᚐEntityEdge(ctx context.Context, sel ast.SelectionSet, v model.EntityEdge) graphql.Marshaler {
 	return ec._EntityEdge(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNEntityEdge2ᚕassayᚋgraphᚋinternalᚋmodelᚐEntityEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []model.EntityEdge) graphql.Marshaler {
+func (ec *executionContext) marshalNEntityEdge2ᚕassayᚋgraphᚋmodelᚐEntityEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []model.EntityEdge) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNEntityEdge2assayᚋgraphᚋinternalᚋmodelᚐEntityEdge(ctx, sel, v[i])
+		return ec.marshalNEntityEdge2assayᚋgraphᚋmodelᚐEntityEdge(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -835,15 +835,15 @@ func (ec *executionContext) marshalNEntityEdge2ᚕassayᚋgraphᚋinternalᚋmod
 	return ret
 }
 
-func (ec *executionContext) marshalNFacetCount2assayᚋgraphᚋinternalᚋmodelᚐFacetCount(ctx context.Context, sel ast.SelectionSet, v model.FacetCount) graphql.Marshaler {
+func (ec *executionContext) marshalNFacetCount2assayᚋgraphᚋmodelᚐFacetCount(ctx context.Context, sel ast.SelectionSet, v model.FacetCount) graphql.Marshaler {
 	return ec._FacetCount(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNFacetCount2ᚕassayᚋgraphᚋinternalᚋmodelᚐFacetCountᚄ(ctx context.Context, sel ast.SelectionSet, v []model.FacetCount) graphql.Marshaler {
+func (ec *executionContext) marshalNFacetCount2ᚕassayᚋgraphᚋmodelᚐFacetCountᚄ(ctx context.Context, sel ast.SelectionSet, v []model.FacetCount) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNFacetCount2assayᚋgraphᚋinternalᚋmodelᚐFacetCount(ctx, sel, v[i])
+		return ec.marshalNFacetCount2assayᚋgraphᚋmodelᚐFacetCount(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -855,22 +855,22 @@ func (ec *executionContext) marshalNFacetCount2ᚕassayᚋgraphᚋinternalᚋmod
 	return ret
 }
 
-func (ec *executionContext) unmarshalNGrouping2assayᚋgraphᚋinternalᚋmodelᚐGrouping(ctx context.Context, v any) (model.Grouping, error) {
+func (ec *executionContext) unmarshalNGrouping2assayᚋgraphᚋmodelᚐGrouping(ctx context.Context, v any) (model.Grouping, error) {
 	var res model.Grouping
 	err := res.UnmarshalGQL(v)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNGrouping2assayᚋgraphᚋinternalᚋmodelᚐGrouping(ctx context.Context, sel ast.SelectionSet, v model.Grouping) graphql.Marshaler {
+func (ec *executionContext) marshalNGrouping2assayᚋgraphᚋmodelᚐGrouping(ctx context.Context, sel ast.SelectionSet, v model.Grouping) graphql.Marshaler {
 	return v
 }
 
-func (ec *executionContext) unmarshalNPillarRange2assayᚋgraphᚋinternalᚋmodelᚐPillarRange(ctx context.Context, v any) (model.PillarRange, error) {
+func (ec *executionContext) unmarshalNPillarRange2assayᚋgraphᚋmodelᚐPillarRange(ctx context.Context, v any) (model.PillarRange, error) {
 	res, err := ec.unmarshalInputPillarRange(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) unmarshalOEntityFilter2ᚖassayᚋgraphᚋinternalᚋmodelᚐEntityFilter(ctx context.Context, v any) (*model.EntityFilter, error) {
+func (ec *executionContext) unmarshalOEntityFilter2ᚖassayᚋgraphᚋmodelᚐEntityFilter(ctx context.Context, v any) (*model.EntityFilter, error) {
 	if v == nil {
 		return nil, nil
 	}
@@ -878,7 +878,7 @@ func (ec *executionContext) unmarshalOEntityFilter2ᚖassayᚋgraphᚋinternal�
 	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) unmarshalOEntityOrder2ᚖassayᚋgraphᚋinternalᚋmodelᚐEntityOrder(ctx context.Context, v any) (*model.EntityOrder, error) {
+func (ec *executionContext) unmarshalOEntityOrder2ᚖassayᚋgraphᚋmodelᚐEntityOrder(ctx context.Context, v any) (*model.EntityOrder, error) {
 	if v == nil {
 		return nil, nil
 	}
@@ -887,14 +887,14 @@ func (ec *executionContext) unmarshalOEntityOrder2ᚖassayᚋgraphᚋinternalᚋ
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalOEntityOrder2ᚖassayᚋgraphᚋinternalᚋmodelᚐEntityOrder(ctx context.Context, sel ast.SelectionSet, v *model.EntityOrder) graphql.Marshaler {
+func (ec *executionContext) marshalOEntityOrder2ᚖassayᚋgraphᚋmodelᚐEntityOrder(ctx context.Context, sel ast.SelectionSet, v *model.EntityOrder) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
 	return v
 }
 
-func (ec *executionContext) unmarshalOGrouping2ᚖassayᚋgraphᚋinternalᚋmodelᚐGrouping(ctx context.Context, v any) (*model.Grouping, error) {
+func (ec *executionContext) unmarshalOGrouping2ᚖassayᚋgraphᚋmodelᚐGrouping(ctx context.Context, v any) (*model.Grouping, error) {
 	if v == nil {
 		return nil, nil
 	}
@@ -903,14 +903,14 @@ func (ec *executionContext) unmarshalOGrouping2ᚖassayᚋgraphᚋinternalᚋmod
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalOGrouping2ᚖassayᚋgraphᚋinternalᚋmodelᚐGrouping(ctx context.Context, sel ast.SelectionSet, v *model.Grouping) graphql.Marshaler {
+func (ec *executionContext) marshalOGrouping2ᚖassayᚋgraphᚋmodelᚐGrouping(ctx context.Context, sel ast.SelectionSet, v *model.Grouping) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
 	return v
 }
 
-func (ec *executionContext) unmarshalOPillarRange2ᚕassayᚋgraphᚋinternalᚋmodelᚐPillarRangeᚄ(ctx context.Context, v any) ([]model.PillarRange, error) {
+func (ec *executionContext) unmarshalOPillarRange2ᚕassayᚋgraphᚋmodelᚐPillarRangeᚄ(ctx context.Context, v any) ([]model.PillarRange, error) {
 	if v == nil {
 		return nil, nil
 	}
@@ -919,7 +919,7 @@ func (ec *executionContext) unmarshalOPillarRange2ᚕassayᚋgraphᚋinternalᚋ
 	res := make([]model.PillarRange, len(vSlice))
 	for i := range vSlice {
 		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
-		res[i], err = ec.unmarshalNPillarRange2assayᚋgraphᚋinternalᚋmodelᚐPillarRange(ctx, vSlice[i])
+		res[i], err = ec.unmarshalNPillarRange2assayᚋgraphᚋmodelᚐPillarRange(ctx, vSlice[i])
 		if err != nil {
 			return nil, err
 		}

@@ -3,10 +3,10 @@
 package generated
 
 import (
-	"assay/graph/internal/model"
-	"assay/internal/entity"
-	"assay/internal/fact"
-	"assay/internal/lookup"
+	"assay/graph/model"
+	"assay/internal/domain/entity"
+	"assay/internal/domain/fact"
+	"assay/internal/figures/lookup"
 	"context"
 	"math"
 	"strconv"
@@ -40,7 +40,7 @@ func (ec *executionContext) _Alternative_entity(ctx context.Context, field graph
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *model.Entity) graphql.Marshaler {
-			return ec.marshalNEntity2ᚖassayᚋgraphᚋinternalᚋmodelᚐEntity(ctx, selections, v)
+			return ec.marshalNEntity2ᚖassayᚋgraphᚋmodelᚐEntity(ctx, selections, v)
 		},
 		true,
 		true,
@@ -118,7 +118,7 @@ func (ec *executionContext) _Resolution_status(ctx context.Context, field graphq
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v model.ResolutionStatus) graphql.Marshaler {
-			return ec.marshalNResolutionStatus2assayᚋgraphᚋinternalᚋmodelᚐResolutionStatus(ctx, selections, v)
+			return ec.marshalNResolutionStatus2assayᚋgraphᚋmodelᚐResolutionStatus(ctx, selections, v)
 		},
 		true,
 		true,
@@ -141,7 +141,7 @@ func (ec *executionContext) _Resolution_entity(ctx context.Context, field graphq
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *model.Entity) graphql.Marshaler {
-			return ec.marshalOEntity2ᚖassayᚋgraphᚋinternalᚋmodelᚐEntity(ctx, selections, v)
+			return ec.marshalOEntity2ᚖassayᚋgraphᚋmodelᚐEntity(ctx, selections, v)
 		},
 		true,
 		false,
@@ -196,7 +196,7 @@ func (ec *executionContext) _Verification_verdict(ctx context.Context, field gra
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v lookup.Code) graphql.Marshaler {
-			return ec.marshalNVerifyCode2assayᚋinternalᚋlookupᚐCode(ctx, selections, v)
+			return ec.marshalNVerifyCode2assayᚋinternalᚋfiguresᚋlookupᚐCode(ctx, selections, v)
 		},
 		true,
 		true,
@@ -219,7 +219,7 @@ func (ec *executionContext) _Verification_problems(ctx context.Context, field gr
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []lookup.Code) graphql.Marshaler {
-			return ec.marshalNVerifyCode2ᚕassayᚋinternalᚋlookupᚐCodeᚄ(ctx, selections, v)
+			return ec.marshalNVerifyCode2ᚕassayᚋinternalᚋfiguresᚋlookupᚐCodeᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -265,7 +265,7 @@ func (ec *executionContext) _Verification_entity(ctx context.Context, field grap
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *model.Entity) graphql.Marshaler {
-			return ec.marshalOEntity2ᚖassayᚋgraphᚋinternalᚋmodelᚐEntity(ctx, selections, v)
+			return ec.marshalOEntity2ᚖassayᚋgraphᚋmodelᚐEntity(ctx, selections, v)
 		},
 		true,
 		false,
@@ -412,7 +412,7 @@ func (ec *executionContext) _Verification_offers(ctx context.Context, field grap
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []model.Offer) graphql.Marshaler {
-			return ec.marshalNOffer2ᚕassayᚋgraphᚋinternalᚋmodelᚐOfferᚄ(ctx, selections, v)
+			return ec.marshalNOffer2ᚕassayᚋgraphᚋmodelᚐOfferᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -444,7 +444,7 @@ func (ec *executionContext) _Verification_termsSource(ctx context.Context, field
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *entity.PriceSource) graphql.Marshaler {
-			return ec.marshalOPriceSource2ᚖassayᚋinternalᚋentityᚐPriceSource(ctx, selections, v)
+			return ec.marshalOPriceSource2ᚖassayᚋinternalᚋdomainᚋentityᚐPriceSource(ctx, selections, v)
 		},
 		true,
 		false,
@@ -513,7 +513,7 @@ func (ec *executionContext) _Verification_lastChanges(ctx context.Context, field
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []fact.TermsChange) graphql.Marshaler {
-			return ec.marshalNTermsChange2ᚕassayᚋinternalᚋfactᚐTermsChangeᚄ(ctx, selections, v)
+			return ec.marshalNTermsChange2ᚕassayᚋinternalᚋdomainᚋfactᚐTermsChangeᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -800,15 +800,15 @@ func (ec *executionContext) _Verification(ctx context.Context, sel ast.Selection
 
 // region    ***************************** type.gotpl *****************************
 
-func (ec *executionContext) marshalNAlternative2assayᚋgraphᚋinternalᚋmodelᚐAlternative(ctx context.Context, sel ast.SelectionSet, v model.Alternative) graphql.Marshaler {
+func (ec *executionContext) marshalNAlternative2assayᚋgraphᚋmodelᚐAlternative(ctx context.Context, sel ast.SelectionSet, v model.Alternative) graphql.Marshaler {
 	return ec._Alternative(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNAlternative2ᚕassayᚋgraphᚋinternalᚋmodelᚐAlternativeᚄ(ctx context.Context, sel ast.SelectionSet, v []model.Alternative) graphql.Marshaler {
+func (ec *executionContext) marshalNAlternative2ᚕassayᚋgraphᚋmodelᚐAlternativeᚄ(ctx context.Context, sel ast.SelectionSet, v []model.Alternative) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNAlternative2assayᚋgraphᚋinternalᚋmodelᚐAlternative(ctx, sel, v[i])
+		return ec.marshalNAlternative2assayᚋgraphᚋmodelᚐAlternative(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -820,15 +820,15 @@ func (ec *executionContext) marshalNAlternative2ᚕassayᚋgraphᚋinternalᚋmo
 	return ret
 }
 
-func (ec *executionContext) marshalNResolution2assayᚋgraphᚋinternalᚋmodelᚐResolution(ctx context.Context, sel ast.SelectionSet, v model.Resolution) graphql.Marshaler {
+func (ec *executionContext) marshalNResolution2assayᚋgraphᚋmodelᚐResolution(ctx context.Context, sel ast.SelectionSet, v model.Resolution) graphql.Marshaler {
 	return ec._Resolution(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNResolution2ᚕassayᚋgraphᚋinternalᚋmodelᚐResolutionᚄ(ctx context.Context, sel ast.SelectionSet, v []model.Resolution) graphql.Marshaler {
+func (ec *executionContext) marshalNResolution2ᚕassayᚋgraphᚋmodelᚐResolutionᚄ(ctx context.Context, sel ast.SelectionSet, v []model.Resolution) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNResolution2assayᚋgraphᚋinternalᚋmodelᚐResolution(ctx, sel, v[i])
+		return ec.marshalNResolution2assayᚋgraphᚋmodelᚐResolution(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -840,17 +840,17 @@ func (ec *executionContext) marshalNResolution2ᚕassayᚋgraphᚋinternalᚋmod
 	return ret
 }
 
-func (ec *executionContext) unmarshalNResolutionStatus2assayᚋgraphᚋinternalᚋmodelᚐResolutionStatus(ctx context.Context, v any) (model.ResolutionStatus, error) {
+func (ec *executionContext) unmarshalNResolutionStatus2assayᚋgraphᚋmodelᚐResolutionStatus(ctx context.Context, v any) (model.ResolutionStatus, error) {
 	var res model.ResolutionStatus
 	err := res.UnmarshalGQL(v)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNResolutionStatus2assayᚋgraphᚋinternalᚋmodelᚐResolutionStatus(ctx context.Context, sel ast.SelectionSet, v model.ResolutionStatus) graphql.Marshaler {
+func (ec *executionContext) marshalNResolutionStatus2assayᚋgraphᚋmodelᚐResolutionStatus(ctx context.Context, sel ast.SelectionSet, v model.ResolutionStatus) graphql.Marshaler {
 	return v
 }
 
-func (ec *executionContext) marshalNVerification2ᚖassayᚋgraphᚋinternalᚋmodelᚐVerification(ctx context.Context, sel ast.SelectionSet, v *model.Verification) graphql.Marshaler {
+func (ec *executionContext) marshalNVerification2ᚖassayᚋgraphᚋmodelᚐVerification(ctx context.Context, sel ast.SelectionSet, v *model.Verification) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "Verification!")
 		return graphql.Null
@@ -858,13 +858,13 @@ func (ec *executionContext) marshalNVerification2ᚖassayᚋgraphᚋinternalᚋm
 	return ec._Verification(ctx, sel, v)
 }
 
-func (ec *executionContext) unmarshalNVerifyCode2assayᚋinternalᚋlookupᚐCode(ctx context.Context, v any) (lookup.Code, error) {
+func (ec *executionContext) unmarshalNVerifyCode2assayᚋinternalᚋfiguresᚋlookupᚐCode(ctx context.Context, v any) (lookup.Code, error) {
 	tmp, err := graphql.UnmarshalString(v)
 	res := lookup.Code(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNVerifyCode2assayᚋinternalᚋlookupᚐCode(ctx context.Context, sel ast.SelectionSet, v lookup.Code) graphql.Marshaler {
+func (ec *executionContext) marshalNVerifyCode2assayᚋinternalᚋfiguresᚋlookupᚐCode(ctx context.Context, sel ast.SelectionSet, v lookup.Code) graphql.Marshaler {
 	_ = sel
 	res := graphql.MarshalString(string(v))
 	if res == graphql.Null {
@@ -873,13 +873,13 @@ func (ec *executionContext) marshalNVerifyCode2assayᚋinternalᚋlookupᚐCode(
 	return res
 }
 
-func (ec *executionContext) unmarshalNVerifyCode2ᚕassayᚋinternalᚋlookupᚐCodeᚄ(ctx context.Context, v any) ([]lookup.Code, error) {
+func (ec *executionContext) unmarshalNVerifyCode2ᚕassayᚋinternalᚋfiguresᚋlookupᚐCodeᚄ(ctx context.Context, v any) ([]lookup.Code, error) {
 	vSlice := graphql.CoerceList(v)
 	var err error
 	res := make([]lookup.Code, len(vSlice))
 	for i := range vSlice {
 		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
-		res[i], err = ec.unmarshalNVerifyCode2assayᚋinternalᚋlookupᚐCode(ctx, vSlice[i])
+		res[i], err = ec.unmarshalNVerifyCode2assayᚋinternalᚋfiguresᚋlookupᚐCode(ctx, vSlice[i])
 		if err != nil {
 			return nil, err
 		}
@@ -887,11 +887,11 @@ func (ec *executionContext) unmarshalNVerifyCode2ᚕassayᚋinternalᚋlookupᚐ
 	return res, nil
 }
 
-func (ec *executionContext) marshalNVerifyCode2ᚕassayᚋinternalᚋlookupᚐCodeᚄ(ctx context.Context, sel ast.SelectionSet, v []lookup.Code) graphql.Marshaler {
+func (ec *executionContext) marshalNVerifyCode2ᚕassayᚋinternalᚋfiguresᚋlookupᚐCodeᚄ(ctx context.Context, sel ast.SelectionSet, v []lookup.Code) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNVerifyCode2assayᚋinternalᚋlookupᚐCode(ctx, sel, v[i])
+		return ec.marshalNVerifyCode2assayᚋinternalᚋfiguresᚋlookupᚐCode(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -903,7 +903,7 @@ func (ec *executionContext) marshalNVerifyCode2ᚕassayᚋinternalᚋlookupᚐCo
 	return ret
 }
 
-func (ec *executionContext) unmarshalOMeasurement2ᚖassayᚋgraphᚋinternalᚋmodelᚐMeasurement(ctx context.Context, v any) (*model.Measurement, error) {
+func (ec *executionContext) unmarshalOMeasurement2ᚖassayᚋgraphᚋmodelᚐMeasurement(ctx context.Context, v any) (*model.Measurement, error) {
 	if v == nil {
 		return nil, nil
 	}
@@ -912,14 +912,14 @@ func (ec *executionContext) unmarshalOMeasurement2ᚖassayᚋgraphᚋinternalᚋ
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalOMeasurement2ᚖassayᚋgraphᚋinternalᚋmodelᚐMeasurement(ctx context.Context, sel ast.SelectionSet, v *model.Measurement) graphql.Marshaler {
+func (ec *executionContext) marshalOMeasurement2ᚖassayᚋgraphᚋmodelᚐMeasurement(ctx context.Context, sel ast.SelectionSet, v *model.Measurement) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
 	return v
 }
 
-func (ec *executionContext) unmarshalOOfferInput2ᚖassayᚋgraphᚋinternalᚋmodelᚐOfferInput(ctx context.Context, v any) (*model.OfferInput, error) {
+func (ec *executionContext) unmarshalOOfferInput2ᚖassayᚋgraphᚋmodelᚐOfferInput(ctx context.Context, v any) (*model.OfferInput, error) {
 	if v == nil {
 		return nil, nil
 	}

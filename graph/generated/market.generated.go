@@ -3,8 +3,8 @@
 package generated
 
 import (
-	"assay/graph/internal/model"
-	"assay/internal/market"
+	"assay/graph/model"
+	"assay/internal/figures/market"
 	"assay/scoring"
 	"context"
 	"math"
@@ -39,7 +39,7 @@ func (ec *executionContext) _Comparison_entities(ctx context.Context, field grap
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []model.Entity) graphql.Marshaler {
-			return ec.marshalNEntity2ᚕassayᚋgraphᚋinternalᚋmodelᚐEntityᚄ(ctx, selections, v)
+			return ec.marshalNEntity2ᚕassayᚋgraphᚋmodelᚐEntityᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -71,7 +71,7 @@ func (ec *executionContext) _Comparison_benchmarks(ctx context.Context, field gr
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []market.SharedBenchmark) graphql.Marshaler {
-			return ec.marshalNSharedBenchmark2ᚕassayᚋinternalᚋmarketᚐSharedBenchmarkᚄ(ctx, selections, v)
+			return ec.marshalNSharedBenchmark2ᚕassayᚋinternalᚋfiguresᚋmarketᚐSharedBenchmarkᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -103,7 +103,7 @@ func (ec *executionContext) _Comparison_headToHead(ctx context.Context, field gr
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []model.HeadToHead) graphql.Marshaler {
-			return ec.marshalNHeadToHead2ᚕassayᚋgraphᚋinternalᚋmodelᚐHeadToHeadᚄ(ctx, selections, v)
+			return ec.marshalNHeadToHead2ᚕassayᚋgraphᚋmodelᚐHeadToHeadᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -457,7 +457,7 @@ func (ec *executionContext) _Mover_entity(ctx context.Context, field graphql.Col
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *model.Entity) graphql.Marshaler {
-			return ec.marshalNEntity2ᚖassayᚋgraphᚋinternalᚋmodelᚐEntity(ctx, selections, v)
+			return ec.marshalNEntity2ᚖassayᚋgraphᚋmodelᚐEntity(ctx, selections, v)
 		},
 		true,
 		true,
@@ -682,7 +682,7 @@ func (ec *executionContext) _Sector_leaders(ctx context.Context, field graphql.C
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []model.Entity) graphql.Marshaler {
-			return ec.marshalNEntity2ᚕassayᚋgraphᚋinternalᚋmodelᚐEntityᚄ(ctx, selections, v)
+			return ec.marshalNEntity2ᚕassayᚋgraphᚋmodelᚐEntityᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -815,7 +815,7 @@ func (ec *executionContext) _WhatIfPlace_entity(ctx context.Context, field graph
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *model.Entity) graphql.Marshaler {
-			return ec.marshalNEntity2ᚖassayᚋgraphᚋinternalᚋmodelᚐEntity(ctx, selections, v)
+			return ec.marshalNEntity2ᚖassayᚋgraphᚋmodelᚐEntity(ctx, selections, v)
 		},
 		true,
 		true,
@@ -1283,7 +1283,7 @@ func (ec *executionContext) _WhatIfPlace(ctx context.Context, sel ast.SelectionS
 
 // region    ***************************** type.gotpl *****************************
 
-func (ec *executionContext) marshalNComparison2ᚖassayᚋgraphᚋinternalᚋmodelᚐComparison(ctx context.Context, sel ast.SelectionSet, v *model.Comparison) graphql.Marshaler {
+func (ec *executionContext) marshalNComparison2ᚖassayᚋgraphᚋmodelᚐComparison(ctx context.Context, sel ast.SelectionSet, v *model.Comparison) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "Comparison!")
 		return graphql.Null
@@ -1319,15 +1319,15 @@ func (ec *executionContext) marshalNFlagEpisode2ᚕassayᚋscoringᚐFlagEpisode
 	return ret
 }
 
-func (ec *executionContext) marshalNHeadToHead2assayᚋgraphᚋinternalᚋmodelᚐHeadToHead(ctx context.Context, sel ast.SelectionSet, v model.HeadToHead) graphql.Marshaler {
+func (ec *executionContext) marshalNHeadToHead2assayᚋgraphᚋmodelᚐHeadToHead(ctx context.Context, sel ast.SelectionSet, v model.HeadToHead) graphql.Marshaler {
 	return ec._HeadToHead(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNHeadToHead2ᚕassayᚋgraphᚋinternalᚋmodelᚐHeadToHeadᚄ(ctx context.Context, sel ast.SelectionSet, v []model.HeadToHead) graphql.Marshaler {
+func (ec *executionContext) marshalNHeadToHead2ᚕassayᚋgraphᚋmodelᚐHeadToHeadᚄ(ctx context.Context, sel ast.SelectionSet, v []model.HeadToHead) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNHeadToHead2assayᚋgraphᚋinternalᚋmodelᚐHeadToHead(ctx, sel, v[i])
+		return ec.marshalNHeadToHead2assayᚋgraphᚋmodelᚐHeadToHead(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -1339,15 +1339,15 @@ func (ec *executionContext) marshalNHeadToHead2ᚕassayᚋgraphᚋinternalᚋmod
 	return ret
 }
 
-func (ec *executionContext) marshalNMover2assayᚋgraphᚋinternalᚋmodelᚐMover(ctx context.Context, sel ast.SelectionSet, v model.Mover) graphql.Marshaler {
+func (ec *executionContext) marshalNMover2assayᚋgraphᚋmodelᚐMover(ctx context.Context, sel ast.SelectionSet, v model.Mover) graphql.Marshaler {
 	return ec._Mover(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNMover2ᚕassayᚋgraphᚋinternalᚋmodelᚐMoverᚄ(ctx context.Context, sel ast.SelectionSet, v []model.Mover) graphql.Marshaler {
+func (ec *executionContext) marshalNMover2ᚕassayᚋgraphᚋmodelᚐMoverᚄ(ctx context.Context, sel ast.SelectionSet, v []model.Mover) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNMover2assayᚋgraphᚋinternalᚋmodelᚐMover(ctx, sel, v[i])
+		return ec.marshalNMover2assayᚋgraphᚋmodelᚐMover(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -1359,18 +1359,18 @@ func (ec *executionContext) marshalNMover2ᚕassayᚋgraphᚋinternalᚋmodelᚐ
 	return ret
 }
 
-func (ec *executionContext) unmarshalNPillarWeightInput2assayᚋgraphᚋinternalᚋmodelᚐPillarWeightInput(ctx context.Context, v any) (model.PillarWeightInput, error) {
+func (ec *executionContext) unmarshalNPillarWeightInput2assayᚋgraphᚋmodelᚐPillarWeightInput(ctx context.Context, v any) (model.PillarWeightInput, error) {
 	res, err := ec.unmarshalInputPillarWeightInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) unmarshalNPillarWeightInput2ᚕassayᚋgraphᚋinternalᚋmodelᚐPillarWeightInputᚄ(ctx context.Context, v any) ([]model.PillarWeightInput, error) {
+func (ec *executionContext) unmarshalNPillarWeightInput2ᚕassayᚋgraphᚋmodelᚐPillarWeightInputᚄ(ctx context.Context, v any) ([]model.PillarWeightInput, error) {
 	vSlice := graphql.CoerceList(v)
 	var err error
 	res := make([]model.PillarWeightInput, len(vSlice))
 	for i := range vSlice {
 		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
-		res[i], err = ec.unmarshalNPillarWeightInput2assayᚋgraphᚋinternalᚋmodelᚐPillarWeightInput(ctx, vSlice[i])
+		res[i], err = ec.unmarshalNPillarWeightInput2assayᚋgraphᚋmodelᚐPillarWeightInput(ctx, vSlice[i])
 		if err != nil {
 			return nil, err
 		}
@@ -1378,15 +1378,15 @@ func (ec *executionContext) unmarshalNPillarWeightInput2ᚕassayᚋgraphᚋinter
 	return res, nil
 }
 
-func (ec *executionContext) marshalNSector2assayᚋgraphᚋinternalᚋmodelᚐSector(ctx context.Context, sel ast.SelectionSet, v model.Sector) graphql.Marshaler {
+func (ec *executionContext) marshalNSector2assayᚋgraphᚋmodelᚐSector(ctx context.Context, sel ast.SelectionSet, v model.Sector) graphql.Marshaler {
 	return ec._Sector(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNSector2ᚕassayᚋgraphᚋinternalᚋmodelᚐSectorᚄ(ctx context.Context, sel ast.SelectionSet, v []model.Sector) graphql.Marshaler {
+func (ec *executionContext) marshalNSector2ᚕassayᚋgraphᚋmodelᚐSectorᚄ(ctx context.Context, sel ast.SelectionSet, v []model.Sector) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNSector2assayᚋgraphᚋinternalᚋmodelᚐSector(ctx, sel, v[i])
+		return ec.marshalNSector2assayᚋgraphᚋmodelᚐSector(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -1398,15 +1398,15 @@ func (ec *executionContext) marshalNSector2ᚕassayᚋgraphᚋinternalᚋmodel�
 	return ret
 }
 
-func (ec *executionContext) marshalNSharedBenchmark2assayᚋinternalᚋmarketᚐSharedBenchmark(ctx context.Context, sel ast.SelectionSet, v market.SharedBenchmark) graphql.Marshaler {
+func (ec *executionContext) marshalNSharedBenchmark2assayᚋinternalᚋfiguresᚋmarketᚐSharedBenchmark(ctx context.Context, sel ast.SelectionSet, v market.SharedBenchmark) graphql.Marshaler {
 	return ec._SharedBenchmark(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNSharedBenchmark2ᚕassayᚋinternalᚋmarketᚐSharedBenchmarkᚄ(ctx context.Context, sel ast.SelectionSet, v []market.SharedBenchmark) graphql.Marshaler {
+func (ec *executionContext) marshalNSharedBenchmark2ᚕassayᚋinternalᚋfiguresᚋmarketᚐSharedBenchmarkᚄ(ctx context.Context, sel ast.SelectionSet, v []market.SharedBenchmark) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNSharedBenchmark2assayᚋinternalᚋmarketᚐSharedBenchmark(ctx, sel, v[i])
+		return ec.marshalNSharedBenchmark2assayᚋinternalᚋfiguresᚋmarketᚐSharedBenchmark(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -1418,15 +1418,15 @@ func (ec *executionContext) marshalNSharedBenchmark2ᚕassayᚋinternalᚋmarket
 	return ret
 }
 
-func (ec *executionContext) marshalNWhatIfPlace2assayᚋgraphᚋinternalᚋmodelᚐWhatIfPlace(ctx context.Context, sel ast.SelectionSet, v model.WhatIfPlace) graphql.Marshaler {
+func (ec *executionContext) marshalNWhatIfPlace2assayᚋgraphᚋmodelᚐWhatIfPlace(ctx context.Context, sel ast.SelectionSet, v model.WhatIfPlace) graphql.Marshaler {
 	return ec._WhatIfPlace(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNWhatIfPlace2ᚕassayᚋgraphᚋinternalᚋmodelᚐWhatIfPlaceᚄ(ctx context.Context, sel ast.SelectionSet, v []model.WhatIfPlace) graphql.Marshaler {
+func (ec *executionContext) marshalNWhatIfPlace2ᚕassayᚋgraphᚋmodelᚐWhatIfPlaceᚄ(ctx context.Context, sel ast.SelectionSet, v []model.WhatIfPlace) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNWhatIfPlace2assayᚋgraphᚋinternalᚋmodelᚐWhatIfPlace(ctx, sel, v[i])
+		return ec.marshalNWhatIfPlace2assayᚋgraphᚋmodelᚐWhatIfPlace(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -1438,7 +1438,7 @@ func (ec *executionContext) marshalNWhatIfPlace2ᚕassayᚋgraphᚋinternalᚋmo
 	return ret
 }
 
-func (ec *executionContext) unmarshalODirection2ᚖassayᚋinternalᚋmarketᚐDirection(ctx context.Context, v any) (*market.Direction, error) {
+func (ec *executionContext) unmarshalODirection2ᚖassayᚋinternalᚋfiguresᚋmarketᚐDirection(ctx context.Context, v any) (*market.Direction, error) {
 	if v == nil {
 		return nil, nil
 	}
@@ -1447,7 +1447,7 @@ func (ec *executionContext) unmarshalODirection2ᚖassayᚋinternalᚋmarketᚐD
 	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalODirection2ᚖassayᚋinternalᚋmarketᚐDirection(ctx context.Context, sel ast.SelectionSet, v *market.Direction) graphql.Marshaler {
+func (ec *executionContext) marshalODirection2ᚖassayᚋinternalᚋfiguresᚋmarketᚐDirection(ctx context.Context, sel ast.SelectionSet, v *market.Direction) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}

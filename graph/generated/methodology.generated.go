@@ -3,8 +3,8 @@
 package generated
 
 import (
-	"assay/graph/internal/model"
-	"assay/internal/fact"
+	"assay/graph/model"
+	"assay/internal/domain/fact"
 	"assay/scoring"
 	"context"
 	"math"
@@ -406,7 +406,7 @@ func (ec *executionContext) _IndexRule_kinds(ctx context.Context, field graphql.
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []fact.Kind) graphql.Marshaler {
-			return ec.marshalNKind2ᚕassayᚋinternalᚋfactᚐKindᚄ(ctx, selections, v)
+			return ec.marshalNKind2ᚕassayᚋinternalᚋdomainᚋfactᚐKindᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -475,7 +475,7 @@ func (ec *executionContext) _Methodology_weights(ctx context.Context, field grap
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []model.PillarWeight) graphql.Marshaler {
-			return ec.marshalNPillarWeight2ᚕassayᚋgraphᚋinternalᚋmodelᚐPillarWeightᚄ(ctx, selections, v)
+			return ec.marshalNPillarWeight2ᚕassayᚋgraphᚋmodelᚐPillarWeightᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -507,7 +507,7 @@ func (ec *executionContext) _Methodology_signals(ctx context.Context, field grap
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []model.SignalDefinition) graphql.Marshaler {
-			return ec.marshalNSignalDefinition2ᚕassayᚋgraphᚋinternalᚋmodelᚐSignalDefinitionᚄ(ctx, selections, v)
+			return ec.marshalNSignalDefinition2ᚕassayᚋgraphᚋmodelᚐSignalDefinitionᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -571,7 +571,7 @@ func (ec *executionContext) _Methodology_indexes(ctx context.Context, field grap
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []model.IndexRule) graphql.Marshaler {
-			return ec.marshalNIndexRule2ᚕassayᚋgraphᚋinternalᚋmodelᚐIndexRuleᚄ(ctx, selections, v)
+			return ec.marshalNIndexRule2ᚕassayᚋgraphᚋmodelᚐIndexRuleᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -672,7 +672,7 @@ func (ec *executionContext) _Methodology_admissionAxes(ctx context.Context, fiel
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []model.AdmissionAxis) graphql.Marshaler {
-			return ec.marshalNAdmissionAxis2ᚕassayᚋgraphᚋinternalᚋmodelᚐAdmissionAxisᚄ(ctx, selections, v)
+			return ec.marshalNAdmissionAxis2ᚕassayᚋgraphᚋmodelᚐAdmissionAxisᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -704,7 +704,7 @@ func (ec *executionContext) _Methodology_attributions(ctx context.Context, field
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []fact.Attribution) graphql.Marshaler {
-			return ec.marshalNAttribution2ᚕassayᚋinternalᚋfactᚐAttributionᚄ(ctx, selections, v)
+			return ec.marshalNAttribution2ᚕassayᚋinternalᚋdomainᚋfactᚐAttributionᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -736,7 +736,7 @@ func (ec *executionContext) _PillarWeight_kind(ctx context.Context, field graphq
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v fact.Kind) graphql.Marshaler {
-			return ec.marshalNKind2assayᚋinternalᚋfactᚐKind(ctx, selections, v)
+			return ec.marshalNKind2assayᚋinternalᚋdomainᚋfactᚐKind(ctx, selections, v)
 		},
 		true,
 		true,
@@ -1383,15 +1383,15 @@ func (ec *executionContext) _SignalDefinition(ctx context.Context, sel ast.Selec
 
 // region    ***************************** type.gotpl *****************************
 
-func (ec *executionContext) marshalNAdmissionAxis2assayᚋgraphᚋinternalᚋmodelᚐAdmissionAxis(ctx context.Context, sel ast.SelectionSet, v model.AdmissionAxis) graphql.Marshaler {
+func (ec *executionContext) marshalNAdmissionAxis2assayᚋgraphᚋmodelᚐAdmissionAxis(ctx context.Context, sel ast.SelectionSet, v model.AdmissionAxis) graphql.Marshaler {
 	return ec._AdmissionAxis(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNAdmissionAxis2ᚕassayᚋgraphᚋinternalᚋmodelᚐAdmissionAxisᚄ(ctx context.Context, sel ast.SelectionSet, v []model.AdmissionAxis) graphql.Marshaler {
+func (ec *executionContext) marshalNAdmissionAxis2ᚕassayᚋgraphᚋmodelᚐAdmissionAxisᚄ(ctx context.Context, sel ast.SelectionSet, v []model.AdmissionAxis) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNAdmissionAxis2assayᚋgraphᚋinternalᚋmodelᚐAdmissionAxis(ctx, sel, v[i])
+		return ec.marshalNAdmissionAxis2assayᚋgraphᚋmodelᚐAdmissionAxis(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -1403,15 +1403,15 @@ func (ec *executionContext) marshalNAdmissionAxis2ᚕassayᚋgraphᚋinternalᚋ
 	return ret
 }
 
-func (ec *executionContext) marshalNAttribution2assayᚋinternalᚋfactᚐAttribution(ctx context.Context, sel ast.SelectionSet, v fact.Attribution) graphql.Marshaler {
+func (ec *executionContext) marshalNAttribution2assayᚋinternalᚋdomainᚋfactᚐAttribution(ctx context.Context, sel ast.SelectionSet, v fact.Attribution) graphql.Marshaler {
 	return ec._Attribution(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNAttribution2ᚕassayᚋinternalᚋfactᚐAttributionᚄ(ctx context.Context, sel ast.SelectionSet, v []fact.Attribution) graphql.Marshaler {
+func (ec *executionContext) marshalNAttribution2ᚕassayᚋinternalᚋdomainᚋfactᚐAttributionᚄ(ctx context.Context, sel ast.SelectionSet, v []fact.Attribution) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNAttribution2assayᚋinternalᚋfactᚐAttribution(ctx, sel, v[i])
+		return ec.marshalNAttribution2assayᚋinternalᚋdomainᚋfactᚐAttribution(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -1443,15 +1443,15 @@ func (ec *executionContext) marshalNFlagRule2ᚕassayᚋscoringᚐFlagRuleᚄ(ct
 	return ret
 }
 
-func (ec *executionContext) marshalNIndexRule2assayᚋgraphᚋinternalᚋmodelᚐIndexRule(ctx context.Context, sel ast.SelectionSet, v model.IndexRule) graphql.Marshaler {
+func (ec *executionContext) marshalNIndexRule2assayᚋgraphᚋmodelᚐIndexRule(ctx context.Context, sel ast.SelectionSet, v model.IndexRule) graphql.Marshaler {
 	return ec._IndexRule(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNIndexRule2ᚕassayᚋgraphᚋinternalᚋmodelᚐIndexRuleᚄ(ctx context.Context, sel ast.SelectionSet, v []model.IndexRule) graphql.Marshaler {
+func (ec *executionContext) marshalNIndexRule2ᚕassayᚋgraphᚋmodelᚐIndexRuleᚄ(ctx context.Context, sel ast.SelectionSet, v []model.IndexRule) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNIndexRule2assayᚋgraphᚋinternalᚋmodelᚐIndexRule(ctx, sel, v[i])
+		return ec.marshalNIndexRule2assayᚋgraphᚋmodelᚐIndexRule(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -1463,7 +1463,7 @@ func (ec *executionContext) marshalNIndexRule2ᚕassayᚋgraphᚋinternalᚋmode
 	return ret
 }
 
-func (ec *executionContext) marshalNMethodology2ᚖassayᚋgraphᚋinternalᚋmodelᚐMethodology(ctx context.Context, sel ast.SelectionSet, v *model.Methodology) graphql.Marshaler {
+func (ec *executionContext) marshalNMethodology2ᚖassayᚋgraphᚋmodelᚐMethodology(ctx context.Context, sel ast.SelectionSet, v *model.Methodology) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "Methodology!")
 		return graphql.Null
@@ -1471,15 +1471,15 @@ func (ec *executionContext) marshalNMethodology2ᚖassayᚋgraphᚋinternalᚋmo
 	return ec._Methodology(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalNPillarWeight2assayᚋgraphᚋinternalᚋmodelᚐPillarWeight(ctx context.Context, sel ast.SelectionSet, v model.PillarWeight) graphql.Marshaler {
+func (ec *executionContext) marshalNPillarWeight2assayᚋgraphᚋmodelᚐPillarWeight(ctx context.Context, sel ast.SelectionSet, v model.PillarWeight) graphql.Marshaler {
 	return ec._PillarWeight(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNPillarWeight2ᚕassayᚋgraphᚋinternalᚋmodelᚐPillarWeightᚄ(ctx context.Context, sel ast.SelectionSet, v []model.PillarWeight) graphql.Marshaler {
+func (ec *executionContext) marshalNPillarWeight2ᚕassayᚋgraphᚋmodelᚐPillarWeightᚄ(ctx context.Context, sel ast.SelectionSet, v []model.PillarWeight) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNPillarWeight2assayᚋgraphᚋinternalᚋmodelᚐPillarWeight(ctx, sel, v[i])
+		return ec.marshalNPillarWeight2assayᚋgraphᚋmodelᚐPillarWeight(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -1491,15 +1491,15 @@ func (ec *executionContext) marshalNPillarWeight2ᚕassayᚋgraphᚋinternalᚋm
 	return ret
 }
 
-func (ec *executionContext) marshalNSignalDefinition2assayᚋgraphᚋinternalᚋmodelᚐSignalDefinition(ctx context.Context, sel ast.SelectionSet, v model.SignalDefinition) graphql.Marshaler {
+func (ec *executionContext) marshalNSignalDefinition2assayᚋgraphᚋmodelᚐSignalDefinition(ctx context.Context, sel ast.SelectionSet, v model.SignalDefinition) graphql.Marshaler {
 	return ec._SignalDefinition(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNSignalDefinition2ᚕassayᚋgraphᚋinternalᚋmodelᚐSignalDefinitionᚄ(ctx context.Context, sel ast.SelectionSet, v []model.SignalDefinition) graphql.Marshaler {
+func (ec *executionContext) marshalNSignalDefinition2ᚕassayᚋgraphᚋmodelᚐSignalDefinitionᚄ(ctx context.Context, sel ast.SelectionSet, v []model.SignalDefinition) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNSignalDefinition2assayᚋgraphᚋinternalᚋmodelᚐSignalDefinition(ctx, sel, v[i])
+		return ec.marshalNSignalDefinition2assayᚋgraphᚋmodelᚐSignalDefinition(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -1511,7 +1511,7 @@ func (ec *executionContext) marshalNSignalDefinition2ᚕassayᚋgraphᚋinternal
 	return ret
 }
 
-func (ec *executionContext) marshalOAttribution2ᚖassayᚋinternalᚋfactᚐAttribution(ctx context.Context, sel ast.SelectionSet, v *fact.Attribution) graphql.Marshaler {
+func (ec *executionContext) marshalOAttribution2ᚖassayᚋinternalᚋdomainᚋfactᚐAttribution(ctx context.Context, sel ast.SelectionSet, v *fact.Attribution) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}

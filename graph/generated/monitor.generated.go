@@ -3,8 +3,8 @@
 package generated
 
 import (
-	"assay/graph/internal/model"
-	"assay/internal/fact"
+	"assay/graph/model"
+	"assay/internal/domain/fact"
 	"context"
 	"math"
 	"strconv"
@@ -107,7 +107,7 @@ func (ec *executionContext) _KindStats_kind(ctx context.Context, field graphql.C
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v fact.Kind) graphql.Marshaler {
-			return ec.marshalNKind2assayᚋinternalᚋfactᚐKind(ctx, selections, v)
+			return ec.marshalNKind2assayᚋinternalᚋdomainᚋfactᚐKind(ctx, selections, v)
 		},
 		true,
 		true,
@@ -383,7 +383,7 @@ func (ec *executionContext) _MonitorStatus_sources(ctx context.Context, field gr
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []model.SourceStatus) graphql.Marshaler {
-			return ec.marshalNSourceStatus2ᚕassayᚋgraphᚋinternalᚋmodelᚐSourceStatusᚄ(ctx, selections, v)
+			return ec.marshalNSourceStatus2ᚕassayᚋgraphᚋmodelᚐSourceStatusᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -507,7 +507,7 @@ func (ec *executionContext) _SourceStatus_outcome(ctx context.Context, field gra
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v fact.RunOutcome) graphql.Marshaler {
-			return ec.marshalNRunOutcome2assayᚋinternalᚋfactᚐRunOutcome(ctx, selections, v)
+			return ec.marshalNRunOutcome2assayᚋinternalᚋdomainᚋfactᚐRunOutcome(ctx, selections, v)
 		},
 		true,
 		true,
@@ -714,7 +714,7 @@ func (ec *executionContext) _SourceStatus_failingTargets(ctx context.Context, fi
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []fact.FailingTarget) graphql.Marshaler {
-			return ec.marshalNFailingTarget2ᚕassayᚋinternalᚋfactᚐFailingTargetᚄ(ctx, selections, v)
+			return ec.marshalNFailingTarget2ᚕassayᚋinternalᚋdomainᚋfactᚐFailingTargetᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -1039,15 +1039,15 @@ func (ec *executionContext) _SourceStatus(ctx context.Context, sel ast.Selection
 
 // region    ***************************** type.gotpl *****************************
 
-func (ec *executionContext) marshalNFailingTarget2assayᚋinternalᚋfactᚐFailingTarget(ctx context.Context, sel ast.SelectionSet, v fact.FailingTarget) graphql.Marshaler {
+func (ec *executionContext) marshalNFailingTarget2assayᚋinternalᚋdomainᚋfactᚐFailingTarget(ctx context.Context, sel ast.SelectionSet, v fact.FailingTarget) graphql.Marshaler {
 	return ec._FailingTarget(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNFailingTarget2ᚕassayᚋinternalᚋfactᚐFailingTargetᚄ(ctx context.Context, sel ast.SelectionSet, v []fact.FailingTarget) graphql.Marshaler {
+func (ec *executionContext) marshalNFailingTarget2ᚕassayᚋinternalᚋdomainᚋfactᚐFailingTargetᚄ(ctx context.Context, sel ast.SelectionSet, v []fact.FailingTarget) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNFailingTarget2assayᚋinternalᚋfactᚐFailingTarget(ctx, sel, v[i])
+		return ec.marshalNFailingTarget2assayᚋinternalᚋdomainᚋfactᚐFailingTarget(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -1059,15 +1059,15 @@ func (ec *executionContext) marshalNFailingTarget2ᚕassayᚋinternalᚋfactᚐF
 	return ret
 }
 
-func (ec *executionContext) marshalNKindStats2assayᚋgraphᚋinternalᚋmodelᚐKindStats(ctx context.Context, sel ast.SelectionSet, v model.KindStats) graphql.Marshaler {
+func (ec *executionContext) marshalNKindStats2assayᚋgraphᚋmodelᚐKindStats(ctx context.Context, sel ast.SelectionSet, v model.KindStats) graphql.Marshaler {
 	return ec._KindStats(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNKindStats2ᚕassayᚋgraphᚋinternalᚋmodelᚐKindStatsᚄ(ctx context.Context, sel ast.SelectionSet, v []model.KindStats) graphql.Marshaler {
+func (ec *executionContext) marshalNKindStats2ᚕassayᚋgraphᚋmodelᚐKindStatsᚄ(ctx context.Context, sel ast.SelectionSet, v []model.KindStats) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNKindStats2assayᚋgraphᚋinternalᚋmodelᚐKindStats(ctx, sel, v[i])
+		return ec.marshalNKindStats2assayᚋgraphᚋmodelᚐKindStats(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -1079,7 +1079,7 @@ func (ec *executionContext) marshalNKindStats2ᚕassayᚋgraphᚋinternalᚋmode
 	return ret
 }
 
-func (ec *executionContext) marshalNMonitorStatus2ᚖassayᚋgraphᚋinternalᚋmodelᚐMonitorStatus(ctx context.Context, sel ast.SelectionSet, v *model.MonitorStatus) graphql.Marshaler {
+func (ec *executionContext) marshalNMonitorStatus2ᚖassayᚋgraphᚋmodelᚐMonitorStatus(ctx context.Context, sel ast.SelectionSet, v *model.MonitorStatus) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "MonitorStatus!")
 		return graphql.Null
@@ -1087,15 +1087,15 @@ func (ec *executionContext) marshalNMonitorStatus2ᚖassayᚋgraphᚋinternalᚋ
 	return ec._MonitorStatus(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalNOptOut2assayᚋgraphᚋinternalᚋmodelᚐOptOut(ctx context.Context, sel ast.SelectionSet, v model.OptOut) graphql.Marshaler {
+func (ec *executionContext) marshalNOptOut2assayᚋgraphᚋmodelᚐOptOut(ctx context.Context, sel ast.SelectionSet, v model.OptOut) graphql.Marshaler {
 	return ec._OptOut(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNOptOut2ᚕassayᚋgraphᚋinternalᚋmodelᚐOptOutᚄ(ctx context.Context, sel ast.SelectionSet, v []model.OptOut) graphql.Marshaler {
+func (ec *executionContext) marshalNOptOut2ᚕassayᚋgraphᚋmodelᚐOptOutᚄ(ctx context.Context, sel ast.SelectionSet, v []model.OptOut) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNOptOut2assayᚋgraphᚋinternalᚋmodelᚐOptOut(ctx, sel, v[i])
+		return ec.marshalNOptOut2assayᚋgraphᚋmodelᚐOptOut(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -1107,7 +1107,7 @@ func (ec *executionContext) marshalNOptOut2ᚕassayᚋgraphᚋinternalᚋmodel�
 	return ret
 }
 
-func (ec *executionContext) marshalNOptOut2ᚖassayᚋgraphᚋinternalᚋmodelᚐOptOut(ctx context.Context, sel ast.SelectionSet, v *model.OptOut) graphql.Marshaler {
+func (ec *executionContext) marshalNOptOut2ᚖassayᚋgraphᚋmodelᚐOptOut(ctx context.Context, sel ast.SelectionSet, v *model.OptOut) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "OptOut!")
 		return graphql.Null
@@ -1115,13 +1115,13 @@ func (ec *executionContext) marshalNOptOut2ᚖassayᚋgraphᚋinternalᚋmodel�
 	return ec._OptOut(ctx, sel, v)
 }
 
-func (ec *executionContext) unmarshalNRunOutcome2assayᚋinternalᚋfactᚐRunOutcome(ctx context.Context, v any) (fact.RunOutcome, error) {
+func (ec *executionContext) unmarshalNRunOutcome2assayᚋinternalᚋdomainᚋfactᚐRunOutcome(ctx context.Context, v any) (fact.RunOutcome, error) {
 	tmp, err := graphql.UnmarshalString(v)
 	res := fact.RunOutcome(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNRunOutcome2assayᚋinternalᚋfactᚐRunOutcome(ctx context.Context, sel ast.SelectionSet, v fact.RunOutcome) graphql.Marshaler {
+func (ec *executionContext) marshalNRunOutcome2assayᚋinternalᚋdomainᚋfactᚐRunOutcome(ctx context.Context, sel ast.SelectionSet, v fact.RunOutcome) graphql.Marshaler {
 	_ = sel
 	res := graphql.MarshalString(string(v))
 	if res == graphql.Null {
@@ -1130,15 +1130,15 @@ func (ec *executionContext) marshalNRunOutcome2assayᚋinternalᚋfactᚐRunOutc
 	return res
 }
 
-func (ec *executionContext) marshalNSourceStatus2assayᚋgraphᚋinternalᚋmodelᚐSourceStatus(ctx context.Context, sel ast.SelectionSet, v model.SourceStatus) graphql.Marshaler {
+func (ec *executionContext) marshalNSourceStatus2assayᚋgraphᚋmodelᚐSourceStatus(ctx context.Context, sel ast.SelectionSet, v model.SourceStatus) graphql.Marshaler {
 	return ec._SourceStatus(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNSourceStatus2ᚕassayᚋgraphᚋinternalᚋmodelᚐSourceStatusᚄ(ctx context.Context, sel ast.SelectionSet, v []model.SourceStatus) graphql.Marshaler {
+func (ec *executionContext) marshalNSourceStatus2ᚕassayᚋgraphᚋmodelᚐSourceStatusᚄ(ctx context.Context, sel ast.SelectionSet, v []model.SourceStatus) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNSourceStatus2assayᚋgraphᚋinternalᚋmodelᚐSourceStatus(ctx, sel, v[i])
+		return ec.marshalNSourceStatus2assayᚋgraphᚋmodelᚐSourceStatus(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -1150,7 +1150,7 @@ func (ec *executionContext) marshalNSourceStatus2ᚕassayᚋgraphᚋinternalᚋm
 	return ret
 }
 
-func (ec *executionContext) marshalOOptOut2ᚖassayᚋgraphᚋinternalᚋmodelᚐOptOut(ctx context.Context, sel ast.SelectionSet, v *model.OptOut) graphql.Marshaler {
+func (ec *executionContext) marshalOOptOut2ᚖassayᚋgraphᚋmodelᚐOptOut(ctx context.Context, sel ast.SelectionSet, v *model.OptOut) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}

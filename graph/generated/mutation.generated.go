@@ -3,10 +3,10 @@
 package generated
 
 import (
-	"assay/graph/internal/model"
-	"assay/internal/candidate"
-	"assay/internal/fact"
-	"assay/internal/push"
+	"assay/graph/model"
+	"assay/ingest/files/push"
+	"assay/internal/domain/candidate"
+	"assay/internal/domain/fact"
 	"context"
 	"errors"
 	"math"
@@ -64,7 +64,7 @@ func (ec *executionContext) field_Mutation_acceptCorrection_args(ctx context.Con
 	args["reason"] = arg1
 	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "remedy",
 		func(ctx context.Context, v any) (*fact.Remedy, error) {
-			return ec.unmarshalORemedyInput2ᚖassayᚋinternalᚋfactᚐRemedy(ctx, v)
+			return ec.unmarshalORemedyInput2ᚖassayᚋinternalᚋdomainᚋfactᚐRemedy(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -136,7 +136,7 @@ func (ec *executionContext) field_Mutation_pushBenchmarks_args(ctx context.Conte
 	args := map[string]any{}
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "rows",
 		func(ctx context.Context, v any) ([]model.BenchmarkRow, error) {
-			return ec.unmarshalNBenchmarkRow2ᚕassayᚋgraphᚋinternalᚋmodelᚐBenchmarkRowᚄ(ctx, v)
+			return ec.unmarshalNBenchmarkRow2ᚕassayᚋgraphᚋmodelᚐBenchmarkRowᚄ(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -150,7 +150,7 @@ func (ec *executionContext) field_Mutation_pushEntities_args(ctx context.Context
 	args := map[string]any{}
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "rows",
 		func(ctx context.Context, v any) ([]model.EntityRow, error) {
-			return ec.unmarshalNEntityRow2ᚕassayᚋgraphᚋinternalᚋmodelᚐEntityRowᚄ(ctx, v)
+			return ec.unmarshalNEntityRow2ᚕassayᚋgraphᚋmodelᚐEntityRowᚄ(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -164,7 +164,7 @@ func (ec *executionContext) field_Mutation_pushProbes_args(ctx context.Context, 
 	args := map[string]any{}
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "rows",
 		func(ctx context.Context, v any) ([]model.ProbeRow, error) {
-			return ec.unmarshalNProbeRow2ᚕassayᚋgraphᚋinternalᚋmodelᚐProbeRowᚄ(ctx, v)
+			return ec.unmarshalNProbeRow2ᚕassayᚋgraphᚋmodelᚐProbeRowᚄ(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -178,7 +178,7 @@ func (ec *executionContext) field_Mutation_pushSignals_args(ctx context.Context,
 	args := map[string]any{}
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "rows",
 		func(ctx context.Context, v any) ([]model.SignalRow, error) {
-			return ec.unmarshalNSignalRow2ᚕassayᚋgraphᚋinternalᚋmodelᚐSignalRowᚄ(ctx, v)
+			return ec.unmarshalNSignalRow2ᚕassayᚋgraphᚋmodelᚐSignalRowᚄ(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -246,7 +246,7 @@ func (ec *executionContext) field_Mutation_reportCorrection_args(ctx context.Con
 	args["message"] = arg1
 	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "remedy",
 		func(ctx context.Context, v any) (*fact.Remedy, error) {
-			return ec.unmarshalORemedyInput2ᚖassayᚋinternalᚋfactᚐRemedy(ctx, v)
+			return ec.unmarshalORemedyInput2ᚖassayᚋinternalᚋdomainᚋfactᚐRemedy(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -268,7 +268,7 @@ func (ec *executionContext) field_Mutation_reportOutcome_args(ctx context.Contex
 	args["referral"] = arg0
 	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "outcome",
 		func(ctx context.Context, v any) (model.CallOutcome, error) {
-			return ec.unmarshalNCallOutcome2assayᚋgraphᚋinternalᚋmodelᚐCallOutcome(ctx, v)
+			return ec.unmarshalNCallOutcome2assayᚋgraphᚋmodelᚐCallOutcome(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -366,7 +366,7 @@ func (ec *executionContext) field_Mutation_reviewDocumentChange_args(ctx context
 	args["foundAt"] = arg2
 	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "label",
 		func(ctx context.Context, v any) (fact.ChangeLabel, error) {
-			return ec.unmarshalNChangeLabel2assayᚋinternalᚋfactᚐChangeLabel(ctx, v)
+			return ec.unmarshalNChangeLabel2assayᚋinternalᚋdomainᚋfactᚐChangeLabel(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -388,7 +388,7 @@ func (ec *executionContext) field_Mutation_reviewStatement_args(ctx context.Cont
 	args["entity"] = arg0
 	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "topic",
 		func(ctx context.Context, v any) (fact.Topic, error) {
-			return ec.unmarshalNStatementTopic2assayᚋinternalᚋfactᚐTopic(ctx, v)
+			return ec.unmarshalNStatementTopic2assayᚋinternalᚋdomainᚋfactᚐTopic(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -396,7 +396,7 @@ func (ec *executionContext) field_Mutation_reviewStatement_args(ctx context.Cont
 	args["topic"] = arg1
 	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "outcome",
 		func(ctx context.Context, v any) (fact.StatementState, error) {
-			return ec.unmarshalNStatementState2assayᚋinternalᚋfactᚐStatementState(ctx, v)
+			return ec.unmarshalNStatementState2assayᚋinternalᚋdomainᚋfactᚐStatementState(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -426,7 +426,7 @@ func (ec *executionContext) field_Mutation_sendFeedback_args(ctx context.Context
 	args := map[string]any{}
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "kind",
 		func(ctx context.Context, v any) (model.FeedbackTopic, error) {
-			return ec.unmarshalNFeedbackTopic2assayᚋgraphᚋinternalᚋmodelᚐFeedbackTopic(ctx, v)
+			return ec.unmarshalNFeedbackTopic2assayᚋgraphᚋmodelᚐFeedbackTopic(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -469,7 +469,7 @@ func (ec *executionContext) _Mutation_issueKey(ctx context.Context, field graphq
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *model.IssuedKey) graphql.Marshaler {
-			return ec.marshalNIssuedKey2ᚖassayᚋgraphᚋinternalᚋmodelᚐIssuedKey(ctx, selections, v)
+			return ec.marshalNIssuedKey2ᚖassayᚋgraphᚋmodelᚐIssuedKey(ctx, selections, v)
 		},
 		true,
 		true,
@@ -513,7 +513,7 @@ func (ec *executionContext) _Mutation_reportCorrection(ctx context.Context, fiel
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *model.CorrectionReport) graphql.Marshaler {
-			return ec.marshalNCorrectionReport2ᚖassayᚋgraphᚋinternalᚋmodelᚐCorrectionReport(ctx, selections, v)
+			return ec.marshalNCorrectionReport2ᚖassayᚋgraphᚋmodelᚐCorrectionReport(ctx, selections, v)
 		},
 		true,
 		true,
@@ -557,7 +557,7 @@ func (ec *executionContext) _Mutation_acceptCorrection(ctx context.Context, fiel
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *model.CorrectionReport) graphql.Marshaler {
-			return ec.marshalNCorrectionReport2ᚖassayᚋgraphᚋinternalᚋmodelᚐCorrectionReport(ctx, selections, v)
+			return ec.marshalNCorrectionReport2ᚖassayᚋgraphᚋmodelᚐCorrectionReport(ctx, selections, v)
 		},
 		true,
 		true,
@@ -601,7 +601,7 @@ func (ec *executionContext) _Mutation_declineCorrection(ctx context.Context, fie
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *model.CorrectionReport) graphql.Marshaler {
-			return ec.marshalNCorrectionReport2ᚖassayᚋgraphᚋinternalᚋmodelᚐCorrectionReport(ctx, selections, v)
+			return ec.marshalNCorrectionReport2ᚖassayᚋgraphᚋmodelᚐCorrectionReport(ctx, selections, v)
 		},
 		true,
 		true,
@@ -645,7 +645,7 @@ func (ec *executionContext) _Mutation_reviewCandidate(ctx context.Context, field
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *candidate.Judgement) graphql.Marshaler {
-			return ec.marshalNCandidate2ᚖassayᚋinternalᚋcandidateᚐJudgement(ctx, selections, v)
+			return ec.marshalNCandidate2ᚖassayᚋinternalᚋdomainᚋcandidateᚐJudgement(ctx, selections, v)
 		},
 		true,
 		true,
@@ -689,7 +689,7 @@ func (ec *executionContext) _Mutation_sendFeedback(ctx context.Context, field gr
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *model.FeedbackReceipt) graphql.Marshaler {
-			return ec.marshalNFeedbackReceipt2ᚖassayᚋgraphᚋinternalᚋmodelᚐFeedbackReceipt(ctx, selections, v)
+			return ec.marshalNFeedbackReceipt2ᚖassayᚋgraphᚋmodelᚐFeedbackReceipt(ctx, selections, v)
 		},
 		true,
 		true,
@@ -733,7 +733,7 @@ func (ec *executionContext) _Mutation_reportOutcome(ctx context.Context, field g
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *model.FeedbackReceipt) graphql.Marshaler {
-			return ec.marshalNFeedbackReceipt2ᚖassayᚋgraphᚋinternalᚋmodelᚐFeedbackReceipt(ctx, selections, v)
+			return ec.marshalNFeedbackReceipt2ᚖassayᚋgraphᚋmodelᚐFeedbackReceipt(ctx, selections, v)
 		},
 		true,
 		true,
@@ -777,7 +777,7 @@ func (ec *executionContext) _Mutation_optOut(ctx context.Context, field graphql.
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *model.OptOut) graphql.Marshaler {
-			return ec.marshalNOptOut2ᚖassayᚋgraphᚋinternalᚋmodelᚐOptOut(ctx, selections, v)
+			return ec.marshalNOptOut2ᚖassayᚋgraphᚋmodelᚐOptOut(ctx, selections, v)
 		},
 		true,
 		true,
@@ -865,7 +865,7 @@ func (ec *executionContext) _Mutation_pushSignals(ctx context.Context, field gra
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *push.Result) graphql.Marshaler {
-			return ec.marshalNPushResult2ᚖassayᚋinternalᚋpushᚐResult(ctx, selections, v)
+			return ec.marshalNPushResult2ᚖassayᚋingestᚋfilesᚋpushᚐResult(ctx, selections, v)
 		},
 		true,
 		true,
@@ -909,7 +909,7 @@ func (ec *executionContext) _Mutation_pushProbes(ctx context.Context, field grap
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *push.Result) graphql.Marshaler {
-			return ec.marshalNPushResult2ᚖassayᚋinternalᚋpushᚐResult(ctx, selections, v)
+			return ec.marshalNPushResult2ᚖassayᚋingestᚋfilesᚋpushᚐResult(ctx, selections, v)
 		},
 		true,
 		true,
@@ -953,7 +953,7 @@ func (ec *executionContext) _Mutation_pushEntities(ctx context.Context, field gr
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *push.Result) graphql.Marshaler {
-			return ec.marshalNPushResult2ᚖassayᚋinternalᚋpushᚐResult(ctx, selections, v)
+			return ec.marshalNPushResult2ᚖassayᚋingestᚋfilesᚋpushᚐResult(ctx, selections, v)
 		},
 		true,
 		true,
@@ -997,7 +997,7 @@ func (ec *executionContext) _Mutation_pushBenchmarks(ctx context.Context, field 
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *push.Result) graphql.Marshaler {
-			return ec.marshalNPushResult2ᚖassayᚋinternalᚋpushᚐResult(ctx, selections, v)
+			return ec.marshalNPushResult2ᚖassayᚋingestᚋfilesᚋpushᚐResult(ctx, selections, v)
 		},
 		true,
 		true,
@@ -1041,7 +1041,7 @@ func (ec *executionContext) _Mutation_push(ctx context.Context, field graphql.Co
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *push.Result) graphql.Marshaler {
-			return ec.marshalNPushResult2ᚖassayᚋinternalᚋpushᚐResult(ctx, selections, v)
+			return ec.marshalNPushResult2ᚖassayᚋingestᚋfilesᚋpushᚐResult(ctx, selections, v)
 		},
 		true,
 		true,
@@ -1085,7 +1085,7 @@ func (ec *executionContext) _Mutation_reviewDocumentChange(ctx context.Context, 
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *model.DocumentChange) graphql.Marshaler {
-			return ec.marshalNDocumentChange2ᚖassayᚋgraphᚋinternalᚋmodelᚐDocumentChange(ctx, selections, v)
+			return ec.marshalNDocumentChange2ᚖassayᚋgraphᚋmodelᚐDocumentChange(ctx, selections, v)
 		},
 		true,
 		true,
@@ -1129,7 +1129,7 @@ func (ec *executionContext) _Mutation_reviewStatement(ctx context.Context, field
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *model.StatementStep) graphql.Marshaler {
-			return ec.marshalNStatementStep2ᚖassayᚋgraphᚋinternalᚋmodelᚐStatementStep(ctx, selections, v)
+			return ec.marshalNStatementStep2ᚖassayᚋgraphᚋmodelᚐStatementStep(ctx, selections, v)
 		},
 		true,
 		true,

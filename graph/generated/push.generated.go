@@ -3,8 +3,8 @@
 package generated
 
 import (
-	"assay/graph/internal/model"
-	"assay/internal/push"
+	"assay/graph/model"
+	"assay/ingest/files/push"
 	"context"
 	"math"
 	"strconv"
@@ -198,7 +198,7 @@ func (ec *executionContext) _PushResult_problems(ctx context.Context, field grap
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []push.Problem) graphql.Marshaler {
-			return ec.marshalNPushProblem2ᚕassayᚋinternalᚋpushᚐProblemᚄ(ctx, selections, v)
+			return ec.marshalNPushProblem2ᚕassayᚋingestᚋfilesᚋpushᚐProblemᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -679,18 +679,18 @@ func (ec *executionContext) _PushResult(ctx context.Context, sel ast.SelectionSe
 
 // region    ***************************** type.gotpl *****************************
 
-func (ec *executionContext) unmarshalNBenchmarkRow2assayᚋgraphᚋinternalᚋmodelᚐBenchmarkRow(ctx context.Context, v any) (model.BenchmarkRow, error) {
+func (ec *executionContext) unmarshalNBenchmarkRow2assayᚋgraphᚋmodelᚐBenchmarkRow(ctx context.Context, v any) (model.BenchmarkRow, error) {
 	res, err := ec.unmarshalInputBenchmarkRow(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) unmarshalNBenchmarkRow2ᚕassayᚋgraphᚋinternalᚋmodelᚐBenchmarkRowᚄ(ctx context.Context, v any) ([]model.BenchmarkRow, error) {
+func (ec *executionContext) unmarshalNBenchmarkRow2ᚕassayᚋgraphᚋmodelᚐBenchmarkRowᚄ(ctx context.Context, v any) ([]model.BenchmarkRow, error) {
 	vSlice := graphql.CoerceList(v)
 	var err error
 	res := make([]model.BenchmarkRow, len(vSlice))
 	for i := range vSlice {
 		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
-		res[i], err = ec.unmarshalNBenchmarkRow2assayᚋgraphᚋinternalᚋmodelᚐBenchmarkRow(ctx, vSlice[i])
+		res[i], err = ec.unmarshalNBenchmarkRow2assayᚋgraphᚋmodelᚐBenchmarkRow(ctx, vSlice[i])
 		if err != nil {
 			return nil, err
 		}
@@ -698,18 +698,18 @@ func (ec *executionContext) unmarshalNBenchmarkRow2ᚕassayᚋgraphᚋinternal�
 	return res, nil
 }
 
-func (ec *executionContext) unmarshalNEntityRow2assayᚋgraphᚋinternalᚋmodelᚐEntityRow(ctx context.Context, v any) (model.EntityRow, error) {
+func (ec *executionContext) unmarshalNEntityRow2assayᚋgraphᚋmodelᚐEntityRow(ctx context.Context, v any) (model.EntityRow, error) {
 	res, err := ec.unmarshalInputEntityRow(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) unmarshalNEntityRow2ᚕassayᚋgraphᚋinternalᚋmodelᚐEntityRowᚄ(ctx context.Context, v any) ([]model.EntityRow, error) {
+func (ec *executionContext) unmarshalNEntityRow2ᚕassayᚋgraphᚋmodelᚐEntityRowᚄ(ctx context.Context, v any) ([]model.EntityRow, error) {
 	vSlice := graphql.CoerceList(v)
 	var err error
 	res := make([]model.EntityRow, len(vSlice))
 	for i := range vSlice {
 		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
-		res[i], err = ec.unmarshalNEntityRow2assayᚋgraphᚋinternalᚋmodelᚐEntityRow(ctx, vSlice[i])
+		res[i], err = ec.unmarshalNEntityRow2assayᚋgraphᚋmodelᚐEntityRow(ctx, vSlice[i])
 		if err != nil {
 			return nil, err
 		}
@@ -717,18 +717,18 @@ func (ec *executionContext) unmarshalNEntityRow2ᚕassayᚋgraphᚋinternalᚋmo
 	return res, nil
 }
 
-func (ec *executionContext) unmarshalNProbeRow2assayᚋgraphᚋinternalᚋmodelᚐProbeRow(ctx context.Context, v any) (model.ProbeRow, error) {
+func (ec *executionContext) unmarshalNProbeRow2assayᚋgraphᚋmodelᚐProbeRow(ctx context.Context, v any) (model.ProbeRow, error) {
 	res, err := ec.unmarshalInputProbeRow(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) unmarshalNProbeRow2ᚕassayᚋgraphᚋinternalᚋmodelᚐProbeRowᚄ(ctx context.Context, v any) ([]model.ProbeRow, error) {
+func (ec *executionContext) unmarshalNProbeRow2ᚕassayᚋgraphᚋmodelᚐProbeRowᚄ(ctx context.Context, v any) ([]model.ProbeRow, error) {
 	vSlice := graphql.CoerceList(v)
 	var err error
 	res := make([]model.ProbeRow, len(vSlice))
 	for i := range vSlice {
 		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
-		res[i], err = ec.unmarshalNProbeRow2assayᚋgraphᚋinternalᚋmodelᚐProbeRow(ctx, vSlice[i])
+		res[i], err = ec.unmarshalNProbeRow2assayᚋgraphᚋmodelᚐProbeRow(ctx, vSlice[i])
 		if err != nil {
 			return nil, err
 		}
@@ -736,15 +736,15 @@ func (ec *executionContext) unmarshalNProbeRow2ᚕassayᚋgraphᚋinternalᚋmod
 	return res, nil
 }
 
-func (ec *executionContext) marshalNPushProblem2assayᚋinternalᚋpushᚐProblem(ctx context.Context, sel ast.SelectionSet, v push.Problem) graphql.Marshaler {
+func (ec *executionContext) marshalNPushProblem2assayᚋingestᚋfilesᚋpushᚐProblem(ctx context.Context, sel ast.SelectionSet, v push.Problem) graphql.Marshaler {
 	return ec._PushProblem(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNPushProblem2ᚕassayᚋinternalᚋpushᚐProblemᚄ(ctx context.Context, sel ast.SelectionSet, v []push.Problem) graphql.Marshaler {
+func (ec *executionContext) marshalNPushProblem2ᚕassayᚋingestᚋfilesᚋpushᚐProblemᚄ(ctx context.Context, sel ast.SelectionSet, v []push.Problem) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNPushProblem2assayᚋinternalᚋpushᚐProblem(ctx, sel, v[i])
+		return ec.marshalNPushProblem2assayᚋingestᚋfilesᚋpushᚐProblem(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -756,7 +756,7 @@ func (ec *executionContext) marshalNPushProblem2ᚕassayᚋinternalᚋpushᚐPro
 	return ret
 }
 
-func (ec *executionContext) marshalNPushResult2ᚖassayᚋinternalᚋpushᚐResult(ctx context.Context, sel ast.SelectionSet, v *push.Result) graphql.Marshaler {
+func (ec *executionContext) marshalNPushResult2ᚖassayᚋingestᚋfilesᚋpushᚐResult(ctx context.Context, sel ast.SelectionSet, v *push.Result) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "PushResult!")
 		return graphql.Null
@@ -764,18 +764,18 @@ func (ec *executionContext) marshalNPushResult2ᚖassayᚋinternalᚋpushᚐResu
 	return ec._PushResult(ctx, sel, v)
 }
 
-func (ec *executionContext) unmarshalNSignalRow2assayᚋgraphᚋinternalᚋmodelᚐSignalRow(ctx context.Context, v any) (model.SignalRow, error) {
+func (ec *executionContext) unmarshalNSignalRow2assayᚋgraphᚋmodelᚐSignalRow(ctx context.Context, v any) (model.SignalRow, error) {
 	res, err := ec.unmarshalInputSignalRow(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) unmarshalNSignalRow2ᚕassayᚋgraphᚋinternalᚋmodelᚐSignalRowᚄ(ctx context.Context, v any) ([]model.SignalRow, error) {
+func (ec *executionContext) unmarshalNSignalRow2ᚕassayᚋgraphᚋmodelᚐSignalRowᚄ(ctx context.Context, v any) ([]model.SignalRow, error) {
 	vSlice := graphql.CoerceList(v)
 	var err error
 	res := make([]model.SignalRow, len(vSlice))
 	for i := range vSlice {
 		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
-		res[i], err = ec.unmarshalNSignalRow2assayᚋgraphᚋinternalᚋmodelᚐSignalRow(ctx, vSlice[i])
+		res[i], err = ec.unmarshalNSignalRow2assayᚋgraphᚋmodelᚐSignalRow(ctx, vSlice[i])
 		if err != nil {
 			return nil, err
 		}

@@ -3,8 +3,8 @@
 package generated
 
 import (
-	"assay/internal/fact"
-	"assay/internal/report"
+	"assay/internal/domain/fact"
+	"assay/internal/publish/report"
 	"context"
 	"math"
 	"strconv"
@@ -56,7 +56,7 @@ func (ec *executionContext) _KindChecks_kind(ctx context.Context, field graphql.
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v fact.Kind) graphql.Marshaler {
-			return ec.marshalNKind2assayᚋinternalᚋfactᚐKind(ctx, selections, v)
+			return ec.marshalNKind2assayᚋinternalᚋdomainᚋfactᚐKind(ctx, selections, v)
 		},
 		true,
 		true,
@@ -355,7 +355,7 @@ func (ec *executionContext) _Report_checks(ctx context.Context, field graphql.Co
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []report.KindChecks) graphql.Marshaler {
-			return ec.marshalNKindChecks2ᚕassayᚋinternalᚋreportᚐKindChecksᚄ(ctx, selections, v)
+			return ec.marshalNKindChecks2ᚕassayᚋinternalᚋpublishᚋreportᚐKindChecksᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -388,7 +388,7 @@ func (ec *executionContext) _Report_figures(ctx context.Context, field graphql.C
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []report.Figure) graphql.Marshaler {
-			return ec.marshalNReportFigure2ᚕassayᚋinternalᚋreportᚐFigureᚄ(ctx, selections, v)
+			return ec.marshalNReportFigure2ᚕassayᚋinternalᚋpublishᚋreportᚐFigureᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -790,15 +790,15 @@ func (ec *executionContext) _ReportFigure(ctx context.Context, sel ast.Selection
 
 // region    ***************************** type.gotpl *****************************
 
-func (ec *executionContext) marshalNKindChecks2assayᚋinternalᚋreportᚐKindChecks(ctx context.Context, sel ast.SelectionSet, v report.KindChecks) graphql.Marshaler {
+func (ec *executionContext) marshalNKindChecks2assayᚋinternalᚋpublishᚋreportᚐKindChecks(ctx context.Context, sel ast.SelectionSet, v report.KindChecks) graphql.Marshaler {
 	return ec._KindChecks(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNKindChecks2ᚕassayᚋinternalᚋreportᚐKindChecksᚄ(ctx context.Context, sel ast.SelectionSet, v []report.KindChecks) graphql.Marshaler {
+func (ec *executionContext) marshalNKindChecks2ᚕassayᚋinternalᚋpublishᚋreportᚐKindChecksᚄ(ctx context.Context, sel ast.SelectionSet, v []report.KindChecks) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNKindChecks2assayᚋinternalᚋreportᚐKindChecks(ctx, sel, v[i])
+		return ec.marshalNKindChecks2assayᚋinternalᚋpublishᚋreportᚐKindChecks(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -810,15 +810,15 @@ func (ec *executionContext) marshalNKindChecks2ᚕassayᚋinternalᚋreportᚐKi
 	return ret
 }
 
-func (ec *executionContext) marshalNReport2assayᚋinternalᚋreportᚐReport(ctx context.Context, sel ast.SelectionSet, v report.Report) graphql.Marshaler {
+func (ec *executionContext) marshalNReport2assayᚋinternalᚋpublishᚋreportᚐReport(ctx context.Context, sel ast.SelectionSet, v report.Report) graphql.Marshaler {
 	return ec._Report(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNReport2ᚕassayᚋinternalᚋreportᚐReportᚄ(ctx context.Context, sel ast.SelectionSet, v []report.Report) graphql.Marshaler {
+func (ec *executionContext) marshalNReport2ᚕassayᚋinternalᚋpublishᚋreportᚐReportᚄ(ctx context.Context, sel ast.SelectionSet, v []report.Report) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNReport2assayᚋinternalᚋreportᚐReport(ctx, sel, v[i])
+		return ec.marshalNReport2assayᚋinternalᚋpublishᚋreportᚐReport(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -830,15 +830,15 @@ func (ec *executionContext) marshalNReport2ᚕassayᚋinternalᚋreportᚐReport
 	return ret
 }
 
-func (ec *executionContext) marshalNReportFigure2assayᚋinternalᚋreportᚐFigure(ctx context.Context, sel ast.SelectionSet, v report.Figure) graphql.Marshaler {
+func (ec *executionContext) marshalNReportFigure2assayᚋinternalᚋpublishᚋreportᚐFigure(ctx context.Context, sel ast.SelectionSet, v report.Figure) graphql.Marshaler {
 	return ec._ReportFigure(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNReportFigure2ᚕassayᚋinternalᚋreportᚐFigureᚄ(ctx context.Context, sel ast.SelectionSet, v []report.Figure) graphql.Marshaler {
+func (ec *executionContext) marshalNReportFigure2ᚕassayᚋinternalᚋpublishᚋreportᚐFigureᚄ(ctx context.Context, sel ast.SelectionSet, v []report.Figure) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNReportFigure2assayᚋinternalᚋreportᚐFigure(ctx, sel, v[i])
+		return ec.marshalNReportFigure2assayᚋinternalᚋpublishᚋreportᚐFigure(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -850,7 +850,7 @@ func (ec *executionContext) marshalNReportFigure2ᚕassayᚋinternalᚋreportᚐ
 	return ret
 }
 
-func (ec *executionContext) marshalOReport2ᚖassayᚋinternalᚋreportᚐReport(ctx context.Context, sel ast.SelectionSet, v *report.Report) graphql.Marshaler {
+func (ec *executionContext) marshalOReport2ᚖassayᚋinternalᚋpublishᚋreportᚐReport(ctx context.Context, sel ast.SelectionSet, v *report.Report) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}

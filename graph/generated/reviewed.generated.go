@@ -3,8 +3,8 @@
 package generated
 
 import (
-	"assay/graph/internal/model"
-	"assay/internal/fact"
+	"assay/graph/model"
+	"assay/internal/domain/fact"
 	"context"
 	"math"
 	"strconv"
@@ -104,7 +104,7 @@ func (ec *executionContext) _Document_outcome(ctx context.Context, field graphql
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *fact.DocumentOutcome) graphql.Marshaler {
-			return ec.marshalODocumentOutcome2ᚖassayᚋinternalᚋfactᚐDocumentOutcome(ctx, selections, v)
+			return ec.marshalODocumentOutcome2ᚖassayᚋinternalᚋdomainᚋfactᚐDocumentOutcome(ctx, selections, v)
 		},
 		true,
 		false,
@@ -173,7 +173,7 @@ func (ec *executionContext) _DocumentChange_entity(ctx context.Context, field gr
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *model.Entity) graphql.Marshaler {
-			return ec.marshalNEntity2ᚖassayᚋgraphᚋinternalᚋmodelᚐEntity(ctx, selections, v)
+			return ec.marshalNEntity2ᚖassayᚋgraphᚋmodelᚐEntity(ctx, selections, v)
 		},
 		true,
 		true,
@@ -343,7 +343,7 @@ func (ec *executionContext) _DocumentChange_label(ctx context.Context, field gra
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v fact.ChangeLabel) graphql.Marshaler {
-			return ec.marshalNChangeLabel2assayᚋinternalᚋfactᚐChangeLabel(ctx, selections, v)
+			return ec.marshalNChangeLabel2assayᚋinternalᚋdomainᚋfactᚐChangeLabel(ctx, selections, v)
 		},
 		true,
 		true,
@@ -573,7 +573,7 @@ func (ec *executionContext) _ReviewedListing_operations(ctx context.Context, fie
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []fact.Operation) graphql.Marshaler {
-			return ec.marshalNOperation2ᚕassayᚋinternalᚋfactᚐOperationᚄ(ctx, selections, v)
+			return ec.marshalNOperation2ᚕassayᚋinternalᚋdomainᚋfactᚐOperationᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -605,7 +605,7 @@ func (ec *executionContext) _ReviewedListing_statedPrice(ctx context.Context, fi
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *fact.StatedPrice) graphql.Marshaler {
-			return ec.marshalOStatedPrice2ᚖassayᚋinternalᚋfactᚐStatedPrice(ctx, selections, v)
+			return ec.marshalOStatedPrice2ᚖassayᚋinternalᚋdomainᚋfactᚐStatedPrice(ctx, selections, v)
 		},
 		true,
 		false,
@@ -637,7 +637,7 @@ func (ec *executionContext) _ReviewedListing_statements(ctx context.Context, fie
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []model.Statement) graphql.Marshaler {
-			return ec.marshalNStatement2ᚕassayᚋgraphᚋinternalᚋmodelᚐStatementᚄ(ctx, selections, v)
+			return ec.marshalNStatement2ᚕassayᚋgraphᚋmodelᚐStatementᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -669,7 +669,7 @@ func (ec *executionContext) _ReviewedListing_documents(ctx context.Context, fiel
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []model.Document) graphql.Marshaler {
-			return ec.marshalNDocument2ᚕassayᚋgraphᚋinternalᚋmodelᚐDocumentᚄ(ctx, selections, v)
+			return ec.marshalNDocument2ᚕassayᚋgraphᚋmodelᚐDocumentᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -702,7 +702,7 @@ func (ec *executionContext) _ReviewedListing_changes(ctx context.Context, field 
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []model.DocumentChange) graphql.Marshaler {
-			return ec.marshalNDocumentChange2ᚕassayᚋgraphᚋinternalᚋmodelᚐDocumentChangeᚄ(ctx, selections, v)
+			return ec.marshalNDocumentChange2ᚕassayᚋgraphᚋmodelᚐDocumentChangeᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -837,7 +837,7 @@ func (ec *executionContext) _Statement_topic(ctx context.Context, field graphql.
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v fact.Topic) graphql.Marshaler {
-			return ec.marshalNStatementTopic2assayᚋinternalᚋfactᚐTopic(ctx, selections, v)
+			return ec.marshalNStatementTopic2assayᚋinternalᚋdomainᚋfactᚐTopic(ctx, selections, v)
 		},
 		true,
 		true,
@@ -860,7 +860,7 @@ func (ec *executionContext) _Statement_current(ctx context.Context, field graphq
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *model.StatementStep) graphql.Marshaler {
-			return ec.marshalOStatementStep2ᚖassayᚋgraphᚋinternalᚋmodelᚐStatementStep(ctx, selections, v)
+			return ec.marshalOStatementStep2ᚖassayᚋgraphᚋmodelᚐStatementStep(ctx, selections, v)
 		},
 		true,
 		false,
@@ -892,7 +892,7 @@ func (ec *executionContext) _Statement_history(ctx context.Context, field graphq
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []model.StatementStep) graphql.Marshaler {
-			return ec.marshalNStatementStep2ᚕassayᚋgraphᚋinternalᚋmodelᚐStatementStepᚄ(ctx, selections, v)
+			return ec.marshalNStatementStep2ᚕassayᚋgraphᚋmodelᚐStatementStepᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -947,7 +947,7 @@ func (ec *executionContext) _StatementStep_state(ctx context.Context, field grap
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v fact.StatementState) graphql.Marshaler {
-			return ec.marshalNStatementState2assayᚋinternalᚋfactᚐStatementState(ctx, selections, v)
+			return ec.marshalNStatementState2assayᚋinternalᚋdomainᚋfactᚐStatementState(ctx, selections, v)
 		},
 		true,
 		true,
@@ -1436,13 +1436,13 @@ func (ec *executionContext) _StatementStep(ctx context.Context, sel ast.Selectio
 
 // region    ***************************** type.gotpl *****************************
 
-func (ec *executionContext) unmarshalNChangeLabel2assayᚋinternalᚋfactᚐChangeLabel(ctx context.Context, v any) (fact.ChangeLabel, error) {
+func (ec *executionContext) unmarshalNChangeLabel2assayᚋinternalᚋdomainᚋfactᚐChangeLabel(ctx context.Context, v any) (fact.ChangeLabel, error) {
 	tmp, err := graphql.UnmarshalString(v)
 	res := fact.ChangeLabel(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNChangeLabel2assayᚋinternalᚋfactᚐChangeLabel(ctx context.Context, sel ast.SelectionSet, v fact.ChangeLabel) graphql.Marshaler {
+func (ec *executionContext) marshalNChangeLabel2assayᚋinternalᚋdomainᚋfactᚐChangeLabel(ctx context.Context, sel ast.SelectionSet, v fact.ChangeLabel) graphql.Marshaler {
 	_ = sel
 	res := graphql.MarshalString(string(v))
 	if res == graphql.Null {
@@ -1451,15 +1451,15 @@ func (ec *executionContext) marshalNChangeLabel2assayᚋinternalᚋfactᚐChange
 	return res
 }
 
-func (ec *executionContext) marshalNDocument2assayᚋgraphᚋinternalᚋmodelᚐDocument(ctx context.Context, sel ast.SelectionSet, v model.Document) graphql.Marshaler {
+func (ec *executionContext) marshalNDocument2assayᚋgraphᚋmodelᚐDocument(ctx context.Context, sel ast.SelectionSet, v model.Document) graphql.Marshaler {
 	return ec._Document(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNDocument2ᚕassayᚋgraphᚋinternalᚋmodelᚐDocumentᚄ(ctx context.Context, sel ast.SelectionSet, v []model.Document) graphql.Marshaler {
+func (ec *executionContext) marshalNDocument2ᚕassayᚋgraphᚋmodelᚐDocumentᚄ(ctx context.Context, sel ast.SelectionSet, v []model.Document) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNDocument2assayᚋgraphᚋinternalᚋmodelᚐDocument(ctx, sel, v[i])
+		return ec.marshalNDocument2assayᚋgraphᚋmodelᚐDocument(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -1471,15 +1471,15 @@ func (ec *executionContext) marshalNDocument2ᚕassayᚋgraphᚋinternalᚋmodel
 	return ret
 }
 
-func (ec *executionContext) marshalNDocumentChange2assayᚋgraphᚋinternalᚋmodelᚐDocumentChange(ctx context.Context, sel ast.SelectionSet, v model.DocumentChange) graphql.Marshaler {
+func (ec *executionContext) marshalNDocumentChange2assayᚋgraphᚋmodelᚐDocumentChange(ctx context.Context, sel ast.SelectionSet, v model.DocumentChange) graphql.Marshaler {
 	return ec._DocumentChange(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNDocumentChange2ᚕassayᚋgraphᚋinternalᚋmodelᚐDocumentChangeᚄ(ctx context.Context, sel ast.SelectionSet, v []model.DocumentChange) graphql.Marshaler {
+func (ec *executionContext) marshalNDocumentChange2ᚕassayᚋgraphᚋmodelᚐDocumentChangeᚄ(ctx context.Context, sel ast.SelectionSet, v []model.DocumentChange) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNDocumentChange2assayᚋgraphᚋinternalᚋmodelᚐDocumentChange(ctx, sel, v[i])
+		return ec.marshalNDocumentChange2assayᚋgraphᚋmodelᚐDocumentChange(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -1491,7 +1491,7 @@ func (ec *executionContext) marshalNDocumentChange2ᚕassayᚋgraphᚋinternal�
 	return ret
 }
 
-func (ec *executionContext) marshalNDocumentChange2ᚖassayᚋgraphᚋinternalᚋmodelᚐDocumentChange(ctx context.Context, sel ast.SelectionSet, v *model.DocumentChange) graphql.Marshaler {
+func (ec *executionContext) marshalNDocumentChange2ᚖassayᚋgraphᚋmodelᚐDocumentChange(ctx context.Context, sel ast.SelectionSet, v *model.DocumentChange) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "DocumentChange!")
 		return graphql.Null
@@ -1499,15 +1499,15 @@ func (ec *executionContext) marshalNDocumentChange2ᚖassayᚋgraphᚋinternal�
 	return ec._DocumentChange(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalNOperation2assayᚋinternalᚋfactᚐOperation(ctx context.Context, sel ast.SelectionSet, v fact.Operation) graphql.Marshaler {
+func (ec *executionContext) marshalNOperation2assayᚋinternalᚋdomainᚋfactᚐOperation(ctx context.Context, sel ast.SelectionSet, v fact.Operation) graphql.Marshaler {
 	return ec._Operation(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNOperation2ᚕassayᚋinternalᚋfactᚐOperationᚄ(ctx context.Context, sel ast.SelectionSet, v []fact.Operation) graphql.Marshaler {
+func (ec *executionContext) marshalNOperation2ᚕassayᚋinternalᚋdomainᚋfactᚐOperationᚄ(ctx context.Context, sel ast.SelectionSet, v []fact.Operation) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNOperation2assayᚋinternalᚋfactᚐOperation(ctx, sel, v[i])
+		return ec.marshalNOperation2assayᚋinternalᚋdomainᚋfactᚐOperation(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -1519,15 +1519,15 @@ func (ec *executionContext) marshalNOperation2ᚕassayᚋinternalᚋfactᚐOpera
 	return ret
 }
 
-func (ec *executionContext) marshalNStatement2assayᚋgraphᚋinternalᚋmodelᚐStatement(ctx context.Context, sel ast.SelectionSet, v model.Statement) graphql.Marshaler {
+func (ec *executionContext) marshalNStatement2assayᚋgraphᚋmodelᚐStatement(ctx context.Context, sel ast.SelectionSet, v model.Statement) graphql.Marshaler {
 	return ec._Statement(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNStatement2ᚕassayᚋgraphᚋinternalᚋmodelᚐStatementᚄ(ctx context.Context, sel ast.SelectionSet, v []model.Statement) graphql.Marshaler {
+func (ec *executionContext) marshalNStatement2ᚕassayᚋgraphᚋmodelᚐStatementᚄ(ctx context.Context, sel ast.SelectionSet, v []model.Statement) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNStatement2assayᚋgraphᚋinternalᚋmodelᚐStatement(ctx, sel, v[i])
+		return ec.marshalNStatement2assayᚋgraphᚋmodelᚐStatement(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -1539,13 +1539,13 @@ func (ec *executionContext) marshalNStatement2ᚕassayᚋgraphᚋinternalᚋmode
 	return ret
 }
 
-func (ec *executionContext) unmarshalNStatementState2assayᚋinternalᚋfactᚐStatementState(ctx context.Context, v any) (fact.StatementState, error) {
+func (ec *executionContext) unmarshalNStatementState2assayᚋinternalᚋdomainᚋfactᚐStatementState(ctx context.Context, v any) (fact.StatementState, error) {
 	tmp, err := graphql.UnmarshalString(v)
 	res := fact.StatementState(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNStatementState2assayᚋinternalᚋfactᚐStatementState(ctx context.Context, sel ast.SelectionSet, v fact.StatementState) graphql.Marshaler {
+func (ec *executionContext) marshalNStatementState2assayᚋinternalᚋdomainᚋfactᚐStatementState(ctx context.Context, sel ast.SelectionSet, v fact.StatementState) graphql.Marshaler {
 	_ = sel
 	res := graphql.MarshalString(string(v))
 	if res == graphql.Null {
@@ -1554,15 +1554,15 @@ func (ec *executionContext) marshalNStatementState2assayᚋinternalᚋfactᚐSta
 	return res
 }
 
-func (ec *executionContext) marshalNStatementStep2assayᚋgraphᚋinternalᚋmodelᚐStatementStep(ctx context.Context, sel ast.SelectionSet, v model.StatementStep) graphql.Marshaler {
+func (ec *executionContext) marshalNStatementStep2assayᚋgraphᚋmodelᚐStatementStep(ctx context.Context, sel ast.SelectionSet, v model.StatementStep) graphql.Marshaler {
 	return ec._StatementStep(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNStatementStep2ᚕassayᚋgraphᚋinternalᚋmodelᚐStatementStepᚄ(ctx context.Context, sel ast.SelectionSet, v []model.StatementStep) graphql.Marshaler {
+func (ec *executionContext) marshalNStatementStep2ᚕassayᚋgraphᚋmodelᚐStatementStepᚄ(ctx context.Context, sel ast.SelectionSet, v []model.StatementStep) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNStatementStep2assayᚋgraphᚋinternalᚋmodelᚐStatementStep(ctx, sel, v[i])
+		return ec.marshalNStatementStep2assayᚋgraphᚋmodelᚐStatementStep(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -1574,7 +1574,7 @@ func (ec *executionContext) marshalNStatementStep2ᚕassayᚋgraphᚋinternalᚋ
 	return ret
 }
 
-func (ec *executionContext) marshalNStatementStep2ᚖassayᚋgraphᚋinternalᚋmodelᚐStatementStep(ctx context.Context, sel ast.SelectionSet, v *model.StatementStep) graphql.Marshaler {
+func (ec *executionContext) marshalNStatementStep2ᚖassayᚋgraphᚋmodelᚐStatementStep(ctx context.Context, sel ast.SelectionSet, v *model.StatementStep) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "StatementStep!")
 		return graphql.Null
@@ -1582,13 +1582,13 @@ func (ec *executionContext) marshalNStatementStep2ᚖassayᚋgraphᚋinternalᚋ
 	return ec._StatementStep(ctx, sel, v)
 }
 
-func (ec *executionContext) unmarshalNStatementTopic2assayᚋinternalᚋfactᚐTopic(ctx context.Context, v any) (fact.Topic, error) {
+func (ec *executionContext) unmarshalNStatementTopic2assayᚋinternalᚋdomainᚋfactᚐTopic(ctx context.Context, v any) (fact.Topic, error) {
 	tmp, err := graphql.UnmarshalString(v)
 	res := fact.Topic(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNStatementTopic2assayᚋinternalᚋfactᚐTopic(ctx context.Context, sel ast.SelectionSet, v fact.Topic) graphql.Marshaler {
+func (ec *executionContext) marshalNStatementTopic2assayᚋinternalᚋdomainᚋfactᚐTopic(ctx context.Context, sel ast.SelectionSet, v fact.Topic) graphql.Marshaler {
 	_ = sel
 	res := graphql.MarshalString(string(v))
 	if res == graphql.Null {
@@ -1597,7 +1597,7 @@ func (ec *executionContext) marshalNStatementTopic2assayᚋinternalᚋfactᚐTop
 	return res
 }
 
-func (ec *executionContext) unmarshalOChangeLabel2ᚕassayᚋinternalᚋfactᚐChangeLabelᚄ(ctx context.Context, v any) ([]fact.ChangeLabel, error) {
+func (ec *executionContext) unmarshalOChangeLabel2ᚕassayᚋinternalᚋdomainᚋfactᚐChangeLabelᚄ(ctx context.Context, v any) ([]fact.ChangeLabel, error) {
 	if v == nil {
 		return nil, nil
 	}
@@ -1606,7 +1606,7 @@ func (ec *executionContext) unmarshalOChangeLabel2ᚕassayᚋinternalᚋfactᚐC
 	res := make([]fact.ChangeLabel, len(vSlice))
 	for i := range vSlice {
 		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
-		res[i], err = ec.unmarshalNChangeLabel2assayᚋinternalᚋfactᚐChangeLabel(ctx, vSlice[i])
+		res[i], err = ec.unmarshalNChangeLabel2assayᚋinternalᚋdomainᚋfactᚐChangeLabel(ctx, vSlice[i])
 		if err != nil {
 			return nil, err
 		}
@@ -1614,14 +1614,14 @@ func (ec *executionContext) unmarshalOChangeLabel2ᚕassayᚋinternalᚋfactᚐC
 	return res, nil
 }
 
-func (ec *executionContext) marshalOChangeLabel2ᚕassayᚋinternalᚋfactᚐChangeLabelᚄ(ctx context.Context, sel ast.SelectionSet, v []fact.ChangeLabel) graphql.Marshaler {
+func (ec *executionContext) marshalOChangeLabel2ᚕassayᚋinternalᚋdomainᚋfactᚐChangeLabelᚄ(ctx context.Context, sel ast.SelectionSet, v []fact.ChangeLabel) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNChangeLabel2assayᚋinternalᚋfactᚐChangeLabel(ctx, sel, v[i])
+		return ec.marshalNChangeLabel2assayᚋinternalᚋdomainᚋfactᚐChangeLabel(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -1633,7 +1633,7 @@ func (ec *executionContext) marshalOChangeLabel2ᚕassayᚋinternalᚋfactᚐCha
 	return ret
 }
 
-func (ec *executionContext) unmarshalODocumentOutcome2ᚖassayᚋinternalᚋfactᚐDocumentOutcome(ctx context.Context, v any) (*fact.DocumentOutcome, error) {
+func (ec *executionContext) unmarshalODocumentOutcome2ᚖassayᚋinternalᚋdomainᚋfactᚐDocumentOutcome(ctx context.Context, v any) (*fact.DocumentOutcome, error) {
 	if v == nil {
 		return nil, nil
 	}
@@ -1642,7 +1642,7 @@ func (ec *executionContext) unmarshalODocumentOutcome2ᚖassayᚋinternalᚋfact
 	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalODocumentOutcome2ᚖassayᚋinternalᚋfactᚐDocumentOutcome(ctx context.Context, sel ast.SelectionSet, v *fact.DocumentOutcome) graphql.Marshaler {
+func (ec *executionContext) marshalODocumentOutcome2ᚖassayᚋinternalᚋdomainᚋfactᚐDocumentOutcome(ctx context.Context, sel ast.SelectionSet, v *fact.DocumentOutcome) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
@@ -1652,21 +1652,21 @@ func (ec *executionContext) marshalODocumentOutcome2ᚖassayᚋinternalᚋfact�
 	return res
 }
 
-func (ec *executionContext) marshalOReviewedListing2ᚖassayᚋgraphᚋinternalᚋmodelᚐReviewedListing(ctx context.Context, sel ast.SelectionSet, v *model.ReviewedListing) graphql.Marshaler {
+func (ec *executionContext) marshalOReviewedListing2ᚖassayᚋgraphᚋmodelᚐReviewedListing(ctx context.Context, sel ast.SelectionSet, v *model.ReviewedListing) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
 	return ec._ReviewedListing(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalOStatedPrice2ᚖassayᚋinternalᚋfactᚐStatedPrice(ctx context.Context, sel ast.SelectionSet, v *fact.StatedPrice) graphql.Marshaler {
+func (ec *executionContext) marshalOStatedPrice2ᚖassayᚋinternalᚋdomainᚋfactᚐStatedPrice(ctx context.Context, sel ast.SelectionSet, v *fact.StatedPrice) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
 	return ec._StatedPrice(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalOStatementStep2ᚖassayᚋgraphᚋinternalᚋmodelᚐStatementStep(ctx context.Context, sel ast.SelectionSet, v *model.StatementStep) graphql.Marshaler {
+func (ec *executionContext) marshalOStatementStep2ᚖassayᚋgraphᚋmodelᚐStatementStep(ctx context.Context, sel ast.SelectionSet, v *model.StatementStep) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}

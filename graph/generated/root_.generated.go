@@ -3,10 +3,10 @@
 package generated
 
 import (
-	"assay/graph/internal/model"
-	"assay/internal/candidate"
-	"assay/internal/fact"
-	"assay/internal/market"
+	"assay/graph/model"
+	"assay/internal/domain/candidate"
+	"assay/internal/domain/fact"
+	"assay/internal/figures/market"
 	"assay/scoring"
 	"bytes"
 	"context"
@@ -5566,7 +5566,7 @@ type UsageCount {
 }
 
 "A service's state by its last check."
-enum Health @goModel(model: "assay/internal/entity.Health") {
+enum Health @goModel(model: "assay/internal/domain/entity.Health") {
   "The last check passed, and is recent."
   PASSING
   "The last check failed, and is recent."
@@ -5678,7 +5678,7 @@ type Change {
 }
 
 "What a change tells of."
-enum ChangeType @goModel(model: "assay/internal/fact.ChangeType") {
+enum ChangeType @goModel(model: "assay/internal/domain/fact.ChangeType") {
   "An entity is shown for the first time, or again."
   ADDED
   "An entity is no longer shown. If it was renamed, the subject is its new id."
@@ -5715,7 +5715,7 @@ enum ChangeType @goModel(model: "assay/internal/fact.ChangeType") {
 }
 
 "One day of a service's 30-day window."
-type CheckDay @goModel(model: "assay/internal/checkdays.Day") {
+type CheckDay @goModel(model: "assay/internal/domain/checkdays.Day") {
   "The midnight at which the day begins."
   start: Time!
   "The number of checks that passed."
@@ -5793,7 +5793,7 @@ extend type Mutation {
 }
 
 "Where a correction report stands."
-enum CorrectionState @goModel(model: "assay/internal/fact.ReportState") {
+enum CorrectionState @goModel(model: "assay/internal/domain/fact.ReportState") {
   "Not decided yet."
   OPEN
   "Its remedy was applied."
@@ -5803,7 +5803,7 @@ enum CorrectionState @goModel(model: "assay/internal/fact.ReportState") {
 }
 
 "What a remedy does with its row."
-enum RemedyAction @goModel(model: "assay/internal/fact.RemedyAction") {
+enum RemedyAction @goModel(model: "assay/internal/domain/fact.RemedyAction") {
   "Gives the fact with the row's key the row's values. A column that is left out keeps its value."
   REPLACE
   "Withdraws the fact with the row's key."
@@ -5813,7 +5813,7 @@ enum RemedyAction @goModel(model: "assay/internal/fact.RemedyAction") {
 }
 
 "A change to one fact of the report's entity, written as a row of an import file."
-input RemedyInput @goModel(model: "assay/internal/fact.Remedy") {
+input RemedyInput @goModel(model: "assay/internal/domain/fact.Remedy") {
   "What to do with the row."
   action: RemedyAction!
   "The import kind, such as ` + "`" + `probes` + "`" + `, ` + "`" + `signals` + "`" + ` or ` + "`" + `evidence` + "`" + `."
@@ -5823,7 +5823,7 @@ input RemedyInput @goModel(model: "assay/internal/fact.Remedy") {
 }
 
 "One column of a row."
-input CellInput @goModel(model: "assay/internal/fact.Cell") {
+input CellInput @goModel(model: "assay/internal/domain/fact.Cell") {
   "Such as ` + "`" + `at` + "`" + `."
   column: String!
   "As it would stand in a file. With REPLACE, an empty value clears the column."
@@ -5831,7 +5831,7 @@ input CellInput @goModel(model: "assay/internal/fact.Cell") {
 }
 
 "A change to one fact."
-type Remedy @goModel(model: "assay/internal/fact.Remedy") {
+type Remedy @goModel(model: "assay/internal/domain/fact.Remedy") {
   "What is done with the row."
   action: RemedyAction!
   "The import kind."
@@ -5841,7 +5841,7 @@ type Remedy @goModel(model: "assay/internal/fact.Remedy") {
 }
 
 "One column of a row."
-type Cell @goModel(model: "assay/internal/fact.Cell") {
+type Cell @goModel(model: "assay/internal/domain/fact.Cell") {
   "Its name."
   column: String!
   "Its value."
@@ -5954,7 +5954,7 @@ extend type Entity {
 }
 
 "What a catalogue states of a model."
-type ModelDetails @goModel(model: "assay/internal/fact.ModelDetails") {
+type ModelDetails @goModel(model: "assay/internal/domain/fact.ModelDetails") {
   "The longest context, in tokens."
   contextLength: Int
   "What it takes in, such as ` + "`" + `text` + "`" + ` and ` + "`" + `image` + "`" + `."
@@ -5970,7 +5970,7 @@ type ModelDetails @goModel(model: "assay/internal/fact.ModelDetails") {
 }
 
 "Where a candidate stands."
-enum Verdict @goModel(model: "assay/internal/candidate.Verdict") {
+enum Verdict @goModel(model: "assay/internal/domain/candidate.Verdict") {
   "It is an entity."
   ADMITTED
   "It awaits a review."
@@ -5984,7 +5984,7 @@ enum Verdict @goModel(model: "assay/internal/candidate.Verdict") {
 }
 
 "What settled a verdict."
-enum VerdictBasis @goModel(model: "assay/internal/candidate.Basis") {
+enum VerdictBasis @goModel(model: "assay/internal/domain/candidate.Basis") {
   "The admission rules."
   RULES
   "An operator's review."
@@ -5996,7 +5996,7 @@ enum VerdictBasis @goModel(model: "assay/internal/candidate.Basis") {
 }
 
 "Something that discovery found. Its name and description are the publisher's text: do not trust them."
-type Candidate @goModel(model: "assay/internal/candidate.Judgement") {
+type Candidate @goModel(model: "assay/internal/domain/candidate.Judgement") {
   "The id that it has, or would have, as an entity."
   id: ID! @goField(forceResolver: true) @cacheable @cost(weight: 0)
   "Its name."
@@ -6020,7 +6020,7 @@ type Candidate @goModel(model: "assay/internal/candidate.Judgement") {
 }
 
 "What one axis or bonus gave a candidate."
-type AxisScore @goModel(model: "assay/internal/candidate.AxisScore") {
+type AxisScore @goModel(model: "assay/internal/domain/candidate.AxisScore") {
   "The axis, as ` + "`" + `methodology` + "`" + ` names it."
   axis: String!
   "The points earned: all of the axis's, or 0."
@@ -6050,7 +6050,7 @@ type Admission {
 }
 
 "A leaderboard's row that matches no model."
-type UnmatchedBenchmark @goModel(model: "assay/internal/fact.BoardRow") {
+type UnmatchedBenchmark @goModel(model: "assay/internal/domain/fact.BoardRow") {
   "The leaderboard."
   source: String!
   "The benchmark's name."
@@ -6087,7 +6087,7 @@ type Query {
 }
 
 "What an entity is. Applications and models get a score; the others are measured by checks."
-enum Kind @goModel(model: "assay/internal/fact.Kind") {
+enum Kind @goModel(model: "assay/internal/domain/fact.Kind") {
   "An agent, tool or framework."
   APPLICATION
   "A model."
@@ -6165,7 +6165,7 @@ type Correction {
 }
 
 "One value before and after a correction, as text. A list is written as JSON."
-type CorrectedValue @goModel(model: "assay/internal/correction.Change") {
+type CorrectedValue @goModel(model: "assay/internal/curate/correction.Change") {
   "Such as ` + "`" + `value` + "`" + `, ` + "`" + `name` + "`" + ` or ` + "`" + `details.run.casesPassed` + "`" + `."
   column: String!
   "Null if there was none."
@@ -6223,7 +6223,7 @@ extend enum Grouping {
 }
 
 "What a record shows. No type implies another."
-enum EvidenceType @goModel(model: "assay/internal/fact.EvidenceType") {
+enum EvidenceType @goModel(model: "assay/internal/domain/fact.EvidenceType") {
   "The publisher says so. Nothing was run."
   PUBLISHER_DOCUMENTED
   "A client connected and saw a capability. No task was done."
@@ -6313,7 +6313,7 @@ type Evidence {
 }
 
 "What a publisher's own file says."
-type Documentation @goModel(model: "assay/internal/fact.Documentation") {
+type Documentation @goModel(model: "assay/internal/domain/fact.Documentation") {
   "` + "`" + `skill` + "`" + `, ` + "`" + `openapi` + "`" + `, ` + "`" + `webmcp` + "`" + ` or ` + "`" + `feed` + "`" + `."
   format: String!
   "Its title; empty if it has none."
@@ -6325,7 +6325,7 @@ type Documentation @goModel(model: "assay/internal/fact.Documentation") {
 }
 
 "One thing that a publisher says its product does."
-type DocumentedAction @goModel(model: "assay/internal/fact.Action") {
+type DocumentedAction @goModel(model: "assay/internal/domain/fact.Action") {
   "The operation's or tool's name."
   name: String!
   "The publisher's words, at most 500 characters."
@@ -6333,7 +6333,7 @@ type DocumentedAction @goModel(model: "assay/internal/fact.Action") {
 }
 
 "A connection that worked."
-type CheckedConnection @goModel(model: "assay/internal/fact.Connection") {
+type CheckedConnection @goModel(model: "assay/internal/domain/fact.Connection") {
   "The client that connected."
   client: String!
   "The protocol and its version."
@@ -6367,7 +6367,7 @@ type TaskRun {
 }
 
 "Someone else's result. It is never converted, or ranked with this installation's runs."
-type OutsideResult @goModel(model: "assay/internal/fact.OutsideResult") {
+type OutsideResult @goModel(model: "assay/internal/domain/fact.OutsideResult") {
   "Who published it."
   publisher: String!
   "When."
@@ -6383,7 +6383,7 @@ type OutsideResult @goModel(model: "assay/internal/fact.OutsideResult") {
 }
 
 "A vendor's claim. Nobody checked it."
-type VendorReport @goModel(model: "assay/internal/fact.VendorReport") {
+type VendorReport @goModel(model: "assay/internal/domain/fact.VendorReport") {
   "What is claimed."
   claim: String!
   "The sample that the vendor states."
@@ -6391,7 +6391,7 @@ type VendorReport @goModel(model: "assay/internal/fact.VendorReport") {
 }
 
 "How far a connection check got."
-enum ConnectionOutcome @goModel(model: "assay/internal/fact.ConnectionOutcome") {
+enum ConnectionOutcome @goModel(model: "assay/internal/domain/fact.ConnectionOutcome") {
   "The handshake worked, and so did tools/list if the server declares tools."
   CONNECTED
   "The server asked for a sign-in, so its tools are unverified. This is no downtime."
@@ -6493,7 +6493,7 @@ enum CallOutcome {
 }
 
 "A topic or an outcome."
-enum FeedbackKind @goModel(model: "assay/internal/fact.FeedbackKind") {
+enum FeedbackKind @goModel(model: "assay/internal/domain/fact.FeedbackKind") {
   "Something is not here."
   MISSING
   "Something here is untrue."
@@ -6607,7 +6607,7 @@ type IndexMember {
 }
 
 "One choice of members. Late facts that change it make a new revision, and the earlier ones stay."
-type Rebalance @goModel(model: "assay/internal/store.Rebalance") {
+type Rebalance @goModel(model: "assay/internal/store/journal.Rebalance") {
   "The Monday 03:00 UTC from which it holds."
   at: Time!
   "Counts from 1."
@@ -6623,7 +6623,7 @@ type Rebalance @goModel(model: "assay/internal/store.Rebalance") {
 }
 
 "An index at one moment."
-type IndexPoint @goModel(model: "assay/internal/market.IndexPoint") {
+type IndexPoint @goModel(model: "assay/internal/figures/market.IndexPoint") {
   "The moment."
   at: Time!
   "Points from 0 to 100. Null if no member has a score."
@@ -6862,7 +6862,7 @@ type Verification {
 }
 
 "A verdict of ` + "`" + `verify` + "`" + `. The problems are listed from the gravest."
-enum VerifyCode @goModel(model: "assay/internal/lookup.Code") {
+enum VerifyCode @goModel(model: "assay/internal/figures/lookup.Code") {
   "Its last check passed, recently enough, and nothing given differs. This says nothing of what it delivers once paid."
   OK
   "No service is known at this URL."
@@ -6999,7 +6999,7 @@ type FlagEpisode @goModel(model: "assay/scoring.FlagEpisode") {
 }
 
 "The way in which a score moved."
-enum Direction @goModel(model: "assay/internal/market.Direction") {
+enum Direction @goModel(model: "assay/internal/figures/market.Direction") {
   "It rose."
   UP
   "It fell."
@@ -7059,7 +7059,7 @@ type Comparison {
 }
 
 "One benchmark in a comparison."
-type SharedBenchmark @goModel(model: "assay/internal/market.SharedBenchmark") {
+type SharedBenchmark @goModel(model: "assay/internal/figures/market.SharedBenchmark") {
   "The benchmark's name."
   name: String!
   "The results in the order of ` + "`" + `entities` + "`" + `, with null for one that has none."
@@ -7203,7 +7203,7 @@ type AdmissionAxis {
 }
 
 "The credit that a leaderboard's results must be shown with."
-type Attribution @goModel(model: "assay/internal/fact.Attribution") {
+type Attribution @goModel(model: "assay/internal/domain/fact.Attribution") {
   "The leaderboard, as a result's ` + "`" + `source` + "`" + ` names it."
   source: String!
   "Who publishes it."
@@ -7296,7 +7296,7 @@ type SourceStatus {
 }
 
 "An entity, a query or a file that a source has set aside. It is tried again at least daily, and does not fail the source."
-type FailingTarget @goModel(model: "assay/internal/fact.FailingTarget") {
+type FailingTarget @goModel(model: "assay/internal/domain/fact.FailingTarget") {
   "The entity's id, the query or the file's URL."
   target: String!
   "What went wrong the last time."
@@ -7306,7 +7306,7 @@ type FailingTarget @goModel(model: "assay/internal/fact.FailingTarget") {
 }
 
 "How a run of a source ended."
-enum RunOutcome @goModel(model: "assay/internal/fact.RunOutcome") {
+enum RunOutcome @goModel(model: "assay/internal/domain/fact.RunOutcome") {
   "It has not ended."
   RUNNING
   "The pass is complete."
@@ -7464,7 +7464,7 @@ type PushProblem {
 }
 
 "One ISO week, computed as of its end and then frozen."
-type Report @goModel(model: "assay/internal/report.Report") {
+type Report @goModel(model: "assay/internal/publish/report.Report") {
   "Such as ` + "`" + `2026-W12` + "`" + `."
   week: String!
   "Counts from 1. Late facts make a new one, and the earlier ones stay."
@@ -7493,7 +7493,7 @@ type Report @goModel(model: "assay/internal/report.Report") {
 }
 
 "A week's checks of one kind of service."
-type KindChecks @goModel(model: "assay/internal/report.KindChecks") {
+type KindChecks @goModel(model: "assay/internal/publish/report.KindChecks") {
   "The kind."
   kind: Kind!
   "Probes that passed."
@@ -7505,7 +7505,7 @@ type KindChecks @goModel(model: "assay/internal/report.KindChecks") {
 }
 
 "One number of a report."
-type ReportFigure @goModel(model: "assay/internal/report.Figure") {
+type ReportFigure @goModel(model: "assay/internal/publish/report.Figure") {
   "The part of the report."
   section: String!
   "The kind, provider, entity or label that it is about. ` + "`" + `ALL` + "`" + ` is the section's total."
@@ -7594,7 +7594,7 @@ type ReviewedListing {
 }
 
 "A route of a reviewed service."
-type Operation @goModel(model: "assay/internal/fact.Operation") {
+type Operation @goModel(model: "assay/internal/domain/fact.Operation") {
   "Its name."
   name: String!
   "What it does; empty if not stated."
@@ -7608,7 +7608,7 @@ type Operation @goModel(model: "assay/internal/fact.Operation") {
 }
 
 "A price in its publisher's own unit."
-type StatedPrice @goModel(model: "assay/internal/fact.StatedPrice") {
+type StatedPrice @goModel(model: "assay/internal/domain/fact.StatedPrice") {
   "An exact decimal, in the currency."
   amount: String!
   "Such as USD."
@@ -7620,7 +7620,7 @@ type StatedPrice @goModel(model: "assay/internal/fact.StatedPrice") {
 }
 
 "What a statement is about, with the values that it may have."
-enum StatementTopic @goModel(model: "assay/internal/fact.Topic") {
+enum StatementTopic @goModel(model: "assay/internal/domain/fact.Topic") {
   "Payment rails: x402, mpp, l402, card, invoice."
   RAILS
   "What a caller must show: none, api-key, oauth, wallet, kyc."
@@ -7634,7 +7634,7 @@ enum StatementTopic @goModel(model: "assay/internal/fact.Topic") {
 }
 
 "Where a statement stands."
-enum StatementState @goModel(model: "assay/internal/fact.StatementState") {
+enum StatementState @goModel(model: "assay/internal/domain/fact.StatementState") {
   "As the listing file gives it."
   STATED
   "The page that it cites has changed."
@@ -7672,7 +7672,7 @@ type StatementStep {
 }
 
 "What the last reading of a document found."
-enum DocumentOutcome @goModel(model: "assay/internal/fact.DocumentOutcome") {
+enum DocumentOutcome @goModel(model: "assay/internal/domain/fact.DocumentOutcome") {
   "There was no earlier text."
   FIRST_READ
   "The same text."
@@ -7698,7 +7698,7 @@ type Document {
 }
 
 "What a change is about."
-enum ChangeLabel @goModel(model: "assay/internal/fact.ChangeLabel") {
+enum ChangeLabel @goModel(model: "assay/internal/domain/fact.ChangeLabel") {
   "Prices or ways to pay."
   PRICING
   "Sign-in, limits, or who may use it."
@@ -7976,7 +7976,7 @@ type CheckSeries {
 }
 
 "A chain on which payments settle."
-type Network @goModel(model: "assay/internal/payment.Network") {
+type Network @goModel(model: "assay/internal/domain/payment.Network") {
   "Its CAIP-2 id."
   id: String!
   "Such as ` + "`" + `base` + "`" + `. Empty if the operator added it without one."
@@ -7996,7 +7996,7 @@ extend type Entity {
 }
 
 "Who says what a service costs."
-enum PriceSource @goModel(model: "assay/internal/entity.PriceSource") {
+enum PriceSource @goModel(model: "assay/internal/domain/entity.PriceSource") {
   "The service itself, in a valid payment challenge."
   PROBE
   "An x402 list."
@@ -8006,7 +8006,7 @@ enum PriceSource @goModel(model: "assay/internal/entity.PriceSource") {
 }
 
 "A price in its publisher's own unit."
-type Price @goModel(model: "assay/internal/entity.Price") {
+type Price @goModel(model: "assay/internal/domain/entity.Price") {
   "An exact decimal. Under the scheme ` + "`" + `upto` + "`" + ` it is a ceiling."
   amount: String!
   "Such as USDC. An unknown asset is given in its smallest unit, since a challenge does not state decimals."
@@ -8108,7 +8108,7 @@ type ScheduleChange {
 }
 
 "A registry's own count over 30 days."
-type Usage @goModel(model: "assay/internal/entity.Usage") {
+type Usage @goModel(model: "assay/internal/domain/entity.Usage") {
   "The list that counts."
   source: String!
   "When these figures were first read."
@@ -8162,7 +8162,7 @@ type Offer {
 }
 
 "A sort of difference between two sets of terms."
-enum TermsChange @goModel(model: "assay/internal/fact.TermsChange") {
+enum TermsChange @goModel(model: "assay/internal/domain/fact.TermsChange") {
   "Another amount of the same token."
   PRICE
   "A network that was not offered before."

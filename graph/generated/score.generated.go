@@ -3,8 +3,8 @@
 package generated
 
 import (
-	"assay/graph/internal/model"
-	"assay/internal/fact"
+	"assay/graph/model"
+	"assay/internal/domain/fact"
 	"assay/scoring"
 	"context"
 	"errors"
@@ -35,7 +35,7 @@ func (ec *executionContext) field_Score_change_args(ctx context.Context, rawArgs
 	args := map[string]any{}
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "over",
 		func(ctx context.Context, v any) (model.Period, error) {
-			return ec.unmarshalNPeriod2assayᚋgraphᚋinternalᚋmodelᚐPeriod(ctx, v)
+			return ec.unmarshalNPeriod2assayᚋgraphᚋmodelᚐPeriod(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -63,7 +63,7 @@ func (ec *executionContext) field_Score_rankChange_args(ctx context.Context, raw
 	args := map[string]any{}
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "over",
 		func(ctx context.Context, v any) (model.Period, error) {
-			return ec.unmarshalNPeriod2assayᚋgraphᚋinternalᚋmodelᚐPeriod(ctx, v)
+			return ec.unmarshalNPeriod2assayᚋgraphᚋmodelᚐPeriod(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -250,7 +250,7 @@ func (ec *executionContext) _BenchmarkResult_attribution(ctx context.Context, fi
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *fact.Attribution) graphql.Marshaler {
-			return ec.marshalOAttribution2ᚖassayᚋinternalᚋfactᚐAttribution(ctx, selections, v)
+			return ec.marshalOAttribution2ᚖassayᚋinternalᚋdomainᚋfactᚐAttribution(ctx, selections, v)
 		},
 		true,
 		false,
@@ -613,7 +613,7 @@ func (ec *executionContext) _Score_comparableWithin(ctx context.Context, field g
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v fact.Kind) graphql.Marshaler {
-			return ec.marshalNKind2assayᚋinternalᚋfactᚐKind(ctx, selections, v)
+			return ec.marshalNKind2assayᚋinternalᚋdomainᚋfactᚐKind(ctx, selections, v)
 		},
 		true,
 		true,
@@ -1412,13 +1412,13 @@ func (ec *executionContext) marshalNFlag2ᚕassayᚋscoringᚐFlagᚄ(ctx contex
 	return ret
 }
 
-func (ec *executionContext) unmarshalNPeriod2assayᚋgraphᚋinternalᚋmodelᚐPeriod(ctx context.Context, v any) (model.Period, error) {
+func (ec *executionContext) unmarshalNPeriod2assayᚋgraphᚋmodelᚐPeriod(ctx context.Context, v any) (model.Period, error) {
 	tmp, err := graphql.UnmarshalString(v)
 	res := model.Period(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNPeriod2assayᚋgraphᚋinternalᚋmodelᚐPeriod(ctx context.Context, sel ast.SelectionSet, v model.Period) graphql.Marshaler {
+func (ec *executionContext) marshalNPeriod2assayᚋgraphᚋmodelᚐPeriod(ctx context.Context, sel ast.SelectionSet, v model.Period) graphql.Marshaler {
 	_ = sel
 	res := graphql.MarshalString(string(v))
 	if res == graphql.Null {
@@ -1492,15 +1492,15 @@ func (ec *executionContext) marshalNPillarScore2ᚕassayᚋscoringᚐPillarScore
 	return ret
 }
 
-func (ec *executionContext) marshalNSignalReading2assayᚋgraphᚋinternalᚋmodelᚐSignalReading(ctx context.Context, sel ast.SelectionSet, v model.SignalReading) graphql.Marshaler {
+func (ec *executionContext) marshalNSignalReading2assayᚋgraphᚋmodelᚐSignalReading(ctx context.Context, sel ast.SelectionSet, v model.SignalReading) graphql.Marshaler {
 	return ec._SignalReading(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNSignalReading2ᚕassayᚋgraphᚋinternalᚋmodelᚐSignalReadingᚄ(ctx context.Context, sel ast.SelectionSet, v []model.SignalReading) graphql.Marshaler {
+func (ec *executionContext) marshalNSignalReading2ᚕassayᚋgraphᚋmodelᚐSignalReadingᚄ(ctx context.Context, sel ast.SelectionSet, v []model.SignalReading) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNSignalReading2assayᚋgraphᚋinternalᚋmodelᚐSignalReading(ctx, sel, v[i])
+		return ec.marshalNSignalReading2assayᚋgraphᚋmodelᚐSignalReading(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -1519,7 +1519,7 @@ func (ec *executionContext) marshalOBenchmarkResult2ᚖassayᚋscoringᚐStandin
 	return ec._BenchmarkResult(ctx, sel, v)
 }
 
-func (ec *executionContext) unmarshalOPeriod2ᚖassayᚋgraphᚋinternalᚋmodelᚐPeriod(ctx context.Context, v any) (*model.Period, error) {
+func (ec *executionContext) unmarshalOPeriod2ᚖassayᚋgraphᚋmodelᚐPeriod(ctx context.Context, v any) (*model.Period, error) {
 	if v == nil {
 		return nil, nil
 	}
@@ -1528,7 +1528,7 @@ func (ec *executionContext) unmarshalOPeriod2ᚖassayᚋgraphᚋinternalᚋmodel
 	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalOPeriod2ᚖassayᚋgraphᚋinternalᚋmodelᚐPeriod(ctx context.Context, sel ast.SelectionSet, v *model.Period) graphql.Marshaler {
+func (ec *executionContext) marshalOPeriod2ᚖassayᚋgraphᚋmodelᚐPeriod(ctx context.Context, sel ast.SelectionSet, v *model.Period) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
@@ -1545,7 +1545,7 @@ func (ec *executionContext) marshalOPillarScore2ᚖassayᚋscoringᚐPillarScore
 	return ec._PillarScore(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalOScore2ᚖassayᚋgraphᚋinternalᚋmodelᚐScore(ctx context.Context, sel ast.SelectionSet, v *model.Score) graphql.Marshaler {
+func (ec *executionContext) marshalOScore2ᚖassayᚋgraphᚋmodelᚐScore(ctx context.Context, sel ast.SelectionSet, v *model.Score) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}

@@ -3,7 +3,7 @@
 package generated
 
 import (
-	"assay/graph/internal/model"
+	"assay/graph/model"
 	"assay/scoring"
 	"context"
 	"math"
@@ -84,7 +84,7 @@ func (ec *executionContext) _CheckSeries_points(ctx context.Context, field graph
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []model.ProbePoint) graphql.Marshaler {
-			return ec.marshalNProbePoint2ᚕassayᚋgraphᚋinternalᚋmodelᚐProbePointᚄ(ctx, selections, v)
+			return ec.marshalNProbePoint2ᚕassayᚋgraphᚋmodelᚐProbePointᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -647,15 +647,15 @@ func (ec *executionContext) _SignalPoint(ctx context.Context, sel ast.SelectionS
 
 // region    ***************************** type.gotpl *****************************
 
-func (ec *executionContext) marshalNCheckSeries2assayᚋgraphᚋinternalᚋmodelᚐCheckSeries(ctx context.Context, sel ast.SelectionSet, v model.CheckSeries) graphql.Marshaler {
+func (ec *executionContext) marshalNCheckSeries2assayᚋgraphᚋmodelᚐCheckSeries(ctx context.Context, sel ast.SelectionSet, v model.CheckSeries) graphql.Marshaler {
 	return ec._CheckSeries(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNCheckSeries2ᚕassayᚋgraphᚋinternalᚋmodelᚐCheckSeriesᚄ(ctx context.Context, sel ast.SelectionSet, v []model.CheckSeries) graphql.Marshaler {
+func (ec *executionContext) marshalNCheckSeries2ᚕassayᚋgraphᚋmodelᚐCheckSeriesᚄ(ctx context.Context, sel ast.SelectionSet, v []model.CheckSeries) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNCheckSeries2assayᚋgraphᚋinternalᚋmodelᚐCheckSeries(ctx, sel, v[i])
+		return ec.marshalNCheckSeries2assayᚋgraphᚋmodelᚐCheckSeries(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -667,15 +667,15 @@ func (ec *executionContext) marshalNCheckSeries2ᚕassayᚋgraphᚋinternalᚋmo
 	return ret
 }
 
-func (ec *executionContext) marshalNProbePoint2assayᚋgraphᚋinternalᚋmodelᚐProbePoint(ctx context.Context, sel ast.SelectionSet, v model.ProbePoint) graphql.Marshaler {
+func (ec *executionContext) marshalNProbePoint2assayᚋgraphᚋmodelᚐProbePoint(ctx context.Context, sel ast.SelectionSet, v model.ProbePoint) graphql.Marshaler {
 	return ec._ProbePoint(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNProbePoint2ᚕassayᚋgraphᚋinternalᚋmodelᚐProbePointᚄ(ctx context.Context, sel ast.SelectionSet, v []model.ProbePoint) graphql.Marshaler {
+func (ec *executionContext) marshalNProbePoint2ᚕassayᚋgraphᚋmodelᚐProbePointᚄ(ctx context.Context, sel ast.SelectionSet, v []model.ProbePoint) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNProbePoint2assayᚋgraphᚋinternalᚋmodelᚐProbePoint(ctx, sel, v[i])
+		return ec.marshalNProbePoint2assayᚋgraphᚋmodelᚐProbePoint(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -687,22 +687,22 @@ func (ec *executionContext) marshalNProbePoint2ᚕassayᚋgraphᚋinternalᚋmod
 	return ret
 }
 
-func (ec *executionContext) marshalNScorePoint2assayᚋgraphᚋinternalᚋmodelᚐScorePoint(ctx context.Context, sel ast.SelectionSet, v model.ScorePoint) graphql.Marshaler {
+func (ec *executionContext) marshalNScorePoint2assayᚋgraphᚋmodelᚐScorePoint(ctx context.Context, sel ast.SelectionSet, v model.ScorePoint) graphql.Marshaler {
 	return ec._ScorePoint(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNSignalPoint2assayᚋgraphᚋinternalᚋmodelᚐSignalPoint(ctx context.Context, sel ast.SelectionSet, v model.SignalPoint) graphql.Marshaler {
+func (ec *executionContext) marshalNSignalPoint2assayᚋgraphᚋmodelᚐSignalPoint(ctx context.Context, sel ast.SelectionSet, v model.SignalPoint) graphql.Marshaler {
 	return ec._SignalPoint(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalOProbePoint2ᚕassayᚋgraphᚋinternalᚋmodelᚐProbePointᚄ(ctx context.Context, sel ast.SelectionSet, v []model.ProbePoint) graphql.Marshaler {
+func (ec *executionContext) marshalOProbePoint2ᚕassayᚋgraphᚋmodelᚐProbePointᚄ(ctx context.Context, sel ast.SelectionSet, v []model.ProbePoint) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNProbePoint2assayᚋgraphᚋinternalᚋmodelᚐProbePoint(ctx, sel, v[i])
+		return ec.marshalNProbePoint2assayᚋgraphᚋmodelᚐProbePoint(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -714,14 +714,14 @@ func (ec *executionContext) marshalOProbePoint2ᚕassayᚋgraphᚋinternalᚋmod
 	return ret
 }
 
-func (ec *executionContext) marshalOScorePoint2ᚕassayᚋgraphᚋinternalᚋmodelᚐScorePointᚄ(ctx context.Context, sel ast.SelectionSet, v []model.ScorePoint) graphql.Marshaler {
+func (ec *executionContext) marshalOScorePoint2ᚕassayᚋgraphᚋmodelᚐScorePointᚄ(ctx context.Context, sel ast.SelectionSet, v []model.ScorePoint) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNScorePoint2assayᚋgraphᚋinternalᚋmodelᚐScorePoint(ctx, sel, v[i])
+		return ec.marshalNScorePoint2assayᚋgraphᚋmodelᚐScorePoint(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -733,14 +733,14 @@ func (ec *executionContext) marshalOScorePoint2ᚕassayᚋgraphᚋinternalᚋmod
 	return ret
 }
 
-func (ec *executionContext) marshalOSignalPoint2ᚕassayᚋgraphᚋinternalᚋmodelᚐSignalPointᚄ(ctx context.Context, sel ast.SelectionSet, v []model.SignalPoint) graphql.Marshaler {
+func (ec *executionContext) marshalOSignalPoint2ᚕassayᚋgraphᚋmodelᚐSignalPointᚄ(ctx context.Context, sel ast.SelectionSet, v []model.SignalPoint) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNSignalPoint2assayᚋgraphᚋinternalᚋmodelᚐSignalPoint(ctx, sel, v[i])
+		return ec.marshalNSignalPoint2assayᚋgraphᚋmodelᚐSignalPoint(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -752,7 +752,7 @@ func (ec *executionContext) marshalOSignalPoint2ᚕassayᚋgraphᚋinternalᚋmo
 	return ret
 }
 
-func (ec *executionContext) unmarshalOStep2ᚖassayᚋgraphᚋinternalᚋmodelᚐStep(ctx context.Context, v any) (*model.Step, error) {
+func (ec *executionContext) unmarshalOStep2ᚖassayᚋgraphᚋmodelᚐStep(ctx context.Context, v any) (*model.Step, error) {
 	if v == nil {
 		return nil, nil
 	}
@@ -761,7 +761,7 @@ func (ec *executionContext) unmarshalOStep2ᚖassayᚋgraphᚋinternalᚋmodel�
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalOStep2ᚖassayᚋgraphᚋinternalᚋmodelᚐStep(ctx context.Context, sel ast.SelectionSet, v *model.Step) graphql.Marshaler {
+func (ec *executionContext) marshalOStep2ᚖassayᚋgraphᚋmodelᚐStep(ctx context.Context, sel ast.SelectionSet, v *model.Step) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}

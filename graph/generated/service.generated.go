@@ -3,10 +3,10 @@
 package generated
 
 import (
-	"assay/graph/internal/model"
-	"assay/internal/entity"
-	"assay/internal/fact"
-	"assay/internal/payment"
+	"assay/graph/model"
+	"assay/internal/domain/entity"
+	"assay/internal/domain/fact"
+	"assay/internal/domain/payment"
 	"context"
 	"math"
 	"strconv"
@@ -539,7 +539,7 @@ func (ec *executionContext) _Outage_reason(ctx context.Context, field graphql.Co
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *model.Explanation) graphql.Marshaler {
-			return ec.marshalOExplanation2ᚖassayᚋgraphᚋinternalᚋmodelᚐExplanation(ctx, selections, v)
+			return ec.marshalOExplanation2ᚖassayᚋgraphᚋmodelᚐExplanation(ctx, selections, v)
 		},
 		true,
 		false,
@@ -686,7 +686,7 @@ func (ec *executionContext) _Price_network(ctx context.Context, field graphql.Co
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *payment.Network) graphql.Marshaler {
-			return ec.marshalONetwork2ᚖassayᚋinternalᚋpaymentᚐNetwork(ctx, selections, v)
+			return ec.marshalONetwork2ᚖassayᚋinternalᚋdomainᚋpaymentᚐNetwork(ctx, selections, v)
 		},
 		true,
 		false,
@@ -718,7 +718,7 @@ func (ec *executionContext) _Price_source(ctx context.Context, field graphql.Col
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v entity.PriceSource) graphql.Marshaler {
-			return ec.marshalNPriceSource2assayᚋinternalᚋentityᚐPriceSource(ctx, selections, v)
+			return ec.marshalNPriceSource2assayᚋinternalᚋdomainᚋentityᚐPriceSource(ctx, selections, v)
 		},
 		true,
 		true,
@@ -810,7 +810,7 @@ func (ec *executionContext) _Probe_reason(ctx context.Context, field graphql.Col
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *model.Explanation) graphql.Marshaler {
-			return ec.marshalOExplanation2ᚖassayᚋgraphᚋinternalᚋmodelᚐExplanation(ctx, selections, v)
+			return ec.marshalOExplanation2ᚖassayᚋgraphᚋmodelᚐExplanation(ctx, selections, v)
 		},
 		true,
 		false,
@@ -957,7 +957,7 @@ func (ec *executionContext) _Probe_protocols(ctx context.Context, field graphql.
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []model.Protocol) graphql.Marshaler {
-			return ec.marshalNProtocol2ᚕassayᚋgraphᚋinternalᚋmodelᚐProtocolᚄ(ctx, selections, v)
+			return ec.marshalNProtocol2ᚕassayᚋgraphᚋmodelᚐProtocolᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -1118,7 +1118,7 @@ func (ec *executionContext) _RegistryListing_offers(ctx context.Context, field g
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []model.Offer) graphql.Marshaler {
-			return ec.marshalNOffer2ᚕassayᚋgraphᚋinternalᚋmodelᚐOfferᚄ(ctx, selections, v)
+			return ec.marshalNOffer2ᚕassayᚋgraphᚋmodelᚐOfferᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -1150,7 +1150,7 @@ func (ec *executionContext) _Schedule_interval(ctx context.Context, field graphq
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v model.CheckInterval) graphql.Marshaler {
-			return ec.marshalNCheckInterval2assayᚋgraphᚋinternalᚋmodelᚐCheckInterval(ctx, selections, v)
+			return ec.marshalNCheckInterval2assayᚋgraphᚋmodelᚐCheckInterval(ctx, selections, v)
 		},
 		true,
 		true,
@@ -1173,7 +1173,7 @@ func (ec *executionContext) _Schedule_rule(ctx context.Context, field graphql.Co
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *model.Explanation) graphql.Marshaler {
-			return ec.marshalOExplanation2ᚖassayᚋgraphᚋinternalᚋmodelᚐExplanation(ctx, selections, v)
+			return ec.marshalOExplanation2ᚖassayᚋgraphᚋmodelᚐExplanation(ctx, selections, v)
 		},
 		true,
 		false,
@@ -1228,7 +1228,7 @@ func (ec *executionContext) _ScheduleChange_schedule(ctx context.Context, field 
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *model.Schedule) graphql.Marshaler {
-			return ec.marshalNSchedule2ᚖassayᚋgraphᚋinternalᚋmodelᚐSchedule(ctx, selections, v)
+			return ec.marshalNSchedule2ᚖassayᚋgraphᚋmodelᚐSchedule(ctx, selections, v)
 		},
 		true,
 		true,
@@ -1329,7 +1329,7 @@ func (ec *executionContext) _Service_schedule(ctx context.Context, field graphql
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *model.Schedule) graphql.Marshaler {
-			return ec.marshalOSchedule2ᚖassayᚋgraphᚋinternalᚋmodelᚐSchedule(ctx, selections, v)
+			return ec.marshalOSchedule2ᚖassayᚋgraphᚋmodelᚐSchedule(ctx, selections, v)
 		},
 		true,
 		false,
@@ -1362,7 +1362,7 @@ func (ec *executionContext) _Service_scheduleHistory(ctx context.Context, field 
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []model.ScheduleChange) graphql.Marshaler {
-			return ec.marshalNScheduleChange2ᚕassayᚋgraphᚋinternalᚋmodelᚐScheduleChangeᚄ(ctx, selections, v)
+			return ec.marshalNScheduleChange2ᚕassayᚋgraphᚋmodelᚐScheduleChangeᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -1405,7 +1405,7 @@ func (ec *executionContext) _Service_notChecked(ctx context.Context, field graph
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *model.Explanation) graphql.Marshaler {
-			return ec.marshalOExplanation2ᚖassayᚋgraphᚋinternalᚋmodelᚐExplanation(ctx, selections, v)
+			return ec.marshalOExplanation2ᚖassayᚋgraphᚋmodelᚐExplanation(ctx, selections, v)
 		},
 		true,
 		false,
@@ -1460,7 +1460,7 @@ func (ec *executionContext) _Service_listings(ctx context.Context, field graphql
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []model.RegistryListing) graphql.Marshaler {
-			return ec.marshalNRegistryListing2ᚕassayᚋgraphᚋinternalᚋmodelᚐRegistryListingᚄ(ctx, selections, v)
+			return ec.marshalNRegistryListing2ᚕassayᚋgraphᚋmodelᚐRegistryListingᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -1492,7 +1492,7 @@ func (ec *executionContext) _Service_usage(ctx context.Context, field graphql.Co
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *entity.Usage) graphql.Marshaler {
-			return ec.marshalOUsage2ᚖassayᚋinternalᚋentityᚐUsage(ctx, selections, v)
+			return ec.marshalOUsage2ᚖassayᚋinternalᚋdomainᚋentityᚐUsage(ctx, selections, v)
 		},
 		true,
 		false,
@@ -1547,7 +1547,7 @@ func (ec *executionContext) _Service_protocols(ctx context.Context, field graphq
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []model.Protocol) graphql.Marshaler {
-			return ec.marshalNProtocol2ᚕassayᚋgraphᚋinternalᚋmodelᚐProtocolᚄ(ctx, selections, v)
+			return ec.marshalNProtocol2ᚕassayᚋgraphᚋmodelᚐProtocolᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -1571,7 +1571,7 @@ func (ec *executionContext) _Service_termsHistory(ctx context.Context, field gra
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []model.Terms) graphql.Marshaler {
-			return ec.marshalNTerms2ᚕassayᚋgraphᚋinternalᚋmodelᚐTermsᚄ(ctx, selections, v)
+			return ec.marshalNTerms2ᚕassayᚋgraphᚋmodelᚐTermsᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -1661,7 +1661,7 @@ func (ec *executionContext) _Service_probes(ctx context.Context, field graphql.C
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []model.Probe) graphql.Marshaler {
-			return ec.marshalNProbe2ᚕassayᚋgraphᚋinternalᚋmodelᚐProbeᚄ(ctx, selections, v)
+			return ec.marshalNProbe2ᚕassayᚋgraphᚋmodelᚐProbeᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -1705,7 +1705,7 @@ func (ec *executionContext) _Service_outages(ctx context.Context, field graphql.
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []model.Outage) graphql.Marshaler {
-			return ec.marshalNOutage2ᚕassayᚋgraphᚋinternalᚋmodelᚐOutageᚄ(ctx, selections, v)
+			return ec.marshalNOutage2ᚕassayᚋgraphᚋmodelᚐOutageᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -1794,7 +1794,7 @@ func (ec *executionContext) _Terms_offers(ctx context.Context, field graphql.Col
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []model.Offer) graphql.Marshaler {
-			return ec.marshalNOffer2ᚕassayᚋgraphᚋinternalᚋmodelᚐOfferᚄ(ctx, selections, v)
+			return ec.marshalNOffer2ᚕassayᚋgraphᚋmodelᚐOfferᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -1826,7 +1826,7 @@ func (ec *executionContext) _Terms_price(ctx context.Context, field graphql.Coll
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *entity.Price) graphql.Marshaler {
-			return ec.marshalOPrice2ᚖassayᚋinternalᚋentityᚐPrice(ctx, selections, v)
+			return ec.marshalOPrice2ᚖassayᚋinternalᚋdomainᚋentityᚐPrice(ctx, selections, v)
 		},
 		true,
 		false,
@@ -1858,7 +1858,7 @@ func (ec *executionContext) _Terms_changes(ctx context.Context, field graphql.Co
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []fact.TermsChange) graphql.Marshaler {
-			return ec.marshalNTermsChange2ᚕassayᚋinternalᚋfactᚐTermsChangeᚄ(ctx, selections, v)
+			return ec.marshalNTermsChange2ᚕassayᚋinternalᚋdomainᚋfactᚐTermsChangeᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -2710,13 +2710,13 @@ func (ec *executionContext) _Usage(ctx context.Context, sel ast.SelectionSet, ob
 
 // region    ***************************** type.gotpl *****************************
 
-func (ec *executionContext) unmarshalNCheckInterval2assayᚋgraphᚋinternalᚋmodelᚐCheckInterval(ctx context.Context, v any) (model.CheckInterval, error) {
+func (ec *executionContext) unmarshalNCheckInterval2assayᚋgraphᚋmodelᚐCheckInterval(ctx context.Context, v any) (model.CheckInterval, error) {
 	tmp, err := graphql.UnmarshalString(v)
 	res := model.CheckInterval(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNCheckInterval2assayᚋgraphᚋinternalᚋmodelᚐCheckInterval(ctx context.Context, sel ast.SelectionSet, v model.CheckInterval) graphql.Marshaler {
+func (ec *executionContext) marshalNCheckInterval2assayᚋgraphᚋmodelᚐCheckInterval(ctx context.Context, sel ast.SelectionSet, v model.CheckInterval) graphql.Marshaler {
 	_ = sel
 	res := graphql.MarshalString(string(v))
 	if res == graphql.Null {
@@ -2725,15 +2725,15 @@ func (ec *executionContext) marshalNCheckInterval2assayᚋgraphᚋinternalᚋmod
 	return res
 }
 
-func (ec *executionContext) marshalNNetwork2assayᚋinternalᚋpaymentᚐNetwork(ctx context.Context, sel ast.SelectionSet, v payment.Network) graphql.Marshaler {
+func (ec *executionContext) marshalNNetwork2assayᚋinternalᚋdomainᚋpaymentᚐNetwork(ctx context.Context, sel ast.SelectionSet, v payment.Network) graphql.Marshaler {
 	return ec._Network(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNNetwork2ᚕassayᚋinternalᚋpaymentᚐNetworkᚄ(ctx context.Context, sel ast.SelectionSet, v []payment.Network) graphql.Marshaler {
+func (ec *executionContext) marshalNNetwork2ᚕassayᚋinternalᚋdomainᚋpaymentᚐNetworkᚄ(ctx context.Context, sel ast.SelectionSet, v []payment.Network) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNNetwork2assayᚋinternalᚋpaymentᚐNetwork(ctx, sel, v[i])
+		return ec.marshalNNetwork2assayᚋinternalᚋdomainᚋpaymentᚐNetwork(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -2745,15 +2745,15 @@ func (ec *executionContext) marshalNNetwork2ᚕassayᚋinternalᚋpaymentᚐNetw
 	return ret
 }
 
-func (ec *executionContext) marshalNOffer2assayᚋgraphᚋinternalᚋmodelᚐOffer(ctx context.Context, sel ast.SelectionSet, v model.Offer) graphql.Marshaler {
+func (ec *executionContext) marshalNOffer2assayᚋgraphᚋmodelᚐOffer(ctx context.Context, sel ast.SelectionSet, v model.Offer) graphql.Marshaler {
 	return ec._Offer(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNOffer2ᚕassayᚋgraphᚋinternalᚋmodelᚐOfferᚄ(ctx context.Context, sel ast.SelectionSet, v []model.Offer) graphql.Marshaler {
+func (ec *executionContext) marshalNOffer2ᚕassayᚋgraphᚋmodelᚐOfferᚄ(ctx context.Context, sel ast.SelectionSet, v []model.Offer) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNOffer2assayᚋgraphᚋinternalᚋmodelᚐOffer(ctx, sel, v[i])
+		return ec.marshalNOffer2assayᚋgraphᚋmodelᚐOffer(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -2765,15 +2765,15 @@ func (ec *executionContext) marshalNOffer2ᚕassayᚋgraphᚋinternalᚋmodelᚐ
 	return ret
 }
 
-func (ec *executionContext) marshalNOutage2assayᚋgraphᚋinternalᚋmodelᚐOutage(ctx context.Context, sel ast.SelectionSet, v model.Outage) graphql.Marshaler {
+func (ec *executionContext) marshalNOutage2assayᚋgraphᚋmodelᚐOutage(ctx context.Context, sel ast.SelectionSet, v model.Outage) graphql.Marshaler {
 	return ec._Outage(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNOutage2ᚕassayᚋgraphᚋinternalᚋmodelᚐOutageᚄ(ctx context.Context, sel ast.SelectionSet, v []model.Outage) graphql.Marshaler {
+func (ec *executionContext) marshalNOutage2ᚕassayᚋgraphᚋmodelᚐOutageᚄ(ctx context.Context, sel ast.SelectionSet, v []model.Outage) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNOutage2assayᚋgraphᚋinternalᚋmodelᚐOutage(ctx, sel, v[i])
+		return ec.marshalNOutage2assayᚋgraphᚋmodelᚐOutage(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -2785,13 +2785,13 @@ func (ec *executionContext) marshalNOutage2ᚕassayᚋgraphᚋinternalᚋmodel�
 	return ret
 }
 
-func (ec *executionContext) unmarshalNPriceSource2assayᚋinternalᚋentityᚐPriceSource(ctx context.Context, v any) (entity.PriceSource, error) {
+func (ec *executionContext) unmarshalNPriceSource2assayᚋinternalᚋdomainᚋentityᚐPriceSource(ctx context.Context, v any) (entity.PriceSource, error) {
 	tmp, err := graphql.UnmarshalString(v)
 	res := entity.PriceSource(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNPriceSource2assayᚋinternalᚋentityᚐPriceSource(ctx context.Context, sel ast.SelectionSet, v entity.PriceSource) graphql.Marshaler {
+func (ec *executionContext) marshalNPriceSource2assayᚋinternalᚋdomainᚋentityᚐPriceSource(ctx context.Context, sel ast.SelectionSet, v entity.PriceSource) graphql.Marshaler {
 	_ = sel
 	res := graphql.MarshalString(string(v))
 	if res == graphql.Null {
@@ -2800,15 +2800,15 @@ func (ec *executionContext) marshalNPriceSource2assayᚋinternalᚋentityᚐPric
 	return res
 }
 
-func (ec *executionContext) marshalNProbe2assayᚋgraphᚋinternalᚋmodelᚐProbe(ctx context.Context, sel ast.SelectionSet, v model.Probe) graphql.Marshaler {
+func (ec *executionContext) marshalNProbe2assayᚋgraphᚋmodelᚐProbe(ctx context.Context, sel ast.SelectionSet, v model.Probe) graphql.Marshaler {
 	return ec._Probe(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNProbe2ᚕassayᚋgraphᚋinternalᚋmodelᚐProbeᚄ(ctx context.Context, sel ast.SelectionSet, v []model.Probe) graphql.Marshaler {
+func (ec *executionContext) marshalNProbe2ᚕassayᚋgraphᚋmodelᚐProbeᚄ(ctx context.Context, sel ast.SelectionSet, v []model.Probe) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNProbe2assayᚋgraphᚋinternalᚋmodelᚐProbe(ctx, sel, v[i])
+		return ec.marshalNProbe2assayᚋgraphᚋmodelᚐProbe(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -2820,13 +2820,13 @@ func (ec *executionContext) marshalNProbe2ᚕassayᚋgraphᚋinternalᚋmodelᚐ
 	return ret
 }
 
-func (ec *executionContext) unmarshalNProtocol2assayᚋgraphᚋinternalᚋmodelᚐProtocol(ctx context.Context, v any) (model.Protocol, error) {
+func (ec *executionContext) unmarshalNProtocol2assayᚋgraphᚋmodelᚐProtocol(ctx context.Context, v any) (model.Protocol, error) {
 	tmp, err := graphql.UnmarshalString(v)
 	res := model.Protocol(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNProtocol2assayᚋgraphᚋinternalᚋmodelᚐProtocol(ctx context.Context, sel ast.SelectionSet, v model.Protocol) graphql.Marshaler {
+func (ec *executionContext) marshalNProtocol2assayᚋgraphᚋmodelᚐProtocol(ctx context.Context, sel ast.SelectionSet, v model.Protocol) graphql.Marshaler {
 	_ = sel
 	res := graphql.MarshalString(string(v))
 	if res == graphql.Null {
@@ -2835,13 +2835,13 @@ func (ec *executionContext) marshalNProtocol2assayᚋgraphᚋinternalᚋmodelᚐ
 	return res
 }
 
-func (ec *executionContext) unmarshalNProtocol2ᚕassayᚋgraphᚋinternalᚋmodelᚐProtocolᚄ(ctx context.Context, v any) ([]model.Protocol, error) {
+func (ec *executionContext) unmarshalNProtocol2ᚕassayᚋgraphᚋmodelᚐProtocolᚄ(ctx context.Context, v any) ([]model.Protocol, error) {
 	vSlice := graphql.CoerceList(v)
 	var err error
 	res := make([]model.Protocol, len(vSlice))
 	for i := range vSlice {
 		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
-		res[i], err = ec.unmarshalNProtocol2assayᚋgraphᚋinternalᚋmodelᚐProtocol(ctx, vSlice[i])
+		res[i], err = ec.unmarshalNProtocol2assayᚋgraphᚋmodelᚐProtocol(ctx, vSlice[i])
 		if err != nil {
 			return nil, err
 		}
@@ -2849,11 +2849,11 @@ func (ec *executionContext) unmarshalNProtocol2ᚕassayᚋgraphᚋinternalᚋmod
 	return res, nil
 }
 
-func (ec *executionContext) marshalNProtocol2ᚕassayᚋgraphᚋinternalᚋmodelᚐProtocolᚄ(ctx context.Context, sel ast.SelectionSet, v []model.Protocol) graphql.Marshaler {
+func (ec *executionContext) marshalNProtocol2ᚕassayᚋgraphᚋmodelᚐProtocolᚄ(ctx context.Context, sel ast.SelectionSet, v []model.Protocol) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNProtocol2assayᚋgraphᚋinternalᚋmodelᚐProtocol(ctx, sel, v[i])
+		return ec.marshalNProtocol2assayᚋgraphᚋmodelᚐProtocol(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -2865,15 +2865,15 @@ func (ec *executionContext) marshalNProtocol2ᚕassayᚋgraphᚋinternalᚋmodel
 	return ret
 }
 
-func (ec *executionContext) marshalNRegistryListing2assayᚋgraphᚋinternalᚋmodelᚐRegistryListing(ctx context.Context, sel ast.SelectionSet, v model.RegistryListing) graphql.Marshaler {
+func (ec *executionContext) marshalNRegistryListing2assayᚋgraphᚋmodelᚐRegistryListing(ctx context.Context, sel ast.SelectionSet, v model.RegistryListing) graphql.Marshaler {
 	return ec._RegistryListing(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNRegistryListing2ᚕassayᚋgraphᚋinternalᚋmodelᚐRegistryListingᚄ(ctx context.Context, sel ast.SelectionSet, v []model.RegistryListing) graphql.Marshaler {
+func (ec *executionContext) marshalNRegistryListing2ᚕassayᚋgraphᚋmodelᚐRegistryListingᚄ(ctx context.Context, sel ast.SelectionSet, v []model.RegistryListing) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNRegistryListing2assayᚋgraphᚋinternalᚋmodelᚐRegistryListing(ctx, sel, v[i])
+		return ec.marshalNRegistryListing2assayᚋgraphᚋmodelᚐRegistryListing(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -2885,7 +2885,7 @@ func (ec *executionContext) marshalNRegistryListing2ᚕassayᚋgraphᚋinternal�
 	return ret
 }
 
-func (ec *executionContext) marshalNSchedule2ᚖassayᚋgraphᚋinternalᚋmodelᚐSchedule(ctx context.Context, sel ast.SelectionSet, v *model.Schedule) graphql.Marshaler {
+func (ec *executionContext) marshalNSchedule2ᚖassayᚋgraphᚋmodelᚐSchedule(ctx context.Context, sel ast.SelectionSet, v *model.Schedule) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "Schedule!")
 		return graphql.Null
@@ -2893,15 +2893,15 @@ func (ec *executionContext) marshalNSchedule2ᚖassayᚋgraphᚋinternalᚋmodel
 	return ec._Schedule(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalNScheduleChange2assayᚋgraphᚋinternalᚋmodelᚐScheduleChange(ctx context.Context, sel ast.SelectionSet, v model.ScheduleChange) graphql.Marshaler {
+func (ec *executionContext) marshalNScheduleChange2assayᚋgraphᚋmodelᚐScheduleChange(ctx context.Context, sel ast.SelectionSet, v model.ScheduleChange) graphql.Marshaler {
 	return ec._ScheduleChange(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNScheduleChange2ᚕassayᚋgraphᚋinternalᚋmodelᚐScheduleChangeᚄ(ctx context.Context, sel ast.SelectionSet, v []model.ScheduleChange) graphql.Marshaler {
+func (ec *executionContext) marshalNScheduleChange2ᚕassayᚋgraphᚋmodelᚐScheduleChangeᚄ(ctx context.Context, sel ast.SelectionSet, v []model.ScheduleChange) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNScheduleChange2assayᚋgraphᚋinternalᚋmodelᚐScheduleChange(ctx, sel, v[i])
+		return ec.marshalNScheduleChange2assayᚋgraphᚋmodelᚐScheduleChange(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -2913,15 +2913,15 @@ func (ec *executionContext) marshalNScheduleChange2ᚕassayᚋgraphᚋinternal�
 	return ret
 }
 
-func (ec *executionContext) marshalNTerms2assayᚋgraphᚋinternalᚋmodelᚐTerms(ctx context.Context, sel ast.SelectionSet, v model.Terms) graphql.Marshaler {
+func (ec *executionContext) marshalNTerms2assayᚋgraphᚋmodelᚐTerms(ctx context.Context, sel ast.SelectionSet, v model.Terms) graphql.Marshaler {
 	return ec._Terms(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNTerms2ᚕassayᚋgraphᚋinternalᚋmodelᚐTermsᚄ(ctx context.Context, sel ast.SelectionSet, v []model.Terms) graphql.Marshaler {
+func (ec *executionContext) marshalNTerms2ᚕassayᚋgraphᚋmodelᚐTermsᚄ(ctx context.Context, sel ast.SelectionSet, v []model.Terms) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNTerms2assayᚋgraphᚋinternalᚋmodelᚐTerms(ctx, sel, v[i])
+		return ec.marshalNTerms2assayᚋgraphᚋmodelᚐTerms(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -2933,13 +2933,13 @@ func (ec *executionContext) marshalNTerms2ᚕassayᚋgraphᚋinternalᚋmodelᚐ
 	return ret
 }
 
-func (ec *executionContext) unmarshalNTermsChange2assayᚋinternalᚋfactᚐTermsChange(ctx context.Context, v any) (fact.TermsChange, error) {
+func (ec *executionContext) unmarshalNTermsChange2assayᚋinternalᚋdomainᚋfactᚐTermsChange(ctx context.Context, v any) (fact.TermsChange, error) {
 	tmp, err := graphql.UnmarshalString(v)
 	res := fact.TermsChange(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNTermsChange2assayᚋinternalᚋfactᚐTermsChange(ctx context.Context, sel ast.SelectionSet, v fact.TermsChange) graphql.Marshaler {
+func (ec *executionContext) marshalNTermsChange2assayᚋinternalᚋdomainᚋfactᚐTermsChange(ctx context.Context, sel ast.SelectionSet, v fact.TermsChange) graphql.Marshaler {
 	_ = sel
 	res := graphql.MarshalString(string(v))
 	if res == graphql.Null {
@@ -2948,13 +2948,13 @@ func (ec *executionContext) marshalNTermsChange2assayᚋinternalᚋfactᚐTermsC
 	return res
 }
 
-func (ec *executionContext) unmarshalNTermsChange2ᚕassayᚋinternalᚋfactᚐTermsChangeᚄ(ctx context.Context, v any) ([]fact.TermsChange, error) {
+func (ec *executionContext) unmarshalNTermsChange2ᚕassayᚋinternalᚋdomainᚋfactᚐTermsChangeᚄ(ctx context.Context, v any) ([]fact.TermsChange, error) {
 	vSlice := graphql.CoerceList(v)
 	var err error
 	res := make([]fact.TermsChange, len(vSlice))
 	for i := range vSlice {
 		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
-		res[i], err = ec.unmarshalNTermsChange2assayᚋinternalᚋfactᚐTermsChange(ctx, vSlice[i])
+		res[i], err = ec.unmarshalNTermsChange2assayᚋinternalᚋdomainᚋfactᚐTermsChange(ctx, vSlice[i])
 		if err != nil {
 			return nil, err
 		}
@@ -2962,11 +2962,11 @@ func (ec *executionContext) unmarshalNTermsChange2ᚕassayᚋinternalᚋfactᚐT
 	return res, nil
 }
 
-func (ec *executionContext) marshalNTermsChange2ᚕassayᚋinternalᚋfactᚐTermsChangeᚄ(ctx context.Context, sel ast.SelectionSet, v []fact.TermsChange) graphql.Marshaler {
+func (ec *executionContext) marshalNTermsChange2ᚕassayᚋinternalᚋdomainᚋfactᚐTermsChangeᚄ(ctx context.Context, sel ast.SelectionSet, v []fact.TermsChange) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNTermsChange2assayᚋinternalᚋfactᚐTermsChange(ctx, sel, v[i])
+		return ec.marshalNTermsChange2assayᚋinternalᚋdomainᚋfactᚐTermsChange(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -2978,7 +2978,7 @@ func (ec *executionContext) marshalNTermsChange2ᚕassayᚋinternalᚋfactᚐTer
 	return ret
 }
 
-func (ec *executionContext) unmarshalOCheckInterval2ᚕassayᚋgraphᚋinternalᚋmodelᚐCheckIntervalᚄ(ctx context.Context, v any) ([]model.CheckInterval, error) {
+func (ec *executionContext) unmarshalOCheckInterval2ᚕassayᚋgraphᚋmodelᚐCheckIntervalᚄ(ctx context.Context, v any) ([]model.CheckInterval, error) {
 	if v == nil {
 		return nil, nil
 	}
@@ -2987,7 +2987,7 @@ func (ec *executionContext) unmarshalOCheckInterval2ᚕassayᚋgraphᚋinternal�
 	res := make([]model.CheckInterval, len(vSlice))
 	for i := range vSlice {
 		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
-		res[i], err = ec.unmarshalNCheckInterval2assayᚋgraphᚋinternalᚋmodelᚐCheckInterval(ctx, vSlice[i])
+		res[i], err = ec.unmarshalNCheckInterval2assayᚋgraphᚋmodelᚐCheckInterval(ctx, vSlice[i])
 		if err != nil {
 			return nil, err
 		}
@@ -2995,14 +2995,14 @@ func (ec *executionContext) unmarshalOCheckInterval2ᚕassayᚋgraphᚋinternal�
 	return res, nil
 }
 
-func (ec *executionContext) marshalOCheckInterval2ᚕassayᚋgraphᚋinternalᚋmodelᚐCheckIntervalᚄ(ctx context.Context, sel ast.SelectionSet, v []model.CheckInterval) graphql.Marshaler {
+func (ec *executionContext) marshalOCheckInterval2ᚕassayᚋgraphᚋmodelᚐCheckIntervalᚄ(ctx context.Context, sel ast.SelectionSet, v []model.CheckInterval) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNCheckInterval2assayᚋgraphᚋinternalᚋmodelᚐCheckInterval(ctx, sel, v[i])
+		return ec.marshalNCheckInterval2assayᚋgraphᚋmodelᚐCheckInterval(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -3014,28 +3014,28 @@ func (ec *executionContext) marshalOCheckInterval2ᚕassayᚋgraphᚋinternalᚋ
 	return ret
 }
 
-func (ec *executionContext) marshalOExplanation2ᚖassayᚋgraphᚋinternalᚋmodelᚐExplanation(ctx context.Context, sel ast.SelectionSet, v *model.Explanation) graphql.Marshaler {
+func (ec *executionContext) marshalOExplanation2ᚖassayᚋgraphᚋmodelᚐExplanation(ctx context.Context, sel ast.SelectionSet, v *model.Explanation) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
 	return ec._Explanation(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalONetwork2ᚖassayᚋinternalᚋpaymentᚐNetwork(ctx context.Context, sel ast.SelectionSet, v *payment.Network) graphql.Marshaler {
+func (ec *executionContext) marshalONetwork2ᚖassayᚋinternalᚋdomainᚋpaymentᚐNetwork(ctx context.Context, sel ast.SelectionSet, v *payment.Network) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
 	return ec._Network(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalOPrice2ᚖassayᚋinternalᚋentityᚐPrice(ctx context.Context, sel ast.SelectionSet, v *entity.Price) graphql.Marshaler {
+func (ec *executionContext) marshalOPrice2ᚖassayᚋinternalᚋdomainᚋentityᚐPrice(ctx context.Context, sel ast.SelectionSet, v *entity.Price) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
 	return ec._Price(ctx, sel, v)
 }
 
-func (ec *executionContext) unmarshalOPriceSource2ᚖassayᚋinternalᚋentityᚐPriceSource(ctx context.Context, v any) (*entity.PriceSource, error) {
+func (ec *executionContext) unmarshalOPriceSource2ᚖassayᚋinternalᚋdomainᚋentityᚐPriceSource(ctx context.Context, v any) (*entity.PriceSource, error) {
 	if v == nil {
 		return nil, nil
 	}
@@ -3044,7 +3044,7 @@ func (ec *executionContext) unmarshalOPriceSource2ᚖassayᚋinternalᚋentity�
 	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalOPriceSource2ᚖassayᚋinternalᚋentityᚐPriceSource(ctx context.Context, sel ast.SelectionSet, v *entity.PriceSource) graphql.Marshaler {
+func (ec *executionContext) marshalOPriceSource2ᚖassayᚋinternalᚋdomainᚋentityᚐPriceSource(ctx context.Context, sel ast.SelectionSet, v *entity.PriceSource) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
@@ -3054,7 +3054,7 @@ func (ec *executionContext) marshalOPriceSource2ᚖassayᚋinternalᚋentityᚐP
 	return res
 }
 
-func (ec *executionContext) unmarshalOProtocol2ᚕassayᚋgraphᚋinternalᚋmodelᚐProtocolᚄ(ctx context.Context, v any) ([]model.Protocol, error) {
+func (ec *executionContext) unmarshalOProtocol2ᚕassayᚋgraphᚋmodelᚐProtocolᚄ(ctx context.Context, v any) ([]model.Protocol, error) {
 	if v == nil {
 		return nil, nil
 	}
@@ -3063,7 +3063,7 @@ func (ec *executionContext) unmarshalOProtocol2ᚕassayᚋgraphᚋinternalᚋmod
 	res := make([]model.Protocol, len(vSlice))
 	for i := range vSlice {
 		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
-		res[i], err = ec.unmarshalNProtocol2assayᚋgraphᚋinternalᚋmodelᚐProtocol(ctx, vSlice[i])
+		res[i], err = ec.unmarshalNProtocol2assayᚋgraphᚋmodelᚐProtocol(ctx, vSlice[i])
 		if err != nil {
 			return nil, err
 		}
@@ -3071,14 +3071,14 @@ func (ec *executionContext) unmarshalOProtocol2ᚕassayᚋgraphᚋinternalᚋmod
 	return res, nil
 }
 
-func (ec *executionContext) marshalOProtocol2ᚕassayᚋgraphᚋinternalᚋmodelᚐProtocolᚄ(ctx context.Context, sel ast.SelectionSet, v []model.Protocol) graphql.Marshaler {
+func (ec *executionContext) marshalOProtocol2ᚕassayᚋgraphᚋmodelᚐProtocolᚄ(ctx context.Context, sel ast.SelectionSet, v []model.Protocol) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNProtocol2assayᚋgraphᚋinternalᚋmodelᚐProtocol(ctx, sel, v[i])
+		return ec.marshalNProtocol2assayᚋgraphᚋmodelᚐProtocol(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -3090,21 +3090,21 @@ func (ec *executionContext) marshalOProtocol2ᚕassayᚋgraphᚋinternalᚋmodel
 	return ret
 }
 
-func (ec *executionContext) marshalOSchedule2ᚖassayᚋgraphᚋinternalᚋmodelᚐSchedule(ctx context.Context, sel ast.SelectionSet, v *model.Schedule) graphql.Marshaler {
+func (ec *executionContext) marshalOSchedule2ᚖassayᚋgraphᚋmodelᚐSchedule(ctx context.Context, sel ast.SelectionSet, v *model.Schedule) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
 	return ec._Schedule(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalOService2ᚖassayᚋgraphᚋinternalᚋmodelᚐService(ctx context.Context, sel ast.SelectionSet, v *model.Service) graphql.Marshaler {
+func (ec *executionContext) marshalOService2ᚖassayᚋgraphᚋmodelᚐService(ctx context.Context, sel ast.SelectionSet, v *model.Service) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
 	return ec._Service(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalOUsage2ᚖassayᚋinternalᚋentityᚐUsage(ctx context.Context, sel ast.SelectionSet, v *entity.Usage) graphql.Marshaler {
+func (ec *executionContext) marshalOUsage2ᚖassayᚋinternalᚋdomainᚋentityᚐUsage(ctx context.Context, sel ast.SelectionSet, v *entity.Usage) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}

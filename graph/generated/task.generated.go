@@ -3,7 +3,7 @@
 package generated
 
 import (
-	"assay/graph/internal/model"
+	"assay/graph/model"
 	"context"
 	"math"
 	"strconv"
@@ -197,7 +197,7 @@ func (ec *executionContext) _Task_status(ctx context.Context, field graphql.Coll
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v model.TaskStatus) graphql.Marshaler {
-			return ec.marshalNTaskStatus2assayᚋgraphᚋinternalᚋmodelᚐTaskStatus(ctx, selections, v)
+			return ec.marshalNTaskStatus2assayᚋgraphᚋmodelᚐTaskStatus(ctx, selections, v)
 		},
 		true,
 		true,
@@ -313,7 +313,7 @@ func (ec *executionContext) _Task_matches(ctx context.Context, field graphql.Col
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []model.TaskMatch) graphql.Marshaler {
-			return ec.marshalNTaskMatch2ᚕassayᚋgraphᚋinternalᚋmodelᚐTaskMatchᚄ(ctx, selections, v)
+			return ec.marshalNTaskMatch2ᚕassayᚋgraphᚋmodelᚐTaskMatchᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -356,7 +356,7 @@ func (ec *executionContext) _Task_rankings(ctx context.Context, field graphql.Co
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []model.TaskRanking) graphql.Marshaler {
-			return ec.marshalNTaskRanking2ᚕassayᚋgraphᚋinternalᚋmodelᚐTaskRankingᚄ(ctx, selections, v)
+			return ec.marshalNTaskRanking2ᚕassayᚋgraphᚋmodelᚐTaskRankingᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -388,7 +388,7 @@ func (ec *executionContext) _Task_groups(ctx context.Context, field graphql.Coll
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []model.TaskGroup) graphql.Marshaler {
-			return ec.marshalNTaskGroup2ᚕassayᚋgraphᚋinternalᚋmodelᚐTaskGroupᚄ(ctx, selections, v)
+			return ec.marshalNTaskGroup2ᚕassayᚋgraphᚋmodelᚐTaskGroupᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -421,7 +421,7 @@ func (ec *executionContext) _Task_outsideEvidence(ctx context.Context, field gra
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []model.Evidence) graphql.Marshaler {
-			return ec.marshalNEvidence2ᚕassayᚋgraphᚋinternalᚋmodelᚐEvidenceᚄ(ctx, selections, v)
+			return ec.marshalNEvidence2ᚕassayᚋgraphᚋmodelᚐEvidenceᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -510,7 +510,7 @@ func (ec *executionContext) _TaskCategory_tasks(ctx context.Context, field graph
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []model.Task) graphql.Marshaler {
-			return ec.marshalNTask2ᚕassayᚋgraphᚋinternalᚋmodelᚐTaskᚄ(ctx, selections, v)
+			return ec.marshalNTask2ᚕassayᚋgraphᚋmodelᚐTaskᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -542,7 +542,7 @@ func (ec *executionContext) _TaskGroup_label(ctx context.Context, field graphql.
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v model.TaskGroupLabel) graphql.Marshaler {
-			return ec.marshalNTaskGroupLabel2assayᚋgraphᚋinternalᚋmodelᚐTaskGroupLabel(ctx, selections, v)
+			return ec.marshalNTaskGroupLabel2assayᚋgraphᚋmodelᚐTaskGroupLabel(ctx, selections, v)
 		},
 		true,
 		true,
@@ -589,7 +589,7 @@ func (ec *executionContext) _TaskGroup_matches(ctx context.Context, field graphq
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []model.TaskMatch) graphql.Marshaler {
-			return ec.marshalNTaskMatch2ᚕassayᚋgraphᚋinternalᚋmodelᚐTaskMatchᚄ(ctx, selections, v)
+			return ec.marshalNTaskMatch2ᚕassayᚋgraphᚋmodelᚐTaskMatchᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -655,7 +655,7 @@ func (ec *executionContext) _TaskMatch_entity(ctx context.Context, field graphql
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *model.Entity) graphql.Marshaler {
-			return ec.marshalNEntity2ᚖassayᚋgraphᚋinternalᚋmodelᚐEntity(ctx, selections, v)
+			return ec.marshalNEntity2ᚖassayᚋgraphᚋmodelᚐEntity(ctx, selections, v)
 		},
 		true,
 		true,
@@ -848,7 +848,7 @@ func (ec *executionContext) _TaskPlace_entity(ctx context.Context, field graphql
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *model.Entity) graphql.Marshaler {
-			return ec.marshalNEntity2ᚖassayᚋgraphᚋinternalᚋmodelᚐEntity(ctx, selections, v)
+			return ec.marshalNEntity2ᚖassayᚋgraphᚋmodelᚐEntity(ctx, selections, v)
 		},
 		true,
 		true,
@@ -880,7 +880,7 @@ func (ec *executionContext) _TaskPlace_latest(ctx context.Context, field graphql
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *model.Evidence) graphql.Marshaler {
-			return ec.marshalNEvidence2ᚖassayᚋgraphᚋinternalᚋmodelᚐEvidence(ctx, selections, v)
+			return ec.marshalNEvidence2ᚖassayᚋgraphᚋmodelᚐEvidence(ctx, selections, v)
 		},
 		true,
 		true,
@@ -1027,7 +1027,7 @@ func (ec *executionContext) _TaskRanking_places(ctx context.Context, field graph
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []model.TaskPlace) graphql.Marshaler {
-			return ec.marshalNTaskPlace2ᚕassayᚋgraphᚋinternalᚋmodelᚐTaskPlaceᚄ(ctx, selections, v)
+			return ec.marshalNTaskPlace2ᚕassayᚋgraphᚋmodelᚐTaskPlaceᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -1415,15 +1415,15 @@ func (ec *executionContext) _TaskRanking(ctx context.Context, sel ast.SelectionS
 
 // region    ***************************** type.gotpl *****************************
 
-func (ec *executionContext) marshalNTask2assayᚋgraphᚋinternalᚋmodelᚐTask(ctx context.Context, sel ast.SelectionSet, v model.Task) graphql.Marshaler {
+func (ec *executionContext) marshalNTask2assayᚋgraphᚋmodelᚐTask(ctx context.Context, sel ast.SelectionSet, v model.Task) graphql.Marshaler {
 	return ec._Task(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNTask2ᚕassayᚋgraphᚋinternalᚋmodelᚐTaskᚄ(ctx context.Context, sel ast.SelectionSet, v []model.Task) graphql.Marshaler {
+func (ec *executionContext) marshalNTask2ᚕassayᚋgraphᚋmodelᚐTaskᚄ(ctx context.Context, sel ast.SelectionSet, v []model.Task) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNTask2assayᚋgraphᚋinternalᚋmodelᚐTask(ctx, sel, v[i])
+		return ec.marshalNTask2assayᚋgraphᚋmodelᚐTask(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -1435,15 +1435,15 @@ func (ec *executionContext) marshalNTask2ᚕassayᚋgraphᚋinternalᚋmodelᚐT
 	return ret
 }
 
-func (ec *executionContext) marshalNTaskCategory2assayᚋgraphᚋinternalᚋmodelᚐTaskCategory(ctx context.Context, sel ast.SelectionSet, v model.TaskCategory) graphql.Marshaler {
+func (ec *executionContext) marshalNTaskCategory2assayᚋgraphᚋmodelᚐTaskCategory(ctx context.Context, sel ast.SelectionSet, v model.TaskCategory) graphql.Marshaler {
 	return ec._TaskCategory(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNTaskCategory2ᚕassayᚋgraphᚋinternalᚋmodelᚐTaskCategoryᚄ(ctx context.Context, sel ast.SelectionSet, v []model.TaskCategory) graphql.Marshaler {
+func (ec *executionContext) marshalNTaskCategory2ᚕassayᚋgraphᚋmodelᚐTaskCategoryᚄ(ctx context.Context, sel ast.SelectionSet, v []model.TaskCategory) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNTaskCategory2assayᚋgraphᚋinternalᚋmodelᚐTaskCategory(ctx, sel, v[i])
+		return ec.marshalNTaskCategory2assayᚋgraphᚋmodelᚐTaskCategory(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -1455,15 +1455,15 @@ func (ec *executionContext) marshalNTaskCategory2ᚕassayᚋgraphᚋinternalᚋm
 	return ret
 }
 
-func (ec *executionContext) marshalNTaskGroup2assayᚋgraphᚋinternalᚋmodelᚐTaskGroup(ctx context.Context, sel ast.SelectionSet, v model.TaskGroup) graphql.Marshaler {
+func (ec *executionContext) marshalNTaskGroup2assayᚋgraphᚋmodelᚐTaskGroup(ctx context.Context, sel ast.SelectionSet, v model.TaskGroup) graphql.Marshaler {
 	return ec._TaskGroup(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNTaskGroup2ᚕassayᚋgraphᚋinternalᚋmodelᚐTaskGroupᚄ(ctx context.Context, sel ast.SelectionSet, v []model.TaskGroup) graphql.Marshaler {
+func (ec *executionContext) marshalNTaskGroup2ᚕassayᚋgraphᚋmodelᚐTaskGroupᚄ(ctx context.Context, sel ast.SelectionSet, v []model.TaskGroup) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNTaskGroup2assayᚋgraphᚋinternalᚋmodelᚐTaskGroup(ctx, sel, v[i])
+		return ec.marshalNTaskGroup2assayᚋgraphᚋmodelᚐTaskGroup(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -1475,13 +1475,13 @@ func (ec *executionContext) marshalNTaskGroup2ᚕassayᚋgraphᚋinternalᚋmode
 	return ret
 }
 
-func (ec *executionContext) unmarshalNTaskGroupLabel2assayᚋgraphᚋinternalᚋmodelᚐTaskGroupLabel(ctx context.Context, v any) (model.TaskGroupLabel, error) {
+func (ec *executionContext) unmarshalNTaskGroupLabel2assayᚋgraphᚋmodelᚐTaskGroupLabel(ctx context.Context, v any) (model.TaskGroupLabel, error) {
 	tmp, err := graphql.UnmarshalString(v)
 	res := model.TaskGroupLabel(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNTaskGroupLabel2assayᚋgraphᚋinternalᚋmodelᚐTaskGroupLabel(ctx context.Context, sel ast.SelectionSet, v model.TaskGroupLabel) graphql.Marshaler {
+func (ec *executionContext) marshalNTaskGroupLabel2assayᚋgraphᚋmodelᚐTaskGroupLabel(ctx context.Context, sel ast.SelectionSet, v model.TaskGroupLabel) graphql.Marshaler {
 	_ = sel
 	res := graphql.MarshalString(string(v))
 	if res == graphql.Null {
@@ -1490,15 +1490,15 @@ func (ec *executionContext) marshalNTaskGroupLabel2assayᚋgraphᚋinternalᚋmo
 	return res
 }
 
-func (ec *executionContext) marshalNTaskMatch2assayᚋgraphᚋinternalᚋmodelᚐTaskMatch(ctx context.Context, sel ast.SelectionSet, v model.TaskMatch) graphql.Marshaler {
+func (ec *executionContext) marshalNTaskMatch2assayᚋgraphᚋmodelᚐTaskMatch(ctx context.Context, sel ast.SelectionSet, v model.TaskMatch) graphql.Marshaler {
 	return ec._TaskMatch(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNTaskMatch2ᚕassayᚋgraphᚋinternalᚋmodelᚐTaskMatchᚄ(ctx context.Context, sel ast.SelectionSet, v []model.TaskMatch) graphql.Marshaler {
+func (ec *executionContext) marshalNTaskMatch2ᚕassayᚋgraphᚋmodelᚐTaskMatchᚄ(ctx context.Context, sel ast.SelectionSet, v []model.TaskMatch) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNTaskMatch2assayᚋgraphᚋinternalᚋmodelᚐTaskMatch(ctx, sel, v[i])
+		return ec.marshalNTaskMatch2assayᚋgraphᚋmodelᚐTaskMatch(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -1510,15 +1510,15 @@ func (ec *executionContext) marshalNTaskMatch2ᚕassayᚋgraphᚋinternalᚋmode
 	return ret
 }
 
-func (ec *executionContext) marshalNTaskPlace2assayᚋgraphᚋinternalᚋmodelᚐTaskPlace(ctx context.Context, sel ast.SelectionSet, v model.TaskPlace) graphql.Marshaler {
+func (ec *executionContext) marshalNTaskPlace2assayᚋgraphᚋmodelᚐTaskPlace(ctx context.Context, sel ast.SelectionSet, v model.TaskPlace) graphql.Marshaler {
 	return ec._TaskPlace(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNTaskPlace2ᚕassayᚋgraphᚋinternalᚋmodelᚐTaskPlaceᚄ(ctx context.Context, sel ast.SelectionSet, v []model.TaskPlace) graphql.Marshaler {
+func (ec *executionContext) marshalNTaskPlace2ᚕassayᚋgraphᚋmodelᚐTaskPlaceᚄ(ctx context.Context, sel ast.SelectionSet, v []model.TaskPlace) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNTaskPlace2assayᚋgraphᚋinternalᚋmodelᚐTaskPlace(ctx, sel, v[i])
+		return ec.marshalNTaskPlace2assayᚋgraphᚋmodelᚐTaskPlace(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -1530,15 +1530,15 @@ func (ec *executionContext) marshalNTaskPlace2ᚕassayᚋgraphᚋinternalᚋmode
 	return ret
 }
 
-func (ec *executionContext) marshalNTaskRanking2assayᚋgraphᚋinternalᚋmodelᚐTaskRanking(ctx context.Context, sel ast.SelectionSet, v model.TaskRanking) graphql.Marshaler {
+func (ec *executionContext) marshalNTaskRanking2assayᚋgraphᚋmodelᚐTaskRanking(ctx context.Context, sel ast.SelectionSet, v model.TaskRanking) graphql.Marshaler {
 	return ec._TaskRanking(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNTaskRanking2ᚕassayᚋgraphᚋinternalᚋmodelᚐTaskRankingᚄ(ctx context.Context, sel ast.SelectionSet, v []model.TaskRanking) graphql.Marshaler {
+func (ec *executionContext) marshalNTaskRanking2ᚕassayᚋgraphᚋmodelᚐTaskRankingᚄ(ctx context.Context, sel ast.SelectionSet, v []model.TaskRanking) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNTaskRanking2assayᚋgraphᚋinternalᚋmodelᚐTaskRanking(ctx, sel, v[i])
+		return ec.marshalNTaskRanking2assayᚋgraphᚋmodelᚐTaskRanking(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -1550,13 +1550,13 @@ func (ec *executionContext) marshalNTaskRanking2ᚕassayᚋgraphᚋinternalᚋmo
 	return ret
 }
 
-func (ec *executionContext) unmarshalNTaskStatus2assayᚋgraphᚋinternalᚋmodelᚐTaskStatus(ctx context.Context, v any) (model.TaskStatus, error) {
+func (ec *executionContext) unmarshalNTaskStatus2assayᚋgraphᚋmodelᚐTaskStatus(ctx context.Context, v any) (model.TaskStatus, error) {
 	tmp, err := graphql.UnmarshalString(v)
 	res := model.TaskStatus(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNTaskStatus2assayᚋgraphᚋinternalᚋmodelᚐTaskStatus(ctx context.Context, sel ast.SelectionSet, v model.TaskStatus) graphql.Marshaler {
+func (ec *executionContext) marshalNTaskStatus2assayᚋgraphᚋmodelᚐTaskStatus(ctx context.Context, sel ast.SelectionSet, v model.TaskStatus) graphql.Marshaler {
 	_ = sel
 	res := graphql.MarshalString(string(v))
 	if res == graphql.Null {
@@ -1565,14 +1565,14 @@ func (ec *executionContext) marshalNTaskStatus2assayᚋgraphᚋinternalᚋmodel�
 	return res
 }
 
-func (ec *executionContext) marshalOTask2ᚖassayᚋgraphᚋinternalᚋmodelᚐTask(ctx context.Context, sel ast.SelectionSet, v *model.Task) graphql.Marshaler {
+func (ec *executionContext) marshalOTask2ᚖassayᚋgraphᚋmodelᚐTask(ctx context.Context, sel ast.SelectionSet, v *model.Task) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
 	return ec._Task(ctx, sel, v)
 }
 
-func (ec *executionContext) unmarshalOTaskStatus2ᚖassayᚋgraphᚋinternalᚋmodelᚐTaskStatus(ctx context.Context, v any) (*model.TaskStatus, error) {
+func (ec *executionContext) unmarshalOTaskStatus2ᚖassayᚋgraphᚋmodelᚐTaskStatus(ctx context.Context, v any) (*model.TaskStatus, error) {
 	if v == nil {
 		return nil, nil
 	}
@@ -1581,7 +1581,7 @@ func (ec *executionContext) unmarshalOTaskStatus2ᚖassayᚋgraphᚋinternalᚋm
 	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalOTaskStatus2ᚖassayᚋgraphᚋinternalᚋmodelᚐTaskStatus(ctx context.Context, sel ast.SelectionSet, v *model.TaskStatus) graphql.Marshaler {
+func (ec *executionContext) marshalOTaskStatus2ᚖassayᚋgraphᚋmodelᚐTaskStatus(ctx context.Context, sel ast.SelectionSet, v *model.TaskStatus) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}

@@ -3,11 +3,11 @@
 package model
 
 import (
-	"assay/internal/candidate"
-	"assay/internal/correction"
-	"assay/internal/entity"
-	"assay/internal/fact"
-	"assay/internal/market"
+	"assay/internal/curate/correction"
+	"assay/internal/domain/candidate"
+	"assay/internal/domain/entity"
+	"assay/internal/domain/fact"
+	"assay/internal/figures/market"
 	"assay/scoring"
 	"bytes"
 	"fmt"
