@@ -1,4 +1,4 @@
-# The image holds the binary and the notices of a release archive. See docs/install.md.
+# The image holds the binary and the notices of a release archive. See docs/running/install.md.
 FROM golang:1.26.8-bookworm AS build
 WORKDIR /src
 COPY go.mod go.sum ./

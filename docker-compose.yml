@@ -1,4 +1,4 @@
-# Assay with a ClickHouse and a Redis of its own. docs/running.md lists what .env may set.
+# Assay with a ClickHouse and a Redis of its own. docs/running/install.md lists what .env may set.
 name: assay
 
 services:
@@ -99,7 +99,7 @@ services:
 
 configs:
   # Assay's login has every right: it reads system.processes, and makes the analyst's login.
-  # Without the constraints the analyst could read every table through the views (docs/analysts.md).
+  # Without the constraints the analyst could read every table through the views (docs/running/install.md).
   logins:
     content: |
       <clickhouse>

@@ -1,5 +1,5 @@
 // Command bench measures Assay on a simulated load, each figure against a baseline from the same run.
-// docs/performance.md has the method and the current figures.
+// docs/running/performance.md has the method and the current figures.
 package main
 
 import (

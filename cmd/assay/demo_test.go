@@ -85,12 +85,12 @@ func TestTheDemo(t *testing.T) {
 	require.NoError(t, s.process.Wait(), s.output())
 
 	// With no server running, this writes the rest of the score history at once.
-	leaderboard := codeBlocks(t, "docs/cookbook.md", "sql")[2]
+	leaderboard := codeBlocks(t, "docs/using/sql.md", "sql")[2]
 	require.Len(t, strings.Split(strings.TrimSpace(p.run("sql", "--demo", leaderboard)), "\n"), 10)
 	p.env = append(p.env, "ASSAY_DEMO=true")
 	p.serve("serve")
 	t.Run("cookbook", func(t *testing.T) {
-		for _, sql := range codeBlocks(t, "docs/cookbook.md", "sql") {
+		for _, sql := range codeBlocks(t, "docs/using/sql.md", "sql") {
 			rows := selectRows(t, login, sql)
 			require.NotEmpty(t, rows, sql)
 			for _, row := range rows {
@@ -102,8 +102,8 @@ func TestTheDemo(t *testing.T) {
 
 func documentedQueriesAnswer(t *testing.T, s *serving) {
 	for _, page := range []string{
-		"docs/agents.md", "docs/api.md", "docs/changes.md", "docs/checks.md", "docs/corrections.md", "docs/evidence.md", "docs/indexes.md",
-		"docs/reports.md", "docs/reviewed-listings.md", "docs/tasks.md", "internal/serve/reference/llms.txt",
+		"docs/using/agents.md", "docs/using/api.md", "docs/using/import.md", "docs/using/web.md", "docs/running/listings.md",
+		"docs/method/checks.md", "docs/method/evidence.md", "internal/serve/reference/llms.txt",
 	} {
 		for _, query := range codeBlocks(t, page, "graphql") {
 			reply := s.Ask(t, query, nil)
@@ -120,7 +120,7 @@ func documentedQueriesAnswer(t *testing.T, s *serving) {
 			}
 		}
 	}
-	queries := codeBlocks(t, "docs/agents.md", "graphql")
+	queries := codeBlocks(t, "docs/using/agents.md", "graphql")
 	s.Query(t, queries[0], nil, &best)
 	require.InDelta(t, 0.005, best.Entities.Nodes[0].Price.USD, 0.0049)
 	s.Query(t, queries[1], nil, &best)

@@ -1,5 +1,5 @@
 # Two shards of two replicas each, a Keeper, a Redis, two API processes and two workers.
-# Checked with `docker compose config`, and never run: see docs/cluster.md.
+# Checked with `docker compose config`, and never run: see docs/running/operations.md.
 name: assay-cluster
 
 x-assay: &assay
@@ -141,7 +141,7 @@ configs:
         </keeper_server>
       </clickhouse>
   # Assay's login has every right: it reads system.processes, and makes the analyst's login.
-  # Without the constraints the analyst could read every table through the views (docs/analysts.md).
+  # Without the constraints the analyst could read every table through the views (docs/running/install.md).
   logins:
     content: |
       <clickhouse>

@@ -1,7 +1,7 @@
 // Command methodtables writes the methodology's tables from the definitions that scoring and admission use.
 package main
 
-//go:generate go run . ../../docs/method-tables.md
+//go:generate go run . ../../docs/method/tables.md
 
 import (
 	"fmt"
@@ -89,14 +89,14 @@ func (p *page) flags() {
 }
 
 func (p *page) indexes() {
-	p.table("Indexes", "See [indexes](indexes.md).", "Index", "Title", "Places", "Kinds", "Needs one of the tags")
+	p.table("Indexes", "See [indexes](scores.md#indexes).", "Index", "Title", "Places", "Kinds", "Needs one of the tags")
 	for _, index := range scoring.Indexes() {
 		p.row(index.ID, index.Title, strconv.Itoa(index.Size), words(index.Kinds...), code(index.AnyTags...))
 	}
 }
 
 func (p *page) admission() {
-	p.table("Admission", fmt.Sprintf("In %s a [candidate](discovery.md) is admitted from %.2f points and rejected under %.2f.",
+	p.table("Admission", fmt.Sprintf("In %s a [candidate](../running/sources.md#admission) is admitted from %.2f points and rejected under %.2f.",
 		code(candidate.MethodVersion), candidate.AdmitFrom/100.0, candidate.RejectUnder/100.0), "Axis", "Points", "Rule")
 	for _, axis := range candidate.Axes() {
 		p.row(code(axis.Name), fmt.Sprintf("%.2f", float64(axis.Hundredths)/100), axis.Rule)

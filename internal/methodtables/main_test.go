@@ -8,7 +8,7 @@ import (
 )
 
 func TestThePageIsCurrent(t *testing.T) {
-	written, err := os.ReadFile("../../docs/method-tables.md")
+	written, err := os.ReadFile("../../docs/method/tables.md")
 	require.NoError(t, err)
 	require.Equal(t, render(), string(written), "run go generate ./...")
 }

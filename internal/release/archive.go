@@ -20,7 +20,7 @@ import (
 const program = "assay"
 
 // shipped are the repository's files and folders that go into the archive as they are.
-var shipped = []string{"LICENSE", "README.md", "docs", "examples"}
+var shipped = []string{"CHANGELOG.md", "LICENSE", "README.md", "docs", "examples"}
 
 // archive has each file's content by its path.
 type archive map[string][]byte

@@ -33,7 +33,7 @@ type Listing struct {
 	Statements []fact.Statement
 }
 
-// file is the YAML form. docs/reviewed-listings.md describes the fields.
+// file is the YAML form. docs/running/listings.md describes the fields.
 type file struct {
 	Service, Name, Description, URL, Version, Status string
 

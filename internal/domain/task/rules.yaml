@@ -1,4 +1,4 @@
-# The built-in task rules. docs/tasks.md explains the notation; an operator's own rules use the same.
+# The built-in task rules. docs/running/listings.md explains the notation; an operator's own rules use the same.
 - id: pdf-extraction
   name: PDF extraction
   category: document-workflows

@@ -108,7 +108,7 @@ func TestEachRecipeAgreesWithArithmetic(t *testing.T) {
 		// survivor asks both of its listed amounts, and seenOnce is listed without one.
 		{string(dead) + " list-a eip155:8453 100 250 2.5"},
 	}
-	page, err := os.ReadFile("../../../docs/cookbook.md")
+	page, err := os.ReadFile("../../../docs/using/sql.md")
 	require.NoError(t, err)
 	recipes := regexp.MustCompile("(?s)```sql\n(.*?)```").FindAllStringSubmatch(string(page), -1)
 	require.Len(t, recipes, len(want))

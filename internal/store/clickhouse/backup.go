@@ -20,7 +20,7 @@ var (
 	// ErrNotEmpty means that a restore would replace facts or keys.
 	ErrNotEmpty = errors.New("this installation already holds data: pass --replace to discard it")
 	// ErrShardByShard refuses to back up or restore a cluster as a whole.
-	ErrShardByShard = errors.New("a cluster is backed up and restored shard by shard, with ClickHouse's own BACKUP and RESTORE: see docs/cluster.md")
+	ErrShardByShard = errors.New("a cluster is backed up and restored shard by shard, with ClickHouse's own BACKUP and RESTORE: see docs/running/operations.md")
 )
 
 // onSingleServer is for the statements that move a whole database. They can be silent for hours.
