@@ -16,7 +16,6 @@ import (
 	"assay/internal/figures/market"
 	"assay/internal/publish/feed"
 	"assay/internal/store/facts"
-	"assay/internal/store/journal"
 	"assay/internal/testkit/apitest"
 	"assay/internal/testkit/storetest"
 )
@@ -127,7 +126,7 @@ func TestFeedHasEveryTypeOfChange(t *testing.T) {
 	storetest.Insert(t, f.Store, facts.Readings, stars(2, 1500))
 	storetest.Insert(t, f.Store, facts.Terms, fact.Terms{Entity: followedService, At: at(2)}, fact.Terms{Entity: followedService, At: at(3), Changes: []fact.TermsChange{fact.PriceChanged}})
 	storetest.Insert(t, f.Store, facts.DocumentChecks, fact.DocumentCheck{Entity: "service:followed", At: at(4), URL: "https://followed.example/", Outcome: fact.DocumentChanged})
-	require.NoError(t, f.Store.Journal.LogRebalances(t.Context(), []journal.Rebalance{{Index: "FM-50", At: at(5)}}))
+	require.NoError(t, f.Store.Journal.LogRebalances(t.Context(), []fact.Rebalance{{Index: "FM-50", At: at(5)}}))
 	require.NoError(t, f.Store.Catalog.InsertJudgements(t.Context(), []candidate.Judgement{
 		{Candidate: followedApp, At: at(6), Verdict: "ADMITTED", Basis: "RULES"}, {Candidate: followedApp, At: at(7), Verdict: "ADMITTED", Basis: "RULES"},
 	}))

@@ -25,6 +25,7 @@ type listedHost struct {
 	*apitest.API
 	t       *testing.T
 	optOuts optout.Service
+	gate    *hostlimit.Gate
 	name    string
 	service fact.ID
 
@@ -52,7 +53,11 @@ func newListedHost(t *testing.T) *listedHost {
 	t.Cleanup(server.Close)
 	h.name, h.service = strings.TrimPrefix(server.URL, "http://"), fact.ID("x402:"+server.URL+"/paid")
 	h.API = apitest.New(t, accessNow, func(d *graph.Dependencies) { d.Config.Monitor.AllowLoopback = true })
-	h.optOuts = optout.Service{Gate: hostlimit.Gate{Redis: h.Redis, Store: h.Store, Clock: h.Clock}, Snapshots: h.Snapshots, Config: h.Config}
+	h.gate = &hostlimit.Gate{Redis: h.Redis, Store: h.Store, Clock: h.Clock}
+	h.optOuts = optout.Service{
+		Gate: h.gate, Figures: h.Snapshots,
+		OptOuts: h.Store.Accounts, Facts: h.Store.Facts, Redis: h.Redis, Clock: h.Clock, Config: h.Config,
+	}
 	h.list(h.service)
 	return h
 }
@@ -81,7 +86,7 @@ func optOutOf(host, reason string) string {
 }
 
 func (h *listedHost) optedOut() bool {
-	out, err := h.optOuts.OptedOut(h.t.Context(), h.name)
+	out, err := h.gate.OptedOut(h.t.Context(), h.name)
 	require.NoError(h.t, err)
 	return out
 }
@@ -125,7 +130,7 @@ func TestAHostIsAskedOnlyThroughTheGuardAndWithinItsLimit(t *testing.T) {
 	h.Config.Monitor.AllowLoopback = true
 
 	for range hostlimit.HostChecks {
-		require.NoError(t, h.optOuts.Admit(t.Context(), h.name))
+		require.NoError(t, h.gate.Admit(t.Context(), h.name))
 	}
 	require.Contains(t, h.Anonymous().Refusal(t, optOutOf(h.name, "ours"), nil), "it will be asked soon after")
 	require.NoError(t, h.optOuts.AskQueued(t.Context()))

@@ -17,6 +17,7 @@ import (
 	"assay/internal/domain/fact"
 	"assay/internal/figures/market"
 	"assay/internal/publish/report"
+	"assay/internal/serve/download"
 	"assay/internal/store/analyst"
 	"assay/internal/store/facts"
 	"assay/internal/testkit/apitest"
@@ -36,7 +37,7 @@ func publisherOf(api *apitest.API) *report.Publisher {
 
 func figuresOf(t *testing.T, api *apitest.API, section string) []string {
 	t.Helper()
-	found, err := report.Find(t.Context(), api.Store, "2026-W12", 0)
+	found, err := report.Find(t.Context(), api.Store.Journal, "2026-W12", 0)
 	require.NoError(t, err)
 	figures, err := found.Section(section)
 	require.NoError(t, err)
@@ -130,7 +131,7 @@ func downloadsOf(t *testing.T, api *apitest.API) func(file, tag string) download
 	require.NoError(t, err)
 	password, _ := dsn.User.Password()
 	mux := http.NewServeMux()
-	mux.Handle("GET /reports/{file}", report.Downloads{Store: api.Store, Login: analyst.Login{
+	mux.Handle("GET /reports/{file}", download.Reports{Store: api.Store.Journal, DB: analyst.Login{
 		URL: testenv.ClickHouseHTTP(t), Database: api.Store.DB.Database(), User: dsn.User.Username(), Password: password,
 	}})
 	server := httptest.NewServer(mux)

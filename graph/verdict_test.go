@@ -32,6 +32,7 @@ func paidListing(url string, offers ...fact.Offer) fact.Listing {
 	}
 }
 
+// The rules are tested in package lookup. These cases need the facts to reach it through the store and the figures.
 func TestVerifyNeverSaysOKWrongly(t *testing.T) {
 	api, earlier := apitest.New(t, lookedUpAt), lookedUpAt.Add(-time.Minute)
 	passing := func(url string, offers ...fact.Offer) {
@@ -39,27 +40,14 @@ func TestVerifyNeverSaysOKWrongly(t *testing.T) {
 		storetest.Insert(t, api.Store, facts.Terms, fact.Terms{Entity: id, At: earlier, Offers: offers})
 		storetest.Insert(t, api.Store, facts.Probes, fact.Probe{Entity: id, At: earlier, Passed: true, Protocols: fact.ProtocolX402})
 	}
-	varying, burning := offerOnBase("1"), offerOnBase("1")
-	varying.PayTo, varying.PayToVaries = "", true
-	burning.Network, burning.PayTo = "eip155:137", "0x"+strings.Repeat("0", 40)
-	passing("https://fine.example/", offerOnBase("1"), burning)
-	passing("https://varying.example/", varying)
+	passing("https://fine.example/", offerOnBase("1"))
+	passing("https://leaving.example/", offerOnBase("1"))
 	passing("https://walled.example/", offerOnBase("1"))
 	storetest.Insert(t, api.Store, facts.Schedules, fact.Schedule{Entity: "x402:https://walled.example/", At: lookedUpAt, Interval: fact.Never, Rule: fact.NoVerdictRule("bot-wall")})
 	storetest.Insert(t, api.Store, facts.Terms, fact.Terms{Entity: "x402:https://old.example/", At: lookedUpAt.AddDate(0, -2, 0), Offers: []fact.Offer{offerOnBase("1")}})
 	listings := []fact.Listing{
 		paidListing("https://old.example/", offerOnBase("2")), paidListing("https://people.example/users/:id", offerOnBase("1")),
-		paidListing("https://people.example/users/:id/{part}.json", offerOnBase("2")), paidListing("https://people.example/users/:id/:any", offerOnBase("3")),
-		{Entity: "mcp:a/anywhere", At: earlier, Source: fact.SourceImport, URL: "https://{host}/mcp"},
-		{Entity: "mcp:a/tenants", At: earlier, Source: fact.SourceImport, URL: "https://{tenant}.saas.example/mcp"},
 		{Entity: "mcp:a/moved", At: lookedUpAt, Source: fact.SourceImport, URL: "https://new.example/mcp"},
-	}
-	for tool, amount := range map[string]string{"lookup": "1000", "render": "500000"} {
-		offer := offerOnBase(amount)
-		offer.Tool = tool
-		l := paidListing("https://tools.example/mcp", offer)
-		l.RecordID, l.Details.Paid.Tool = tool, true
-		listings = append(listings, l)
 	}
 	storetest.Insert(t, api.Store, facts.Probes, fact.Probe{Entity: "mcp:a/moved", At: earlier, Passed: true})
 	storetest.Insert(t, api.Store, facts.ConnectionChecks, fact.ConnectionCheck{Entity: "mcp:a/moved", At: earlier, Endpoint: "https://was.example/mcp", Outcome: fact.Connected})
@@ -73,28 +61,18 @@ func TestVerifyNeverSaysOKWrongly(t *testing.T) {
 	}
 	const unconfirmed = " UNCHECKED TERMS_UNCONFIRMED"
 	expect("https://fine.example/", `offer: {network: "base", payTo: "`+seller+`"}`, ``)
-	expect("https://fine.example/", `offer: {network: "polygon", payTo: "`+burning.PayTo+`"}`, `UNPAYABLE`)
-	expect("https://varying.example/", `offer: {amount: "1"}`, ``)
-	expect("https://varying.example/", `offer: {payTo: "`+seller+`"}`, `RECIPIENT_VARIES`)
 	expect("https://walled.example/", ``, `NO_VERDICT`)
 	expect("https://new.example/mcp", ``, `UNCHECKED`)
 	expect("https://old.example/", `offer: {amount: "1"}`, `PRICE_MISMATCH`+unconfirmed)
 	expect("https://People.example/users/42?full=1", `offer: {payTo: "0x77"}`, `RECIPIENT_MISMATCH`+unconfirmed)
-	expect("https://people.example/users/42/home.json", `offer: {amount: "2"}`, unconfirmed)
-	expect("https://people.example/users/42/a/b", ``, `UNKNOWN`)
-	expect("https://acme.saas.example/mcp", ``, `UNCHECKED`)
-	expect("https://stranger.example/mcp", ``, `UNKNOWN`)
-	expect("https://tools.example/mcp", `offer: {amount: "1000"}`, unconfirmed)
-	expect("https://tools.example/mcp", `offer: {amount: "500000"}`, unconfirmed)
-	expect("https://tools.example/mcp", `offer: {amount: "500000", tool: "lookup"}`, `PRICE_MISMATCH`+unconfirmed)
 	api.Expect(t, `{old: entity(id: "x402:https://old.example/") {price {usd source}}
 		walled: entity(id: "x402:https://walled.example/") {availability {health} service {notChecked {code}}}}`,
 		`{"old": {"price": {"usd": 0.000002, "source": "REGISTRY"}},
 		"walled": {"availability": {"health": "NO_VERDICT"}, "service": {"notChecked": {"code": "bot-wall"}}}}`)
 
 	// Neither of these waits for a refresh.
-	require.NoError(t, api.Store.Accounts.RecordOptOut(t.Context(), fact.OptOut{Host: "varying.example", At: lookedUpAt}))
-	expect("https://varying.example/", ``, `OPTED_OUT`)
+	require.NoError(t, api.Store.Accounts.RecordOptOut(t.Context(), fact.OptOut{Host: "leaving.example", At: lookedUpAt}))
+	expect("https://leaving.example/", ``, `OPTED_OUT`)
 	api.FakeClock.Advance(6 * time.Minute)
 	expect("https://fine.example/", ``, `TOO_OLD`)
 }

@@ -165,7 +165,7 @@ func newRebuildCommand(g *globals) *cobra.Command {
 				if err := in.keeper().Rebuild(command.Context()); err != nil {
 					return err
 				}
-				if err := in.publisher().Market.Rebuild(command.Context()); err != nil {
+				if err := in.rebalances().Rebuild(command.Context()); err != nil {
 					return fmt.Errorf("revising the rebalances: %w", err)
 				}
 				_, err := fmt.Fprintln(command.OutOrStdout(), "rebuilt the probe rollup, the current figures, the score history and the rebalances")

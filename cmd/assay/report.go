@@ -46,7 +46,7 @@ func newReportCommand(g *globals) *cobra.Command {
 
 func (in *installation) printReport(command *cobra.Command, week report.Week, revision uint32, format report.Format) error {
 	ctx := command.Context()
-	found, err := report.Find(ctx, in.store, week.String(), revision)
+	found, err := report.Find(ctx, in.store.Journal, week.String(), revision)
 	if err == nil && (found == nil || revision == 0) {
 		found, err = in.settledReport(ctx, week)
 	}

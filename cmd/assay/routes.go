@@ -8,8 +8,7 @@ import (
 	"assay/ingest"
 	"assay/ingest/files/push"
 	"assay/internal/limits/usage"
-	"assay/internal/publish/export"
-	"assay/internal/publish/report"
+	"assay/internal/serve/download"
 	"assay/internal/serve/httpapi"
 	"assay/internal/serve/mcpserver"
 	"assay/internal/serve/metrics"
@@ -38,8 +37,8 @@ func (in *installation) routesBeside(api *graph.API) (map[string]http.Handler, e
 	}
 	routes := map[string]http.Handler{
 		push.Route:            push.Handler(in.store, in.clock),
-		"GET /export/{file}":  export.Handler(login, in.snapshots),
-		"GET /reports/{file}": report.Downloads{Store: in.store, Login: login},
+		"GET /export/{file}":  download.Exports(login, in.snapshots),
+		"GET /reports/{file}": download.Reports{Store: in.store.Journal, DB: login},
 		"/mcp":                mcpserver.Handler(api, in.demo),
 	}
 	maps.Copy(routes, reference.Routes(api.Schema()))

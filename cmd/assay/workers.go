@@ -8,6 +8,7 @@ import (
 	"assay/internal/figures/market"
 	"assay/internal/limits/hostlimit"
 	"assay/internal/publish/feed"
+	"assay/internal/publish/rebalance"
 	"assay/internal/publish/report"
 )
 
@@ -20,8 +21,11 @@ func (in *installation) workers() []worker {
 		in.log.Warn().Msg("set monitor.contact_url in the config file, so that the hosts you check can find out how to opt out")
 	}
 	publisher := in.publisher()
-	changes := &feed.Writer{Market: publisher.Market, Snapshots: in.snapshots}
-	optOuts := optout.Service{Gate: hostlimit.Gate{Redis: in.redis, Store: in.store, Clock: in.clock}, Snapshots: in.snapshots, Config: in.config}
+	changes := &feed.Writer{Market: in.market(), Snapshots: in.snapshots}
+	optOuts := optout.Service{
+		Gate: &hostlimit.Gate{Redis: in.redis, Store: in.store, Clock: in.clock}, Figures: in.snapshots,
+		OptOuts: in.store.Accounts, Facts: in.store.Facts, Redis: in.redis, Clock: in.clock, Config: in.config,
+	}
 	return []worker{
 		func(ctx context.Context) error { optOuts.Run(ctx, in.log); return nil },
 		func(ctx context.Context) error { ingest.RunSources(ctx, in.ingestEnv()); return nil },
@@ -32,5 +36,11 @@ func (in *installation) workers() []worker {
 }
 
 func (in *installation) publisher() *report.Publisher {
-	return &report.Publisher{Market: market.Market{Deriver: in.deriver(), Clock: in.clock}, Simulated: in.demo}
+	return &report.Publisher{Market: in.market(), Simulated: in.demo}
 }
+
+func (in *installation) market() market.Market {
+	return market.Market{Deriver: in.deriver(), Clock: in.clock}
+}
+
+func (in *installation) rebalances() rebalance.Log { return rebalance.Log{Market: in.market()} }

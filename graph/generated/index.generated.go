@@ -4,8 +4,8 @@ package generated
 
 import (
 	"assay/graph/model"
+	"assay/internal/domain/fact"
 	"assay/internal/figures/market"
-	"assay/internal/store/journal"
 	"context"
 	"errors"
 	"math"
@@ -20,7 +20,7 @@ import (
 // region    ************************** generated!.gotpl **************************
 
 type IndexResolver interface {
-	Rebalances(ctx context.Context, obj *model.Index, weeks *int, everyRevision *bool) ([]journal.Rebalance, error)
+	Rebalances(ctx context.Context, obj *model.Index, weeks *int, everyRevision *bool) ([]fact.Rebalance, error)
 	History(ctx context.Context, obj *model.Index, days *int) ([]market.IndexPoint, error)
 }
 
@@ -286,8 +286,8 @@ func (ec *executionContext) _Index_rebalances(ctx context.Context, field graphql
 			return ec.Resolvers.Index().Rebalances(ctx, obj, fc.Args["weeks"].(*int), fc.Args["everyRevision"].(*bool))
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v []journal.Rebalance) graphql.Marshaler {
-			return ec.marshalNRebalance2ᚕassayᚋinternalᚋstoreᚋjournalᚐRebalanceᚄ(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v []fact.Rebalance) graphql.Marshaler {
+			return ec.marshalNRebalance2ᚕassayᚋinternalᚋdomainᚋfactᚐRebalanceᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -485,7 +485,7 @@ func (ec *executionContext) fieldContext_IndexPoint_change(_ context.Context, fi
 	return graphql.NewScalarFieldContext("IndexPoint", field, false, false, "Float")
 }
 
-func (ec *executionContext) _Rebalance_at(ctx context.Context, field graphql.CollectedField, obj *journal.Rebalance) (ret graphql.Marshaler) {
+func (ec *executionContext) _Rebalance_at(ctx context.Context, field graphql.CollectedField, obj *fact.Rebalance) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -508,7 +508,7 @@ func (ec *executionContext) fieldContext_Rebalance_at(_ context.Context, field g
 	return graphql.NewScalarFieldContext("Rebalance", field, false, false, "Time")
 }
 
-func (ec *executionContext) _Rebalance_revision(ctx context.Context, field graphql.CollectedField, obj *journal.Rebalance) (ret graphql.Marshaler) {
+func (ec *executionContext) _Rebalance_revision(ctx context.Context, field graphql.CollectedField, obj *fact.Rebalance) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -531,7 +531,7 @@ func (ec *executionContext) fieldContext_Rebalance_revision(_ context.Context, f
 	return graphql.NewScalarFieldContext("Rebalance", field, false, false, "Int")
 }
 
-func (ec *executionContext) _Rebalance_members(ctx context.Context, field graphql.CollectedField, obj *journal.Rebalance) (ret graphql.Marshaler) {
+func (ec *executionContext) _Rebalance_members(ctx context.Context, field graphql.CollectedField, obj *fact.Rebalance) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -554,7 +554,7 @@ func (ec *executionContext) fieldContext_Rebalance_members(_ context.Context, fi
 	return graphql.NewScalarFieldContext("Rebalance", field, false, false, "ID")
 }
 
-func (ec *executionContext) _Rebalance_came(ctx context.Context, field graphql.CollectedField, obj *journal.Rebalance) (ret graphql.Marshaler) {
+func (ec *executionContext) _Rebalance_came(ctx context.Context, field graphql.CollectedField, obj *fact.Rebalance) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -577,7 +577,7 @@ func (ec *executionContext) fieldContext_Rebalance_came(_ context.Context, field
 	return graphql.NewScalarFieldContext("Rebalance", field, false, false, "ID")
 }
 
-func (ec *executionContext) _Rebalance_left(ctx context.Context, field graphql.CollectedField, obj *journal.Rebalance) (ret graphql.Marshaler) {
+func (ec *executionContext) _Rebalance_left(ctx context.Context, field graphql.CollectedField, obj *fact.Rebalance) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -600,7 +600,7 @@ func (ec *executionContext) fieldContext_Rebalance_left(_ context.Context, field
 	return graphql.NewScalarFieldContext("Rebalance", field, false, false, "ID")
 }
 
-func (ec *executionContext) _Rebalance_narrative(ctx context.Context, field graphql.CollectedField, obj *journal.Rebalance) (ret graphql.Marshaler) {
+func (ec *executionContext) _Rebalance_narrative(ctx context.Context, field graphql.CollectedField, obj *fact.Rebalance) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -793,7 +793,7 @@ func (ec *executionContext) _IndexPoint(ctx context.Context, sel ast.SelectionSe
 
 var rebalanceImplementors = []string{"Rebalance"}
 
-func (ec *executionContext) _Rebalance(ctx context.Context, sel ast.SelectionSet, obj *journal.Rebalance) graphql.Marshaler {
+func (ec *executionContext) _Rebalance(ctx context.Context, sel ast.SelectionSet, obj *fact.Rebalance) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, rebalanceImplementors)
 
 	out := graphql.NewFieldSet(fields)
@@ -913,15 +913,15 @@ func (ec *executionContext) marshalNIndexPoint2ᚕassayᚋinternalᚋfiguresᚋm
 	return ret
 }
 
-func (ec *executionContext) marshalNRebalance2assayᚋinternalᚋstoreᚋjournalᚐRebalance(ctx context.Context, sel ast.SelectionSet, v journal.Rebalance) graphql.Marshaler {
+func (ec *executionContext) marshalNRebalance2assayᚋinternalᚋdomainᚋfactᚐRebalance(ctx context.Context, sel ast.SelectionSet, v fact.Rebalance) graphql.Marshaler {
 	return ec._Rebalance(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNRebalance2ᚕassayᚋinternalᚋstoreᚋjournalᚐRebalanceᚄ(ctx context.Context, sel ast.SelectionSet, v []journal.Rebalance) graphql.Marshaler {
+func (ec *executionContext) marshalNRebalance2ᚕassayᚋinternalᚋdomainᚋfactᚐRebalanceᚄ(ctx context.Context, sel ast.SelectionSet, v []fact.Rebalance) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNRebalance2assayᚋinternalᚋstoreᚋjournalᚐRebalance(ctx, sel, v[i])
+		return ec.marshalNRebalance2assayᚋinternalᚋdomainᚋfactᚐRebalance(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {

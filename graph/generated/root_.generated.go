@@ -6607,7 +6607,7 @@ type IndexMember {
 }
 
 "One choice of members. Late facts that change it make a new revision, and the earlier ones stay."
-type Rebalance @goModel(model: "assay/internal/store/journal.Rebalance") {
+type Rebalance @goModel(model: "assay/internal/store/fact.Rebalance") {
   "The Monday 03:00 UTC from which it holds."
   at: Time!
   "Counts from 1."

@@ -11,8 +11,8 @@ import (
 	"assay/internal/store/facts"
 )
 
-func (r *Resolver) desk() correction.Desk {
-	return correction.Desk{Store: r.Store, Clock: r.Clock, Import: r.ImportRow, Shown: r.currentEntity}
+func (r *Resolver) correctionService() correction.Service {
+	return correction.Service{Store: r.Store.Facts, Clock: r.Clock, Import: r.ImportRow, Shown: r.currentEntity}
 }
 
 func (r *Resolver) currentEntity(id fact.ID) *entity.Entity {
@@ -68,13 +68,13 @@ func (r mutationResolver) ReportCorrection(ctx context.Context, text, message st
 	if err != nil {
 		return nil, err
 	}
-	return reportOrRefusal(r.desk().Report(ctx, id, message, remedy))
+	return reportOrRefusal(r.correctionService().Report(ctx, id, message, remedy))
 }
 
 func (r mutationResolver) AcceptCorrection(ctx context.Context, id, reason string, remedy *fact.Remedy) (*model.CorrectionReport, error) {
-	return reportOrRefusal(r.desk().Accept(ctx, id, reason, remedy))
+	return reportOrRefusal(r.correctionService().Accept(ctx, id, reason, remedy))
 }
 
 func (r mutationResolver) DeclineCorrection(ctx context.Context, id, reason string) (*model.CorrectionReport, error) {
-	return reportOrRefusal(r.desk().Decline(ctx, id, reason))
+	return reportOrRefusal(r.correctionService().Decline(ctx, id, reason))
 }

@@ -9,11 +9,14 @@ import (
 	"assay/graph/apierror"
 	"assay/graph/generated"
 	"assay/graph/model"
+	"assay/internal/domain/fact"
 	"assay/internal/figures/market"
-	"assay/internal/store/journal"
+	"assay/internal/publish/rebalance"
 )
 
 func (r *Resolver) market() market.Market { return market.Market{Deriver: r.Deriver, Clock: r.Clock} }
+
+func (r *Resolver) rebalanceLog() rebalance.Log { return rebalance.Log{Market: r.market()} }
 
 // lookBack checks an argument that counts days or weeks.
 func lookBack(name string, given *int, usual, most int) (int, error) {
@@ -29,7 +32,7 @@ func (r queryResolver) Indexes(ctx context.Context, asOf *time.Time) ([]model.In
 	if err != nil {
 		return nil, err
 	}
-	indexes, err := r.market().Indexes(ctx, snap)
+	indexes, err := r.rebalanceLog().Indexes(ctx, snap)
 	var shown []model.Index
 	for _, index := range indexes {
 		shown = append(shown, model.Index{Index: index, Snapshot: snap})
@@ -49,15 +52,15 @@ type indexResolver struct{ *Resolver }
 
 func (r *Resolver) Index() generated.IndexResolver { return indexResolver{r} }
 
-func (r indexResolver) Rebalances(ctx context.Context, x *model.Index, weeks *int, everyRevision *bool) ([]journal.Rebalance, error) {
-	count, err := lookBack("weeks", weeks, 4, market.MaxWeeks)
+func (r indexResolver) Rebalances(ctx context.Context, x *model.Index, weeks *int, everyRevision *bool) ([]fact.Rebalance, error) {
+	count, err := lookBack("weeks", weeks, 4, rebalance.MaxWeeks)
 	if err != nil {
 		return nil, err
 	}
 	if valueOr(everyRevision, false) {
-		return r.market().Revisions(ctx, x.Index, count)
+		return r.rebalanceLog().Revisions(ctx, x.Index, count)
 	}
-	return r.market().Log(ctx, x.Index, count)
+	return r.rebalanceLog().Recent(ctx, x.Index, count)
 }
 
 func (r indexResolver) History(ctx context.Context, x *model.Index, days *int) ([]market.IndexPoint, error) {
@@ -65,5 +68,5 @@ func (r indexResolver) History(ctx context.Context, x *model.Index, days *int) (
 	if err != nil {
 		return nil, err
 	}
-	return r.market().History(ctx, x.Snapshot, x.Index, count)
+	return r.rebalanceLog().History(ctx, x.Snapshot, x.Index, count)
 }

@@ -28,7 +28,8 @@ func (r queryResolver) Verify(ctx context.Context, url string, offer *model.Offe
 	}
 	question.Networks = r.networks()
 	e := lookup.ServiceAt(snap, url)
-	answer, err := lookup.Verify(ctx, r.Store, e, question, snap.At, r.Clock.Now())
+	verifier := lookup.Verifier{Facts: r.Store.Facts, OptOuts: r.Store.Accounts}
+	answer, err := verifier.Verify(ctx, e, question, snap.At, r.Clock.Now())
 	return &model.Verification{Verification: answer, Entity: model.One(snap, e)}, err
 }
 

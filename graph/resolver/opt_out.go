@@ -61,7 +61,10 @@ func (r queryResolver) OptOut(ctx context.Context, host string) (*model.OptOut, 
 }
 
 func (r *Resolver) optOuts() optout.Service {
-	return optout.Service{Gate: hostlimit.Gate{Redis: r.Redis, Store: r.Store, Clock: r.Clock}, Snapshots: r.Snapshots, Config: r.Config}
+	return optout.Service{
+		Gate: &hostlimit.Gate{Redis: r.Redis, Store: r.Store, Clock: r.Clock}, Figures: r.Snapshots,
+		OptOuts: r.Store.Accounts, Facts: r.Store.Facts, Redis: r.Redis, Clock: r.Clock, Config: r.Config,
+	}
 }
 
 func optOutReason(reason *string) (string, error) {

@@ -21,7 +21,7 @@ func (r queryResolver) Report(ctx context.Context, week string, revision *int) (
 	if revision != nil && (*revision < 1 || *revision > math.MaxInt32) {
 		return nil, apierror.New(apierror.BadInput, "revision must be a whole number from 1")
 	}
-	found, err := report.Find(ctx, r.Store, week, uint32(valueOr(revision, 0)))
+	found, err := report.Find(ctx, r.Store.Journal, week, uint32(valueOr(revision, 0)))
 	return found, refused(err)
 }
 
@@ -38,7 +38,7 @@ func (r queryResolver) Reports(ctx context.Context, first *int, after *string) (
 		}
 		q.Before = week.String()
 	}
-	return report.List(ctx, r.Store, q, size)
+	return report.List(ctx, r.Store.Journal, q, size)
 }
 
 func (reportResolver) Figures(_ context.Context, r *report.Report, section *string) ([]report.Figure, error) {

@@ -12,6 +12,7 @@ import (
 	"assay/internal/curate/reviewed"
 	"assay/internal/domain/entity"
 	"assay/internal/domain/fact"
+	"assay/internal/domain/statement"
 	"assay/internal/figures/snapshot"
 )
 
@@ -34,8 +35,8 @@ func statementStep(s fact.Statement) model.StatementStep {
 
 func (r reviewedResolver) Statements(ctx context.Context, l *model.ReviewedListing) ([]model.Statement, error) {
 	type key struct{}
-	histories, err := model.Batched(l.Entity, key{}, func(entities []*entity.Entity) (map[fact.ID]reviewed.History, error) {
-		return reviewed.Histories(ctx, r.Store, idsOf(entities), l.Entity.Snapshot.At)
+	histories, err := model.Batched(l.Entity, key{}, func(entities []*entity.Entity) (map[fact.ID]statement.History, error) {
+		return r.Store.Facts.StatementHistories(ctx, idsOf(entities), l.Entity.Snapshot.At)
 	})
 	statements := make([]model.Statement, len(fact.Topics))
 	for i, topic := range fact.Topics {

@@ -32,7 +32,7 @@ func (r *Resolver) tasksAt(ctx context.Context, asOf *time.Time) ([]model.Task, 
 	if err != nil {
 		return nil, err
 	}
-	index, err := snap.Tasks(ctx, r.Store)
+	index, err := snap.Tasks(ctx, r.Store.Facts)
 	records := sync.OnceValues(func() (map[string][]facts.EvidenceRecord, error) {
 		all, err := r.Store.Facts.EvidenceNamingTasks(ctx, snap.At)
 		byTask := map[string][]facts.EvidenceRecord{}

@@ -12,6 +12,7 @@ import (
 	"assay/internal/domain/candidate"
 	"assay/internal/domain/fact"
 	"assay/internal/figures/market"
+	"assay/internal/publish/rebalance"
 	"assay/internal/sim/simprojects"
 	"assay/internal/store/facts"
 	"assay/scoring"
@@ -38,7 +39,7 @@ func TestFromCandidateToIndexEntry(t *testing.T) {
 	h.pass(8 * day) // down over Monday 03:00
 	h.restart()
 	h.sync("indexes", "indexes")
-	indexes, err := market.Market{Deriver: h.deriver(), Clock: h.env.Clock}.Indexes(t.Context(), h.snapshot())
+	indexes, err := rebalance.Log{Market: market.Market{Deriver: h.deriver(), Clock: h.env.Clock}}.Indexes(t.Context(), h.snapshot())
 	require.NoError(t, err)
 	members := map[string]int{}
 	for _, index := range indexes {

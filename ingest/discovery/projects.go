@@ -12,6 +12,7 @@ import (
 	"assay/internal/domain/fact"
 	"assay/internal/figures/derive"
 	"assay/internal/figures/market"
+	"assay/internal/publish/rebalance"
 )
 
 // Projects is what the sources of one process share.
@@ -98,5 +99,5 @@ func (p *Projects) admit(ctx context.Context, run *source.Run) error {
 }
 
 func (p *Projects) rebalance(ctx context.Context, _ *source.Run) error {
-	return market.Market{Deriver: derive.Deriver{Store: p.env.Store}, Clock: p.env.Clock}.CatchUp(ctx)
+	return rebalance.Log{Market: market.Market{Deriver: derive.Deriver{Store: p.env.Store}, Clock: p.env.Clock}}.CatchUp(ctx)
 }

@@ -13,8 +13,6 @@ import (
 
 	"assay/internal/domain/entity"
 	"assay/internal/domain/fact"
-	"assay/internal/store"
-	"assay/internal/store/facts"
 )
 
 // Limits of a report.
@@ -28,28 +26,34 @@ const (
 // Its error is a fact.Refusal if the row is at fault.
 type Importer func(ctx context.Context, kind string, row []byte, amendment fact.Amendment) error
 
-// Desk handles reports. Its errors are of type fact.Refusal where the caller is at fault.
-type Desk struct {
-	Store  *store.Store
+// Store keeps the reports and the decisions on them.
+type Store interface {
+	AddReportStep(ctx context.Context, step fact.ReportStep) error
+	CorrectionReport(ctx context.Context, id string) (*fact.CorrectionReport, error)
+}
+
+// Service handles reports. Its errors are of type fact.Refusal where the caller is at fault.
+type Service struct {
+	Store  Store
 	Clock  clockwork.Clock
 	Import Importer
 	Shown  func(fact.ID) *entity.Entity // the entity as it is now, or nil
 }
 
 // Report files a mistake. It changes no figure.
-func (d Desk) Report(ctx context.Context, id fact.ID, message string, remedy *fact.Remedy) (fact.CorrectionReport, error) {
+func (s Service) Report(ctx context.Context, id fact.ID, message string, remedy *fact.Remedy) (fact.CorrectionReport, error) {
 	if err := cmp.Or(checkText("the message", message, maxMessageLength), checkRemedy(remedy)); err != nil {
 		return fact.CorrectionReport{}, err
 	}
 	filed := fact.ReportStep{
-		Entity: id, At: fact.Moment(d.Clock.Now()), ID: strings.ToLower(rand.Text()), State: fact.ReportOpen, Message: message, Remedy: remedy,
+		Entity: id, At: fact.Moment(s.Clock.Now()), ID: strings.ToLower(rand.Text()), State: fact.ReportOpen, Message: message, Remedy: remedy,
 	}
-	return fact.CorrectionReport{Filed: filed}, facts.ReportSteps.Insert(ctx, d.Store.DB, []fact.ReportStep{filed})
+	return fact.CorrectionReport{Filed: filed}, s.Store.AddReportStep(ctx, filed)
 }
 
 // Accept applies the remedy, or with nil the one that was proposed. The reason is published with the correction.
-func (d Desk) Accept(ctx context.Context, id, reason string, remedy *fact.Remedy) (fact.CorrectionReport, error) {
-	report, err := d.open(ctx, id, reason)
+func (s Service) Accept(ctx context.Context, id, reason string, remedy *fact.Remedy) (fact.CorrectionReport, error) {
+	report, err := s.open(ctx, id, reason)
 	if err = cmp.Or(err, checkRemedy(remedy)); err != nil {
 		return report, err
 	}
@@ -57,26 +61,26 @@ func (d Desk) Accept(ctx context.Context, id, reason string, remedy *fact.Remedy
 		return report, fact.Refusal("the report proposes no remedy: give one")
 	}
 	// Applying twice does no harm, so a decision that is cut short can be made again.
-	if err := d.apply(ctx, report.Filed.Entity, *remedy, reason); err != nil {
+	if err := s.apply(ctx, report.Filed.Entity, *remedy, reason); err != nil {
 		return report, err
 	}
-	return d.decide(ctx, report, fact.ReportAccepted, reason, remedy)
+	return s.decide(ctx, report, fact.ReportAccepted, reason, remedy)
 }
 
 // Decline closes a report and changes nothing.
-func (d Desk) Decline(ctx context.Context, id, reason string) (fact.CorrectionReport, error) {
-	report, err := d.open(ctx, id, reason)
+func (s Service) Decline(ctx context.Context, id, reason string) (fact.CorrectionReport, error) {
+	report, err := s.open(ctx, id, reason)
 	if err != nil {
 		return report, err
 	}
-	return d.decide(ctx, report, fact.ReportDeclined, reason, nil)
+	return s.decide(ctx, report, fact.ReportDeclined, reason, nil)
 }
 
-func (d Desk) open(ctx context.Context, id, reason string) (fact.CorrectionReport, error) {
+func (s Service) open(ctx context.Context, id, reason string) (fact.CorrectionReport, error) {
 	if err := checkText("the reason", reason, maxReasonLength); err != nil {
 		return fact.CorrectionReport{}, err
 	}
-	report, err := d.Store.Facts.CorrectionReport(ctx, id)
+	report, err := s.Store.CorrectionReport(ctx, id)
 	switch {
 	case err != nil:
 		return fact.CorrectionReport{}, err
@@ -88,7 +92,7 @@ func (d Desk) open(ctx context.Context, id, reason string) (fact.CorrectionRepor
 	return *report, nil
 }
 
-func (d Desk) apply(ctx context.Context, id fact.ID, remedy fact.Remedy, reason string) error {
+func (s Service) apply(ctx context.Context, id fact.ID, remedy fact.Remedy, reason string) error {
 	cells := map[string]string{"entity": string(id)}
 	for _, cell := range remedy.Cells {
 		cells[cell.Column] = cell.Value
@@ -101,20 +105,20 @@ func (d Desk) apply(ctx context.Context, id fact.ID, remedy fact.Remedy, reason 
 	if remedy.Action == fact.RemedyAdd {
 		var superseded *entity.Entity
 		if strings.EqualFold(remedy.Kind, "entities") {
-			superseded = d.Shown(id)
+			superseded = s.Shown(id)
 		}
 		if amendment.Superseded, err = shownValues(superseded); err != nil {
 			return err
 		}
 	}
-	return d.Import(ctx, remedy.Kind, row, amendment)
+	return s.Import(ctx, remedy.Kind, row, amendment)
 }
 
-func (d Desk) decide(ctx context.Context, report fact.CorrectionReport, state fact.ReportState, reason string, remedy *fact.Remedy) (fact.CorrectionReport, error) {
+func (s Service) decide(ctx context.Context, report fact.CorrectionReport, state fact.ReportState, reason string, remedy *fact.Remedy) (fact.CorrectionReport, error) {
 	report.Decision = &fact.ReportStep{
-		Entity: report.Filed.Entity, At: fact.Moment(d.Clock.Now()), ID: report.Filed.ID, State: state, Message: reason, Remedy: remedy,
+		Entity: report.Filed.Entity, At: fact.Moment(s.Clock.Now()), ID: report.Filed.ID, State: state, Message: reason, Remedy: remedy,
 	}
-	return report, facts.ReportSteps.Insert(ctx, d.Store.DB, []fact.ReportStep{*report.Decision})
+	return report, s.Store.AddReportStep(ctx, *report.Decision)
 }
 
 func checkText(what, text string, limit int) error {

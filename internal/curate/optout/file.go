@@ -26,11 +26,11 @@ const (
 
 // fileURL is on a listed origin of the host, and the plain HTTPS one if that is listed: anyone can list another port.
 func (s Service) fileURL(host string) (string, error) {
-	snap, err := s.Snapshots.Current()
+	entities, err := s.Figures.CurrentEntities()
 	if err != nil {
 		return "", err
 	}
-	services, found := servicesOn(snap, host), ""
+	services, found := servicesOn(entities, host), ""
 	if len(services) == 0 {
 		return "", fact.Refuse("no listed service is on %.300q: give the host of a service's endpoint, or write to the operator", host)
 	}
@@ -85,7 +85,7 @@ func (s Service) ask(ctx context.Context, host, fileURL string) reply {
 	case code == http.StatusNotFound || code == http.StatusGone:
 		return reply{notFound, status}
 	case code == http.StatusForbidden || code == http.StatusTooManyRequests || code >= http.StatusInternalServerError:
-		_ = s.Hold(ctx, host, outbound.RetryAfter(response.Header, s.Clock.Now())) // the host limit still binds if this fails
+		_ = s.Gate.Hold(ctx, host, outbound.RetryAfter(response.Header, s.Clock.Now())) // the host limit still binds if this fails
 		return reply{unknown, status}
 	case code != http.StatusOK:
 		return reply{other, status}

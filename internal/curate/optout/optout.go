@@ -3,26 +3,15 @@ package optout
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net/url"
 	"slices"
 	"strings"
 	"time"
 
-	"assay/internal/config"
 	"assay/internal/domain/fact"
-	"assay/internal/figures/snapshot"
-	"assay/internal/limits/hostlimit"
 	"assay/internal/platform/outbound"
 )
-
-// Service takes opt-outs and ends them. Its fields are all it has, so any number may be made.
-type Service struct {
-	hostlimit.Gate
-	Snapshots *snapshot.Source
-	Config    *config.Config
-}
 
 // NotAgreed is the error for a host that was asked, and does not serve the file.
 type NotAgreed struct{ URL, Answer string }
@@ -42,7 +31,7 @@ func (q *Queued) Error() string {
 func parseHost(hostOrURL string) (string, error) {
 	switch host := outbound.Host(strings.TrimSpace(hostOrURL)); {
 	case host == "" || len(host) > fact.MaxHostLength:
-		return "", fact.Refusal(hostlimit.ErrNoHost.Error())
+		return "", fact.ErrNoHost
 	case strings.Contains(host, "*") || strings.HasPrefix(host, "."):
 		return "", fact.Refusal("a wildcard names no host: each subdomain opts out by itself")
 	default:
@@ -62,9 +51,6 @@ func (s Service) Impose(ctx context.Context, hostOrURL, reason string) (fact.Opt
 // End lets a host be checked again. It takes any name, so that an opt-out of a wildcard can be ended too.
 func (s Service) End(ctx context.Context, hostOrURL, reason string) error {
 	_, err := s.record(ctx, fact.OptOut{Host: outbound.Host(strings.TrimSpace(hostOrURL)), Reason: reason, Reversed: true})
-	if errors.Is(err, hostlimit.ErrNoHost) {
-		return fact.Refusal(err.Error())
-	}
 	return err
 }
 
@@ -85,7 +71,7 @@ func (s Service) Request(ctx context.Context, hostOrURL, reason string) (fact.Op
 	if err := s.requireChecking(ctx, fileURL); err != nil {
 		return fact.OptOut{}, err
 	}
-	if err := s.Admit(ctx, host); err != nil {
+	if err := s.Gate.Admit(ctx, host); err != nil {
 		return fact.OptOut{}, s.queueIfBusy(ctx, host, reason, err)
 	}
 	return s.confirm(ctx, fact.OptOut{Host: host, Reason: reason, FileURL: fileURL})
@@ -97,7 +83,7 @@ func (s Service) requireChecking(ctx context.Context, fileURL string) error {
 	if u, err := url.Parse(fileURL); s.Config.ProbesOn() || err == nil && outbound.IsLoopback(u.Hostname()) {
 		return nil
 	}
-	checking, err := s.Store.Accounts.ProbedSince(ctx, s.Clock.Now().AddDate(0, 0, -7))
+	checking, err := s.Facts.ProbedSince(ctx, s.Clock.Now().AddDate(0, 0, -7))
 	if err == nil && !checking {
 		return fact.Refusal("this installation checks no host, so there is nothing to opt out of")
 	}
@@ -113,7 +99,7 @@ func (s Service) confirm(ctx context.Context, request fact.OptOut) (fact.OptOut,
 }
 
 func (s Service) inForce(ctx context.Context, host string) (fact.OptOut, bool, error) {
-	all, err := s.Store.Accounts.OptOutsAt(ctx, s.Clock.Now().Add(fact.MaxLead))
+	all, err := s.OptOuts.OptOutsAt(ctx, s.Clock.Now().Add(fact.MaxLead))
 	if i := slices.IndexFunc(all, func(o fact.OptOut) bool { return o.Host == host }); i >= 0 {
 		return all[i], true, err
 	}
@@ -121,16 +107,16 @@ func (s Service) inForce(ctx context.Context, host string) (fact.OptOut, bool, e
 }
 
 func (s Service) record(ctx context.Context, event fact.OptOut) (fact.OptOut, error) {
-	event, err := s.RecordEvent(ctx, event)
+	event, err := s.Gate.RecordEvent(ctx, event)
 	if err != nil {
 		return event, err
 	}
-	snap, err := s.Snapshots.Current()
+	entities, err := s.Figures.CurrentEntities()
 	if err != nil {
 		return event, err
 	}
 	if event.Reversed {
-		return event, s.resumeSchedules(ctx, servicesOn(snap, event.Host))
+		return event, s.resumeSchedules(ctx, servicesOn(entities, event.Host))
 	}
-	return event, s.stopSchedules(ctx, servicesOn(snap, event.Host), event.At)
+	return event, s.stopSchedules(ctx, servicesOn(entities, event.Host), event.At)
 }

@@ -10,9 +10,7 @@ import (
 	"assay/internal/domain/entity"
 	"assay/internal/domain/fact"
 	"assay/internal/domain/service"
-	"assay/internal/figures/snapshot"
 	"assay/internal/platform/outbound"
-	"assay/internal/store/facts"
 )
 
 // Health, the feed and the SQL views learn of an opt-out from each service's schedule.
@@ -24,9 +22,9 @@ const (
 	schedulesBack = 20
 )
 
-func servicesOn(snap *snapshot.Snapshot, host string) (services []*entity.Entity) {
+func servicesOn(entities entity.Set, host string) (services []*entity.Entity) {
 	name, _, _ := strings.Cut(host, ":")
-	for e := range snap.All() {
+	for e := range entities.All() {
 		if e.Service != nil && mayBeOn(e.Service.Endpoint, name) && outbound.Host(e.Service.Endpoint) == host {
 			services = append(services, e)
 		}
@@ -75,7 +73,7 @@ func (s Service) amendSchedules(ctx context.Context, services []*entity.Entity, 
 		for i, e := range batch {
 			ids[i] = e.ID
 		}
-		histories, err := s.Store.Facts.ScheduleHistory(ctx, ids, s.Clock.Now().Add(fact.MaxLead), schedulesBack)
+		histories, err := s.Facts.ScheduleHistory(ctx, ids, s.Clock.Now().Add(fact.MaxLead), schedulesBack)
 		if err != nil {
 			return err
 		}
@@ -92,7 +90,7 @@ func (s Service) amendSchedules(ctx context.Context, services []*entity.Entity, 
 			}
 			changes = append(changes, change)
 		}
-		if err := facts.Schedules.Insert(ctx, s.Store.DB, changes); err != nil {
+		if err := s.Facts.AddSchedules(ctx, changes); err != nil {
 			return err
 		}
 	}
@@ -108,11 +106,11 @@ func later(a, b time.Time) time.Time {
 
 // AlignSchedules catches up with services that were listed on an opted-out host or left one, and with any write that failed.
 func (s Service) AlignSchedules(ctx context.Context) error {
-	snap, err := s.Snapshots.Current()
+	entities, err := s.Figures.CurrentEntities()
 	if err != nil {
 		return err
 	}
-	optOuts, err := s.Store.Accounts.OptOutsAt(ctx, s.Clock.Now().Add(fact.MaxLead))
+	optOuts, err := s.OptOuts.OptOutsAt(ctx, s.Clock.Now().Add(fact.MaxLead))
 	if err != nil {
 		return err
 	}
@@ -121,7 +119,7 @@ func (s Service) AlignSchedules(ctx context.Context) error {
 		toStop[o.Host] = nil
 	}
 	var toResume []*entity.Entity
-	for e := range snap.All() {
+	for e := range entities.All() {
 		stopped := e.Window != nil && e.Window.Rule == fact.RuleOptedOut
 		if e.Service == nil || !stopped && len(optOuts) == 0 {
 			continue

@@ -10,7 +10,6 @@ import (
 	"github.com/rs/zerolog"
 
 	"assay/internal/domain/fact"
-	"assay/internal/limits/hostlimit"
 	"assay/internal/platform/lease"
 	"assay/internal/platform/outbound"
 )
@@ -40,14 +39,14 @@ func (s Service) Run(ctx context.Context, log zerolog.Logger) {
 }
 
 func (s Service) queueIfBusy(ctx context.Context, host, reason string, refusal error) error {
-	busy, ok := errors.AsType[*hostlimit.Busy](refusal)
+	busy, ok := errors.AsType[busyError](refusal)
 	if !ok {
 		return refusal
 	}
 	if err := s.Redis.HSet(ctx, queueKey, host, reason).Err(); err != nil {
 		return err
 	}
-	return &Queued{Until: busy.Until}
+	return &Queued{Until: busy.RetryAt()}
 }
 
 // AskQueued asks each waiting host that has a turn, once.
@@ -57,8 +56,8 @@ func (s Service) AskQueued(ctx context.Context) error {
 		return err
 	}
 	for host, reason := range queue {
-		err := s.Admit(ctx, host)
-		if _, busy := errors.AsType[*hostlimit.Busy](err); busy {
+		err := s.Gate.Admit(ctx, host)
+		if _, busy := errors.AsType[busyError](err); busy {
 			continue
 		}
 		if err == nil {
@@ -85,7 +84,7 @@ func (s Service) confirmQueued(ctx context.Context, host, reason string) error {
 // AskAgain reads each agreeing host's file once a day, and ends the opt-out if the file has gone.
 func (s Service) AskAgain(ctx context.Context) error {
 	now := s.Clock.Now()
-	optOuts, err := s.Store.Accounts.OptOutsAt(ctx, now)
+	optOuts, err := s.OptOuts.OptOutsAt(ctx, now)
 	if err != nil {
 		return err
 	}
@@ -101,11 +100,8 @@ func (s Service) AskAgain(ctx context.Context) error {
 }
 
 func (s Service) askAgain(ctx context.Context, o fact.OptOut) error {
-	err := s.Take(ctx, "opt-out/"+o.Host, hostlimit.Quota{Requests: 1, Per: askAgainAfter})
-	if err == nil {
-		err = s.Take(ctx, o.Host, hostlimit.Quota{Requests: hostlimit.HostChecks, Per: hostlimit.HostSpan})
-	}
-	if _, busy := errors.AsType[*hostlimit.Busy](err); busy {
+	err := s.Gate.AdmitRecheck(ctx, o.Host, askAgainAfter)
+	if _, busy := errors.AsType[busyError](err); busy {
 		return nil
 	} else if err != nil {
 		return err

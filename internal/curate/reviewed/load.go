@@ -3,10 +3,10 @@ package reviewed
 import (
 	"context"
 	"reflect"
-	"slices"
 	"time"
 
 	"assay/internal/domain/fact"
+	"assay/internal/domain/statement"
 	"assay/internal/store"
 	"assay/internal/store/facts"
 )
@@ -18,7 +18,7 @@ func Load(ctx context.Context, st *store.Store, listings []Listing, now time.Tim
 	if err != nil {
 		return 0, err
 	}
-	histories, err := Histories(ctx, st, nil, now.Add(fact.MaxLead))
+	histories, err := st.Facts.StatementHistories(ctx, nil, now.Add(fact.MaxLead))
 	if err != nil {
 		return 0, err
 	}
@@ -32,9 +32,9 @@ func Load(ctx context.Context, st *store.Store, listings []Listing, now time.Tim
 	for _, l := range listings {
 		before := last[l.Entity]
 		l.At = before.At
-		edited, restated := !reflect.DeepEqual(before, l.Listing), histories[l.Entity].restate(l.Statements, now)
+		edited, restated := !reflect.DeepEqual(before, l.Listing), histories[l.Entity].Restate(l.Statements, now)
 		if edited {
-			l.At = after(before.At, now)
+			l.At = statement.FreeMoment(before.At, now)
 			record := l.Documented(l.URL)
 			record.Origin = fact.OriginExternal
 			fresh, records = append(fresh, l.Listing), append(records, record)
@@ -51,32 +51,4 @@ func Load(ctx context.Context, st *store.Store, listings []Listing, now time.Tim
 		return 0, err
 	}
 	return changed, facts.Listings.Insert(ctx, st.DB, fresh)
-}
-
-// restate gives the steps that bring the history into line with a file.
-func (h History) restate(statements []fact.Statement, now time.Time) []fact.Statement {
-	var steps []fact.Statement
-	for _, topic := range fact.Topics {
-		filed := h.newest(func(s fact.Statement) bool { return s.Topic == topic && s.FromFile })
-		wasStated := filed != nil && filed.State == fact.Stated
-		if i := slices.IndexFunc(statements, func(s fact.Statement) bool { return s.Topic == topic }); i >= 0 {
-			s := statements[i]
-			if !wasStated || !slices.Equal(filed.Values, s.Values) || filed.URL != s.URL || filed.Quote != s.Quote {
-				steps = append(steps, h.dated(s, now))
-			}
-		} else if wasStated {
-			gone := *filed
-			gone.State, gone.Note = fact.Withdrawn, "removed from the listing file"
-			steps = append(steps, h.dated(gone, now))
-		}
-	}
-	return steps
-}
-
-// after is now, unless an earlier fact already holds that key and would stand.
-func after(last, now time.Time) time.Time {
-	if now = fact.Moment(now); now.After(last) {
-		return now
-	}
-	return last.Add(time.Millisecond)
 }

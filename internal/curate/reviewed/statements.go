@@ -9,53 +9,13 @@ import (
 
 	"assay/internal/domain/fact"
 	"assay/internal/domain/page"
+	"assay/internal/domain/statement"
 	"assay/internal/store"
 	"assay/internal/store/facts"
 )
 
-// History is every step of one entity's statements, newest first.
-type History []fact.Statement
-
-// Histories gives the steps at or before t by entity, for the given entities or with nil for all.
-func Histories(ctx context.Context, st *store.Store, ids []fact.ID, t time.Time) (map[fact.ID]History, error) {
-	steps, err := st.Facts.StatementHistory(ctx, ids, t)
-	histories := map[fact.ID]History{}
-	for _, step := range steps {
-		histories[step.Entity] = append(histories[step.Entity], step)
-	}
-	return histories, err
-}
-
-func historyOf(ctx context.Context, st *store.Store, id fact.ID, now time.Time) (History, error) {
+func historyOf(ctx context.Context, st *store.Store, id fact.ID, now time.Time) (statement.History, error) {
 	return st.Facts.StatementHistory(ctx, []fact.ID{id}, now.Add(fact.MaxLead))
-}
-
-// Current is the newest step on a topic; nil if nothing was ever stated.
-func (h History) Current(topic fact.Topic) *fact.Statement {
-	return h.newest(func(s fact.Statement) bool { return s.Topic == topic })
-}
-
-// UnderReview tells whether any statement awaits a review.
-func (h History) UnderReview() bool {
-	return slices.ContainsFunc(fact.Topics, func(topic fact.Topic) bool {
-		s := h.Current(topic)
-		return s != nil && s.State == fact.UnderReview
-	})
-}
-
-func (h History) newest(fits func(fact.Statement) bool) *fact.Statement {
-	if i := slices.IndexFunc(h, fits); i >= 0 {
-		return &h[i]
-	}
-	return nil
-}
-
-func (h History) dated(step fact.Statement, now time.Time) fact.Statement {
-	step.At = fact.Moment(now)
-	if last := h.Current(step.Topic); last != nil {
-		step.At = after(last.At, now)
-	}
-	return step
 }
 
 // Upkeep puts under review the statements that cite a page, if the change to it was of pricing or access,
@@ -81,7 +41,7 @@ func Upkeep(ctx context.Context, st *store.Store, check fact.DocumentCheck, text
 			continue
 		}
 		step.State, step.FromFile = fact.UnderReview, false
-		steps = append(steps, history.dated(step, now))
+		steps = append(steps, history.Dated(step, now))
 	}
 	return facts.Statements.Insert(ctx, st.DB, steps)
 }
@@ -114,7 +74,7 @@ func ReviewStatement(ctx context.Context, st *store.Store, r Review, now time.Ti
 			return step, fact.Refusal("the quote is not on the page as it was last read: requote the statement with words that are, or withdraw it")
 		}
 	}
-	step = history.dated(step, now)
+	step = history.Dated(step, now)
 	return step, facts.Statements.Insert(ctx, st.DB, []fact.Statement{step})
 }
 

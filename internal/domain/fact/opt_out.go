@@ -16,3 +16,6 @@ type OptOut struct {
 	Reason   string
 	FileURL  string // by which the host agreed; empty if only an administrator can end it
 }
+
+// ErrNoHost is the error for text that names no host.
+const ErrNoHost = Refusal("give a host name such as api.example.com, or a URL on it")

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"time"
 
-	"assay/internal/curate/reviewed"
 	"assay/internal/domain/entity"
 	"assay/internal/domain/fact"
+	"assay/internal/domain/statement"
 	"assay/internal/domain/task"
 	"assay/internal/store/facts"
 )
@@ -20,7 +20,7 @@ type ledger struct {
 	tallies    []facts.EvidenceTally
 	records    []fact.Evidence // those that bear on tasks, newest first
 	connection *fact.ConnectionCheck
-	statements reviewed.History
+	statements statement.History
 	changes    []fact.DocumentCheck
 }
 
@@ -78,7 +78,7 @@ func (b *batch) readChecks(ctx context.Context) error {
 		b.enter(check.Entity, func(l *ledger) { l.connection = &check })
 	}
 	services := b.idsOfKind(fact.APIService)
-	histories, err := reviewed.Histories(ctx, b.Store, services, b.at)
+	histories, err := b.Store.Facts.StatementHistories(ctx, services, b.at)
 	if err != nil {
 		return err
 	}

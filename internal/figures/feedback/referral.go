@@ -12,7 +12,6 @@ import (
 
 	"assay/internal/domain/entity"
 	"assay/internal/domain/fact"
-	"assay/internal/figures/snapshot"
 )
 
 // referral says which entity was shown for which moment. It says nothing of the caller, so nothing is
@@ -36,7 +35,7 @@ func Referral(id fact.ID, shownAt time.Time) string {
 }
 
 // Follow finds what a referral was given with.
-func Follow(snap *snapshot.Snapshot, text string) (*entity.Entity, time.Time, error) {
+func Follow(entities entity.Set, text string) (*entity.Entity, time.Time, error) {
 	var r referral
 	packed, err := base64.RawURLEncoding.DecodeString(strings.TrimSpace(text))
 	if err == nil {
@@ -45,7 +44,7 @@ func Follow(snap *snapshot.Snapshot, text string) (*entity.Entity, time.Time, er
 	if err != nil || r.Check != r.check() {
 		return nil, time.Time{}, fact.Refuse("that is not a referral: send the `referral` field of the entity that you used")
 	}
-	for e := range snap.All() {
+	for e := range entities.All() {
 		if hashOf(e.ID) == r.Entity || slices.ContainsFunc(e.Aliases, func(id fact.ID) bool { return hashOf(id) == r.Entity }) {
 			return e, time.Unix(int64(r.ShownAt), 0).UTC(), nil
 		}

@@ -13,7 +13,6 @@ import (
 	"assay/internal/domain/payment"
 	"assay/internal/domain/service"
 	"assay/internal/platform/outbound"
-	"assay/internal/store"
 )
 
 // Code is a verdict, or one reason against paying.
@@ -114,20 +113,38 @@ func NormalOffer(o fact.Offer) (fact.Offer, error) {
 // oldestFigures is how long the figures may go without a refresh. Past it, a failure may be stored that they do not show.
 const oldestFigures = 5 * time.Minute
 
+// Facts is what a Verifier reads of one service.
+type Facts interface {
+	ListingsAt(ctx context.Context, ids []fact.ID, times ...time.Time) ([]fact.Listing, error)
+	TermsHistory(ctx context.Context, ids []fact.ID, t time.Time, perEntity int) (map[fact.ID][]fact.Terms, error)
+	LastConnectionChecks(ctx context.Context, ids []fact.ID, t time.Time) ([]fact.ConnectionCheck, error)
+}
+
+// OptOuts lists the opt-outs in force.
+type OptOuts interface {
+	OptOutsAt(ctx context.Context, t time.Time) ([]fact.OptOut, error)
+}
+
+// Verifier answers whether a service is as it is offered.
+type Verifier struct {
+	Facts   Facts
+	OptOuts OptOuts
+}
+
 // Verify judges from the facts dated by asOf and the opt-outs in force now, and contacts nobody. e is nil for an unknown service.
-func Verify(ctx context.Context, s *store.Store, e *entity.Entity, q Question, asOf, now time.Time) (*Verification, error) {
+func (s Verifier) Verify(ctx context.Context, e *entity.Entity, q Question, asOf, now time.Time) (*Verification, error) {
 	if e == nil {
 		return &Verification{Problems: []Code{Unknown}}, nil
 	}
 	v, networks := &Verification{}, cmp.Or(q.Networks, payment.Builtin)
-	if err := v.loadTerms(ctx, s, e, asOf); err != nil {
+	if err := v.loadTerms(ctx, s.Facts, e, asOf); err != nil {
 		return nil, err
 	}
-	optOuts, err := s.Accounts.OptOutsAt(ctx, now.Add(fact.MaxLead))
+	optOuts, err := s.OptOuts.OptOutsAt(ctx, now.Add(fact.MaxLead))
 	if err != nil {
 		return nil, err
 	}
-	moved, err := checkedElsewhere(ctx, s, e, asOf)
+	moved, err := checkedElsewhere(ctx, s.Facts, e, asOf)
 	if err != nil {
 		return nil, err
 	}
@@ -152,11 +169,11 @@ func Verify(ctx context.Context, s *store.Store, e *entity.Entity, q Question, a
 }
 
 // checkedElsewhere tells whether an MCP server's last handshake was at another endpoint than it lists now.
-func checkedElsewhere(ctx context.Context, s *store.Store, e *entity.Entity, asOf time.Time) (bool, error) {
+func checkedElsewhere(ctx context.Context, facts Facts, e *entity.Entity, asOf time.Time) (bool, error) {
 	if e.Kind != fact.MCPServer {
 		return false, nil
 	}
-	last, err := s.Facts.LastConnectionChecks(ctx, []fact.ID{e.ID}, asOf)
+	last, err := facts.LastConnectionChecks(ctx, []fact.ID{e.ID}, asOf)
 	return len(last) > 0 && e.Outgrew("", last[0].Endpoint), err
 }
 
@@ -166,15 +183,15 @@ func (v *Verification) note(problem Code, holds bool) {
 	}
 }
 
-func (v *Verification) loadTerms(ctx context.Context, s *store.Store, e *entity.Entity, asOf time.Time) error {
+func (v *Verification) loadTerms(ctx context.Context, facts Facts, e *entity.Entity, asOf time.Time) error {
 	if e.Kind != fact.X402Service {
 		return nil
 	}
-	records, err := s.Facts.ListingsAt(ctx, []fact.ID{e.ID}, asOf)
+	records, err := facts.ListingsAt(ctx, []fact.ID{e.ID}, asOf)
 	if err != nil {
 		return err
 	}
-	history, err := s.Facts.TermsHistory(ctx, []fact.ID{e.ID}, asOf, 1)
+	history, err := facts.TermsHistory(ctx, []fact.ID{e.ID}, asOf, 1)
 	if err != nil {
 		return err
 	}

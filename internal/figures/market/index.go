@@ -8,7 +8,6 @@ import (
 	"assay/internal/domain/entity"
 	"assay/internal/domain/fact"
 	"assay/internal/figures/snapshot"
-	"assay/internal/store/journal"
 	"assay/scoring"
 )
 
@@ -19,26 +18,26 @@ const MaxHistoryDays = 364
 type Index struct {
 	scoring.Index
 	RebalancedAt time.Time
-	Members      []*entity.Entity   // in the order of the rebalance, less those deprecated or deleted since
-	Chosen       *journal.Rebalance // nil if no entity had a score at RebalancedAt
+	Members      []*entity.Entity // in the order of the rebalance, less those deprecated or deleted since
+	Chosen       *fact.Rebalance  // nil if no entity had a score at RebalancedAt
 }
 
-func ranked(e *entity.Entity) bool {
+// Ranked tells whether an entity has a rank: it is active and has a score.
+func Ranked(e *entity.Entity) bool {
 	return e.Scorecard != nil && e.Scorecard.Value != nil && e.Status == fact.Active
 }
 
-// Indexes gives every index.
-func (m Market) Indexes(ctx context.Context, s *snapshot.Snapshot) ([]Index, error) {
-	week, err := m.rebalancesInForce(ctx, s.At)
-	if err != nil {
-		return nil, err
-	}
+// Indexes gives every index, with its members from the rebalances in force at the snapshot's moment.
+func Indexes(s *snapshot.Snapshot, week []fact.Rebalance) []Index {
 	var indexes []Index
 	for _, definition := range scoring.Indexes() {
 		index := Index{Index: definition, RebalancedAt: scoring.LastRebalance(s.At)}
-		for _, r := range only(week, definition.ID) {
+		for _, r := range week {
+			if r.Index != definition.ID {
+				continue
+			}
 			index.Chosen = &r
-			for _, id := range currentIDs(s, r.Members) {
+			for _, id := range CurrentIDs(s, r.Members) {
 				if e := s.Entity(id); e != nil && e.Status == fact.Active {
 					index.Members = append(index.Members, e)
 				}
@@ -46,43 +45,7 @@ func (m Market) Indexes(ctx context.Context, s *snapshot.Snapshot) ([]Index, err
 		}
 		indexes = append(indexes, index)
 	}
-	return indexes, nil
-}
-
-func only(rebalances []journal.Rebalance, index string) []journal.Rebalance {
-	return slices.DeleteFunc(slices.Clone(rebalances), func(r journal.Rebalance) bool { return r.Index != index })
-}
-
-// Log gives an index's last rebalances, newest first. Of the Mondays still to come it has only the
-// index's own, since each would have to be computed for every request.
-func (m Market) Log(ctx context.Context, x Index, weeks int) ([]journal.Rebalance, error) {
-	logged, err := m.logged(ctx, firstMonday(x.RebalancedAt, weeks), x.RebalancedAt.Add(-scoring.RebalanceEvery))
-	log := only(logged, x.ID)
-	if x.Chosen != nil {
-		log = append(log, *x.Chosen)
-	}
-	slices.Reverse(log)
-	return log, err
-}
-
-// Revisions is Log with the earlier revisions of each rebalance after its newest.
-func (m Market) Revisions(ctx context.Context, x Index, weeks int) ([]journal.Rebalance, error) {
-	log, err := m.Log(ctx, x, weeks)
-	if err != nil {
-		return nil, err
-	}
-	stored, err := m.Deriver.Store.Journal.RebalanceRevisions(ctx, firstMonday(x.RebalancedAt, weeks), x.RebalancedAt)
-	stored = only(stored, x.ID)
-	var all []journal.Rebalance
-	for _, newest := range log {
-		all = append(all, newest)
-		for _, r := range slices.Backward(stored) {
-			if r.At.Equal(newest.At) && r.Revision < newest.Revision {
-				all = append(all, r)
-			}
-		}
-	}
-	return all, err
+	return indexes
 }
 
 // mean counts a null score as 0, and is nil unless some member has a score.
@@ -124,21 +87,22 @@ type IndexPoint struct {
 	Change *float64 // since the point before, of this point's members
 }
 
-// History gives the value at each of the last days' midnights, and then at the snapshot's moment.
-func (m Market) History(ctx context.Context, s *snapshot.Snapshot, x Index, days int) ([]IndexPoint, error) {
+// History gives an index's value at each of the last days' midnights, and then at the snapshot's moment.
+// lastRebalances gives that index's rebalances of so many weeks.
+func (m Market) History(ctx context.Context, s *snapshot.Snapshot, days int, lastRebalances func(weeks int) ([]fact.Rebalance, error)) ([]IndexPoint, error) {
 	var moments []time.Time
 	for day := -min(days, MaxHistoryDays); day <= 0; day++ { // one more, for the first point's change
 		moments = append(moments, fact.Daily.AddSlots(s.At.Add(-time.Millisecond), day))
 	}
 	moments = append(moments, s.At)
 	weeks := int(scoring.LastRebalance(s.At).Sub(scoring.LastRebalance(moments[1]))/scoring.RebalanceEvery) + 1
-	log, err := m.Log(ctx, x, weeks)
+	log, err := lastRebalances(weeks)
 	if err != nil {
 		return nil, err
 	}
 	members, ids := map[int64][]fact.ID{}, []fact.ID{}
 	for _, r := range log {
-		members[r.At.Unix()] = currentIDs(s, r.Members)
+		members[r.At.Unix()] = CurrentIDs(s, r.Members)
 		ids = append(ids, members[r.At.Unix()]...)
 	}
 	slices.Sort(ids)
@@ -159,4 +123,19 @@ func (m Market) History(ctx context.Context, s *snapshot.Snapshot, x Index, days
 		points = append(points, point)
 	}
 	return points, nil
+}
+
+// CurrentIDs follows renames, so that a member under a new name is the same member.
+func CurrentIDs(s *snapshot.Snapshot, members []string) []fact.ID {
+	var ids []fact.ID
+	for _, member := range members {
+		id := fact.ID(member)
+		if e := s.Stored(id); e != nil && e.AliasOf != "" {
+			id = e.AliasOf
+		}
+		if !slices.Contains(ids, id) {
+			ids = append(ids, id)
+		}
+	}
+	return ids
 }

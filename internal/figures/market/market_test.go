@@ -1,7 +1,6 @@
 package market
 
 import (
-	"sync"
 	"testing"
 	"time"
 
@@ -19,22 +18,18 @@ import (
 
 func TestMain(m *testing.M) { testenv.Main(m) }
 
-const (
-	day  = 24 * time.Hour
-	week = 7 * day
-)
+const day = 24 * time.Hour
 
 var monday = time.Date(2026, time.June, 15, 3, 0, 0, 0, time.UTC)
 
 type fixture struct {
 	Market
-	t     *testing.T
-	clock *clockwork.FakeClock
+	t *testing.T
 }
 
 func newFixture(t *testing.T, now time.Time) fixture {
 	clock := clockwork.NewFakeClockAt(now)
-	return fixture{Market{Deriver: derive.Deriver{Store: storetest.New(t)}, Clock: clock}, t, clock}
+	return fixture{Market{Deriver: derive.Deriver{Store: storetest.New(t)}, Clock: clock}, t}
 }
 
 func (f fixture) read(id fact.ID, signal string, at time.Time, value float64) {
@@ -52,74 +47,9 @@ func (f fixture) describe(id fact.ID, at time.Time, status fact.Status, tags ...
 }
 
 func (f fixture) at(t time.Time) *snapshot.Snapshot {
-	s, err := f.scoredAt(f.t.Context(), t)
+	s, err := f.ScoredAt(f.t.Context(), t)
 	require.NoError(f.t, err)
 	return s
-}
-
-func (f fixture) tape(t time.Time) Index {
-	indexes, err := f.Indexes(f.t.Context(), f.at(t))
-	require.NoError(f.t, err)
-	return indexes[0]
-}
-
-func TestEachMissedMondayIsLoggedOnce(t *testing.T) {
-	f := newFixture(t, monday.Add(time.Hour))
-	f.listed("github:a/old", monday.Add(-day), 1)
-	f.listed("app:leaver", monday.Add(-day), 1)
-	require.NoError(t, f.CatchUp(t.Context()))
-
-	f.listed("app:late", monday.Add(day), 0)
-	f.describe("app:leaver", monday.Add(day), fact.Deprecated)
-	require.NoError(t, facts.Aliases.Insert(t.Context(), f.Deriver.Store.DB, []fact.Alias{{Entity: "github:a/old", Target: "github:a/new", At: monday.Add(day)}}))
-	f.clock.Advance(2 * week)
-	var workers sync.WaitGroup
-	failures := make([]error, 3)
-	for i := range failures {
-		workers.Go(func() { failures[i] = f.CatchUp(t.Context()) })
-	}
-	workers.Wait()
-	require.Equal(t, make([]error, 3), failures)
-
-	logged, err := f.Deriver.Store.Journal.Rebalances(t.Context(), fact.Earliest, monday.Add(9*week))
-	require.NoError(t, err)
-	var stories []string
-	for _, r := range only(logged, "TAPE-100") {
-		stories = append(stories, r.Narrative)
-	}
-	require.Equal(t, []string{
-		"TAPE-100 fills 2 of 100 places, led by app:leaver at 30.0. In: app:leaver, github:a/old.",
-		"TAPE-100 fills 2 of 100 places, led by github:a/new at 30.0. In: app:late. Out: app:leaver.",
-		"TAPE-100 fills 2 of 100 places, led by github:a/new at 30.0. Nothing changed.",
-	}, stories)
-}
-
-func TestAMondayStillToComeIsNotLogged(t *testing.T) {
-	f := newFixture(t, monday.Add(-time.Hour))
-	f.listed("app:a", monday.Add(-day), 1)
-	require.Nil(t, f.tape(monday.Add(-time.Hour)).Value())
-	require.Len(t, f.tape(monday).Members, 1)
-	last, err := f.Deriver.Store.Journal.LastRebalanceLogged(t.Context())
-	require.NoError(t, err)
-	require.Nil(t, last)
-}
-
-func TestAChangeComparesTheSameMembers(t *testing.T) {
-	now := monday.Add(week + day + time.Hour)
-	f := newFixture(t, now)
-	f.listed("app:steady", monday.Add(-day), 1)
-	f.listed("app:weak", monday.Add(day), 0)
-	f.listed("app:leaver", monday.Add(-day), 1)
-	f.describe("app:leaver", now.Add(-time.Hour), fact.Deprecated)
-
-	points, err := f.History(t.Context(), f.at(now), f.tape(now), 2)
-	require.NoError(t, err)
-	midnight := fact.Daily.SlotStart(now)
-	require.Equal(t, []IndexPoint{
-		{midnight.Add(-day), new(30.0), new(0.0)}, {midnight, new(20.0), new(0.0)}, {now, new(15.0), new(0.0)},
-	}, points)
-	require.Equal(t, new(15.0), f.tape(now).Value())
-	require.Equal(t, new(0.0), f.tape(now).Change(entity.Day))
 }
 
 func TestMoversAndSectors(t *testing.T) {

@@ -46,7 +46,7 @@ type MoverQuery struct {
 func (m Market) Movers(ctx context.Context, s *snapshot.Snapshot, q MoverQuery) ([]Mover, error) {
 	var movers []Mover
 	for e := range s.All() {
-		if !ranked(e) || q.Kind != "" && e.Kind != q.Kind {
+		if !Ranked(e) || q.Kind != "" && e.Kind != q.Kind {
 			continue
 		}
 		if change := e.Scorecard.Change(q.Period); change != nil && (*change > 0 && q.Direction != Down || *change < 0 && q.Direction != Up) {
@@ -84,7 +84,7 @@ type Sector struct {
 // Sectors lists those whose tag starts with the prefix, the largest first.
 func Sectors(s *snapshot.Snapshot, kind fact.Kind, prefix string, period entity.Period) []Sector {
 	score := func(e *entity.Entity) *float64 { return e.Scorecard.Value }
-	members := s.List([]snapshot.Condition{ranked, func(e *entity.Entity) bool { return e.Kind == kind }}, snapshot.Highest(score))
+	members := s.List([]snapshot.Condition{Ranked, func(e *entity.Entity) bool { return e.Kind == kind }}, snapshot.Highest(score))
 	var sectors []Sector
 	for _, group := range snapshot.GroupBy(members, func(e *entity.Entity) []string { return e.Tags }) {
 		if !strings.HasPrefix(group.Key, prefix) {
@@ -102,5 +102,5 @@ func Sectors(s *snapshot.Snapshot, kind fact.Kind, prefix string, period entity.
 // WhatIf ranks the active entities of a kind under weights from scoring.OwnWeights, leaving out those that they do not rate.
 func WhatIf(s *snapshot.Snapshot, kind fact.Kind, weights []scoring.Weight) []*entity.Entity {
 	value := func(e *entity.Entity) *float64 { return e.Scorecard.Under(weights) }
-	return s.List([]snapshot.Condition{ranked, func(e *entity.Entity) bool { return e.Kind == kind && value(e) != nil }}, snapshot.Highest(value))
+	return s.List([]snapshot.Condition{Ranked, func(e *entity.Entity) bool { return e.Kind == kind && value(e) != nil }}, snapshot.Highest(value))
 }

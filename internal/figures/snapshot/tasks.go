@@ -3,11 +3,17 @@ package snapshot
 import (
 	"context"
 	"sync"
+	"time"
 
 	"assay/internal/domain/fact"
 	"assay/internal/domain/task"
-	"assay/internal/store"
+	"assay/internal/store/facts"
 )
+
+// EditorialStore has the operator's task rules.
+type EditorialStore interface {
+	EditorialAt(ctx context.Context, t time.Time) (facts.Editorial, error)
+}
 
 type taskIndex struct {
 	sync.Mutex
@@ -16,7 +22,7 @@ type taskIndex struct {
 
 // Tasks lists the tasks with the active entities that match them. The caller must not change them.
 // They are gathered once per snapshot; a failure to read the operator's rules is not kept.
-func (s *Snapshot) Tasks(ctx context.Context, st *store.Store) ([]*task.Task, error) {
+func (s *Snapshot) Tasks(ctx context.Context, settings EditorialStore) ([]*task.Task, error) {
 	type key struct{}
 	index := Memo(s, key{}, func() *taskIndex { return &taskIndex{} })
 	index.Lock()
@@ -24,7 +30,7 @@ func (s *Snapshot) Tasks(ctx context.Context, st *store.Store) ([]*task.Task, er
 	if index.tasks != nil {
 		return index.tasks, nil
 	}
-	editorial, err := st.Facts.EditorialAt(ctx, s.At)
+	editorial, err := settings.EditorialAt(ctx, s.At)
 	if err != nil {
 		return nil, err
 	}

@@ -2,7 +2,6 @@ package hostlimit
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
@@ -80,7 +79,7 @@ func (g *Gate) Restore(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	running, err := g.Store.Accounts.ProbedSince(ctx, now.Add(-2*HostSpan))
+	running, err := g.Store.Facts.ProbedSince(ctx, now.Add(-2*HostSpan))
 	if err != nil {
 		return err
 	}
@@ -106,9 +105,6 @@ func (g *Gate) OpenNow(ctx context.Context) error {
 	return g.Redis.Set(ctx, opensKey, 0, 0).Err()
 }
 
-// ErrNoHost is the error for text that names no host.
-var ErrNoHost = errors.New("give a host name such as api.example.com, or a URL on it")
-
 // Record stores an opt-out or its reversal, and puts it in force on every worker before it returns.
 func (g *Gate) Record(ctx context.Context, hostOrURL, reason string, reversed bool) (fact.OptOut, error) {
 	return g.RecordEvent(ctx, fact.OptOut{Host: outbound.Host(hostOrURL), Reversed: reversed, Reason: reason})
@@ -118,7 +114,7 @@ func (g *Gate) Record(ctx context.Context, hostOrURL, reason string, reversed bo
 func (g *Gate) RecordEvent(ctx context.Context, event fact.OptOut) (fact.OptOut, error) {
 	event.At = fact.Moment(g.Clock.Now())
 	if event.Host == "" || len(event.Host) > fact.MaxHostLength {
-		return event, ErrNoHost
+		return event, fact.ErrNoHost
 	}
 	if err := g.Store.Accounts.RecordOptOut(ctx, event); err != nil {
 		return event, err

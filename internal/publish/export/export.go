@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"assay/internal/domain/entity"
 	"assay/internal/domain/fact"
-	"assay/internal/figures/snapshot"
 	"assay/internal/store/analyst"
 	"assay/internal/store/analytics"
 )
@@ -46,9 +46,14 @@ func Tables() []string {
 	return append([]string{derivedTable}, slices.Sorted(maps.Keys(factTables))...)
 }
 
+// Runner has ClickHouse run a query and write its result.
+type Runner interface {
+	Run(ctx context.Context, q analyst.Query, out io.Writer) error
+}
+
 // Write streams a table.
-func (f Format) Write(ctx context.Context, login analyst.Login, table analytics.Export, out io.Writer) error {
-	return login.Run(ctx, analyst.Query{SQL: table.SQL(f == CSV), Format: f.clickHouse, Parameters: table.Parameters, Settings: settings}, out)
+func (f Format) Write(ctx context.Context, db Runner, table analytics.Export, out io.Writer) error {
+	return db.Run(ctx, analyst.Query{SQL: table.SQL(f == CSV), Format: f.clickHouse, Parameters: table.Parameters, Settings: settings}, out)
 }
 
 // Request is what someone asks for, as they wrote it.
@@ -73,8 +78,8 @@ func (r Request) Check() (Format, error) {
 	return format, err
 }
 
-// Plan checks a request. Its errors are meant for whoever asked. The snapshot is needed only with an entity.
-func (r Request) Plan(snap *snapshot.Snapshot) (analytics.Export, Format, error) {
+// Plan checks a request. Its errors are meant for whoever asked. The entities are needed only if it names one.
+func (r Request) Plan(entities entity.Set) (analytics.Export, Format, error) {
 	format, known := formats[strings.ToLower(r.Format)]
 	if !known {
 		return analytics.Export{}, format, NotFound{fact.Refuse("the format must be csv, jsonl or parquet")}
@@ -89,11 +94,11 @@ func (r Request) Plan(snap *snapshot.Snapshot) (analytics.Export, Format, error)
 	if !known {
 		return analytics.Export{}, format, NotFound{fact.Refuse("the table must be entities, signals, probes or evidence")}
 	}
-	selection, err := r.selection(snap)
+	selection, err := r.selection(entities)
 	return table(selection), format, err
 }
 
-func (r Request) selection(snap *snapshot.Snapshot) (s analytics.Selection, err error) {
+func (r Request) selection(entities entity.Set) (s analytics.Selection, err error) {
 	s.WithDeleted = r.Operator
 	if s.From, err = bound("from", r.From, fact.Earliest, 0); err != nil {
 		return s, err
@@ -111,7 +116,7 @@ func (r Request) selection(snap *snapshot.Snapshot) (s analytics.Selection, err 
 	if err != nil {
 		return s, err
 	}
-	e := snap.Entity(id)
+	e := entities.Entity(id)
 	if e == nil {
 		return s, NotFound{fact.Refuse("no entity has the id %s", id)}
 	}

@@ -12,6 +12,7 @@ import (
 
 	"assay/internal/domain/fact"
 	"assay/internal/platform/lease"
+	"assay/internal/publish/rebalance"
 	"assay/internal/store/generations"
 	"assay/scoring"
 )
@@ -103,7 +104,7 @@ func (p *Publisher) CatchUp(ctx context.Context) error {
 		p.unhindered = now
 	}
 	if indexesDue {
-		outdated, err := p.Market.Revise(ctx, fact.Earliest, monday)
+		outdated, err := rebalance.Log{Market: p.Market}.Revise(ctx, fact.Earliest, monday)
 		if outdated {
 			p.indexes.tries = append(p.indexes.tries, now)
 		}

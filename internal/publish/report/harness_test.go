@@ -59,7 +59,7 @@ func (h harness) round(after time.Duration) *Report {
 	h.clock.Advance(after)
 	h.refresh()
 	require.NoError(h.t, h.CatchUp(h.t.Context()))
-	found, err := Find(h.t.Context(), h.store, testWeek.String(), 0)
+	found, err := Find(h.t.Context(), h.store.Journal, testWeek.String(), 0)
 	require.NoError(h.t, err)
 	return found
 }

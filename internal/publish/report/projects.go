@@ -11,6 +11,7 @@ import (
 	"assay/internal/domain/entity"
 	"assay/internal/domain/fact"
 	"assay/internal/figures/market"
+	"assay/internal/publish/rebalance"
 	"assay/scoring"
 )
 
@@ -90,10 +91,11 @@ func (s *sheet) addFlags(ctx context.Context) error {
 // addIndexes revises Monday's rebalances first, so that they come from the same facts as the other figures.
 func (s *sheet) addIndexes(ctx context.Context) error {
 	monday := scoring.LastRebalance(s.week.End())
-	if _, err := s.market.Revise(ctx, monday, monday); err != nil {
+	log := rebalance.Log{Market: s.market}
+	if _, err := log.Revise(ctx, monday, monday); err != nil {
 		return err
 	}
-	all, err := s.market.Indexes(ctx, s.after.scored)
+	all, err := log.Indexes(ctx, s.after.scored)
 	slices.SortFunc(all, func(a, b market.Index) int { return strings.Compare(a.ID, b.ID) })
 	for _, x := range all {
 		r := x.Chosen

@@ -38,7 +38,7 @@ func (p *Publisher) Publish(ctx context.Context, week Week) (*Report, error) {
 	if week.End().After(p.Market.Clock.Now()) {
 		return nil, fact.Refuse("%s is not over until %s", week, week.End().Format(time.RFC3339))
 	}
-	last, err := Find(ctx, p.Market.Deriver.Store, week.String(), 0)
+	last, err := Find(ctx, p.Market.Deriver.Store.Journal, week.String(), 0)
 	if err != nil || last != nil && p.Market.Clock.Since(last.PublishedAt) < revisionGap && p.checkSettled(ctx, week, last.CutOff) == nil {
 		return last, err
 	}
@@ -69,7 +69,7 @@ func (p *Publisher) checkSettled(ctx context.Context, week Week, cutOff time.Tim
 // publish gives the newest revision, and tells whether a slight change has been put off.
 func (p *Publisher) publish(ctx context.Context, c *computer, week Week, cutOff generations.Generation) (newest *Report, putOff bool, err error) {
 	st, clock := p.Market.Deriver.Store, p.Market.Clock
-	last, err := Find(ctx, st, week.String(), 0)
+	last, err := Find(ctx, st.Journal, week.String(), 0)
 	if err != nil {
 		return nil, false, err
 	}
@@ -98,7 +98,7 @@ func (p *Publisher) publish(ctx context.Context, c *computer, week Week, cutOff 
 	if err := st.Journal.InsertReport(ctx, stored); err != nil {
 		return nil, false, err
 	}
-	newest, err = Find(ctx, st, next.Week, next.Revision) // another process may have stored this number first
+	newest, err = Find(ctx, st.Journal, next.Week, next.Revision) // another process may have stored this number first
 	return newest, false, err
 }
 

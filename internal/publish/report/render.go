@@ -17,7 +17,6 @@ import (
 	"assay/internal/domain/fact"
 	"assay/internal/platform/plaintext"
 	"assay/internal/publish/export"
-	"assay/internal/store/analyst"
 	"assay/internal/store/analytics"
 )
 
@@ -32,12 +31,12 @@ var (
 // Format is a type of file that a report comes in.
 type Format struct {
 	MediaType string
-	// Write may have ClickHouse write the file, through the login.
-	Write func(context.Context, analyst.Login, *Report, io.Writer) error
+	// Write may have ClickHouse write the file, through the Runner.
+	Write func(context.Context, export.Runner, *Report, io.Writer) error
 }
 
 func rendered(mediaType string, write func(io.Writer, *Report) error) Format {
-	return Format{mediaType, func(_ context.Context, _ analyst.Login, r *Report, out io.Writer) error { return write(out, r) }}
+	return Format{mediaType, func(_ context.Context, _ export.Runner, r *Report, out io.Writer) error { return write(out, r) }}
 }
 
 // document is for the formats that people read, in which a name must not reorder its line.
@@ -53,8 +52,8 @@ func document(mediaType string, execute func(io.Writer, any) error) Format {
 }
 
 func exported(format export.Format) Format {
-	return Format{format.MediaType, func(ctx context.Context, login analyst.Login, r *Report, out io.Writer) error {
-		return format.Write(ctx, login, analytics.ExportReport(r.Week, r.Revision), out)
+	return Format{format.MediaType, func(ctx context.Context, db export.Runner, r *Report, out io.Writer) error {
+		return format.Write(ctx, db, analytics.ExportReport(r.Week, r.Revision), out)
 	}}
 }
 

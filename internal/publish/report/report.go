@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"assay/internal/domain/fact"
-	"assay/internal/store"
 	"assay/internal/store/journal"
 )
 
@@ -96,9 +95,19 @@ func (c Content) in(section string) []Figure {
 	return slices.DeleteFunc(slices.Clone(c.Figures), func(f Figure) bool { return f.Section != section })
 }
 
+// Store keeps the published reports.
+type Store interface {
+	Reports(ctx context.Context, q journal.WeekQuery, limit int) ([]journal.StoredReport, error)
+}
+
+// Newest gives the newest revision of each of the last weeks that have a report.
+func Newest(ctx context.Context, s Store, weeks int) ([]Report, error) {
+	return List(ctx, s, journal.WeekQuery{}, weeks)
+}
+
 // List reads published reports, the newest week first.
-func List(ctx context.Context, s *store.Store, q journal.WeekQuery, limit int) ([]Report, error) {
-	stored, err := s.Journal.Reports(ctx, q, limit)
+func List(ctx context.Context, s Store, q journal.WeekQuery, limit int) ([]Report, error) {
+	stored, err := s.Reports(ctx, q, limit)
 	reports := make([]Report, len(stored))
 	for i := 0; i < len(stored) && err == nil; i++ {
 		err = json.Unmarshal([]byte(stored[i].Document), &reports[i])
@@ -110,7 +119,7 @@ func List(ctx context.Context, s *store.Store, q journal.WeekQuery, limit int) (
 const Latest = "latest"
 
 // Find reads one revision of a week, the newest for 0. It is nil if that is not published.
-func Find(ctx context.Context, s *store.Store, week string, revision uint32) (*Report, error) {
+func Find(ctx context.Context, s Store, week string, revision uint32) (*Report, error) {
 	q := journal.WeekQuery{Revision: revision}
 	if strings.EqualFold(week, Latest) {
 		newest, err := first(List(ctx, s, journal.WeekQuery{}, 1))

@@ -8,7 +8,6 @@ import (
 
 	"assay/internal/domain/entity"
 	"assay/internal/domain/fact"
-	"assay/internal/figures/snapshot"
 	"assay/internal/store"
 )
 
@@ -31,9 +30,9 @@ type census struct {
 	health                           map[entity.Health]int
 }
 
-func takeCensus(snap *snapshot.Snapshot) map[fact.Kind]*census {
+func takeCensus(entities entity.Set) map[fact.Kind]*census {
 	byKind := map[fact.Kind]*census{}
-	for e := range snap.All() {
+	for e := range entities.All() {
 		c := byKind[e.Kind]
 		if c == nil {
 			c = &census{health: map[entity.Health]int{}}
@@ -54,10 +53,9 @@ func takeCensus(snap *snapshot.Snapshot) map[fact.Kind]*census {
 	return byKind
 }
 
-func (g *gauges) ofSnapshot(snap *snapshot.Snapshot, now time.Time) {
-	g.add("snapshot_age_seconds", "Age of the figures that this process serves.", now.Sub(snap.At).Seconds())
-	type key struct{}
-	for k, c := range snapshot.Memo(snap, key{}, func() map[fact.Kind]*census { return takeCensus(snap) }) {
+func (g *gauges) ofEntities(entities entity.Set, now time.Time) {
+	g.add("snapshot_age_seconds", "Age of the figures that this process serves.", now.Sub(entities.Moment()).Seconds())
+	for k, c := range takeCensus(entities) {
 		kind := string(k)
 		g.add("entities", "Entities shown.", float64(c.entities), "kind", kind)
 		for health, count := range c.health {

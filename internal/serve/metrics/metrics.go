@@ -14,7 +14,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 	"github.com/redis/go-redis/v9"
 
-	"assay/internal/figures/snapshot"
+	"assay/internal/domain/entity"
 	"assay/internal/store"
 )
 
@@ -24,12 +24,17 @@ const (
 	lookLasts = time.Second
 )
 
+// Figures gives the current entities, or an error while there are none yet.
+type Figures interface {
+	CurrentEntities() (entity.Set, error)
+}
+
 // Metrics gathers the figures of one process, and of the data that it sees.
 type Metrics struct {
-	store     *store.Store
-	redis     *redis.Client
-	snapshots *snapshot.Source
-	clock     clockwork.Clock
+	store   *store.Store
+	redis   *redis.Client
+	figures Figures
+	clock   clockwork.Clock
 
 	requests *prometheus.CounterVec
 	latency  *prometheus.HistogramVec
@@ -41,9 +46,9 @@ type Metrics struct {
 }
 
 // New makes Metrics that have counted nothing.
-func New(st *store.Store, client *redis.Client, snapshots *snapshot.Source, clock clockwork.Clock) *Metrics {
+func New(st *store.Store, client *redis.Client, figures Figures, clock clockwork.Clock) *Metrics {
 	return &Metrics{
-		store: st, redis: client, snapshots: snapshots, clock: clock,
+		store: st, redis: client, figures: figures, clock: clock,
 		requests: prometheus.NewCounterVec(prometheus.CounterOpts{
 			Name: "assay_http_requests_total", Help: "Requests answered, refusals included.",
 		}, []string{"route", "status"}),
@@ -90,8 +95,8 @@ func (m *Metrics) state() gauges {
 	defer m.mu.Unlock()
 	if time.Since(m.lookedAt) > lookLasts {
 		var g gauges
-		if snap, err := m.snapshots.Current(); err == nil {
-			g.ofSnapshot(snap, m.clock.Now())
+		if entities, err := m.figures.CurrentEntities(); err == nil {
+			g.ofEntities(entities, m.clock.Now())
 		}
 		g.add("redis_up", "Whether Redis answers.", succeeds(func(ctx context.Context) error { return m.redis.Ping(ctx).Err() }))
 		up := succeeds(func(ctx context.Context) error { return g.ofStore(ctx, m.store) })

@@ -45,13 +45,3 @@ func (s Store) RescheduledOptOuts(ctx context.Context, stored clickhouse.Stored)
 		Args: stored.Args(),
 	}, func(id *fact.ID) []any { return []any{(*string)(id)} })
 }
-
-// ProbedSince tells whether a worker has sent a probe since t. Imported probes have no verb.
-func (s Store) ProbedSince(ctx context.Context, t time.Time) (bool, error) {
-	var probed bool
-	err := s.db.ScanOne(ctx, clickhouse.Query{
-		SQL:  `SELECT true FROM probe_facts WHERE at > {t:DateTime64(3, 'UTC')} AND verb != '' LIMIT 1`,
-		Args: clickhouse.Args{"t": t},
-	}, &probed)
-	return probed, err
-}

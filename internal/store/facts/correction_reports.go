@@ -68,3 +68,8 @@ func (s Store) CorrectionReports(ctx context.Context, q ReportQuery) ([]fact.Cor
 	}
 	return reports, err
 }
+
+// AddReportStep stores a report, or the decision on one.
+func (s Store) AddReportStep(ctx context.Context, step fact.ReportStep) error {
+	return ReportSteps.Insert(ctx, s.db, []fact.ReportStep{step})
+}

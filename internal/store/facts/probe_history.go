@@ -114,3 +114,13 @@ func (s Store) CheckCounts(ctx context.Context, since, t time.Time) ([]CheckCoun
 		Args: clickhouse.Args{"since": since, "t": t},
 	}, func(c *CheckCount) []any { return []any{&c.Prefix, &c.Services, &c.Passed, &c.Failed} })
 }
+
+// ProbedSince tells whether a worker has sent a probe since t. Imported probes have no verb.
+func (s Store) ProbedSince(ctx context.Context, t time.Time) (bool, error) {
+	var probed bool
+	err := s.db.ScanOne(ctx, clickhouse.Query{
+		SQL:  `SELECT true FROM probe_facts WHERE at > {t:DateTime64(3, 'UTC')} AND verb != '' LIMIT 1`,
+		Args: clickhouse.Args{"t": t},
+	}, &probed)
+	return probed, err
+}

@@ -174,3 +174,8 @@ func (s Store) CatalogueChangedAt(ctx context.Context, ownRules []string) (time.
 		UNION ALL SELECT max(stored_at) FROM schedule_facts WHERE ` + underOtherRule + `)`}, &at)
 	return at, err
 }
+
+// AddSchedules stores changes of check intervals.
+func (s Store) AddSchedules(ctx context.Context, schedules []fact.Schedule) error {
+	return Schedules.Insert(ctx, s.db, schedules)
+}

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"assay/internal/domain/fact"
+	"assay/internal/domain/statement"
 	"assay/internal/store/clickhouse"
 )
 
@@ -43,4 +44,10 @@ func (s Store) LastListingsFrom(ctx context.Context, source fact.Source, t time.
 			WHERE source = {source:String} AND at <= {t:DateTime64(3, 'UTC')} ORDER BY entity, at DESC LIMIT 1 BY entity`,
 		Args: clickhouse.Args{"source": string(source), "t": t},
 	}, ListingFields)
+}
+
+// StatementHistories is StatementHistory by entity.
+func (s Store) StatementHistories(ctx context.Context, ids []fact.ID, t time.Time) (map[fact.ID]statement.History, error) {
+	steps, err := s.StatementHistory(ctx, ids, t)
+	return statement.ByEntity(steps), err
 }

@@ -1,4 +1,4 @@
-package market
+package rebalance
 
 import (
 	"context"
@@ -10,13 +10,13 @@ import (
 
 	"assay/internal/domain/entity"
 	"assay/internal/domain/fact"
+	"assay/internal/figures/market"
 	"assay/internal/store/clickhouse"
 	"assay/internal/store/facts"
-	"assay/internal/store/journal"
 	"assay/internal/testkit/storetest"
 )
 
-func summaries(log []journal.Rebalance) []string {
+func summaries(log []fact.Rebalance) []string {
 	var all []string
 	for _, r := range log {
 		all = append(all, fmt.Sprintf("%s #%d %v +%v -%v", r.At.Format("Jan 2"), r.Revision, r.Members, r.Came, r.Left))
@@ -25,7 +25,7 @@ func summaries(log []journal.Rebalance) []string {
 }
 
 func (f fixture) revise() bool {
-	storetest.Settle(f.t, f.Deriver.Store)
+	storetest.Settle(f.t, f.store)
 	outdated, err := f.Revise(f.t.Context(), fact.Earliest, f.clock.Now())
 	require.NoError(f.t, err)
 	return outdated
@@ -58,7 +58,7 @@ func TestLateHistoryRevisesRebalancesAndTheEarlierRevisionsStay(t *testing.T) {
 	require.NoError(t, f.Rebuild(t.Context()))
 	require.Equal(t, want, revisions())
 
-	changes, err := f.Deriver.Store.Journal.StatedChanges(t.Context(), clickhouse.Stored{UpTo: time.Now().Add(time.Hour)})
+	changes, err := f.store.Journal.StatedChanges(t.Context(), clickhouse.Stored{UpTo: time.Now().Add(time.Hour)})
 	require.NoError(t, err)
 	require.Equal(t, "Revision 2 of 2026-06-22: TAPE-100 fills 3 of 100 places, led by app:a at 30.0. In: app:c.", changes[len(changes)-1].Detail)
 }
@@ -66,20 +66,20 @@ func TestLateHistoryRevisesRebalancesAndTheEarlierRevisionsStay(t *testing.T) {
 func TestRebuildMendsAWrongRebalance(t *testing.T) {
 	f := newFixture(t, monday.Add(time.Hour))
 	f.listed("app:a", monday.Add(-day), 1)
-	storetest.Settle(t, f.Deriver.Store)
+	storetest.Settle(t, f.store)
 	f.tape(monday)
-	wrong := journal.Rebalance{Index: "TAPE-100", At: monday, Revision: 2, Members: []string{"app:z"}, Scores: []float64{1}}
-	require.NoError(t, f.Deriver.Store.Journal.LogRebalances(t.Context(), []journal.Rebalance{wrong}))
+	wrong := fact.Rebalance{Index: "TAPE-100", At: monday, Revision: 2, Members: []string{"app:z"}, Scores: []float64{1}}
+	require.NoError(t, f.store.Journal.LogRebalances(t.Context(), []fact.Rebalance{wrong}))
 	require.NoError(t, f.Rebuild(t.Context()))
-	require.Equal(t, []string{"Jun 15 #3 [app:a] +[app:a] -[]"}, summaries([]journal.Rebalance{*f.tape(monday).Chosen}))
+	require.Equal(t, []string{"Jun 15 #3 [app:a] +[app:a] -[]"}, summaries([]fact.Rebalance{*f.tape(monday).Chosen}))
 }
 
 func TestARebalanceLoggedWithoutACutOffIsExamined(t *testing.T) {
 	f := newFixture(t, monday.Add(time.Hour))
 	f.listed("app:a", monday.Add(-day), 1)
-	require.NoError(t, f.Deriver.Store.Journal.LogRebalances(t.Context(), []journal.Rebalance{{Index: "TAPE-100", At: monday}}))
+	require.NoError(t, f.store.Journal.LogRebalances(t.Context(), []fact.Rebalance{{Index: "TAPE-100", At: monday}}))
 	require.True(t, f.revise())
-	require.Equal(t, []string{"Jun 15 #2 [app:a] +[app:a] -[]"}, summaries([]journal.Rebalance{*f.tape(monday).Chosen}))
+	require.Equal(t, []string{"Jun 15 #2 [app:a] +[app:a] -[]"}, summaries([]fact.Rebalance{*f.tape(monday).Chosen}))
 	require.False(t, f.revise())
 }
 
@@ -88,7 +88,7 @@ func TestARetractionEmptiesARebalance(t *testing.T) {
 	f.listed("app:a", monday.Add(-day), 1)
 	f.tape(monday)
 	reading := fact.Reading{Entity: "app:a", Signal: "mcp_registry_listed", At: monday.Add(-day)}
-	_, err := facts.Readings.Correct(t.Context(), f.Deriver.Store.DB, []fact.Reading{reading}, fact.Amendment{Retract: true, Reason: "wrong"})
+	_, err := facts.Readings.Correct(t.Context(), f.store.DB, []fact.Reading{reading}, fact.Amendment{Retract: true, Reason: "wrong"})
 	require.NoError(t, err)
 	f.revise()
 	require.Empty(t, f.tape(monday).Chosen.Members)
@@ -99,7 +99,7 @@ func TestALogComputesNoMondayTwiceAndNoneOfTheFuture(t *testing.T) {
 	f := newFixture(t, monday.Add(time.Hour))
 	f.listed("app:expired", monday.Add(-9*week), 1)
 	f.listed("app:a", monday.Add(-day), 1)
-	_, err := f.Log(t.Context(), f.tape(monday), MaxWeeks)
+	_, err := f.Recent(t.Context(), f.tape(monday), MaxWeeks)
 	require.NoError(t, err)
 	future := monday.Add(3 * week)
 	snap, x := f.at(future), f.tape(future)
@@ -108,10 +108,10 @@ func TestALogComputesNoMondayTwiceAndNoneOfTheFuture(t *testing.T) {
 	defer func() { <-computing }()
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
-	log, err := f.Log(ctx, x, MaxWeeks)
+	log, err := f.Recent(ctx, x, MaxWeeks)
 	require.NoError(t, err)
 	require.Equal(t, []string{"Jul 6 #1 [app:a] +[] -[]", "Jun 15 #1 [app:a] +[app:a] -[]"}, summaries(log[:2]))
-	_, err = f.History(ctx, snap, x, MaxHistoryDays)
+	_, err = f.History(ctx, snap, x, market.MaxHistoryDays)
 	require.NoError(t, err)
 }
 

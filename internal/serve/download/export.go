@@ -1,4 +1,5 @@
-package export
+// Package download serves exports and weekly reports as files over HTTP.
+package download
 
 import (
 	"context"
@@ -9,9 +10,9 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"assay/internal/figures/snapshot"
+	"assay/internal/domain/entity"
 	"assay/internal/limits/access"
-	"assay/internal/store/analyst"
+	"assay/internal/publish/export"
 )
 
 const (
@@ -20,23 +21,28 @@ const (
 	stalledAfter = time.Minute
 )
 
-// Handler serves GET /export/{file}.
-func Handler(login analyst.Login, snapshots *snapshot.Source) http.Handler {
-	places := make(chan struct{}, maxAtOnce)
+// Figures gives the current entities, or an error while there are none yet.
+type Figures interface {
+	CurrentEntities() (entity.Set, error)
+}
+
+// Exports serves GET /export/{file}.
+func Exports(db export.Runner, figures Figures) http.Handler {
+	slots := make(chan struct{}, maxAtOnce)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		snap, err := snapshots.Current()
+		entities, err := figures.CurrentEntities()
 		if err != nil {
 			http.Error(w, err.Error(), http.StatusServiceUnavailable)
 			return
 		}
 		file, query := r.PathValue("file"), r.URL.Query()
-		request := Request{Entity: query.Get("entity"), From: query.Get("from"), To: query.Get("to")}
+		request := export.Request{Entity: query.Get("entity"), From: query.Get("from"), To: query.Get("to")}
 		request.Operator = access.CallerOf(r.Context()).Can(access.Admin)
 		request.Table, request.Format, _ = strings.Cut(file, ".")
-		table, format, err := request.Plan(snap)
+		table, format, err := request.Plan(entities)
 		if err != nil {
 			status := http.StatusBadRequest
-			if _, missing := errors.AsType[NotFound](err); missing {
+			if _, missing := errors.AsType[export.NotFound](err); missing {
 				status = http.StatusNotFound
 			}
 			http.Error(w, err.Error(), status)
@@ -50,8 +56,8 @@ func Handler(login analyst.Login, snapshots *snapshot.Source) http.Handler {
 		}
 		defer release()
 		select {
-		case places <- struct{}{}:
-			defer func() { <-places }()
+		case slots <- struct{}{}:
+			defer func() { <-slots }()
 		default:
 			w.Header().Set("Retry-After", "10")
 			http.Error(w, "too many exports are under way: try again shortly", http.StatusTooManyRequests)
@@ -65,24 +71,24 @@ func Handler(login analyst.Login, snapshots *snapshot.Source) http.Handler {
 		}
 		ctx, cancel := context.WithTimeout(r.Context(), maxDuration)
 		defer cancel()
-		out := &download{w: w}
-		out.finish(r.Context(), format.Write(ctx, login, table, out))
+		out := &stream{w: w}
+		out.finish(r.Context(), format.Write(ctx, db, table, out))
 	})
 }
 
-// download drops a client that stops reading, since it holds one of the few places.
-type download struct {
+// stream drops a client that stops reading, since it holds one of the few slots.
+type stream struct {
 	w     http.ResponseWriter
 	begun bool
 }
 
-func (d *download) Write(p []byte) (int, error) {
+func (d *stream) Write(p []byte) (int, error) {
 	d.begun = true
 	_ = http.NewResponseController(d.w).SetWriteDeadline(time.Now().Add(stalledAfter)) // maxDuration holds where this is not supported
 	return d.w.Write(p)
 }
 
-func (d *download) finish(ctx context.Context, err error) {
+func (d *stream) finish(ctx context.Context, err error) {
 	if err == nil {
 		return
 	}

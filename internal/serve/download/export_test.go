@@ -1,4 +1,4 @@
-package export_test
+package download_test
 
 import (
 	"net/http"
@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"assay/internal/limits/access"
-	"assay/internal/publish/export"
+	"assay/internal/serve/download"
 	"assay/internal/store/analyst"
 	"assay/internal/testkit/apitest"
 	"assay/internal/testkit/testenv"
@@ -27,7 +27,7 @@ func TestOneCallerCannotHoldEveryExport(t *testing.T) {
 		<-finish
 	}))
 	defer slowDatabase.Close()
-	handler := export.Handler(analyst.Login{URL: slowDatabase.URL}, api.Snapshots)
+	handler := download.Exports(analyst.Login{URL: slowDatabase.URL}, api.Snapshots)
 	status := func(method, peer string) int {
 		request, reply := httptest.NewRequestWithContext(t.Context(), method, "/", nil), httptest.NewRecorder()
 		request.RemoteAddr = peer

@@ -1,4 +1,4 @@
-package report
+package download
 
 import (
 	"bytes"
@@ -15,18 +15,17 @@ import (
 
 	"assay/internal/domain/fact"
 	"assay/internal/platform/plaintext"
-	"assay/internal/store"
-	"assay/internal/store/analyst"
-	"assay/internal/store/journal"
+	"assay/internal/publish/export"
+	"assay/internal/publish/report"
 )
 
-// Downloads serves GET /reports/{file}.
-type Downloads struct {
-	Store *store.Store
-	Login analyst.Login
+// Reports serves GET /reports/{file}.
+type Reports struct {
+	Store report.Store
+	DB    export.Runner
 }
 
-func (d Downloads) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+func (d Reports) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	w.Header().Set("Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'; img-src data:")
 	serve := d.serveReport
@@ -42,9 +41,9 @@ func (d Downloads) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func (d Downloads) serveReport(w http.ResponseWriter, r *http.Request) error {
+func (d Reports) serveReport(w http.ResponseWriter, r *http.Request) error {
 	week, extension, _ := strings.Cut(r.PathValue("file"), ".")
-	format, err := FormatNamed(extension)
+	format, err := report.FormatNamed(extension)
 	if err != nil {
 		return err
 	}
@@ -53,7 +52,7 @@ func (d Downloads) serveReport(w http.ResponseWriter, r *http.Request) error {
 		http.Error(w, "revision must be a whole number from 1", http.StatusBadRequest)
 		return nil
 	}
-	found, err := Find(r.Context(), d.Store, week, revision)
+	found, err := report.Find(r.Context(), d.Store, week, revision)
 	if err != nil {
 		return err
 	}
@@ -61,7 +60,7 @@ func (d Downloads) serveReport(w http.ResponseWriter, r *http.Request) error {
 		return fact.Refuse("no such report is published; %s lists those that are", feedFile)
 	}
 	var body bytes.Buffer
-	if err := format.Write(r.Context(), d.Login, found, &body); err != nil {
+	if err := format.Write(r.Context(), d.DB, found, &body); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Disposition", fmt.Sprintf(`inline; filename="assay-%s-r%d.%s"`, found.Week, found.Revision, strings.ToLower(extension)))
@@ -109,20 +108,20 @@ type atomLink struct {
 }
 
 // serveFeed gives relative links, which hold behind any proxy. A revision updates its week's entry.
-func (d Downloads) serveFeed(w http.ResponseWriter, r *http.Request) error {
-	reports, err := List(r.Context(), d.Store, journal.WeekQuery{}, feedWeeks)
+func (d Reports) serveFeed(w http.ResponseWriter, r *http.Request) error {
+	reports, err := report.Newest(r.Context(), d.Store, feedWeeks)
 	if err != nil {
 		return err
 	}
 	feed := atomFeed{Author: "Assay", atomEntry: atomEntry{
 		ID: "urn:assay:reports", Title: "Assay weekly reports", Updated: fact.Earliest, Link: atomLink{"self", feedFile},
 	}}
-	for _, report := range reports {
+	for _, week := range reports {
 		entry := atomEntry{
-			ID: feed.ID + ":" + report.Week, Title: fmt.Sprintf("%s, revision %d", report.Week, report.Revision), Updated: report.PublishedAt,
-			Link: atomLink{"alternate", report.Week + ".html"}, Summary: string(plaintext.Strip([]byte(strings.Join(report.Headlines, "\n")))),
+			ID: feed.ID + ":" + week.Week, Title: fmt.Sprintf("%s, revision %d", week.Week, week.Revision), Updated: week.PublishedAt,
+			Link: atomLink{"alternate", week.Week + ".html"}, Summary: string(plaintext.Strip([]byte(strings.Join(week.Headlines, "\n")))),
 		}
-		if report.Simulated {
+		if week.Simulated {
 			entry.Title += " (simulated)"
 		}
 		if feed.Entries = append(feed.Entries, entry); entry.Updated.After(feed.Updated) {

@@ -1,4 +1,4 @@
-package market
+package rebalance
 
 import (
 	"fmt"
@@ -9,7 +9,6 @@ import (
 	"assay/internal/domain/entity"
 	"assay/internal/domain/fact"
 	"assay/internal/figures/snapshot"
-	"assay/internal/store/journal"
 	"assay/scoring"
 )
 
@@ -20,7 +19,7 @@ func TestARebalanceTakesTheBestAndTellsWhoCameAndLeft(t *testing.T) {
 		entities = append(entities, &entity.Entity{ID: fact.ID(fmt.Sprintf("app:%02d", i)), Kind: fact.Application, Status: fact.Active, Scorecard: card})
 	}
 	index := scoring.Index{ID: "TOP-5", Size: 5, Kinds: []scoring.Kind{scoring.Application}}
-	r := rebalanceOf(index, snapshot.New(fact.Earliest, 0, entities), []journal.Rebalance{{Index: "TOP-5", Members: []string{"app:01", "app:59"}}})
+	r := rebalanceOf(index, snapshot.New(fact.Earliest, 0, entities), []fact.Rebalance{{Index: "TOP-5", Members: []string{"app:01", "app:59"}}})
 	require.Equal(t, []string{"app:58", "app:59", "app:56", "app:57", "app:54"}, r.Members)
 	require.Equal(t, "TOP-5 fills 5 of 5 places, led by app:58 at 29.0. In: app:58, app:56, app:57 and 1 more. Out: app:01.", r.Narrative)
 }

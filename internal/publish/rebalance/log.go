@@ -1,4 +1,5 @@
-package market
+// Package rebalance chooses each index's members on Mondays, and keeps the log of those choices.
+package rebalance
 
 import (
 	"context"
@@ -6,6 +7,7 @@ import (
 	"time"
 
 	"assay/internal/domain/fact"
+	"assay/internal/figures/market"
 	"assay/internal/figures/snapshot"
 	"assay/internal/store/journal"
 	"assay/scoring"
@@ -19,21 +21,28 @@ const (
 	logDelay = 5 * time.Minute
 )
 
+// Log reads the logged rebalances, and first logs any that are due and missing. It keeps no state.
+type Log struct {
+	Market market.Market
+}
+
+func (l Log) journal() journal.Store { return l.Market.Deriver.Store.Journal }
+
 // lastDue is the newest Monday that may be logged.
-func (m Market) lastDue() time.Time { return scoring.LastRebalance(m.Clock.Now().Add(-logDelay)) }
+func (l Log) lastDue() time.Time { return scoring.LastRebalance(l.Market.Clock.Now().Add(-logDelay)) }
 
 func firstMonday(last time.Time, weeks int) time.Time {
 	return last.Add(-time.Duration(min(weeks, MaxWeeks)-1) * scoring.RebalanceEvery)
 }
 
 // rebalancesInForce gives every index's last rebalance at or before t. One that is not due yet is computed and not logged.
-func (m Market) rebalancesInForce(ctx context.Context, t time.Time) (week []journal.Rebalance, err error) {
+func (l Log) rebalancesInForce(ctx context.Context, t time.Time) (week []fact.Rebalance, err error) {
 	monday := scoring.LastRebalance(t)
-	if !monday.After(m.lastDue()) {
-		return m.logged(ctx, monday, monday)
+	if !monday.After(l.lastDue()) {
+		return l.logged(ctx, monday, monday)
 	}
 	err = oneAtATime(ctx, func() (err error) {
-		week, err = (&chooser{market: m}).choose(ctx, monday, false)
+		week, err = (&chooser{market: l.Market}).choose(ctx, monday, false)
 		return err
 	})
 	return week, err
@@ -41,23 +50,23 @@ func (m Market) rebalancesInForce(ctx context.Context, t time.Time) (week []jour
 
 // logged gives the rebalances of the Mondays from first to last that are due, oldest first.
 // It logs those that were never computed. A Monday on which no entity had a score has none.
-func (m Market) logged(ctx context.Context, first, last time.Time) ([]journal.Rebalance, error) {
-	if due := m.lastDue(); last.After(due) {
+func (l Log) logged(ctx context.Context, first, last time.Time) ([]fact.Rebalance, error) {
+	if due := l.lastDue(); last.After(due) {
 		last = due
 	}
-	all, err := m.Deriver.Store.Journal.Rebalances(ctx, first, last)
+	all, err := l.journal().Rebalances(ctx, first, last)
 	if mondays := int(last.Sub(first)/scoring.RebalanceEvery) + 1; err != nil || len(all) >= mondays*len(scoring.Indexes()) {
 		return all, err
 	}
-	missing, err := m.neverComputed(ctx, first, last)
+	missing, err := l.neverComputed(ctx, first, last)
 	if err != nil {
 		return nil, err
 	}
-	c := &chooser{market: m}
+	c := &chooser{market: l.Market}
 	for _, monday := range missing {
 		err := oneAtATime(ctx, func() error {
 			// Another request may have computed it meanwhile.
-			computed, err := m.Deriver.Store.Journal.RebalanceCutOffs(ctx, monday, monday)
+			computed, err := l.journal().RebalanceCutOffs(ctx, monday, monday)
 			if err != nil || len(computed) > 0 {
 				return err
 			}
@@ -67,11 +76,11 @@ func (m Market) logged(ctx context.Context, first, last time.Time) ([]journal.Re
 			return nil, err
 		}
 	}
-	return m.Deriver.Store.Journal.Rebalances(ctx, first, last)
+	return l.journal().Rebalances(ctx, first, last)
 }
 
-func (m Market) neverComputed(ctx context.Context, first, last time.Time) ([]time.Time, error) {
-	computed, err := m.Deriver.Store.Journal.RebalanceCutOffs(ctx, first, last)
+func (l Log) neverComputed(ctx context.Context, first, last time.Time) ([]time.Time, error) {
+	computed, err := l.journal().RebalanceCutOffs(ctx, first, last)
 	var missing []time.Time
 	for monday := first; !monday.After(last); monday = monday.Add(scoring.RebalanceEvery) {
 		if !slices.ContainsFunc(computed, func(c journal.RebalanceCutOff) bool { return c.Monday.Equal(monday) }) {
@@ -81,14 +90,14 @@ func (m Market) neverComputed(ctx context.Context, first, last time.Time) ([]tim
 	if err != nil || len(missing) == 0 {
 		return nil, err
 	}
-	began, err := m.Deriver.Store.Journal.ScoresBegin(ctx)
+	began, err := l.journal().ScoresBegin(ctx)
 	return slices.DeleteFunc(missing, func(monday time.Time) bool { return began == nil || began.After(monday) }), err
 }
 
 // CatchUp logs the rebalances that have fallen due since the last one logged.
-func (m Market) CatchUp(ctx context.Context) error {
-	due := m.lastDue()
-	last, err := m.Deriver.Store.Journal.LastRebalanceLogged(ctx)
+func (l Log) CatchUp(ctx context.Context) error {
+	due := l.lastDue()
+	last, err := l.journal().LastRebalanceLogged(ctx)
 	if err != nil || last != nil && !last.Before(due) {
 		return err
 	}
@@ -96,20 +105,20 @@ func (m Market) CatchUp(ctx context.Context) error {
 	if last != nil {
 		weeks = int(due.Sub(*last) / scoring.RebalanceEvery)
 	}
-	_, err = m.logged(ctx, firstMonday(due, weeks), due)
+	_, err = l.logged(ctx, firstMonday(due, weeks), due)
 	return err
 }
 
 // Revise computes again the Mondays with from ≤ at ≤ to that late facts bear on, and logs a revision of each
 // rebalance that differs. It tells whether there was such a Monday.
-func (m Market) Revise(ctx context.Context, from, to time.Time) (outdated bool, err error) {
-	computed, err := m.Deriver.Store.Journal.RebalanceCutOffs(ctx, from, to)
+func (l Log) Revise(ctx context.Context, from, to time.Time) (outdated bool, err error) {
+	computed, err := l.journal().RebalanceCutOffs(ctx, from, to)
 	if err != nil {
 		return false, err
 	}
-	c := &chooser{market: m}
+	c := &chooser{market: l.Market}
 	for _, last := range computed {
-		late, err := m.Deriver.Store.Journal.RebalanceOutdated(ctx, last)
+		late, err := l.journal().RebalanceOutdated(ctx, last)
 		if late {
 			outdated = true
 			err = oneAtATime(ctx, func() error { return c.log(ctx, last.Monday) })
@@ -122,9 +131,9 @@ func (m Market) Revise(ctx context.Context, from, to time.Time) (outdated bool, 
 }
 
 // Rebuild is Revise for every Monday that was ever computed, late facts or none.
-func (m Market) Rebuild(ctx context.Context) error {
-	computed, err := m.Deriver.Store.Journal.RebalanceCutOffs(ctx, fact.Earliest, m.lastDue())
-	c := &chooser{market: m}
+func (l Log) Rebuild(ctx context.Context) error {
+	computed, err := l.journal().RebalanceCutOffs(ctx, fact.Earliest, l.lastDue())
+	c := &chooser{market: l.Market}
 	for i := 0; i < len(computed) && err == nil; i++ {
 		err = oneAtATime(ctx, func() error { return c.log(ctx, computed[i].Monday) })
 	}
@@ -146,19 +155,19 @@ func oneAtATime(ctx context.Context, work func() error) error {
 
 // chooser computes Mondays in rising order, from the facts alone. It keeps the last, which the next is compared with.
 type chooser struct {
-	market Market
+	market market.Market
 	cutOff time.Time // from before its first read
-	last   []journal.Rebalance
+	last   []fact.Rebalance
 }
 
 // choose gives nothing for a Monday on which no entity had a score, unless evenIfEmpty.
-func (c *chooser) choose(ctx context.Context, monday time.Time, evenIfEmpty bool) ([]journal.Rebalance, error) {
-	then, err := c.market.scoredAt(ctx, monday)
-	if err != nil || !evenIfEmpty && len(then.List([]snapshot.Condition{ranked}, snapshot.Order{})) == 0 {
+func (c *chooser) choose(ctx context.Context, monday time.Time, evenIfEmpty bool) ([]fact.Rebalance, error) {
+	then, err := c.market.ScoredAt(ctx, monday)
+	if err != nil || !evenIfEmpty && len(then.List([]snapshot.Condition{market.Ranked}, snapshot.Order{})) == 0 {
 		return nil, err
 	}
 	if before := monday.Add(-scoring.RebalanceEvery); len(c.last) == 0 || !c.last[0].At.Equal(before) {
-		earlier, err := c.market.scoredAt(ctx, before)
+		earlier, err := c.market.ScoredAt(ctx, before)
 		if err != nil {
 			return nil, err
 		}
@@ -196,10 +205,10 @@ func (c *chooser) log(ctx context.Context, monday time.Time) (err error) {
 }
 
 // revisionsOf numbers those of a week's rebalances that the log lacks or has otherwise.
-func revisionsOf(logged, week []journal.Rebalance) []journal.Rebalance {
-	var revisions []journal.Rebalance
+func revisionsOf(logged, week []fact.Rebalance) []fact.Rebalance {
+	var revisions []fact.Rebalance
 	for _, r := range week {
-		if last := only(logged, r.Index); len(last) > 0 {
+		if last := ofIndex(logged, r.Index); len(last) > 0 {
 			if sameChoice(last[0], r) {
 				continue
 			}
@@ -210,6 +219,6 @@ func revisionsOf(logged, week []journal.Rebalance) []journal.Rebalance {
 	return revisions
 }
 
-func sameChoice(a, b journal.Rebalance) bool {
+func sameChoice(a, b fact.Rebalance) bool {
 	return slices.Equal(a.Members, b.Members) && slices.Equal(a.Scores, b.Scores) && slices.Equal(a.Came, b.Came) && slices.Equal(a.Left, b.Left)
 }

@@ -12,49 +12,37 @@ import (
 	"assay/internal/store/facts"
 )
 
-// Rebalance is one revision of an index's membership from one Monday on.
-type Rebalance struct {
-	Index     string
-	At        time.Time
-	Revision  int      // from 1
-	Members   []string // best first
-	Scores    []float64
-	Came      []string
-	Left      []string
-	Narrative string
-}
-
-var rebalanceColumns = []clickhouse.Column[Rebalance]{
-	clickhouse.Col("index_id", func(r *Rebalance) string { return r.Index }),
-	clickhouse.Col("at", func(r *Rebalance) time.Time { return r.At }),
-	clickhouse.Col("earlier_revisions", func(r *Rebalance) uint32 { return uint32(max(r.Revision, 1) - 1) }),
-	clickhouse.Col("members", func(r *Rebalance) []string { return r.Members }),
-	clickhouse.Col("scores", func(r *Rebalance) []float64 { return r.Scores }),
-	clickhouse.Col("came", func(r *Rebalance) []string { return r.Came }),
-	clickhouse.Col("went", func(r *Rebalance) []string { return r.Left }),
-	clickhouse.Col("narrative", func(r *Rebalance) string { return r.Narrative }),
+var rebalanceColumns = []clickhouse.Column[fact.Rebalance]{
+	clickhouse.Col("index_id", func(r *fact.Rebalance) string { return r.Index }),
+	clickhouse.Col("at", func(r *fact.Rebalance) time.Time { return r.At }),
+	clickhouse.Col("earlier_revisions", func(r *fact.Rebalance) uint32 { return uint32(max(r.Revision, 1) - 1) }),
+	clickhouse.Col("members", func(r *fact.Rebalance) []string { return r.Members }),
+	clickhouse.Col("scores", func(r *fact.Rebalance) []float64 { return r.Scores }),
+	clickhouse.Col("came", func(r *fact.Rebalance) []string { return r.Came }),
+	clickhouse.Col("went", func(r *fact.Rebalance) []string { return r.Left }),
+	clickhouse.Col("narrative", func(r *fact.Rebalance) string { return r.Narrative }),
 }
 
 // LogRebalances stores revisions. The first stored under a number stands.
-func (s Store) LogRebalances(ctx context.Context, rebalances []Rebalance) error {
+func (s Store) LogRebalances(ctx context.Context, rebalances []fact.Rebalance) error {
 	return clickhouse.Insert(ctx, s.db, "index_rebalances", rebalances, rebalanceColumns)
 }
 
 // Rebalances lists the newest revision of those with from ≤ at ≤ to, oldest first.
-func (s Store) Rebalances(ctx context.Context, from, to time.Time) ([]Rebalance, error) {
+func (s Store) Rebalances(ctx context.Context, from, to time.Time) ([]fact.Rebalance, error) {
 	return s.rebalancesBy(ctx, from, to, `at, index_id`)
 }
 
 // RebalanceRevisions is Rebalances with every revision, each before those that replaced it.
-func (s Store) RebalanceRevisions(ctx context.Context, from, to time.Time) ([]Rebalance, error) {
+func (s Store) RebalanceRevisions(ctx context.Context, from, to time.Time) ([]fact.Rebalance, error) {
 	all, err := s.rebalancesBy(ctx, from, to, `at, index_id, earlier_revisions`)
-	slices.SortStableFunc(all, func(a, b Rebalance) int { return cmp.Or(a.At.Compare(b.At), a.Revision-b.Revision) })
+	slices.SortStableFunc(all, func(a, b fact.Rebalance) int { return cmp.Or(a.At.Compare(b.At), a.Revision-b.Revision) })
 	return all, err
 }
 
-func (s Store) rebalancesBy(ctx context.Context, from, to time.Time, key string) ([]Rebalance, error) {
+func (s Store) rebalancesBy(ctx context.Context, from, to time.Time, key string) ([]fact.Rebalance, error) {
 	type row struct {
-		Rebalance
+		fact.Rebalance
 		earlier uint32
 	}
 	rows, err := clickhouse.SelectAll(ctx, s.db, clickhouse.Query{
@@ -65,7 +53,7 @@ func (s Store) rebalancesBy(ctx context.Context, from, to time.Time, key string)
 	}, func(r *row) []any {
 		return []any{&r.Index, &r.At, &r.earlier, &r.Members, &r.Scores, &r.Came, &r.Left, &r.Narrative}
 	})
-	return clickhouse.Mapped(rows, func(r row) Rebalance {
+	return clickhouse.Mapped(rows, func(r row) fact.Rebalance {
 		r.Revision = int(r.earlier) + 1
 		return r.Rebalance
 	}), err
