@@ -8,7 +8,7 @@ import (
 	"github.com/jonboulle/clockwork"
 	"github.com/spf13/cobra"
 
-	"assay/ingest"
+	"assay/ingest/files"
 	"assay/internal/publish/export"
 	"assay/internal/publish/report"
 )
@@ -19,7 +19,7 @@ func words(choices ...string) cobra.CompletionFunc {
 	return cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp|cobra.ShellCompDirectiveKeepOrder)
 }
 
-func files(extensions ...string) cobra.CompletionFunc {
+func filesEnding(extensions ...string) cobra.CompletionFunc {
 	if extensions == nil {
 		return cobra.FixedCompletions(nil, cobra.ShellCompDirectiveDefault)
 	}
@@ -41,14 +41,14 @@ func completions(clock clockwork.Clock) map[string]cobra.CompletionFunc {
 	only := func(first cobra.CompletionFunc) cobra.CompletionFunc {
 		return firstThen(first, cobra.NoFileCompletions)
 	}
-	yaml := files("yaml", "yml")
+	yaml := filesEnding("yaml", "yml")
 	return map[string]cobra.CompletionFunc{
 		"--data":               cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs),
 		"--config":             yaml,
 		"--log-level":          words("debug", "info", "warn", "error"),
 		"--log-format":         words("text", "json"),
 		"serve --role":         words(roleAll, roleAPI, roleWorker),
-		"import":               firstThen(words(importKinds()...), files()),
+		"import":               firstThen(words(importKinds()...), filesEnding()),
 		"import --format":      words("csv", "tsv", "jsonl", "json"),
 		"import --decimal":     words("point", "comma"),
 		"import --dates":       words("day-first", "month-first"),
@@ -66,8 +66,8 @@ func completions(clock clockwork.Clock) map[string]cobra.CompletionFunc {
 		"candidates --verdict": words(verdictNames()...),
 		"review":               only(words("admit", "reject")),
 		"keys create --scope":  words("read", "ingest", "admin"),
-		"backup":               only(files()),
-		"restore":              only(files()),
+		"backup":               only(filesEnding()),
+		"restore":              only(filesEnding()),
 	}
 }
 
@@ -86,7 +86,7 @@ func addCompletions(root *cobra.Command, clock clockwork.Clock) {
 }
 
 func importKinds() (kinds []cobra.Completion) {
-	for _, kind := range ingest.ImportKinds() {
+	for _, kind := range files.Kinds() {
 		kinds = append(kinds, cobra.CompletionWithDesc(kind.Name, kind.About))
 	}
 	return kinds

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"assay/ingest"
+	"assay/ingest/probe"
 	"assay/internal/config"
 	"assay/internal/domain/fact"
 	"assay/internal/domain/service"
@@ -27,7 +27,7 @@ func newConnectCommand(g *globals) *cobra.Command {
 				return err
 			}
 			settings.Monitor.AllowLoopback = settings.Monitor.AllowLoopback || allowLoopback
-			result := ingest.Probe(command.Context(), settings, g.clock, service.Check{Method: service.MCP, URL: strings.TrimSpace(args[0])})
+			result := probe.New(settings, g.clock).Run(command.Context(), service.Check{Method: service.MCP, URL: strings.TrimSpace(args[0])})
 			switch {
 			case command.Context().Err() != nil:
 				return errors.New("interrupted")

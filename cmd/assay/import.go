@@ -16,7 +16,7 @@ import (
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
 
-	"assay/ingest"
+	"assay/ingest/files"
 	"assay/internal/domain/fact"
 	"assay/internal/store"
 	"assay/scoring"
@@ -41,7 +41,7 @@ func newImportCommand(g *globals) *cobra.Command {
 			if retract := command.Flags().Changed("retract"); retract || command.Flags().Changed("correct") {
 				im.options.Amendment = &fact.Amendment{Retract: retract, Reason: reason}
 			}
-			if err := cmp.Or(ingest.CheckImport(im.kind, im.options), checkImportPaths(args[1:])); err != nil {
+			if err := cmp.Or(files.Check(im.kind, im.options), checkImportPaths(args[1:])); err != nil {
 				return err
 			}
 			return g.withStore(command, func(st *store.Store) error { return im.loadAll(command.Context(), st, args[1:], g.clock.Now) })
@@ -64,7 +64,7 @@ func importHelp() string {
 	var help strings.Builder
 	help.WriteString("Loads facts from CSV, TSV, JSON Lines, JSON, .xlsx or Parquet files, gzipped or not; - is standard input.\n" +
 		"Good rows are stored even if others are refused, and importing a file again duplicates nothing.\n\nKinds (? marks an optional column):\n")
-	for _, kind := range ingest.ImportKinds() {
+	for _, kind := range files.Kinds() {
 		fmt.Fprintf(&help, "  %-13s %s\n", kind.Name, kind.About)
 		var columns []string
 		for _, column := range kind.Columns {
@@ -91,7 +91,7 @@ func importHelp() string {
 // importer loads the files of one command.
 type importer struct {
 	kind    string
-	options ingest.ImportOptions
+	options files.Options
 	command *cobra.Command
 }
 
@@ -113,7 +113,7 @@ func (im *importer) loadAll(ctx context.Context, st *store.Store, paths []string
 		if err != nil && ctx.Err() != nil {
 			return ctx.Err()
 		}
-		_, fileAtFault := errors.AsType[*ingest.ImportProblem](err)
+		_, fileAtFault := errors.AsType[*files.Problem](err)
 		if err == nil || fileAtFault && summary.Read > 0 {
 			im.report(summary)
 		}
@@ -134,25 +134,25 @@ func (im *importer) loadAll(ctx context.Context, st *store.Store, paths []string
 	return nil
 }
 
-func (im *importer) load(ctx context.Context, st *store.Store, path string) (ingest.ImportSummary, error) {
-	input, file := ingest.ImportInput{Name: "stdin"}, os.Stdin
+func (im *importer) load(ctx context.Context, st *store.Store, path string) (files.Summary, error) {
+	input, file := files.Input{Name: "stdin"}, os.Stdin
 	var err error
 	if path != "-" {
 		input.Name = path
 		if file, err = os.Open(path); err != nil {
-			return ingest.ImportSummary{}, &ingest.ImportProblem{Cause: err.Error()}
+			return files.Summary{}, &files.Problem{Cause: err.Error()}
 		}
 		defer func() { _ = file.Close() }()
 	}
 	info, err := file.Stat()
 	if err != nil {
-		return ingest.ImportSummary{}, err
+		return files.Summary{}, err
 	}
 	size := int64(-1)
 	switch {
 	case info.IsDir():
 		input.Folder, input.Modified = os.DirFS(path), info.ModTime()
-		return ingest.Import(ctx, st, im.kind, input, im.options)
+		return files.Import(ctx, st, im.kind, input, im.options)
 	case info.Mode().IsRegular():
 		input.Content, input.Modified, size = file, info.ModTime(), info.Size()
 		if start, err := file.Seek(0, io.SeekCurrent); err == nil && start < size {
@@ -172,7 +172,7 @@ func (im *importer) load(ctx context.Context, st *store.Store, path string) (ing
 			input.Content = io.TeeReader(input.Content, bar)
 		}
 	}
-	return ingest.Import(ctx, st, im.kind, input, im.options)
+	return files.Import(ctx, st, im.kind, input, im.options)
 }
 
 // watchedFile moves a bar as it is read in order, and can still be read a second time.
@@ -209,7 +209,7 @@ func newImportBar(name string, size int64) importBar {
 		progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionFullWidth(), progressbar.OptionClearOnFinish())}
 }
 
-func (im *importer) report(summary ingest.ImportSummary) {
+func (im *importer) report(summary files.Summary) {
 	warn := func(text string) { im.command.PrintErrln(summary.File + ": " + text) }
 	for _, problem := range summary.Problems {
 		im.command.PrintErrln(problem.Error())
@@ -226,7 +226,7 @@ func (im *importer) report(summary ingest.ImportSummary) {
 	}
 }
 
-func importSummaryLine(summary ingest.ImportSummary, amendment *fact.Amendment) string {
+func importSummaryLine(summary files.Summary, amendment *fact.Amendment) string {
 	parts := []string{countOf(summary.Read, "row read", "rows read"), countOf(summary.Refused, "refused", "refused")}
 	if summary.SetAside > 0 {
 		parts = append(parts, countOf(summary.SetAside, "set aside", "set aside"))

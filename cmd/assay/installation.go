@@ -5,12 +5,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/redis/go-redis/v9"
 	"github.com/redis/go-redis/v9/logging"
 	"github.com/spf13/cobra"
 
-	"assay/ingest"
+	"assay/ingest/source"
 	"assay/internal/config"
 	"assay/internal/figures/derive"
 	"assay/internal/figures/snapshot"
@@ -80,7 +82,7 @@ func (in *installation) loadConfig() (err error) {
 	if in.config, err = config.Load(in.configFile); err != nil {
 		return err
 	}
-	if err := ingest.CheckSources(ingest.Env{Config: in.config}); err != nil {
+	if err := checkSourceNames(slices.Sorted(maps.Keys(in.config.Sources))...); err != nil {
 		return fmt.Errorf("%s: %w", in.configFile, err)
 	}
 	return nil
@@ -152,8 +154,8 @@ func (in *installation) close() {
 	in.servers.Close()
 }
 
-func (in *installation) ingestEnv() ingest.Env {
-	return ingest.Env{Store: in.store, Redis: in.redis, Clock: in.clock, Log: in.log, Config: in.config}
+func (in *installation) ingestEnv() source.Env {
+	return source.Env{Store: in.store, Redis: in.redis, Clock: in.clock, Log: in.log, Config: in.config}
 }
 
 func (in *installation) door() *access.Door {

@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"assay/ingest"
+	"assay/ingest/probe"
 	"assay/internal/config"
 	"assay/internal/domain/fact"
 	"assay/internal/domain/payment"
@@ -54,7 +54,7 @@ func newProbeCommand(g *globals) *cobra.Command {
 				return err
 			}
 			settings.Monitor.AllowLoopback = settings.Monitor.AllowLoopback || allowLoopback
-			result := ingest.Probe(command.Context(), settings, g.clock, check)
+			result := probe.New(settings, g.clock).Run(command.Context(), check)
 			if command.Context().Err() != nil {
 				return errors.New("interrupted")
 			}
@@ -94,7 +94,7 @@ type probeReport struct {
 	dialled bool
 }
 
-func reportOf(result ingest.ProbeResult, networks *payment.Networks) probeReport {
+func reportOf(result probe.Result, networks *payment.Networks) probeReport {
 	report := probeReport{
 		Reason: result.Reason, Explanation: service.Explain(result.Reason), Detail: result.Detail, Method: result.Method, Verb: result.Verb,
 		Status: result.Status, LatencyMs: result.LatencyMs, Protocols: result.Protocols.Names(),

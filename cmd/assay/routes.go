@@ -5,14 +5,14 @@ import (
 	"net/http"
 
 	"assay/graph"
-	"assay/ingest"
-	"assay/ingest/files/push"
+	"assay/ingest/files"
 	"assay/internal/limits/usage"
 	"assay/internal/serve/download"
 	"assay/internal/serve/httpapi"
 	"assay/internal/serve/mcpserver"
 	"assay/internal/serve/metrics"
 	"assay/internal/serve/reference"
+	"assay/internal/serve/upload"
 	"assay/internal/serve/web"
 )
 
@@ -20,7 +20,7 @@ import (
 func (in *installation) httpRoutes() (httpapi.Routes, error) {
 	api := graph.New(graph.Dependencies{
 		Store: in.store, Redis: in.redis, Deriver: in.deriver(), Snapshots: in.snapshots, Clock: in.clock, Config: in.config, Demo: in.demo,
-		ImportRow: ingest.RowImporter(in.store, in.clock),
+		Importer: in.importer(),
 	})
 	more, err := in.routesBeside(api)
 	measured := metrics.New(in.store, in.redis, in.snapshots, in.clock)
@@ -36,7 +36,7 @@ func (in *installation) routesBeside(api *graph.API) (map[string]http.Handler, e
 		return nil, err
 	}
 	routes := map[string]http.Handler{
-		push.Route:            push.Handler(in.store, in.clock),
+		upload.Route:          upload.Handler(in.importer()),
 		"GET /export/{file}":  download.Exports(login, in.snapshots),
 		"GET /reports/{file}": download.Reports{Store: in.store.Journal, DB: login},
 		"/mcp":                mcpserver.Handler(api, in.demo),
@@ -44,4 +44,8 @@ func (in *installation) routesBeside(api *graph.API) (map[string]http.Handler, e
 	maps.Copy(routes, reference.Routes(api.Schema()))
 	maps.Copy(routes, web.Routes(web.Dependencies{API: api, Clock: in.clock, Site: in.config.Site, Simulated: in.demo}))
 	return routes, nil
+}
+
+func (in *installation) importer() files.Importer {
+	return files.Importer{Store: in.store, Clock: in.clock}
 }

@@ -4,11 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"assay/ingest"
+	"assay/ingest/source"
 	"assay/internal/config"
 	"assay/internal/domain/fact"
 )
@@ -23,14 +24,15 @@ func newSyncCommand(g *globals) *cobra.Command {
 		Args:  cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			name := strings.ToLower(args[0])
-			named := &config.Config{Watch: config.Watch{Sources: map[string]*config.Source{name: {}}}}
-			if err := ingest.CheckSources(ingest.Env{Config: named}); err != nil {
+			if err := checkSourceNames(name); err != nil {
 				return err
 			}
 			return g.with(command, func(in *installation) error {
 				overrideSource(in.config, name, func(s *config.Source) { s.URL = cmp.Or(base, s.URL) })
 				in.config.Monitor.AllowLoopback = in.config.Monitor.AllowLoopback || allowLoopback
-				return ingest.Sync(command.Context(), in.ingestEnv(), name, func(run fact.SourceRun) { printSourceRun(command.OutOrStdout(), run) })
+				jobs := in.sourceJobs()
+				job := jobs[slices.IndexFunc(jobs, func(job source.Job) bool { return job.Name == name })]
+				return in.ingestEnv().RunPass(command.Context(), job, func(run fact.SourceRun) { printSourceRun(command.OutOrStdout(), run) })
 			})
 		},
 	}
@@ -49,8 +51,6 @@ func printSourceRun(out io.Writer, run fact.SourceRun) {
 		_, _ = fmt.Fprintf(out, "  %s is set aside: %s\n", failing.Target, failing.Problem)
 	}
 }
-
-func sourceNames() []string { return ingest.SourceNames(ingest.Env{Config: &config.Config{}}) }
 
 // overrideSource changes one source's settings, which also turns it on unless the file turns it off.
 func overrideSource(c *config.Config, name string, change func(*config.Source)) {

@@ -3,7 +3,7 @@ package main
 import (
 	"context"
 
-	"assay/ingest"
+	"assay/ingest/probe/schedule"
 	"assay/internal/curate/optout"
 	"assay/internal/figures/market"
 	"assay/internal/limits/hostlimit"
@@ -28,8 +28,8 @@ func (in *installation) workers() []worker {
 	}
 	return []worker{
 		func(ctx context.Context) error { optOuts.Run(ctx, in.log); return nil },
-		func(ctx context.Context) error { ingest.RunSources(ctx, in.ingestEnv()); return nil },
-		func(ctx context.Context) error { ingest.RunProber(ctx, in.ingestEnv()); return nil },
+		func(ctx context.Context) error { in.runSources(ctx); return nil },
+		func(ctx context.Context) error { schedule.Serve(ctx, in.ingestEnv()); return nil },
 		func(ctx context.Context) error { publisher.Run(ctx, in.redis, in.log); return nil },
 		func(ctx context.Context) error { changes.Run(ctx, in.redis, in.log); return nil },
 	}

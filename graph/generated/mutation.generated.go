@@ -4,9 +4,9 @@ package generated
 
 import (
 	"assay/graph/model"
-	"assay/ingest/files/push"
 	"assay/internal/domain/candidate"
 	"assay/internal/domain/fact"
+	"assay/internal/domain/push"
 	"context"
 	"errors"
 	"math"
@@ -865,7 +865,7 @@ func (ec *executionContext) _Mutation_pushSignals(ctx context.Context, field gra
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *push.Result) graphql.Marshaler {
-			return ec.marshalNPushResult2ᚖassayᚋingestᚋfilesᚋpushᚐResult(ctx, selections, v)
+			return ec.marshalNPushResult2ᚖassayᚋinternalᚋdomainᚋpushᚐResult(ctx, selections, v)
 		},
 		true,
 		true,
@@ -909,7 +909,7 @@ func (ec *executionContext) _Mutation_pushProbes(ctx context.Context, field grap
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *push.Result) graphql.Marshaler {
-			return ec.marshalNPushResult2ᚖassayᚋingestᚋfilesᚋpushᚐResult(ctx, selections, v)
+			return ec.marshalNPushResult2ᚖassayᚋinternalᚋdomainᚋpushᚐResult(ctx, selections, v)
 		},
 		true,
 		true,
@@ -953,7 +953,7 @@ func (ec *executionContext) _Mutation_pushEntities(ctx context.Context, field gr
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *push.Result) graphql.Marshaler {
-			return ec.marshalNPushResult2ᚖassayᚋingestᚋfilesᚋpushᚐResult(ctx, selections, v)
+			return ec.marshalNPushResult2ᚖassayᚋinternalᚋdomainᚋpushᚐResult(ctx, selections, v)
 		},
 		true,
 		true,
@@ -997,7 +997,7 @@ func (ec *executionContext) _Mutation_pushBenchmarks(ctx context.Context, field 
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *push.Result) graphql.Marshaler {
-			return ec.marshalNPushResult2ᚖassayᚋingestᚋfilesᚋpushᚐResult(ctx, selections, v)
+			return ec.marshalNPushResult2ᚖassayᚋinternalᚋdomainᚋpushᚐResult(ctx, selections, v)
 		},
 		true,
 		true,
@@ -1041,7 +1041,7 @@ func (ec *executionContext) _Mutation_push(ctx context.Context, field graphql.Co
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *push.Result) graphql.Marshaler {
-			return ec.marshalNPushResult2ᚖassayᚋingestᚋfilesᚋpushᚐResult(ctx, selections, v)
+			return ec.marshalNPushResult2ᚖassayᚋinternalᚋdomainᚋpushᚐResult(ctx, selections, v)
 		},
 		true,
 		true,

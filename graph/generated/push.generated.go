@@ -4,7 +4,7 @@ package generated
 
 import (
 	"assay/graph/model"
-	"assay/ingest/files/push"
+	"assay/internal/domain/push"
 	"context"
 	"math"
 	"strconv"
@@ -198,7 +198,7 @@ func (ec *executionContext) _PushResult_problems(ctx context.Context, field grap
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []push.Problem) graphql.Marshaler {
-			return ec.marshalNPushProblem2ᚕassayᚋingestᚋfilesᚋpushᚐProblemᚄ(ctx, selections, v)
+			return ec.marshalNPushProblem2ᚕassayᚋinternalᚋdomainᚋpushᚐProblemᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -736,15 +736,15 @@ func (ec *executionContext) unmarshalNProbeRow2ᚕassayᚋgraphᚋmodelᚐProbeR
 	return res, nil
 }
 
-func (ec *executionContext) marshalNPushProblem2assayᚋingestᚋfilesᚋpushᚐProblem(ctx context.Context, sel ast.SelectionSet, v push.Problem) graphql.Marshaler {
+func (ec *executionContext) marshalNPushProblem2assayᚋinternalᚋdomainᚋpushᚐProblem(ctx context.Context, sel ast.SelectionSet, v push.Problem) graphql.Marshaler {
 	return ec._PushProblem(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNPushProblem2ᚕassayᚋingestᚋfilesᚋpushᚐProblemᚄ(ctx context.Context, sel ast.SelectionSet, v []push.Problem) graphql.Marshaler {
+func (ec *executionContext) marshalNPushProblem2ᚕassayᚋinternalᚋdomainᚋpushᚐProblemᚄ(ctx context.Context, sel ast.SelectionSet, v []push.Problem) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNPushProblem2assayᚋingestᚋfilesᚋpushᚐProblem(ctx, sel, v[i])
+		return ec.marshalNPushProblem2assayᚋinternalᚋdomainᚋpushᚐProblem(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -756,7 +756,7 @@ func (ec *executionContext) marshalNPushProblem2ᚕassayᚋingestᚋfilesᚋpush
 	return ret
 }
 
-func (ec *executionContext) marshalNPushResult2ᚖassayᚋingestᚋfilesᚋpushᚐResult(ctx context.Context, sel ast.SelectionSet, v *push.Result) graphql.Marshaler {
+func (ec *executionContext) marshalNPushResult2ᚖassayᚋinternalᚋdomainᚋpushᚐResult(ctx context.Context, sel ast.SelectionSet, v *push.Result) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "PushResult!")
 		return graphql.Null

@@ -3,7 +3,7 @@ package model
 import (
 	"time"
 
-	"assay/ingest/files/push"
+	"assay/internal/domain/push"
 )
 
 // What a push answers.

@@ -12,7 +12,7 @@ import (
 )
 
 func (r *Resolver) correctionService() correction.Service {
-	return correction.Service{Store: r.Store.Facts, Clock: r.Clock, Import: r.ImportRow, Shown: r.currentEntity}
+	return correction.Service{Store: r.Store.Facts, Clock: r.Clock, Import: r.Importer.ImportRow, Shown: r.currentEntity}
 }
 
 func (r *Resolver) currentEntity(id fact.ID) *entity.Entity {

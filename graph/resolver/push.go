@@ -4,14 +4,20 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"io"
 	"strings"
 	"time"
 
 	"assay/graph/apierror"
 	"assay/graph/model"
-	"assay/ingest/files/push"
+	"assay/internal/domain/fact"
+	"assay/internal/domain/push"
 )
+
+// Importer checks and stores the facts that callers send.
+type Importer interface {
+	Push(context.Context, push.Request) (push.Result, error)
+	ImportRow(ctx context.Context, kind string, row []byte, amendment fact.Amendment) error
+}
 
 func (r mutationResolver) PushSignals(ctx context.Context, rows []model.SignalRow) (*push.Result, error) {
 	return pushRows(ctx, r, "signals", rows)
@@ -30,11 +36,11 @@ func (r mutationResolver) PushBenchmarks(ctx context.Context, rows []model.Bench
 }
 
 func (r mutationResolver) Push(ctx context.Context, kind, content string, format *string, at *time.Time) (*push.Result, error) {
-	options := push.Options{Format: valueOr(format, "")}
+	request := push.Request{Kind: kind, Content: strings.NewReader(content), Format: valueOr(format, "")}
 	if at != nil {
-		options.At = at.Format(time.RFC3339Nano)
+		request.At = at.Format(time.RFC3339Nano)
 	}
-	return r.push(ctx, kind, strings.NewReader(content), options)
+	return r.push(ctx, request)
 }
 
 // pushRows goes through the importer, so that a row meets the same checks however it comes.
@@ -49,11 +55,10 @@ func pushRows[Row any](ctx context.Context, r mutationResolver, kind string, row
 			return nil, apierror.New(apierror.BadInput, "row %d has a number that is not finite, or a year out of range", i+1)
 		}
 	}
-	return r.push(ctx, kind, &lines, push.Options{Format: "jsonl"})
+	return r.push(ctx, push.Request{Kind: kind, Content: &lines, Format: "jsonl"})
 }
 
-func (r mutationResolver) push(ctx context.Context, kind string, content io.Reader, options push.Options) (*push.Result, error) {
-	options.Now = r.Clock.Now()
-	result, err := push.Store(ctx, r.Store, kind, content, options)
+func (r mutationResolver) push(ctx context.Context, request push.Request) (*push.Result, error) {
+	result, err := r.Importer.Push(ctx, request)
 	return &result, refused(err)
 }

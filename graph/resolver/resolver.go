@@ -11,7 +11,6 @@ import (
 	"assay/graph/apierror"
 	"assay/graph/generated"
 	"assay/internal/config"
-	"assay/internal/curate/correction"
 	"assay/internal/domain/fact"
 	"assay/internal/figures/derive"
 	"assay/internal/figures/snapshot"
@@ -35,7 +34,7 @@ type Resolver struct {
 	Clock     clockwork.Clock
 	Config    *config.Config
 	Demo      bool
-	ImportRow correction.Importer
+	Importer  Importer
 }
 
 type (

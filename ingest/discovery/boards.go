@@ -24,19 +24,19 @@ const (
 	aiderPath      = "/Aider-AI/aider/main/aider/website/_data/polyglot_leaderboard.yml"
 )
 
-func (p *Projects) modelSources() []source.Source {
+func (p *Projects) modelSources() []source.Job {
 	at := func(name, base string, types ...string) api {
-		return p.api(p.env.Config.Source(name).Base(base), source.Upstream{Name: name, Quota: perMinute(30), MaxBytes: models.MaxBytes}, types...)
+		return p.api(p.env.Config.Source(name).Base(base), source.ClientConfig{Name: name, Quota: perMinute(30), MaxBytes: models.MaxBytes}, types...)
 	}
 	key := p.env.Config.Source(fact.BoardAnalysis).Token(analysisKeyEnv)
-	analysisAPI := p.api(p.env.Config.Source(fact.BoardAnalysis).Base("https://artificialanalysis.ai"), source.Upstream{
+	analysisAPI := p.api(p.env.Config.Source(fact.BoardAnalysis).Base("https://artificialanalysis.ai"), source.ClientConfig{
 		Name: fact.BoardAnalysis, Quota: hostlimit.Quota{Requests: 100, Per: day}, Header: http.Header{"X-Api-Key": {key}}, MaxBytes: models.MaxBytes,
 	})
-	analysis := source.Source{Name: fact.BoardAnalysis, Every: day, Read: p.readAnalysis(analysisAPI)}
+	analysis := source.Job{Name: fact.BoardAnalysis, Every: day, Read: p.readAnalysis(analysisAPI)}
 	if key == "" {
 		analysis.Missing = "set " + cmp.Or(p.env.Config.Source(fact.BoardAnalysis).TokenEnv, analysisKeyEnv)
 	}
-	return []source.Source{
+	return []source.Job{
 		{Name: "huggingface", Every: time.Hour, Read: p.readTrending},
 		p.collecting("huggingface-signals", "huggingface", collector{refresh: time.Hour, wants: linkedTo("hf"), read: p.huggingFace("huggingface-signals").readModel}),
 		{Name: "openrouter", Every: day, Read: p.readCatalogue(at("openrouter", "https://openrouter.ai"))},

@@ -35,7 +35,7 @@ type harness struct {
 	t       *testing.T
 	env     source.Env
 	world   *simprojects.World
-	sources map[string]source.Source
+	sources map[string]source.Job
 
 	mu        sync.Mutex
 	requests  []*http.Request
@@ -70,8 +70,8 @@ func newHarness(t *testing.T, withToken bool, content func(now time.Time) simpro
 
 // restart forgets all that the process holds in memory.
 func (h *harness) restart() {
-	h.sources = map[string]source.Source{}
-	for _, s := range Sources(h.env) {
+	h.sources = map[string]source.Job{}
+	for _, s := range Jobs(h.env, h.deriver()) {
 		h.sources[s.Name] = s
 	}
 }

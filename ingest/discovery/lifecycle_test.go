@@ -18,6 +18,7 @@ import (
 	"assay/scoring"
 )
 
+
 func TestFromCandidateToIndexEntry(t *testing.T) {
 	const id = "github:acme/coder"
 	h := newHarness(t, true, repositories(agent(1, "Acme/Coder", 1000)))
@@ -29,7 +30,11 @@ func TestFromCandidateToIndexEntry(t *testing.T) {
 	require.Equal(t, candidate.Admitted, h.verdicts()[id])
 	require.Nil(t, h.entity(id).Scorecard.Value)
 
-	h.sync("github-signals", "indexes")
+	h.sync("github-signals")
+	log := rebalance.Log{Market: market.Market{Deriver: h.deriver(), Clock: h.env.Clock}}
+		require.NoError(t, market.Market{Deriver: h.deriver(), Clock: h.env.Clock}.CatchUp(t.Context()))
+	}
+	require.NoError(t, log.CatchUp(t.Context()))
 	// Adoption 50 from the stars, Momentum 60 without a past, Community the mean of no forks and 7 contributors.
 	require.InDelta(t, 0.4*50+0.1*60+0.3*30.277/2, *h.entity(id).Scorecard.Value, 0.001)
 	logged, err := h.env.Store.Journal.Rebalances(t.Context(), fact.Earliest, h.now())
@@ -37,9 +42,9 @@ func TestFromCandidateToIndexEntry(t *testing.T) {
 	require.Empty(t, logged)
 
 	h.pass(8 * day) // down over Monday 03:00
-	h.restart()
-	h.sync("indexes", "indexes")
-	indexes, err := rebalance.Log{Market: market.Market{Deriver: h.deriver(), Clock: h.env.Clock}}.Indexes(t.Context(), h.snapshot())
+	require.NoError(t, log.CatchUp(t.Context()))
+	require.NoError(t, log.CatchUp(t.Context()))
+	indexes, err := log.Indexes(t.Context(), h.snapshot())
 	require.NoError(t, err)
 	members := map[string]int{}
 	for _, index := range indexes {

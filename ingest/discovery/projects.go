@@ -10,34 +10,31 @@ import (
 	"assay/ingest/source"
 	"assay/internal/curate/admission"
 	"assay/internal/domain/fact"
-	"assay/internal/figures/derive"
-	"assay/internal/figures/market"
-	"assay/internal/publish/rebalance"
 )
 
 // Projects is what the sources of one process share.
 type Projects struct {
 	env             source.Env
+	deriver         Deriver
 	targets         targetList
 	arxivConnection sync.Mutex
 }
 
-// Sources lists the discovery sources, the admission pass, the collectors, the leaderboards and the rebalancing.
-func Sources(env source.Env) []source.Source {
-	p := &Projects{env: env}
-	return slices.Concat(p.githubSources(), p.packageSources(), p.mentionSources(), p.modelSources(), []source.Source{
+// Jobs lists the discovery sources, the admission pass, the collectors and the leaderboards.
+func Jobs(env source.Env, deriver Deriver) []source.Job {
+	p := &Projects{env: env, deriver: deriver}
+	return slices.Concat(p.githubSources(), p.packageSources(), p.mentionSources(), p.modelSources(), []source.Job{
 		{Name: "mcp-links", Every: time.Hour, OnByDefault: true, Read: p.linkServers},
 		{Name: "admission", Every: 5 * time.Minute, OnByDefault: true, Read: p.admit},
-		{Name: "indexes", Every: 5 * time.Minute, OnByDefault: true, Read: p.rebalance},
 	})
 }
 
 // collecting makes a collector's source. It is on when the first source of its family is.
-func (p *Projects) collecting(name, family string, c collector) source.Source {
+func (p *Projects) collecting(name, family string, c collector) source.Job {
 	if c.targets == nil {
 		c.targets = p.entities
 	}
-	return source.Source{Name: name, Every: collectEvery, OnByDefault: p.env.Config.SourceOn(family, false), Read: p.collect(c)}
+	return source.Job{Name: name, Every: collectEvery, OnByDefault: p.env.Config.SourceOn(family, false), Read: p.collect(c)}
 }
 
 func linkedTo(prefix string) func(target) bool {
@@ -47,9 +44,9 @@ func linkedTo(prefix string) func(target) bool {
 func hasTerm(t target) bool      { return t.term() != "" }
 func isRepository(t target) bool { return t.id.Prefix() == "github" }
 
-func (p *Projects) githubSources() []source.Source {
+func (p *Projects) githubSources() []source.Job {
 	settings := p.env.Config.Discovery.WithDefaults()
-	return []source.Source{
+	return []source.Job{
 		{Name: "github", Every: 6 * time.Hour, Read: p.search(settings.Queries.GitHub, p.github("github").searchPage(*settings.MinStars))},
 		p.collecting("github-lookup", "github", collector{refresh: day, targets: p.undescribed, wants: isRepository, read: p.github("github-lookup").lookUp}),
 		p.collecting("github-signals", "github", collector{refresh: time.Hour, wants: linkedTo("github"), read: p.github("github-signals").readRepository}),
@@ -61,25 +58,25 @@ func (p *Projects) githubSources() []source.Source {
 	}
 }
 
-func (p *Projects) packageSources() []source.Source {
+func (p *Projects) packageSources() []source.Job {
 	n, py := p.npm(), p.pypi()
-	needing := func(a api, s source.Source) source.Source {
+	needing := func(a api, s source.Job) source.Job {
 		if a.base == "" {
 			s.Missing = "set sources." + s.Name + ".url in the config file"
 		}
 		return s
 	}
-	return []source.Source{
-		needing(n.search, source.Source{Name: "npm", Every: day, Read: p.search(p.env.Config.Discovery.WithDefaults().Queries.NPM, n.searchPage)}),
+	return []source.Job{
+		needing(n.search, source.Job{Name: "npm", Every: day, Read: p.search(p.env.Config.Discovery.WithDefaults().Queries.NPM, n.searchPage)}),
 		needing(n.downloads, p.collecting("npm-downloads", "npm", collector{refresh: day, wants: linkedTo("npm"), read: n.readDownloads, check: n.checkWeek})),
-		needing(py.index, source.Source{Name: "pypi", Every: 5 * time.Minute, Read: p.search(pypiFeeds, py.feedPage)}),
+		needing(py.index, source.Job{Name: "pypi", Every: 5 * time.Minute, Read: p.search(pypiFeeds, py.feedPage)}),
 		p.collecting("pypi-downloads", "pypi", collector{refresh: day + collectEvery, wants: linkedTo("pypi"), read: py.readDownloads}),
 	}
 }
 
-func (p *Projects) mentionSources() []source.Source {
+func (p *Projects) mentionSources() []source.Job {
 	queries := p.env.Config.Discovery.WithDefaults().Queries
-	return []source.Source{
+	return []source.Job{
 		{Name: "arxiv", Every: day, Read: p.search(queries.Arxiv, p.arxiv("arxiv").searchPage)},
 		p.collecting("arxiv-papers", "arxiv", collector{refresh: day, wants: hasTerm, read: p.arxiv("arxiv-papers").readPapers}),
 		{Name: "hacker-news", Every: time.Hour, Read: p.search(queries.HackerNews, p.hackerNews("hacker-news", perMinute(15)).searchPage)},
@@ -96,8 +93,4 @@ func (p *Projects) admit(ctx context.Context, run *source.Run) error {
 		p.targets.expire()
 	}
 	return err
-}
-
-func (p *Projects) rebalance(ctx context.Context, _ *source.Run) error {
-	return rebalance.Log{Market: market.Market{Deriver: derive.Deriver{Store: p.env.Store}, Clock: p.env.Clock}}.CatchUp(ctx)
 }

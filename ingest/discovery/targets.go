@@ -11,7 +11,6 @@ import (
 	"assay/internal/domain/candidate"
 	"assay/internal/domain/entity"
 	"assay/internal/domain/fact"
-	"assay/internal/figures/derive"
 	"assay/internal/store/catalog"
 )
 
@@ -43,6 +42,11 @@ func (t target) term() string {
 	return name
 }
 
+// Deriver gives the applications and models with their scores.
+type Deriver interface {
+	Scored(ctx context.Context, at time.Time) ([]*entity.Entity, error)
+}
+
 // targetList is shared by the collectors, since working out the scores takes a moment.
 type targetList struct {
 	mu      sync.Mutex
@@ -67,7 +71,7 @@ func (p *Projects) entities(ctx context.Context) ([]target, error) {
 	if now.Sub(l.at) < targetsLast {
 		return l.targets, nil
 	}
-	entities, err := derive.Deriver{Store: p.env.Store}.Scored(ctx, now)
+	entities, err := p.deriver.Scored(ctx, now)
 	if err != nil {
 		return nil, err
 	}

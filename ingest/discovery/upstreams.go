@@ -26,7 +26,7 @@ func (p *Projects) settings(name, family string) config.Source {
 	return own
 }
 
-func (p *Projects) api(base string, upstream source.Upstream, types ...string) api {
+func (p *Projects) api(base string, upstream source.ClientConfig, types ...string) api {
 	upstream.Allow = []string{base}
 	if address, err := url.Parse(base); err == nil && p.env.Config.Discovery.UnpacedLoopback && outbound.IsLoopback(address.Hostname()) {
 		upstream.Quota = hostlimit.Quota{}
@@ -53,7 +53,7 @@ var githubShares = map[string]struct{ anonymous, withToken hostlimit.Quota }{
 
 func (p *Projects) github(name string) github {
 	settings := p.settings(name, "github")
-	upstream := source.Upstream{
+	upstream := source.ClientConfig{
 		Name: name, Quota: githubShares[name].anonymous, Throttled: p.githubThrottled,
 		Header: http.Header{"Accept": {"application/vnd.github+json"}, "X-Github-Api-Version": {"2022-11-28"}},
 	}
@@ -82,7 +82,7 @@ var hubReset = regexp.MustCompile(`\bt=(\d{1,4})\b`)
 
 func (p *Projects) huggingFace(name string) huggingFace {
 	settings := p.settings(name, "huggingface")
-	upstream := source.Upstream{Name: "huggingface", Quota: perMinute(95), Throttled: func(reply *source.Reply) (time.Duration, bool) {
+	upstream := source.ClientConfig{Name: "huggingface", Quota: perMinute(95), Throttled: func(reply *source.Reply) (time.Duration, bool) {
 		wait := time.Minute
 		if reset := hubReset.FindStringSubmatch(reply.Header.Get("RateLimit")); reset != nil {
 			wait, _ = time.ParseDuration(reset[1] + "s")
@@ -123,24 +123,24 @@ func (p *Projects) npm() npm {
 		downloads = "https://api." + domain
 	}
 	return npm{
-		search:   p.api(registry, source.Upstream{Name: "npm-search", Quota: hostlimit.Quota{Requests: 1, Per: 10 * time.Second}, Throttled: blockedForAWhile}),
-		registry: p.api(registry, source.Upstream{Name: "npm", Quota: perMinute(120), Throttled: blockedForAWhile}),
+		search:   p.api(registry, source.ClientConfig{Name: "npm-search", Quota: hostlimit.Quota{Requests: 1, Per: 10 * time.Second}, Throttled: blockedForAWhile}),
+		registry: p.api(registry, source.ClientConfig{Name: "npm", Quota: perMinute(120), Throttled: blockedForAWhile}),
 		downloads: p.api(p.env.Config.Source("npm-downloads").Base(downloads),
-			source.Upstream{Name: "npm-downloads", Quota: hostlimit.Quota{Requests: 1, Per: 2 * time.Second}, Throttled: blockedForAWhile}),
+			source.ClientConfig{Name: "npm-downloads", Quota: hostlimit.Quota{Requests: 1, Per: 2 * time.Second}, Throttled: blockedForAWhile}),
 	}
 }
 
 func (p *Projects) pypi() pypi {
 	return pypi{
-		index: p.api(p.env.Config.Source("pypi").Base(""), source.Upstream{Name: "pypi", Quota: perMinute(120)}, "json", "xml"),
+		index: p.api(p.env.Config.Source("pypi").Base(""), source.ClientConfig{Name: "pypi", Quota: perMinute(120)}, "json", "xml"),
 		stats: p.api(p.env.Config.Source("pypi-downloads").Base("https://pypistats.org"),
-			source.Upstream{Name: "pypistats", Quota: hostlimit.Quota{Requests: 1, Per: 2100 * time.Millisecond}, Throttled: blockedForAWhile}),
+			source.ClientConfig{Name: "pypistats", Quota: hostlimit.Quota{Requests: 1, Per: 2100 * time.Millisecond}, Throttled: blockedForAWhile}),
 	}
 }
 
 func (p *Projects) arxiv(name string) arxiv {
 	a := p.api(p.settings(name, "arxiv").Base("https://export.arxiv.org"),
-		source.Upstream{Name: "arxiv", Quota: hostlimit.Quota{Requests: 1, Per: 3200 * time.Millisecond}, Throttled: blockedForAWhile}, "xml")
+		source.ClientConfig{Name: "arxiv", Quota: hostlimit.Quota{Requests: 1, Per: 3200 * time.Millisecond}, Throttled: blockedForAWhile}, "xml")
 	a.alone = &p.arxivConnection
 	return arxiv{a}
 }
@@ -148,7 +148,7 @@ func (p *Projects) arxiv(name string) arxiv {
 func (p *Projects) hackerNews(name string, quota hostlimit.Quota) hackerNews {
 	users := strings.TrimRight(cmp.Or(p.env.Config.Discovery.HackerNewsAccountsURL, "https://hacker-news.firebaseio.com"), "/")
 	return hackerNews{
-		search: p.api(p.settings(name, "hacker-news").Base("https://hn.algolia.com"), source.Upstream{Name: name, Quota: quota}),
-		users:  p.api(users, source.Upstream{Name: "hacker-news-accounts", Quota: perMinute(300)}),
+		search: p.api(p.settings(name, "hacker-news").Base("https://hn.algolia.com"), source.ClientConfig{Name: name, Quota: quota}),
+		users:  p.api(users, source.ClientConfig{Name: "hacker-news-accounts", Quota: perMinute(300)}),
 	}
 }

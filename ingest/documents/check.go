@@ -17,10 +17,10 @@ import (
 // retryAfter is the wait after a document could not be read.
 const retryAfter = 6 * time.Hour
 
-// Source looks every hour for documents that are due.
-func Source(env source.Env) source.Source {
+// Job looks every hour for documents that are due.
+func Job(env source.Env) source.Job {
 	settings := &env.Config.Evidence
-	return source.Source{Name: "documents", Every: time.Hour, OnByDefault: len(settings.Listings) > 0, Read: checker{env}.pass}
+	return source.Job{Name: "documents", Every: time.Hour, OnByDefault: len(settings.Listings) > 0, Read: checker{env}.pass}
 }
 
 type checker struct{ source.Env }

@@ -37,13 +37,13 @@ var x402Lists = []x402List{
 	{fact.SourceX402Ultravioleta, "https://facilitator.ultravioletadao.xyz", 100},
 }
 
-// Sources lists the MCP Registry and the x402 lists.
-func Sources(env source.Env) []source.Source {
+// Jobs lists the MCP Registry and the x402 lists.
+func Jobs(env source.Env) []source.Job {
 	registry := newUpstream(env, fact.SourceMCPRegistry, mcpRegistryBase, 300)
-	sources := []source.Source{{Name: string(fact.SourceMCPRegistry), Every: time.Hour, Read: registry.readServers}}
+	sources := []source.Job{{Name: string(fact.SourceMCPRegistry), Every: time.Hour, Read: registry.readServers}}
 	for _, list := range x402Lists {
 		u := newUpstream(env, list.source, list.base, 120)
-		sources = append(sources, source.Source{Name: string(list.source), Every: 24 * time.Hour,
+		sources = append(sources, source.Job{Name: string(list.source), Every: 24 * time.Hour,
 			Read: func(ctx context.Context, run *source.Run) error { return u.readList(ctx, run, list) }})
 	}
 	return sources
@@ -57,7 +57,7 @@ type upstream struct {
 
 func newUpstream(env source.Env, name fact.Source, defaultBase string, perMinute int) upstream {
 	base := env.Config.Source(string(name)).Base(defaultBase)
-	limits := source.Upstream{Name: string(name), Allow: []string{base}, Quota: hostlimit.Quota{Requests: perMinute, Per: time.Minute}, MaxBytes: 64 << 20}
+	limits := source.ClientConfig{Name: string(name), Allow: []string{base}, Quota: hostlimit.Quota{Requests: perMinute, Per: time.Minute}, MaxBytes: 64 << 20}
 	if name == fact.SourceX402PayAI {
 		limits.Throttled = throttledByUnavailable
 	}

@@ -35,7 +35,7 @@ type rig struct {
 	*testing.T
 	env       source.Env
 	clock     *clockwork.FakeClock
-	source    source.Source
+	source    source.Job
 	intercept atomic.Pointer[func(http.ResponseWriter, *http.Request) (answered bool)]
 }
 
@@ -50,8 +50,8 @@ func newRig(t *testing.T, name fact.Source, upstream http.Handler) *rig {
 	}))
 	t.Cleanup(server.Close)
 	r.env.Config.Sources[string(name)] = &config.Source{URL: server.URL}
-	all := Sources(r.env)
-	r.source = all[slices.IndexFunc(all, func(s source.Source) bool { return s.Name == string(name) })]
+	all := Jobs(r.env)
+	r.source = all[slices.IndexFunc(all, func(s source.Job) bool { return s.Name == string(name) })]
 	return r
 }
 

@@ -29,8 +29,8 @@ const (
 	longestWait = time.Minute
 )
 
-// Upstream is what a Client may fetch, and how fast.
-type Upstream struct {
+// ClientConfig is what a Client may fetch, and how fast.
+type ClientConfig struct {
 	Name     string   // clients with one name share the quota and the back-off, on all workers
 	Allow    []string // base URLs; a URL must be one of them or lie below it
 	Quota    hostlimit.Quota
@@ -68,17 +68,17 @@ type lasting struct{ error }
 
 // Client fetches from one upstream.
 type Client struct {
-	env      Env
-	upstream Upstream
-	http     *http.Client
+	env    Env
+	config ClientConfig
+	http   *http.Client
 }
 
 // Client makes the guarded client of an upstream.
-func (e Env) Client(upstream Upstream) *Client {
-	upstream.MaxBytes = cmp.Or(upstream.MaxBytes, defaultMaxBytes)
-	c := &Client{env: e, upstream: upstream}
+func (e Env) Client(config ClientConfig) *Client {
+	config.MaxBytes = cmp.Or(config.MaxBytes, defaultMaxBytes)
+	c := &Client{env: e, config: config}
 	c.http = &http.Client{
-		Transport: e.Config.Monitor.Policy().Transport(), Timeout: cmp.Or(upstream.Timeout, defaultTimeout), CheckRedirect: c.checkRedirect,
+		Transport: e.Config.Monitor.Policy().Transport(), Timeout: cmp.Or(config.Timeout, defaultTimeout), CheckRedirect: c.checkRedirect,
 	}
 	return c
 }
@@ -121,15 +121,15 @@ func (c *Client) Get(ctx context.Context, request Request) (*Reply, error) {
 	}
 }
 
-func (c *Client) quotaName() string { return "source/" + c.upstream.Name }
+func (c *Client) quotaName() string { return "source/" + c.config.Name }
 
 func (c *Client) throttled(reply *Reply) (time.Duration, bool) {
 	if reply == nil {
 		return 0, false
 	}
 	asked := outbound.RetryAfter(reply.Header, c.env.Clock.Now())
-	if c.upstream.Throttled != nil {
-		if wait, limited := c.upstream.Throttled(reply); limited {
+	if c.config.Throttled != nil {
+		if wait, limited := c.config.Throttled(reply); limited {
 			return max(wait, asked), true
 		}
 	}
@@ -138,7 +138,7 @@ func (c *Client) throttled(reply *Reply) (time.Duration, bool) {
 
 func (c *Client) awaitTurn(ctx context.Context) error {
 	for {
-		err := c.env.Gate().Take(ctx, c.quotaName(), c.upstream.Quota)
+		err := c.env.Gate().Take(ctx, c.quotaName(), c.config.Quota)
 		busy, ok := errors.AsType[*hostlimit.Busy](err)
 		if !ok || c.env.Clock.Until(busy.Until) > longestWait {
 			return err
@@ -154,19 +154,19 @@ func (c *Client) fetch(ctx context.Context, request Request) (*Reply, error) {
 	if err != nil {
 		return nil, lasting{err}
 	}
-	maps.Copy(sent.Header, c.upstream.Header)
+	maps.Copy(sent.Header, c.config.Header)
 	maps.Copy(sent.Header, request.Header)
 	response, err := c.http.Do(sent)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { _ = response.Body.Close() }()
-	body, err := io.ReadAll(io.LimitReader(response.Body, c.upstream.MaxBytes+1))
+	body, err := io.ReadAll(io.LimitReader(response.Body, c.config.MaxBytes+1))
 	if err != nil {
 		return nil, fmt.Errorf("reading from %s: %w", sent.URL.Host, err)
 	}
-	if int64(len(body)) > c.upstream.MaxBytes {
-		return nil, lasting{fmt.Errorf("%s sent more than %d bytes", sent.URL.Host, c.upstream.MaxBytes)}
+	if int64(len(body)) > c.config.MaxBytes {
+		return nil, lasting{fmt.Errorf("%s sent more than %d bytes", sent.URL.Host, c.config.MaxBytes)}
 	}
 	return &Reply{Status: response.StatusCode, Header: response.Header, Body: body, URL: response.Request.URL.String()}, nil
 }
@@ -190,7 +190,7 @@ func (c *Client) checkRedirect(next *http.Request, earlier []*http.Request) erro
 		return lasting{errors.New("too many redirects")}
 	}
 	if next.URL.Host != earlier[0].URL.Host {
-		for name := range c.upstream.Header {
+		for name := range c.config.Header {
 			next.Header.Del(name)
 		}
 	}
@@ -205,14 +205,14 @@ func (c *Client) allows(target *url.URL) error {
 	if target.Scheme != "https" && (target.Scheme != "http" || !loopback) {
 		return lasting{fmt.Errorf("%s://%s is not HTTPS", target.Scheme, target.Host)}
 	}
-	for _, allowed := range c.upstream.Allow {
+	for _, allowed := range c.config.Allow {
 		base, err := url.Parse(allowed)
 		if err == nil && base.Scheme == target.Scheme && strings.EqualFold(base.Host, target.Host) &&
 			strings.HasPrefix(asFolder(target.Path), asFolder(base.Path)) {
 			return nil
 		}
 	}
-	return lasting{fmt.Errorf("%s://%s%s is not on the allowlist of %s", target.Scheme, target.Host, target.EscapedPath(), c.upstream.Name)}
+	return lasting{fmt.Errorf("%s://%s%s is not on the allowlist of %s", target.Scheme, target.Host, target.EscapedPath(), c.config.Name)}
 }
 
 func asFolder(urlPath string) string { return strings.TrimSuffix(path.Clean("/"+urlPath), "/") + "/" }

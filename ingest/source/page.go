@@ -16,7 +16,7 @@ func (e Env) FetchPage(ctx context.Context, url string) (body []byte, contentTyp
 	if out, err := e.Gate().OptedOut(ctx, host); err != nil || out {
 		return nil, "", cmp.Or[error](err, outbound.OptedOut)
 	}
-	client := e.Client(Upstream{
+	client := e.Client(ClientConfig{
 		Name: "pages/" + host, Allow: []string{url}, Quota: hostlimit.Quota{Requests: 60, Per: time.Minute}, Timeout: 30 * time.Second, MaxBytes: page.MaxBytes,
 	})
 	reply, err := client.Get(ctx, Request{URL: url, Types: []string{"text/", "json", "xml", "yaml", "openapi"}})

@@ -26,15 +26,15 @@ const (
 )
 
 // Serve runs each source whenever it is due, until ctx ends. One that fails or hangs holds up no other.
-func (e Env) Serve(ctx context.Context, sources []Source) {
+func (e Env) Serve(ctx context.Context, jobs []Job) {
 	var running sync.WaitGroup
-	for _, s := range sources {
+	for _, job := range jobs {
 		running.Go(func() {
 			for {
-				if _, err := e.RunIfDue(ctx, s); err != nil && ctx.Err() == nil && !errors.Is(err, lease.ErrHeld) {
-					e.Log.Warn().Err(err).Str("source", s.Name).Msg("the source's run did not complete")
+				if _, err := e.RunIfDue(ctx, job); err != nil && ctx.Err() == nil && !errors.Is(err, lease.ErrHeld) {
+					e.Log.Warn().Err(err).Str("source", job.Name).Msg("the source's run did not complete")
 				}
-				if e.Sleep(ctx, min(pollEvery, e.cadence(s))) != nil {
+				if e.Sleep(ctx, min(pollEvery, e.cadence(job))) != nil {
 					return
 				}
 			}
@@ -44,15 +44,15 @@ func (e Env) Serve(ctx context.Context, sources []Source) {
 }
 
 // RunIfDue runs the source once if its time has come. It returns the newest run.
-func (e Env) RunIfDue(ctx context.Context, s Source) (fact.SourceRun, error) {
+func (e Env) RunIfDue(ctx context.Context, job Job) (fact.SourceRun, error) {
 	due := func(last fact.SourceRun) bool {
-		return !e.Clock.Now().Before(last.NextAt) || (last.Outcome == fact.RunNotConfigured) != (s.Missing != "")
+		return !e.Clock.Now().Before(last.NextAt) || (last.Outcome == fact.RunNotConfigured) != (job.Missing != "")
 	}
-	last, err := e.lastRun(ctx, s.Name)
+	last, err := e.lastRun(ctx, job.Name)
 	if err != nil || !due(last) {
 		return last, err
 	}
-	run, err := e.leased(ctx, s, due)
+	run, err := e.leased(ctx, job, due)
 	if errors.Is(err, ErrMore) || run.Outcome == fact.RunNotConfigured {
 		err = nil
 	}
@@ -61,49 +61,62 @@ func (e Env) RunIfDue(ctx context.Context, s Source) (fact.SourceRun, error) {
 
 // Run runs the source once, due or not. The error is nil only if the pass completed.
 // It waits out the lease of a worker that has died.
-func (e Env) Run(ctx context.Context, s Source) (fact.SourceRun, error) {
+func (e Env) Run(ctx context.Context, job Job) (fact.SourceRun, error) {
 	began := time.Now()
 	for range wait.Rounds(ctx, leaseLength/50) {
-		run, err := e.leased(ctx, s, func(fact.SourceRun) bool { return true })
+		run, err := e.leased(ctx, job, func(fact.SourceRun) bool { return true })
 		if !errors.Is(err, lease.ErrHeld) {
 			return run, err
 		}
 		if time.Since(began) > leaseLength+time.Second {
-			return run, fmt.Errorf("another process is reading %s: let it finish, or stop it", s.Name)
+			return run, fmt.Errorf("another process is reading %s: let it finish, or stop it", job.Name)
 		}
 	}
 	return fact.SourceRun{}, context.Cause(ctx)
 }
 
-func (e Env) leased(ctx context.Context, s Source, due func(fact.SourceRun) bool) (run fact.SourceRun, err error) {
-	err = lease.Hold(ctx, e.Redis, "source:"+s.Name, leaseLength, func(ctx context.Context) (err error) {
-		if run, err = e.lastRun(ctx, s.Name); err == nil && due(run) {
-			run, err = e.run(ctx, s, run)
+// RunPass makes one pass of a source, or finishes the one under way. It reports each run, and returns nil only if the pass completed.
+func (e Env) RunPass(ctx context.Context, job Job, report func(fact.SourceRun)) error {
+	for {
+		run, err := e.Run(ctx, job)
+		if run.Source != "" {
+			report(run)
+		}
+		if !errors.Is(err, ErrMore) {
+			return err
+		}
+	}
+}
+
+func (e Env) leased(ctx context.Context, job Job, due func(fact.SourceRun) bool) (run fact.SourceRun, err error) {
+	err = lease.Hold(ctx, e.Redis, "source:"+job.Name, leaseLength, func(ctx context.Context) (err error) {
+		if run, err = e.lastRun(ctx, job.Name); err == nil && due(run) {
+			run, err = e.run(ctx, job, run)
 		}
 		return err
 	})
 	return run, err
 }
 
-func (e Env) run(ctx context.Context, s Source, last fact.SourceRun) (fact.SourceRun, error) {
+func (e Env) run(ctx context.Context, job Job, last fact.SourceRun) (fact.SourceRun, error) {
 	now := fact.Moment(e.Clock.Now())
 	run := &Run{env: e, SourceRun: fact.SourceRun{
-		Source: s.Name, StartedAt: now, NextAt: now, Outcome: fact.RunRunning, Failures: last.Failures,
+		Source: job.Name, StartedAt: now, NextAt: now, Outcome: fact.RunRunning, Failures: last.Failures,
 		PassStart: cmp.Or(last.PassStart, now), Cursor: last.Cursor, Watermark: last.Watermark, Failing: last.Failing,
 	}}
 	if !now.After(last.StartedAt) {
 		run.StartedAt = last.StartedAt.Add(time.Millisecond) // the time is the run's key
 	}
-	if s.Missing != "" {
-		run.Outcome, run.Problem, run.PassStart, run.NextAt = fact.RunNotConfigured, s.Missing, last.PassStart, now.Add(24*time.Hour)
-		return run.SourceRun, errors.Join(fmt.Errorf("%s is not configured: %s", s.Name, s.Missing), e.saveRun(ctx, &run.SourceRun))
+	if job.Missing != "" {
+		run.Outcome, run.Problem, run.PassStart, run.NextAt = fact.RunNotConfigured, job.Missing, last.PassStart, now.Add(24*time.Hour)
+		return run.SourceRun, errors.Join(fmt.Errorf("%s is not configured: %s", job.Name, job.Missing), e.saveRun(ctx, &run.SourceRun))
 	}
 	if err := e.saveRun(ctx, &run.SourceRun); err != nil {
 		return run.SourceRun, err
 	}
 	bounded, stop := context.WithTimeout(ctx, longestRun)
 	defer stop()
-	err := s.Read(bounded, run)
+	err := job.Read(bounded, run)
 	if ctx.Err() != nil && err != nil {
 		// Stopped, or no longer the holder: the last saved page stands, and the source stays due.
 		return run.SourceRun, context.Cause(ctx)
@@ -111,7 +124,7 @@ func (e Env) run(ctx context.Context, s Source, last fact.SourceRun) (fact.Sourc
 	if outOfTime := e.Clock.Since(now) >= longestRun; outOfTime && run.progressed && err != nil && !errors.Is(err, ErrIncomplete) {
 		err = ErrMore // a slow upstream is no failure
 	}
-	run.conclude(err, e.cadence(s))
+	run.conclude(err, e.cadence(job))
 	saving, stopSaving := context.WithTimeout(context.WithoutCancel(ctx), savePatience)
 	defer stopSaving()
 	err = errors.Join(err, e.saveRun(saving, &run.SourceRun))
@@ -143,8 +156,8 @@ func (r *Run) conclude(err error, every time.Duration) {
 	}
 }
 
-func (e Env) cadence(s Source) time.Duration {
-	return cmp.Or(e.Config.Source(s.Name).Every.Value(), s.Every)
+func (e Env) cadence(job Job) time.Duration {
+	return cmp.Or(e.Config.Source(job.Name).Every.Value(), job.Every)
 }
 
 func progressKey(name string) string { return "assay:source:" + name }

@@ -34,8 +34,8 @@ func (e Env) Gate() *hostlimit.Gate {
 // Sleep waits on the clock.
 func (e Env) Sleep(ctx context.Context, d time.Duration) error { return wait.On(ctx, e.Clock, d) }
 
-// Source is one recurring job.
-type Source struct {
+// Job is the recurring work of one source.
+type Job struct {
 	Name  string        // as `assay sync` and the config file spell it
 	Every time.Duration // from the start of one pass to that of the next
 	// OnByDefault is for a job that contacts nothing outside, or only what the config file names elsewhere.

@@ -47,7 +47,7 @@ func TestTheClientKeepsToItsUpstream(t *testing.T) {
 		}
 	}))
 	defer server.Close()
-	upstream := source.Upstream{Name: "test", Allow: []string{server.URL + "/api"}, MaxBytes: 100}
+	upstream := source.ClientConfig{Name: "test", Allow: []string{server.URL + "/api"}, MaxBytes: 100}
 	get := func(path string) error {
 		_, err := env.Client(upstream).Get(t.Context(), source.Request{URL: server.URL + path})
 		return err
@@ -76,11 +76,11 @@ func TestTheClientKeepsToItsUpstream(t *testing.T) {
 func TestASourceInTroubleHoldsUpNoOther(t *testing.T) {
 	env, _ := sourcetest.Env(t)
 	env.Clock = clockwork.NewRealClock()
-	ending := func(name string, err error) source.Source {
-		return source.Source{Name: name, Every: time.Hour, Read: func(context.Context, *source.Run) error { return err }}
+	ending := func(name string, err error) source.Job {
+		return source.Job{Name: name, Every: time.Hour, Read: func(context.Context, *source.Run) error { return err }}
 	}
 	var hangs atomic.Int32
-	sources := []source.Source{
+	sources := []source.Job{
 		{Name: "hangs", Every: time.Hour, Read: func(ctx context.Context, _ *source.Run) error {
 			hangs.Add(1)
 			<-ctx.Done()

@@ -9,10 +9,10 @@ import (
 	"assay/internal/curate/reviewed"
 )
 
-// Source loads them every minute. It contacts nobody.
-func Source(env source.Env) source.Source {
+// Job loads them every minute. It contacts nobody.
+func Job(env source.Env) source.Job {
 	settings := &env.Config.Evidence
-	return source.Source{
+	return source.Job{
 		Name: "listings", Every: time.Minute, OnByDefault: len(settings.Listings) > 0 || settings.Editorial() || env.Config.Payments.Networks != nil,
 		Read: func(ctx context.Context, run *source.Run) error { return load(ctx, env, run) },
 	}

@@ -16,9 +16,9 @@ import (
 	"assay/internal/store/facts"
 )
 
-// Source reads the files daily.
-func Source(env source.Env) source.Source {
-	return source.Source{
+// Job reads the files daily.
+func Job(env source.Env) source.Job {
+	return source.Job{
 		Name: "publishers", Every: 24 * time.Hour, OnByDefault: len(env.Config.Evidence.Publishers) > 0,
 		Read: func(ctx context.Context, run *source.Run) error { return pass(ctx, env, run) },
 	}

@@ -15,7 +15,6 @@ import (
 	"assay/internal/domain/entity"
 	"assay/internal/domain/fact"
 	"assay/internal/domain/service"
-	"assay/internal/figures/derive"
 	"assay/internal/limits/hostlimit"
 	"assay/internal/platform/outbound"
 	"assay/internal/store/facts"
@@ -35,17 +34,24 @@ type server struct {
 	last              fact.ConnectionCheck
 }
 
-// Source looks every 15 minutes for servers that are due.
-func Source(env source.Env) source.Source {
-	return source.Source{Name: "connections", Every: 15 * time.Minute, Read: func(ctx context.Context, run *source.Run) error { return pass(ctx, env, run) }}
+// Deriver gives entities as they stood at a moment, in batches.
+type Deriver interface {
+	Some(ctx context.Context, ids []fact.ID, at time.Time, emit func([]*entity.Entity) error) error
+}
+
+// Job looks every 15 minutes for servers that are due.
+func Job(env source.Env, deriver Deriver) source.Job {
+	return source.Job{Name: "connections", Every: 15 * time.Minute, Read: func(ctx context.Context, run *source.Run) error {
+		return pass(ctx, env, deriver, run)
+	}}
 }
 
 // pass checks the servers that are due, those longest unchecked first. It takes one turn of each host at most.
-func pass(ctx context.Context, env source.Env, run *source.Run) error {
+func pass(ctx context.Context, env source.Env, deriver Deriver, run *source.Run) error {
 	if env.Config.ProbesOn() {
 		return nil
 	}
-	due, err := dueServers(ctx, env)
+	due, err := dueServers(ctx, env, deriver)
 	if err != nil {
 		return err
 	}
@@ -67,7 +73,7 @@ func pass(ctx context.Context, env source.Env, run *source.Run) error {
 	return nil
 }
 
-func dueServers(ctx context.Context, env source.Env) ([]server, error) {
+func dueServers(ctx context.Context, env source.Env, deriver Deriver) ([]server, error) {
 	now, policy := env.Clock.Now(), env.Config.Monitor.Policy()
 	ids, err := env.Store.Facts.ListedBy(ctx, fact.SourceMCPRegistry, now)
 	if err != nil {
@@ -82,7 +88,7 @@ func dueServers(ctx context.Context, env source.Env) ([]server, error) {
 		last[check.Entity] = check
 	}
 	var due []server
-	err = derive.Deriver{Store: env.Store}.Some(ctx, ids, now, func(entities []*entity.Entity) error {
+	err = deriver.Some(ctx, ids, now, func(entities []*entity.Entity) error {
 		for _, e := range entities {
 			endpoints := e.Known().Endpoints
 			i := slices.IndexFunc(endpoints, func(url string) bool { return policy.Refuses(url) == "" })

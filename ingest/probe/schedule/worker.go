@@ -79,7 +79,11 @@ func newWorker(storing context.Context, env source.Env, name string) *Worker {
 }
 
 // Serve works until ctx ends. After a failure of ClickHouse or Redis it starts again from what is stored.
+// It returns at once if probing is off.
 func Serve(ctx context.Context, env source.Env) {
+	if !env.Config.ProbesOn() {
+		return
+	}
 	name := rand.Text()
 	for {
 		if err := work(ctx, env, name); err != nil && ctx.Err() == nil {

@@ -15,8 +15,12 @@ import (
 	"github.com/rs/zerolog"
 	"github.com/stretchr/testify/require"
 
-	"assay/graph"
-	"assay/ingest"
+	"assay/ingest/documents"
+	"assay/ingest/documents/listings"
+	"assay/ingest/documents/publishers"
+	"assay/ingest/files"
+	"assay/ingest/probe/connections"
+	"assay/ingest/source"
 	"assay/internal/config"
 	"assay/internal/domain/fact"
 	"assay/internal/limits/hostlimit"
@@ -33,7 +37,7 @@ const day = 24 * time.Hour
 // site is a whole installation on a fake clock, with a web server that stands for the outside.
 type site struct {
 	*testing.T
-	ingest.Env
+	source.Env
 	clock *clockwork.FakeClock
 	api   *apitest.API
 	dir   string
@@ -43,9 +47,9 @@ type site struct {
 
 func newSite(t *testing.T) *site {
 	t.Parallel()
-	api := apitest.New(t, time.Date(2026, 3, 10, 9, 10, 0, 0, time.UTC), func(d *graph.Dependencies) { d.ImportRow = ingest.RowImporter(d.Store, d.Clock) })
+	api := apitest.New(t, time.Date(2026, 3, 10, 9, 10, 0, 0, time.UTC))
 	s := &site{T: t, api: api, clock: api.FakeClock, dir: t.TempDir()}
-	s.Env = ingest.Env{Store: api.Store, Redis: api.Redis, Clock: s.clock, Log: zerolog.New(zerolog.NewTestWriter(t))}
+	s.Env = source.Env{Store: api.Store, Redis: api.Redis, Clock: s.clock, Log: zerolog.New(zerolog.NewTestWriter(t))}
 	s.web = s.serve(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if body, found := s.pages.Load(r.URL.Path); found {
 			_, _ = io.WriteString(w, body.(string))
@@ -81,19 +85,18 @@ func (s *site) configure(text string) {
 	require.NoError(s, err)
 }
 
-func (s *site) trySync(name string) error {
-	return ingest.Sync(s.Log.WithContext(s.Context()), s.Env, name, func(fact.SourceRun) {})
-}
-
 func (s *site) sync(name string) {
 	s.Helper()
-	require.NoError(s, s.trySync(name))
+	job := map[string]source.Job{
+		"listings": listings.Job(s.Env), "documents": documents.Job(s.Env), "publishers": publishers.Job(s.Env), "connections": connections.Job(s.Env, s.api.Deriver),
+	}[name]
+	require.NoError(s, s.RunPass(s.Log.WithContext(s.Context()), job, func(fact.SourceRun) {}))
 }
 
-func (s *site) load(kind, text string, amendment *fact.Amendment) ingest.ImportSummary {
+func (s *site) load(kind, text string, amendment *fact.Amendment) files.Summary {
 	s.Helper()
-	summary, err := ingest.Import(s.Context(), s.Store, kind, ingest.ImportInput{Name: "in.csv", Content: strings.NewReader(text)},
-		ingest.ImportOptions{Now: s.clock.Now(), Amendment: amendment})
+	summary, err := files.Import(s.Context(), s.Store, kind, files.Input{Name: "in.csv", Content: strings.NewReader(text)},
+		files.Options{Now: s.clock.Now(), Amendment: amendment})
 	require.NoError(s, err)
 	return summary
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/stretchr/testify/require"
 
-	"assay/ingest"
+	"assay/ingest/probe"
 	"assay/internal/domain/fact"
 	"assay/internal/domain/service"
 	"assay/internal/platform/outbound"
@@ -48,7 +48,7 @@ func TestHealthAndTheConnectionCheckAgree(t *testing.T) {
 	}
 	for name, endpoint := range endpoints {
 		s.register(name, "1", "", endpoint)
-		check := ingest.Probe(t.Context(), s.Config, s.clock, service.Check{Method: service.MCP, URL: endpoint}).Probe
+		check := probe.New(s.Config, s.clock).Run(t.Context(), service.Check{Method: service.MCP, URL: endpoint}).Probe
 		check.Entity = fact.ID("mcp:" + name)
 		storetest.Insert(t, s.Store, facts.Probes, check)
 	}

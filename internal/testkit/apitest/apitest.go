@@ -19,13 +19,14 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"assay/graph"
-	"assay/ingest/files/push"
+	"assay/ingest/files"
 	"assay/internal/config"
 	"assay/internal/figures/derive"
 	"assay/internal/figures/snapshot"
 	"assay/internal/limits/access"
 	"assay/internal/limits/usage"
 	"assay/internal/serve/httpapi"
+	"assay/internal/serve/upload"
 	"assay/internal/store/facts"
 	"assay/internal/testkit/storetest"
 	"assay/internal/testkit/testenv"
@@ -54,6 +55,7 @@ func New(t testing.TB, now time.Time, changes ...func(*graph.Dependencies)) *API
 	for _, change := range changes {
 		change(&deps)
 	}
+	deps.Importer = files.Importer{Store: deps.Store, Clock: deps.Clock}
 	api := &API{Dependencies: deps, FakeClock: clock, Refresher: derive.NewRefresher(deps.Deriver, clock)}
 	api.serve(t)
 	return api
@@ -74,7 +76,7 @@ func (a *API) serve(t testing.TB) {
 	log := zerolog.New(zerolog.NewTestWriter(t)).Level(zerolog.InfoLevel)
 	a.Door, a.Usage = access.NewDoor(a.Store, a.Redis, a.Clock, a.Config.Access, log), usage.NewCounter(a.Store, a.Clock)
 	server := httptest.NewUnstartedServer(httpapi.Routes{
-		GraphQL: a.Graph, More: map[string]http.Handler{push.Route: push.Handler(a.Store, a.Clock)},
+		GraphQL: a.Graph, More: map[string]http.Handler{upload.Route: upload.Handler(a.Importer)},
 		Access: a.Config.Access, Door: a.Door, Usage: a.Usage, DataAge: httpapi.AgeOf(a.Snapshots, a.Clock),
 	}.Handler())
 	server.Config.BaseContext = func(net.Listener) context.Context { return log.WithContext(t.Context()) }

@@ -11,7 +11,8 @@ import (
 	"github.com/redis/go-redis/v9"
 	"github.com/rs/zerolog"
 
-	"assay/ingest"
+	"assay/ingest/probe/schedule"
+	"assay/ingest/source"
 	"assay/internal/config"
 	"assay/internal/platform/heap"
 	"assay/internal/store"
@@ -39,6 +40,6 @@ func run(log zerolog.Logger) error {
 	go heap.Pace(ctx)
 	settings := &config.Config{}
 	settings.Monitor.Location, settings.Monitor.AllowLoopback, settings.Probes.Enabled = "simulated", true, new(true)
-	ingest.RunProber(ctx, ingest.Env{Store: st, Redis: redis.NewClient(options), Clock: clockwork.NewRealClock(), Log: log, Config: settings})
+	schedule.Serve(ctx, source.Env{Store: st, Redis: redis.NewClient(options), Clock: clockwork.NewRealClock(), Log: log, Config: settings})
 	return st.Close()
 }

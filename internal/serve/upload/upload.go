@@ -1,7 +1,9 @@
-package push
+// Package upload takes files of facts over HTTP.
+package upload
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -12,15 +14,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/jonboulle/clockwork"
 	"github.com/rs/zerolog"
 
-	"assay/ingest"
 	"assay/internal/domain/fact"
+	"assay/internal/domain/push"
 	"assay/internal/limits/access"
 	"assay/internal/serve/httpapi"
-	"assay/internal/store"
-	"assay/internal/store/clickhouse"
 )
 
 // Route is where Handler belongs.
@@ -30,17 +29,22 @@ const (
 	maxBodyBytes = 1 << 30
 	// maxAtOnce bounds memory: each push holds up to two batches, also while ClickHouse is away.
 	maxAtOnce    = 4
-	placeWait    = 5 * time.Second
+	slotWait     = 5 * time.Second
 	retryMessage = ": nothing is lost by sending all of it again"
 )
 
 var parameters = []string{"at", "format", "encoding", "decimal", "dates", "correct", "retract"}
 
+// Pusher stores a file of facts. A fact.Refusal blames the request.
+type Pusher interface {
+	Push(context.Context, push.Request) (push.Result, error)
+}
+
 // Handler streams a request's body into the store.
-func Handler(st *store.Store, clock clockwork.Clock) http.Handler {
-	places := make(chan struct{}, maxAtOnce)
+func Handler(pusher Pusher) http.Handler {
+	slots := make(chan struct{}, maxAtOnce)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		options, err := optionsOf(r)
+		request, err := parseRequest(r)
 		if err == nil && r.ContentLength > maxBodyBytes {
 			err = &http.MaxBytesError{Limit: maxBodyBytes}
 		}
@@ -49,18 +53,18 @@ func Handler(st *store.Store, clock clockwork.Clock) http.Handler {
 			return
 		}
 		select {
-		case places <- struct{}{}:
-			defer func() { <-places }()
-		case <-time.After(placeWait):
-			fail(w, r, &access.Refusal{Code: access.Unavailable, Message: "too many pushes are under way: try again shortly", RetryAfter: placeWait})
+		case slots <- struct{}{}:
+			defer func() { <-slots }()
+		case <-time.After(slotWait):
+			fail(w, r, &access.Refusal{Code: access.Unavailable, Message: "too many pushes are under way: try again shortly", RetryAfter: slotWait})
 			return
 		}
-		options.Now = clock.Now()
-		body := &watchedBody{Reader: http.MaxBytesReader(w, httpapi.Upload(w, r), maxBodyBytes)}
-		result, err := Store(r.Context(), st, r.PathValue("kind"), body, options)
+		body := &bodyReader{Reader: http.MaxBytesReader(w, httpapi.Upload(w, r), maxBodyBytes)}
+		request.Content = body
+		result, err := pusher.Push(r.Context(), request)
 		switch {
 		case err != nil:
-			fail(w, r, cmp.Or(body.fault, err))
+			fail(w, r, cmp.Or(body.err, err))
 		case result.Refused > 0:
 			httpapi.WriteJSON(w, http.StatusUnprocessableEntity, result)
 		default:
@@ -69,46 +73,47 @@ func Handler(st *store.Store, clock clockwork.Clock) http.Handler {
 	})
 }
 
-func optionsOf(r *http.Request) (ingest.ImportOptions, error) {
+func parseRequest(r *http.Request) (push.Request, error) {
 	caller := access.CallerOf(r.Context())
 	if err := caller.Require(access.Ingest, "a push"); err != nil {
-		return ingest.ImportOptions{}, err
+		return push.Request{}, err
 	}
 	query, err := url.ParseQuery(r.URL.RawQuery)
 	if err != nil {
-		return ingest.ImportOptions{}, fact.Refusal("the URL's parameters are not well formed")
+		return push.Request{}, fact.Refusal("the URL's parameters are not well formed")
 	}
 	for name := range maps.Keys(query) {
 		if !slices.Contains(parameters, name) {
-			return ingest.ImportOptions{}, fact.Refuse("unknown parameter %.40q: use %s", name, strings.Join(parameters, ", "))
+			return push.Request{}, fact.Refuse("unknown parameter %.40q: use %s", name, strings.Join(parameters, ", "))
 		}
 	}
-	options := ingest.ImportOptions{
-		At: query.Get("at"), Format: query.Get("format"), Encoding: query.Get("encoding"), Decimal: query.Get("decimal"), Dates: query.Get("dates"),
+	request := push.Request{
+		Kind: r.PathValue("kind"), At: query.Get("at"), Format: query.Get("format"),
+		Encoding: query.Get("encoding"), Decimal: query.Get("decimal"), Dates: query.Get("dates"),
 	}
 	switch correct, retract := query.Has("correct"), query.Has("retract"); {
 	case correct && retract:
-		return options, fact.Refusal("give correct or retract, not both")
+		return request, fact.Refusal("give correct or retract, not both")
 	case correct || retract:
-		options.Amendment = &fact.Amendment{Reason: query.Get("correct") + query.Get("retract"), Retract: retract}
-		return options, caller.Require(access.Admin, "a correction")
+		request.Amendment = &fact.Amendment{Reason: query.Get("correct") + query.Get("retract"), Retract: retract}
+		return request, caller.Require(access.Admin, "a correction")
 	}
-	return options, nil
+	return request, nil
 }
 
-// watchedBody keeps the reason why a body could not be read, which the importer gives only as text.
-type watchedBody struct {
+// bodyReader keeps the reason why a body could not be read, which the importer gives only as text.
+type bodyReader struct {
 	io.Reader
-	fault error
+	err error
 }
 
-func (b *watchedBody) Read(p []byte) (int, error) {
+func (b *bodyReader) Read(p []byte) (int, error) {
 	n, err := b.Reader.Read(p)
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		b.fault = err
+		b.err = err
 	} else if err != nil && !errors.Is(err, io.EOF) {
-		b.fault = fact.Refusal("the body was cut short" + retryMessage)
-		return n, b.fault
+		b.err = fact.Refusal("the body was cut short" + retryMessage)
+		return n, b.err
 	}
 	return n, err
 }
@@ -130,10 +135,10 @@ func failToStore(w http.ResponseWriter, r *http.Request, err error) {
 		zerolog.Ctx(r.Context()).Error().Err(err).Msg("a push could not be stored")
 	}
 	switch {
-	case clickhouse.DiskFull(err):
-		httpapi.WriteError(w, r, http.StatusInsufficientStorage, "DISK_FULL", "the database's disk is full"+retryMessage+" later")
-	case clickhouse.Unavailable(err):
-		httpapi.Refuse(w, r, &access.Refusal{Code: access.Unavailable, Message: "the database is not reachable" + retryMessage, RetryAfter: placeWait})
+	case errors.Is(err, push.ErrDiskFull):
+		httpapi.WriteError(w, r, http.StatusInsufficientStorage, "DISK_FULL", push.ErrDiskFull.Error()+retryMessage+" later")
+	case errors.Is(err, push.ErrUnavailable):
+		httpapi.Refuse(w, r, &access.Refusal{Code: access.Unavailable, Message: push.ErrUnavailable.Error() + retryMessage, RetryAfter: slotWait})
 	default:
 		httpapi.WriteError(w, r, http.StatusInternalServerError, "INTERNAL", "internal error"+retryMessage)
 	}
