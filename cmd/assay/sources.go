@@ -11,8 +11,11 @@ import (
 	"assay/ingest/documents"
 	"assay/ingest/documents/listings"
 	"assay/ingest/documents/publishers"
+	"assay/ingest/models"
 	"assay/ingest/probe/connections"
 	"assay/ingest/registries"
+	"assay/ingest/signals"
+	"assay/ingest/signals/collectors"
 	"assay/ingest/source"
 	"assay/internal/config"
 	"assay/internal/figures/derive"
@@ -22,9 +25,24 @@ import (
 
 // sourceJobs lists every source. Making the list needs only env.Config.
 func sourceJobs(env source.Env, deriver derive.Deriver) []source.Job {
-	return slices.Concat(registries.Jobs(env), discovery.Jobs(env, deriver), []source.Job{
+	targets := signals.NewTargetList(env, deriver)
+	jobs := slices.Concat(registries.Jobs(env), discovery.Jobs(env, targets), models.Jobs(env, targets))
+	for _, collector := range collectors.All(env) {
+		jobs = slices.Insert(jobs, endOfFamily(jobs, collector.Family), collector.Job(env, targets))
+	}
+	return slices.Concat(jobs, discovery.LocalJobs(env, targets), []source.Job{
 		indexesJob(env, deriver), listings.Job(env), documents.Job(env), publishers.Job(env), connections.Job(env, deriver),
 	})
+}
+
+// endOfFamily is the index after a family's last source, so that the help lists a family together.
+func endOfFamily(jobs []source.Job, family string) int {
+	for i, job := range slices.Backward(jobs) {
+		if strings.HasPrefix(job.Name, family) {
+			return i + 1
+		}
+	}
+	return len(jobs)
 }
 
 // indexesJob logs the rebalances that are due.

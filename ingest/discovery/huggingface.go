@@ -2,28 +2,26 @@ package discovery
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"net/http"
 	"net/url"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
+	"assay/ingest/signals"
+	"assay/ingest/signals/huggingface"
 	"assay/ingest/source"
 	"assay/internal/domain/candidate"
 	"assay/internal/domain/fact"
 )
 
-const trendingPlaces = 100
-
-type huggingFace struct{ api }
+const (
+	trendingSignal signals.Name = "hf_trending_rank"
+	trendingSize                = 100
+)
 
 type hubModel struct {
 	ID        string    `json:"id"`
 	Downloads *int      `json:"downloads"`
-	Likes     *int      `json:"likes"`
 	Tags      []string  `json:"tags"`
 	Pipeline  string    `json:"pipeline_tag"`
 	Modified  time.Time `json:"lastModified"`
@@ -46,70 +44,41 @@ func (m hubModel) sighting() (candidate.Sighting, bool) {
 	return candidate.Sighting{Source: fact.SourceHuggingFace, Record: id, Candidate: id, Facts: facts}, err == nil
 }
 
-func (hub huggingFace) trending(ctx context.Context) (rows[hubModel], error) {
-	return getJSON[rows[hubModel]](ctx, hub.api, "/api/models", url.Values{
-		"sort": {"trendingScore"}, "limit": {strconv.Itoa(trendingPlaces)},
+func trendingModels(ctx context.Context, hub source.API) (source.Rows[hubModel], error) {
+	return source.GetJSON[source.Rows[hubModel]](ctx, hub, "/api/models", url.Values{
+		"sort": {"trendingScore"}, "limit": {strconv.Itoa(trendingSize)},
 		"expand": {"downloads", "likes", "tags", "pipeline_tag", "lastModified", "disabled"},
 	})
 }
 
-// trendingRanks gives each entity its model's place. The others get no reading, and none is made an entity.
-func trendingRanks(trending []hubModel, targets []target, at time.Time) []fact.Reading {
-	places := map[string]int{}
-	for i, model := range trending[:min(len(trending), trendingPlaces)] {
-		places["hf:"+strings.ToLower(model.ID)] = i + 1
+// trendingRanks gives each entity its model's rank. The others get no reading, and none is made an entity.
+func trendingRanks(trending []hubModel, targets []signals.Target, at time.Time) []fact.Reading {
+	rankOf := map[string]int{}
+	for i, model := range trending[:min(len(trending), trendingSize)] {
+		rankOf["hf:"+strings.ToLower(model.ID)] = i + 1
 	}
 	var ranks []fact.Reading
 	for _, t := range targets {
-		if place, trends := places[string(t.link("hf"))]; trends {
-			ranks = append(ranks, fact.Reading{Entity: t.id, At: at, Signal: "hf_trending_rank", Value: float64(place)})
+		if rank, trends := rankOf[string(t.Link("hf"))]; trends {
+			ranks = append(ranks, fact.Reading{Entity: t.ID, At: at, Signal: string(trendingSignal), Value: float64(rank)})
 		}
 	}
 	return ranks
 }
 
-func (hub huggingFace) readModel(ctx context.Context, t target, h *harvest) error {
-	owner, name, _ := strings.Cut(t.link("hf").Name(), "/")
-	model, err := getCached[hubModel](ctx, hub.api, "/api/models/"+segment(owner)+"/"+segment(name), url.Values{"expand": {"downloads", "likes"}})
-	h.addCount("hf_downloads_30d", model.Downloads)
-	h.addCount("hf_likes", model.Likes)
-	// A missing or private model is a 401 too. Only this message tells a bad token from it.
-	if reply, refused := errors.AsType[*source.StatusError](err); refused && reply.Status == http.StatusUnauthorized {
-		if reply.Header.Get("X-Error-Message") == "Invalid credentials in Authorization header" {
-			return fmt.Errorf("the token was refused: %w", err)
-		}
-		return nil
-	}
-	return unless(err, http.StatusNotFound)
-}
-
-func (p *Projects) readTrending(ctx context.Context, run *source.Run) error {
-	trending, err := p.huggingFace("huggingface").trending(ctx)
+func (d discoverer) readTrending(ctx context.Context, run *source.Run) error {
+	trending, err := trendingModels(ctx, huggingface.NewAPI(d.env, "huggingface"))
 	if err != nil {
 		return err
 	}
-	sightings := sightingsOf(trending, hubModel.sighting)
+	sightings := signals.SightingsOf(trending, hubModel.sighting)
 	run.Count(len(trending), 0, len(trending)-len(sightings))
-	if err := p.record(ctx, run, sightings); err != nil {
+	if err := signals.StoreSightings(ctx, d.env, run, sightings); err != nil {
 		return err
 	}
-	targets, err := p.entities(ctx)
+	targets, err := d.targets.All(ctx)
 	if err != nil {
 		return err
 	}
-	return p.addReadings(ctx, run, trendingRanks(trending, targets, p.env.Clock.Now()))
-}
-
-var hubLink = regexp.MustCompile(`(?i)^https://huggingface\.co/([\w-][\w.-]*/[\w-][\w.-]*)/?$`)
-
-// hubModelOf is the Hugging Face model that a repository names as its home page, if both have one owner.
-func hubModelOf(repository fact.ID, homepage string) []fact.ID {
-	link := hubLink.FindStringSubmatch(homepage)
-	if link == nil {
-		return nil
-	}
-	if model, err := fact.ParseID("hf:" + link[1]); err == nil && model.Provider() == repository.Provider() {
-		return []fact.ID{model}
-	}
-	return nil
+	return signals.StoreReadings(ctx, d.env, run, trendingRanks(trending, targets, d.env.Clock.Now()))
 }

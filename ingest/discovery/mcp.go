@@ -6,48 +6,51 @@ import (
 	"slices"
 	"time"
 
+	"assay/ingest/signals"
 	"assay/ingest/source"
 	"assay/internal/domain/candidate"
 	"assay/internal/domain/fact"
 )
 
+const listedSignal signals.Name = "mcp_registry_listed"
+
 // linkServers reads what the MCP Registry's sync has stored, and contacts nobody.
-func (p *Projects) linkServers(ctx context.Context, run *source.Run) error {
-	now := p.env.Clock.Now()
-	versions, err := p.env.Store.Catalog.LastListings(ctx, now, fact.SourceMCPRegistry)
+func (d discoverer) linkServers(ctx context.Context, run *source.Run) error {
+	now := d.env.Clock.Now()
+	versions, err := d.env.Store.Catalog.LastListings(ctx, now, fact.SourceMCPRegistry)
 	if err != nil || len(versions) == 0 {
 		return err
 	}
 	sightings := serverSightings(versions)
 	run.Count(len(sightings), 0, 0)
-	changed, err := p.changedSightings(ctx, sightings)
+	changed, err := d.changedSightings(ctx, sightings)
 	if err != nil {
 		return err
 	}
-	if err := p.record(ctx, run, changed); err != nil {
+	if err := signals.StoreSightings(ctx, d.env, run, changed); err != nil {
 		return err
 	}
-	targets, err := p.entities(ctx)
+	targets, err := d.targets.All(ctx)
 	if err != nil {
 		return err
 	}
 	// A repository that was renamed before it was admitted has no alias.
-	repositories, err := p.env.Store.Catalog.CandidateSightings(ctx, fact.SourceGitHub)
+	repositories, err := d.env.Store.Catalog.CandidateSightings(ctx, fact.SourceGitHub)
 	if err != nil {
 		return err
 	}
-	readAt, err := p.registryReadAt(ctx, versions)
+	readAt, err := d.registryReadAt(ctx, versions)
 	if err != nil {
 		return err
 	}
-	return p.addReadings(ctx, run, listedReadings(sightings, repositories, targets, readAt))
+	return signals.StoreReadings(ctx, d.env, run, listedReadings(sightings, repositories, targets, readAt))
 }
 
 // registryReadAt is when the registry is last known to have been read: at its last complete pass or,
 // as with an imported copy, at the date of its newest record.
-func (p *Projects) registryReadAt(ctx context.Context, versions []fact.Listing) (time.Time, error) {
+func (d discoverer) registryReadAt(ctx context.Context, versions []fact.Listing) (time.Time, error) {
 	at := slices.MaxFunc(versions, func(a, b fact.Listing) int { return a.At.Compare(b.At) }).At
-	runs, err := p.env.Store.Journal.SourceRuns(ctx, string(fact.SourceMCPRegistry), 1)
+	runs, err := d.env.Store.Journal.SourceRuns(ctx, string(fact.SourceMCPRegistry), 1)
 	if len(runs) > 0 && runs[0].Watermark.After(at) {
 		at = runs[0].Watermark
 	}
@@ -67,8 +70,8 @@ func serverSightings(versions []fact.Listing) []candidate.Sighting {
 	listed, seen := map[fact.ID]bool{}, map[[2]fact.ID]int{}
 	var sightings []candidate.Sighting
 	for _, version := range versions {
-		links := target{linked: version.Details.Links}
-		repo := links.link("github")
+		server := signals.Target{Linked: version.Details.Links}
+		repo := server.Link("github")
 		if repo == "" {
 			continue
 		}
@@ -83,7 +86,7 @@ func serverSightings(versions []fact.Listing) []candidate.Sighting {
 			continue
 		}
 		facts := candidate.Facts{Description: version.Description, Context: "MCP server", ActiveAt: publishedAt(version).UTC()}
-		for _, link := range slices.Concat(links.links("npm"), links.links("pypi")) {
+		for _, link := range slices.Concat(server.Links("npm"), server.Links("pypi")) {
 			facts.Links, facts.Ecosystems = append(facts.Links, link), append(facts.Ecosystems, link.Prefix())
 		}
 		sightings[seen[key]].Facts, listed[version.Entity] = facts, true
@@ -91,8 +94,8 @@ func serverSightings(versions []fact.Listing) []candidate.Sighting {
 	return sightings
 }
 
-func (p *Projects) changedSightings(ctx context.Context, sightings []candidate.Sighting) ([]candidate.Sighting, error) {
-	stored, err := p.env.Store.Catalog.CandidateSightings(ctx, fact.SourceMCPRegistry)
+func (d discoverer) changedSightings(ctx context.Context, sightings []candidate.Sighting) ([]candidate.Sighting, error) {
+	stored, err := d.env.Store.Catalog.CandidateSightings(ctx, fact.SourceMCPRegistry)
 	last := map[[2]fact.ID]candidate.Facts{}
 	for _, s := range stored {
 		last[[2]fact.ID{s.Record, s.Candidate}] = s.Facts
@@ -103,7 +106,7 @@ func (p *Projects) changedSightings(ctx context.Context, sightings []candidate.S
 }
 
 // listedReadings gives 1 while any server names the repository, under any of its names, and 0 once none does any more.
-func listedReadings(servers, repositories []candidate.Sighting, targets []target, at time.Time) []fact.Reading {
+func listedReadings(servers, repositories []candidate.Sighting, targets []signals.Target, at time.Time) []fact.Reading {
 	listed := map[fact.ID]bool{}
 	for _, s := range servers {
 		listed[s.Candidate] = listed[s.Candidate] || !s.Gone
@@ -116,7 +119,7 @@ func listedReadings(servers, repositories []candidate.Sighting, targets []target
 	var readings []fact.Reading
 	for _, t := range targets {
 		value := -1.0
-		for _, name := range append([]fact.ID{t.id}, t.former...) {
+		for _, name := range append([]fact.ID{t.ID}, t.Aliases...) {
 			if is, ever := listed[name]; is {
 				value = 1
 			} else if ever {
@@ -124,7 +127,7 @@ func listedReadings(servers, repositories []candidate.Sighting, targets []target
 			}
 		}
 		if value >= 0 {
-			readings = append(readings, fact.Reading{Entity: t.id, At: at, Signal: "mcp_registry_listed", Value: value})
+			readings = append(readings, fact.Reading{Entity: t.ID, At: at, Signal: string(listedSignal), Value: value})
 		}
 	}
 	return readings

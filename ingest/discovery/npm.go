@@ -3,17 +3,19 @@ package discovery
 import (
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"net/url"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"assay/ingest/registries/links"
+	"assay/ingest/signals"
+	"assay/ingest/signals/npm"
+	"assay/ingest/source"
 	"assay/internal/domain/candidate"
 	"assay/internal/domain/fact"
+	"assay/internal/limits/hostlimit"
 )
 
 const (
@@ -21,7 +23,15 @@ const (
 	npmReach    = 5000 // results of one query, best first
 )
 
-type npm struct{ search, registry, downloads api }
+type npmSearch struct{ search, registry source.API }
+
+func newNPMSearch(env source.Env) npmSearch {
+	base := npm.Registry(env.Config)
+	return npmSearch{
+		search:   env.API(base, source.ClientConfig{Name: "npm-search", Quota: hostlimit.Quota{Requests: 1, Per: 10 * time.Second}, Throttled: source.WaitAfter429}),
+		registry: env.API(base, source.ClientConfig{Name: "npm", Quota: source.PerMinute(120), Throttled: source.WaitAfter429}),
+	}
+}
 
 type npmResult struct {
 	Downloads struct {
@@ -53,10 +63,10 @@ func (r npmResult) sighting() (candidate.Sighting, bool) {
 	}}, err == nil
 }
 
-func (n npm) searchPage(ctx context.Context, query string, at *position) ([]candidate.Sighting, error) {
-	found, err := getJSON[struct {
-		Objects rows[npmResult] `json:"objects"`
-		Total   *int            `json:"total"`
+func (n npmSearch) searchPage(ctx context.Context, query string, at *position) ([]candidate.Sighting, error) {
+	found, err := source.GetJSON[struct {
+		Objects source.Rows[npmResult] `json:"objects"`
+		Total   *int                   `json:"total"`
 	}](ctx, n.search, "/-/v1/search", url.Values{"text": {query}, "size": {strconv.Itoa(npmPageSize)}, "from": {strconv.Itoa(at.Offset)}})
 	if err != nil {
 		return nil, err
@@ -64,7 +74,7 @@ func (n npm) searchPage(ctx context.Context, query string, at *position) ([]cand
 	if found.Total == nil {
 		return nil, errors.New("the reply is no search result")
 	}
-	sightings := sightingsOf(found.Objects, npmResult.sighting)
+	sightings := signals.SightingsOf(found.Objects, npmResult.sighting)
 	for i := range sightings {
 		if err := at.skipRecord(ctx, n.addDependencies(ctx, &sightings[i])); err != nil {
 			return nil, err
@@ -76,45 +86,13 @@ func (n npm) searchPage(ctx context.Context, query string, at *position) ([]cand
 }
 
 // addDependencies costs a request, so it asks only where the answer can change the points.
-func (n npm) addDependencies(ctx context.Context, s *candidate.Sighting) error {
+func (n npmSearch) addDependencies(ctx context.Context, s *candidate.Sighting) error {
 	if candidate.NamesLLM(append([]string{s.Name, s.Description}, s.Topics...)...) {
 		return nil
 	}
-	manifest, err := getCached[struct {
+	manifest, err := source.GetCached[struct {
 		Dependencies map[string]string `json:"dependencies"`
-	}](ctx, n.registry, "/"+segment(s.Name)+"/latest", nil)
+	}](ctx, n.registry, "/"+source.PathSegment(s.Name)+"/latest", nil)
 	s.Dependencies = slices.Sorted(maps.Keys(manifest.Dependencies))
 	return err
-}
-
-// checkWeek refuses a week with a day on which npm counted nothing at all: every package would seem to have fallen.
-func (n npm) checkWeek(ctx context.Context) error {
-	week, err := getJSON[struct {
-		Days []struct {
-			Day       string `json:"day"`
-			Downloads int64  `json:"downloads"`
-		} `json:"downloads"`
-	}](ctx, n.downloads, "/downloads/range/last-week", nil)
-	if endsRun(ctx, err) {
-		return err
-	}
-	for _, total := range week.Days { // none from a mirror without totals
-		if total.Downloads == 0 {
-			return fmt.Errorf("npm counted no download of any package on %.10s, so nothing is read while the week has that day", total.Day)
-		}
-	}
-	return nil
-}
-
-func (n npm) readDownloads(ctx context.Context, t target, h *harvest) error {
-	return h.addHighest("npm_weekly", t.links("npm"), func(name string) (*int, error) {
-		path := segment(name)
-		if scope, rest, scoped := strings.Cut(name, "/"); scoped {
-			path = segment(scope) + "/" + segment(rest)
-		}
-		point, err := getJSON[struct {
-			Downloads *int `json:"downloads"`
-		}](ctx, n.downloads, "/downloads/point/last-week/"+path, nil)
-		return point.Downloads, err
-	})
 }

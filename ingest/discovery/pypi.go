@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"time"
 
+	"assay/ingest/signals"
+	"assay/ingest/source"
 	"assay/internal/domain/candidate"
 )
 
@@ -18,11 +20,15 @@ var pypiFeeds = []string{"packages.xml", "updates.xml"}
 
 var projectLink = regexp.MustCompile(`/project/([\w.-]+)`)
 
-type pypi struct{ index, stats api }
+type pypiSearch struct{ index source.API }
+
+func newPyPISearch(env source.Env) pypiSearch {
+	return pypiSearch{env.API(env.Config.Source("pypi").Base(""), source.ClientConfig{Name: "pypi", Quota: source.PerMinute(120)}, "json", "xml")}
+}
 
 // feedPage reads the projects that have appeared in a feed since it was last read.
-func (p pypi) feedPage(ctx context.Context, feed string, at *position) ([]candidate.Sighting, error) {
-	answer, err := p.index.get(ctx, "/rss/"+feed, nil, "")
+func (p pypiSearch) feedPage(ctx context.Context, feed string, at *position) ([]candidate.Sighting, error) {
+	answer, err := p.index.Get(ctx, "/rss/"+feed, nil, "")
 	if err != nil {
 		return nil, err
 	}
@@ -35,7 +41,7 @@ func (p pypi) feedPage(ctx context.Context, feed string, at *position) ([]candid
 		} `xml:"channel>item"`
 	}
 	if err := xml.Unmarshal(answer.Body, &rss); err != nil {
-		return nil, fmt.Errorf("%w: %w", errUnreadable, err)
+		return nil, fmt.Errorf("%w: %w", source.ErrUnreadable, err)
 	}
 	var found []pypiProject
 	since := at.From.Add(overlap - feedLag)
@@ -45,27 +51,12 @@ func (p pypi) feedPage(ctx context.Context, feed string, at *position) ([]candid
 		if name == nil || err == nil && published.Before(since) || !candidate.Relevant(name[1], item.Description) {
 			continue
 		}
-		project, err := getCached[pypiProject](ctx, p.index, "/pypi/"+segment(name[1])+"/json", nil)
+		project, err := source.GetCached[pypiProject](ctx, p.index, "/pypi/"+source.PathSegment(name[1])+"/json", nil)
 		if err := at.skipRecord(ctx, err); err != nil {
 			return nil, err
 		}
 		found = append(found, project)
 	}
 	at.Done = true
-	return sightingsOf(found, pypiProject.sighting), nil
-}
-
-func (p pypi) readDownloads(ctx context.Context, t target, h *harvest) error {
-	return h.addHighest("pypi_monthly", t.links("pypi"), func(name string) (*int, error) {
-		recent, err := getJSON[struct {
-			Data struct {
-				LastWeek  int  `json:"last_week"`
-				LastMonth *int `json:"last_month"`
-			} `json:"data"`
-		}](ctx, p.stats, "/api/packages/"+segment(name)+"/recent", nil)
-		if month := recent.Data.LastMonth; month != nil && *month < recent.Data.LastWeek {
-			return nil, err // pypistats gives 0 for a period that it has not summed
-		}
-		return recent.Data.LastMonth, err
-	})
+	return signals.SightingsOf(found, pypiProject.sighting), nil
 }

@@ -9,15 +9,14 @@ import (
 	"slices"
 	"time"
 
+	"assay/ingest/signals"
 	"assay/ingest/source"
 	"assay/internal/domain/candidate"
 	"assay/internal/domain/fact"
-	"assay/internal/limits/hostlimit"
 )
 
 const (
 	pagesPerRun = 50
-	runLength   = 5 * time.Minute
 
 	// Papers appear days after their date, and stories gather points, so each pass looks back over the last.
 	overlap       = 7 * day
@@ -42,16 +41,16 @@ type position struct {
 func (at *position) skipRecord(ctx context.Context, err error) error {
 	reply, answered := errors.AsType[*source.StatusError](err)
 	switch {
-	case err == nil, hasStatus(err, http.StatusNotFound):
+	case err == nil, source.HasStatus(err, http.StatusNotFound):
 		return nil
-	case endsRun(ctx, err):
+	case source.EndsRun(ctx, err):
 		return err
-	case errors.Is(err, errUnreadable), answered && reply.Status < http.StatusInternalServerError:
+	case errors.Is(err, source.ErrUnreadable), answered && reply.Status < http.StatusInternalServerError:
 	default:
 		at.faults++
 	}
 	at.unreadable++
-	if at.faults >= failuresInARow {
+	if at.faults >= source.FailuresInARow {
 		return err
 	}
 	return nil
@@ -61,13 +60,13 @@ func (at *position) skipRecord(ctx context.Context, err error) error {
 type pager func(ctx context.Context, query string, at *position) ([]candidate.Sighting, error)
 
 // search reads a page of each query in turn, so that neither a long one nor a failing one crowds out the others.
-func (p *Projects) search(queries []string, page pager) func(context.Context, *source.Run) error {
+func (d discoverer) search(queries []string, page pager) func(context.Context, *source.Run) error {
 	return func(ctx context.Context, run *source.Run) error {
 		positions := map[string]position{}
 		if run.Cursor != "" && json.Unmarshal([]byte(run.Cursor), &positions) != nil {
 			return fmt.Errorf("%w: its cursor cannot be read", source.ErrIncomplete)
 		}
-		pass := &searchPass{Projects: p, run: run, queries: queries, positions: positions, page: page, failures: map[string]error{}}
+		pass := &searchPass{env: d.env, run: run, queries: queries, positions: positions, page: page, failures: map[string]error{}}
 		if err := pass.read(ctx); err != nil {
 			return err
 		}
@@ -80,7 +79,7 @@ const failuresPerPass = 5
 
 // searchPass is a run of a search.
 type searchPass struct {
-	*Projects
+	env       source.Env
 	run       *source.Run
 	queries   []string
 	positions map[string]position
@@ -91,12 +90,12 @@ type searchPass struct {
 func (s *searchPass) read(ctx context.Context) error {
 	open := slices.DeleteFunc(slices.Clone(s.queries), func(query string) bool { return s.positions[query].Done })
 	for pages := 0; len(open) > 0; pages++ {
-		if pages == pagesPerRun || s.env.Clock.Since(s.run.StartedAt) > runLength {
+		if pages == pagesPerRun || s.env.Clock.Since(s.run.StartedAt) > source.RunLength {
 			return source.ErrMore
 		}
 		query := slices.MinFunc(open, func(a, b string) int { return s.positions[a].Pages - s.positions[b].Pages })
-		err := s.turnPage(ctx, query)
-		if endsRun(ctx, err) {
+		err := s.readPage(ctx, query)
+		if source.EndsRun(ctx, err) {
 			return err
 		}
 		if err != nil {
@@ -118,7 +117,7 @@ func (s *searchPass) conclude() error {
 		if err == nil {
 			continue
 		}
-		refused := isRefusal(err) || hasStatus(err, http.StatusBadRequest, http.StatusUnprocessableEntity)
+		refused := source.IsRefusal(err) || source.HasStatus(err, http.StatusBadRequest, http.StatusUnprocessableEntity)
 		failedBefore := slices.ContainsFunc(s.run.Failing, func(f fact.FailingTarget) bool { return f.Target == query })
 		switch {
 		case upstreamWorks && (refused || failedBefore || lastTry):
@@ -133,13 +132,7 @@ func (s *searchPass) conclude() error {
 	return nil
 }
 
-// endsRun is true for a fault that the next request would meet as well.
-func endsRun(ctx context.Context, err error) bool {
-	_, throttled := errors.AsType[*hostlimit.Busy](err)
-	return throttled || err != nil && ctx.Err() != nil
-}
-
-func (s *searchPass) turnPage(ctx context.Context, query string) error {
+func (s *searchPass) readPage(ctx context.Context, query string) error {
 	run, at := s.run, s.positions[query]
 	at.From, at.To = run.PassStart.Add(-firstLookBack), run.PassStart
 	if !run.Watermark.IsZero() {
@@ -149,7 +142,7 @@ func (s *searchPass) turnPage(ctx context.Context, query string) error {
 	if err != nil {
 		return err
 	}
-	if err := s.record(ctx, run, sightings); err != nil {
+	if err := signals.StoreSightings(ctx, s.env, run, sightings); err != nil {
 		return err
 	}
 	run.Count(len(sightings), 0, at.unreadable)

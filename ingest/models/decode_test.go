@@ -30,7 +30,7 @@ func TestCatalogueFoldsVariantsAndKeepsOnlyRealPrices(t *testing.T) {
 	c, err := DecodeCatalogue([]byte(sampleCatalogue), readAt)
 	require.NoError(t, err)
 	require.Equal(t, []int{14, 8, 4, 1, 2}, []int{c.Rows, len(c.Listings), c.Folded, c.Routers, c.Unusable})
-	require.Equal(t, []fact.Reading{{Entity: "model:vendor/vendor-large-2512", At: readAt, Signal: priceSignal, Value: 2.5}}, c.Prices)
+	require.Equal(t, []fact.Reading{{Entity: "model:vendor/vendor-large-2512", At: readAt, Signal: string(priceSignal), Value: 2.5}}, c.Prices)
 
 	byID := map[fact.ID]fact.Listing{}
 	for _, listing := range c.Listings {

@@ -16,10 +16,11 @@ import (
 	"golang.org/x/text/transform"
 
 	"assay/ingest/files/cell"
+	"assay/ingest/signals"
 	"assay/internal/domain/fact"
 )
 
-const priceSignal = "openrouter_price_blended"
+const priceSignal signals.Name = "openrouter_price_blended"
 
 // Catalogue is OpenRouter's list as facts.
 type Catalogue struct {
@@ -77,7 +78,7 @@ func DecodeCatalogue(reply []byte, at time.Time) (Catalogue, error) {
 		model := listing.Details.Model
 		model.Variants = slices.Sorted(slices.Values(variants[id]))
 		if model.InputPrice != nil {
-			c.Prices = append(c.Prices, fact.Reading{Entity: id, At: at, Signal: priceSignal, Value: (*model.InputPrice + *model.OutputPrice) / 2})
+			c.Prices = append(c.Prices, fact.Reading{Entity: id, At: at, Signal: string(priceSignal), Value: (*model.InputPrice + *model.OutputPrice) / 2})
 		}
 		c.Listings = append(c.Listings, listing)
 	}

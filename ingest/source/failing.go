@@ -2,10 +2,13 @@ package source
 
 import (
 	"cmp"
+	"context"
+	"errors"
 	"fmt"
 	"slices"
 
 	"assay/internal/domain/fact"
+	"assay/internal/limits/hostlimit"
 )
 
 const (
@@ -40,4 +43,26 @@ func (r *Run) failingSummary() string {
 	default:
 		return fmt.Sprintf("%d targets are set aside", count)
 	}
+}
+
+// FailuresInARow is how many failed requests it takes to suspect the upstream, and not the things asked for.
+const FailuresInARow = 3
+
+type refusal struct{ error }
+
+func (r refusal) Unwrap() error { return r.error }
+
+// Refusal marks an upstream's answer that it will not serve one target, whatever it does for others.
+func Refusal(err error) error { return refusal{err} }
+
+// IsRefusal tells whether Refusal marked the error.
+func IsRefusal(err error) bool {
+	_, refused := errors.AsType[refusal](err)
+	return refused
+}
+
+// EndsRun is true for an error that the next request would meet as well.
+func EndsRun(ctx context.Context, err error) bool {
+	_, throttled := errors.AsType[*hostlimit.Busy](err)
+	return throttled || err != nil && ctx.Err() != nil
 }

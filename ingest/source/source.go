@@ -46,6 +46,9 @@ type Job struct {
 	Read func(ctx context.Context, run *Run) error
 }
 
+// RunLength is how long a search or a collector reads before it ends its run with ErrMore.
+const RunLength = 5 * time.Minute
+
 var (
 	// ErrMore ends a run that reached its bound. The next goes on from the saved cursor.
 	ErrMore = errors.New("the run reached its bound, and the pass has more to read")

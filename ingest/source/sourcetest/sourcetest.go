@@ -18,9 +18,9 @@ import (
 // Start is where the clock begins: a Monday at midnight.
 var Start = time.Date(2026, time.March, 2, 0, 0, 0, 0, time.UTC)
 
-type hasty struct{ *clockwork.FakeClock }
+type skippingClock struct{ *clockwork.FakeClock }
 
-func (c hasty) After(d time.Duration) <-chan time.Time {
+func (c skippingClock) After(d time.Duration) <-chan time.Time {
 	passed := c.FakeClock.After(d)
 	c.Advance(max(d, 0))
 	return passed
@@ -29,7 +29,15 @@ func (c hasty) After(d time.Duration) <-chan time.Time {
 // Env allows loopback, and names no source.
 func Env(t testing.TB) (source.Env, *clockwork.FakeClock) {
 	t.Helper()
+	env, clock := EnvWithoutStore(t)
+	env.Store = storetest.New(t)
+	return env, clock
+}
+
+// EnvWithoutStore starts no ClickHouse, for a test that only makes requests.
+func EnvWithoutStore(t testing.TB) (source.Env, *clockwork.FakeClock) {
+	t.Helper()
 	clock, settings := clockwork.NewFakeClockAt(Start), &config.Config{}
 	settings.Monitor.AllowLoopback, settings.Sources = true, map[string]*config.Source{}
-	return source.Env{Store: storetest.New(t), Redis: testenv.Redis(t), Clock: hasty{clock}, Log: zerolog.Nop(), Config: settings}, clock
+	return source.Env{Redis: testenv.Redis(t), Clock: skippingClock{clock}, Log: zerolog.Nop(), Config: settings}, clock
 }
