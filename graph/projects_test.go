@@ -90,7 +90,7 @@ func TestTheQueueIsPagedAndReviewed(t *testing.T) {
 		sightings = append(sightings, candidate.Sighting{Source: fact.SourceGitHub, Record: id, Candidate: id, At: afterRebalance, Facts: candidate.Facts{Description: "For Claude"}})
 	}
 	require.NoError(t, api.Store.Catalog.InsertSightings(t.Context(), sightings))
-	_, err := admission.Settle(t.Context(), api.Store, afterRebalance)
+	_, err := admission.Run(t.Context(), api.Store, afterRebalance)
 	require.NoError(t, err)
 	var first struct {
 		Candidates struct{ PageInfo struct{ EndCursor string } }

@@ -49,7 +49,7 @@ func LocalJobs(env source.Env, targets *signals.TargetList) []source.Job {
 }
 
 func (d discoverer) admit(ctx context.Context, run *source.Run) error {
-	outcome, err := admission.Settle(ctx, d.env.Store, d.env.Clock.Now())
+	outcome, err := admission.Run(ctx, d.env.Store, d.env.Clock.Now())
 	stored := len(outcome.Listings) + len(outcome.Aliases)
 	run.Count(len(outcome.Judgements), stored, 0)
 	if stored > 0 {

@@ -76,7 +76,8 @@ func (c checker) settled(ctx context.Context, listings []fact.Listing, now time.
 func (c checker) check(ctx context.Context, id fact.ID, url string) error {
 	check := fact.DocumentCheck{Entity: id, At: c.Clock.Now(), URL: url, Outcome: fact.DocumentUnreadable}
 	var text string
-	if text, check.Problem = c.read(ctx, url); check.Problem == "" {
+	text, check.Problem = c.read(ctx, url)
+	if check.Problem == "" {
 		if err := c.compare(ctx, &check, text); err != nil {
 			return err
 		}
@@ -95,7 +96,8 @@ func (c checker) read(ctx context.Context, url string) (text, problem string) {
 		c.Log.Warn().Err(err).Str("url", url).Msg("a document could not be fetched")
 		return "", "fetch-failed"
 	}
-	if text, err = page.Text(body, contentType); err != nil {
+	text, err = page.Text(body, contentType)
+	if err != nil {
 		return "", "no-readable-text"
 	}
 	return text, ""
@@ -106,7 +108,8 @@ func (c checker) compare(ctx context.Context, check *fact.DocumentCheck, text st
 	if err != nil {
 		return err
 	}
-	switch check.Hash = page.Hash(text); {
+	check.Hash = page.Hash(text)
+	switch {
 	case before == nil:
 		check.Outcome = fact.DocumentFirstRead
 	case before.Hash == check.Hash:

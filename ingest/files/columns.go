@@ -49,7 +49,7 @@ var (
 )
 
 // wanted is what the file's header must or may have.
-func (j *Job) wanted(columns []Column) []records.Column {
+func (j *importJob) wanted(columns []Column) []records.Column {
 	wanted := make([]records.Column, len(columns))
 	for i, c := range columns {
 		wanted[i] = records.Column{

@@ -25,9 +25,9 @@ const (
 )
 
 // open starts reading the input, and finds out whether it is text.
-func (j *Job) open(input io.Reader) error {
-	j.source = newSource(input)
-	content, gzipped, err := decompressed(j.source)
+func (j *importJob) open(input io.Reader) error {
+	j.input = newReplayReader(input)
+	content, gzipped, err := decompressed(j.input)
 	if err != nil {
 		return err
 	}
@@ -43,20 +43,20 @@ func (j *Job) open(input io.Reader) error {
 	case zipMagic, parquetMagic:
 		j.magic = magic
 		if gzipped {
-			j.unpacked = newSource(buffered)
+			j.unpacked = newReplayReader(buffered)
 		}
 	}
 	return nil
 }
 
-func (j *Job) close() {
-	j.source.close()
+func (j *importJob) close() {
+	j.input.close()
 	j.unpacked.close()
 }
 
 // again gives the decompressed content from its start.
-func (j *Job) again() (io.Reader, error) {
-	whole, err := j.source.whole()
+func (j *importJob) again() (io.Reader, error) {
+	whole, err := j.input.whole()
 	if err != nil {
 		return nil, err
 	}
@@ -65,7 +65,7 @@ func (j *Job) again() (io.Reader, error) {
 }
 
 // text makes content UTF-8. A byte order mark outranks the user's choice.
-func (j *Job) text(content io.Reader) io.Reader {
+func (j *importJob) text(content io.Reader) io.Reader {
 	if j.encoding == nil {
 		return content
 	}
@@ -73,16 +73,16 @@ func (j *Job) text(content io.Reader) io.Reader {
 }
 
 // checkedText is text for the parsers that would replace a byte that is not UTF-8 without a word.
-func (j *Job) checkedText(content io.Reader) io.Reader {
+func (j *importJob) checkedText(content io.Reader) io.Reader {
 	return transform.NewReader(j.text(content), transform.Chain(unicode.BOMOverride(transform.Nop), encoding.UTF8Validator))
 }
 
 // records reads the rows in content, which is j.content or comes from again.
-func (j *Job) records(content io.Reader, columns []records.Column) (records.Reader, error) {
+func (j *importJob) records(content io.Reader, columns []records.Column) (records.Reader, error) {
 	if j.magic == "" {
 		return records.Open(j.text(content), j.format, columns)
 	}
-	from := j.source
+	from := j.input
 	if j.unpacked != nil {
 		from = j.unpacked
 	}

@@ -52,7 +52,8 @@ func (t *tableKind[T]) correctHeld(ctx context.Context, row *Row, held []records
 	var good []T
 	row.keyOnly, row.stored = true, nil
 	for i := range held {
-		if keys[i] = parseRecord(row, &held[i], t.parse); row.cause == "" {
+		keys[i] = parseRecord(row, &held[i], t.parse)
+		if row.cause == "" {
 			good = append(good, keys[i])
 		}
 	}

@@ -71,8 +71,8 @@ func (s settings) correcting() bool {
 	return s.amendment != nil && !s.amendment.Retract && !s.amendment.Adds()
 }
 
-// Job is the import of one input.
-type Job struct {
+// importJob is the import of one input.
+type importJob struct {
 	Store   *store.Store
 	Folder  fs.FS
 	Now     time.Time
@@ -82,14 +82,14 @@ type Job struct {
 	settings
 
 	kind     string
-	source   *source
-	content  io.Reader // decompressed; nil for a folder
-	magic    string    // the first bytes of content that is not text
-	unpacked *source   // of such content, if it came gzipped
+	input    *replayReader
+	content  io.Reader     // decompressed; nil for a folder
+	magic    string        // the first bytes of content that is not text
+	unpacked *replayReader // of such content, if it came gzipped
 }
 
 // Unreadable blames the input as a whole.
-func (j *Job) Unreadable(err error) error {
+func (j *importJob) Unreadable(err error) error {
 	if errors.Is(err, encoding.ErrInvalidUTF8) {
 		err = errNotUTF8
 	}
@@ -103,7 +103,7 @@ func (j *Job) Unreadable(err error) error {
 // Import stores the facts of one input. Rows that it refuses are in the summary, and are no error.
 // An error is a *Problem if the input or the options are at fault; the rows before that point are stored.
 func Import(ctx context.Context, st *store.Store, kindName string, input Input, options Options) (Summary, error) {
-	job := &Job{
+	job := &importJob{
 		Store: st, Folder: input.Folder, Now: options.Now,
 		Summary: Summary{File: input.Name, maxProblems: cmp.Or(options.MaxProblems, DefaultMaxProblems)},
 	}

@@ -263,12 +263,12 @@ func TestAFailedInsertIsNotBlamedOnTheFile(t *testing.T) {
 // batchSizes notes how many rows come between flushes.
 type batchSizes[T any] []int
 
-func (b *batchSizes[T]) Add(placed[T]) error { (*b)[len(*b)-1]++; return nil }
-func (b *batchSizes[T]) Flush() error        { *b = append(*b, 0); return nil }
+func (b *batchSizes[T]) Add(locatedFact[T]) error { (*b)[len(*b)-1]++; return nil }
+func (b *batchSizes[T]) Flush() error             { *b = append(*b, 0); return nil }
 
 func readOnly[T any](t testing.TB, kind Kind, text string, parse func(*Row) T) (Summary, []int) {
 	t.Helper()
-	job, sizes := &Job{Now: importTime, At: importTime}, batchSizes[T]{0}
+	job, sizes := &importJob{Now: importTime, At: importTime}, batchSizes[T]{0}
 	require.NoError(t, job.open(strings.NewReader(text)))
 	row, err := openRows(t.Context(), job, kind.Columns)
 	require.NoError(t, err)

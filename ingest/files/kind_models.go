@@ -12,7 +12,7 @@ import (
 
 const maxAliasBytes = 1 << 20
 
-var openRouter = Kind{Name: "openrouter", About: "OpenRouter's list of models, as saved", load: func(ctx context.Context, job *Job) error {
+var openRouter = Kind{Name: "openrouter", About: "OpenRouter's list of models, as saved", load: func(ctx context.Context, job *importJob) error {
 	catalogue, err := datedCatalogue(ctx, job)
 	if err != nil {
 		return err
@@ -29,7 +29,7 @@ var openRouter = Kind{Name: "openrouter", About: "OpenRouter's list of models, a
 	return err
 }}
 
-func datedCatalogue(ctx context.Context, job *Job) (models.Catalogue, error) {
+func datedCatalogue(ctx context.Context, job *importJob) (models.Catalogue, error) {
 	reply, err := decodeWhole(job, models.MaxBytes, func(reply []byte) ([]byte, error) { return reply, nil })
 	if err != nil {
 		return models.Catalogue{}, job.Unreadable(err)
@@ -48,18 +48,18 @@ func datedCatalogue(ctx context.Context, job *Job) (models.Catalogue, error) {
 	return models.DecodeCatalogue(reply, job.At)
 }
 
-var epoch = boardKind("epoch", "Epoch AI's benchmark export, as its zip or a folder", true, func(job *Job) (*models.Board, error) {
+var epoch = boardKind("epoch", "Epoch AI's benchmark export, as its zip or a folder", true, func(job *importJob) (*models.Board, error) {
 	if job.Folder != nil {
 		return models.DecodeEpoch(job.Folder, job.At)
 	}
 	return decodeWhole(job, models.MaxBytes, func(export []byte) (*models.Board, error) { return models.DecodeEpochZip(export, job.At) })
 })
 
-var aider = boardKind("aider", "Aider's polyglot leaderboard, as saved", false, func(job *Job) (*models.Board, error) {
+var aider = boardKind("aider", "Aider's polyglot leaderboard, as saved", false, func(job *importJob) (*models.Board, error) {
 	return decodeWhole(job, models.MaxBytes, func(text []byte) (*models.Board, error) { return models.DecodeAider(text, job.At) })
 })
 
-var modelAliases = Kind{Name: "model-aliases", About: "YAML that says which model a leaderboard's name means", load: func(ctx context.Context, job *Job) error {
+var modelAliases = Kind{Name: "model-aliases", About: "YAML that says which model a leaderboard's name means", load: func(ctx context.Context, job *importJob) error {
 	text, err := decodeWhole(job, maxAliasBytes, func(text []byte) ([]byte, error) {
 		aliases, err := models.ParseAliases(text)
 		job.Summary.Read = len(aliases)
@@ -71,8 +71,8 @@ var modelAliases = Kind{Name: "model-aliases", About: "YAML that says which mode
 	return models.Library{Store: job.Store}.SetAliases(ctx, text)
 }}
 
-func boardKind(name, about string, folders bool, decode func(*Job) (*models.Board, error)) Kind {
-	return Kind{Name: name, About: about, Folders: folders, load: func(ctx context.Context, job *Job) error {
+func boardKind(name, about string, folders bool, decode func(*importJob) (*models.Board, error)) Kind {
+	return Kind{Name: name, About: about, Folders: folders, load: func(ctx context.Context, job *importJob) error {
 		board, err := decode(job)
 		if err != nil {
 			return job.Unreadable(err)
@@ -108,7 +108,7 @@ func boardKind(name, about string, folders bool, decode func(*Job) (*models.Boar
 	}}
 }
 
-func decodeWhole[T any](job *Job, limit int, decode func([]byte) (T, error)) (T, error) {
+func decodeWhole[T any](job *importJob, limit int, decode func([]byte) (T, error)) (T, error) {
 	from := job.content
 	if job.magic == "" {
 		from = job.checkedText(from)

@@ -12,20 +12,20 @@ import (
 	"assay/internal/store/facts"
 )
 
-var mcpRegistry = Kind{Name: "mcp-registry", About: "saved replies of the MCP Registry", load: func(ctx context.Context, job *Job) error {
+var mcpRegistry = Kind{Name: "mcp-registry", About: "saved replies of the MCP Registry", load: func(ctx context.Context, job *importJob) error {
 	return loadSaved(ctx, job, []string{"servers"}, func(records []json.RawMessage) (registries.Tally, error) {
 		return registries.StoreServers(ctx, job.Store, records, fact.Moment(job.At), job.Now)
 	})
 }}
 
-var x402List = Kind{Name: "x402-list", About: "saved replies of an x402 discovery list", load: func(ctx context.Context, job *Job) error {
+var x402List = Kind{Name: "x402-list", About: "saved replies of an x402 discovery list", load: func(ctx context.Context, job *importJob) error {
 	return loadSaved(ctx, job, []string{"items", "resources"}, func(records []json.RawMessage) (registries.Tally, error) {
 		return registries.StoreResources(ctx, job.Store, fact.SourceX402File, records, fact.Moment(job.At), job.Now)
 	})
 }}
 
 // dateSaved is dateBy for an upstream's records, whatever their spacing and the order of their keys.
-func dateSaved(ctx context.Context, job *Job, keys []string) error {
+func dateSaved(ctx context.Context, job *importJob, keys []string) error {
 	if job.pushed {
 		return nil
 	}
@@ -48,7 +48,7 @@ func dateSaved(ctx context.Context, job *Job, keys []string) error {
 	return job.dateBy(ctx, content)
 }
 
-func loadSaved(ctx context.Context, job *Job, keys []string, save func([]json.RawMessage) (registries.Tally, error)) error {
+func loadSaved(ctx context.Context, job *importJob, keys []string, save func([]json.RawMessage) (registries.Tally, error)) error {
 	if err := dateSaved(ctx, job, keys); err != nil {
 		return err
 	}

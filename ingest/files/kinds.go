@@ -33,7 +33,7 @@ type Kind struct {
 	Columns []Column // nil for an upstream's format
 	Folders bool     // it reads a folder as well as a file
 
-	load func(context.Context, *Job) error
+	load func(context.Context, *importJob) error
 }
 
 // Kinds lists what can be imported.

@@ -14,16 +14,16 @@ import (
 // Row is the row being read. A getter gives the zero value for an empty cell or one that it refuses,
 // and the first refusal stands for the row.
 type Row struct {
-	job     *Job
+	job     *importJob
 	reader  records.Reader
 	columns []Column
 	keyOnly bool        // only the key's columns are read
 	stored  fact.Values // of the fact that the row corrects
 
-	survey     *survey // nil until it is needed
-	surveyFile func() (*survey, error)
-	dateFile   func() error // sets the job's time before the first undated row takes it
-	fatal      error        // refuses the whole file
+	scan     *fileScan // nil until it is needed
+	scanFile func() (*fileScan, error)
+	dateFile func() error // sets the job's time before the first undated row takes it
+	fatal    error        // refuses the whole file
 
 	record              *records.Record
 	lastPlace           int
@@ -62,15 +62,16 @@ func (r *Row) begin(record *records.Record) {
 	r.undated.thisRow, r.misplaced.thisRow = false, false
 }
 
-// surveyed looks at the whole file, the first time that a row depends on it. That waits for the end of a stream.
-func (r *Row) surveyed() *survey {
-	if r.survey == nil {
+// scanned looks at the whole file, the first time that a row depends on it. That waits for the end of a stream.
+func (r *Row) scanned() *fileScan {
+	if r.scan == nil {
 		var err error
-		if r.survey, err = r.surveyFile(); err != nil {
-			r.survey, r.fatal = &survey{}, r.job.Unreadable(err)
+		r.scan, err = r.scanFile()
+		if err != nil {
+			r.scan, r.fatal = &fileScan{}, r.job.Unreadable(err)
 		}
 	}
-	return r.survey
+	return r.scan
 }
 
 func (r *Row) accept() {
@@ -115,8 +116,8 @@ func (r *Row) states(column string) bool {
 	return r.Has(column) || r.stored != nil && !r.raw(column).Absent
 }
 
-// place starts from the column that was read last, since getters mostly want that one or the next.
-func (r *Row) place(column string) int {
+// columnIndex searches from the column that was read last, since getters mostly want that one or the next.
+func (r *Row) columnIndex(column string) int {
 	for range r.columns {
 		if r.columns[r.lastPlace].Name == column {
 			return r.lastPlace
@@ -130,11 +131,11 @@ func (r *Row) place(column string) int {
 
 // raw gives a column's cell, whatever it holds.
 func (r *Row) raw(column string) records.Cell {
-	place := r.place(column)
-	if place < 0 || r.keyOnly && !r.columns[place].Key {
+	index := r.columnIndex(column)
+	if index < 0 || r.keyOnly && !r.columns[index].Key {
 		return records.Cell{Absent: true}
 	}
-	return r.record.Cells[place]
+	return r.record.Cells[index]
 }
 
 // single refuses a list or an object.
@@ -153,7 +154,7 @@ func (r *Row) cell(column string) records.Cell {
 	if c.Text != "" {
 		return c
 	}
-	if place := r.place(column); place >= 0 && r.columns[place].Required && (r.columns[place].Key || !r.keyOnly) {
+	if index := r.columnIndex(column); index >= 0 && r.columns[index].Required && (r.columns[index].Key || !r.keyOnly) {
 		r.Refuse(column, "a value is required")
 	}
 	return c

@@ -45,9 +45,9 @@ func (r *Row) undatedTime() time.Time {
 	const column = "at"
 	if r.job.at.IsZero() {
 		switch {
-		case r.columns[r.place(column)].Required:
+		case r.columns[r.columnIndex(column)].Required:
 			r.Refuse(column, "a value is required")
-		case !r.single(column).Absent || r.surveyed().dated:
+		case !r.single(column).Absent || r.scanned().dated:
 			r.Refuse(column, "the file is dated, and this row is not: give it a time, or pass --at for the rows without one")
 		case r.job.needTime:
 			r.Refuse(column, "give the row a time, or the request an `at`, so that a retry stores it only once")
@@ -56,7 +56,7 @@ func (r *Row) undatedTime() time.Time {
 			r.dateFile = nil
 		}
 	} else if r.undated.count == 0 && columnOfTimes(r.reader) != "" {
-		r.surveyed() // which refuses the file if that column is all that tells its rows apart
+		r.scanned() // which refuses the file if that column is all that tells its rows apart
 	}
 	r.undated.thisRow = true
 	if err := fact.CheckTime(r.job.At, r.job.Now); err != nil {
@@ -74,7 +74,7 @@ func (r *Row) Time(column string) time.Time {
 	if text != r.timeText {
 		at, err := cell.Time(text, r.job.dates)
 		if cell.NeedsOrder(err) {
-			at, err = cell.Time(text, r.surveyed().order)
+			at, err = cell.Time(text, r.scanned().order)
 		}
 		if !r.check(column, err) || !r.check(column, fact.CheckTime(at, r.job.Now)) {
 			return time.Time{}

@@ -13,19 +13,19 @@ import (
 
 // saver stores batches, one at a time.
 type saver[T any] struct {
-	table      facts.Table[T]
-	job        *Job
-	outcome    Summary
-	abandoned  atomic.Bool             // the file was refused
-	surveyFile func() (*survey, error) // nil for a stream
+	table     facts.Table[T]
+	job       *importJob
+	outcome   Summary
+	abandoned atomic.Bool               // the file was refused
+	scanFile  func() (*fileScan, error) // nil for a stream
 }
 
-func (s *saver[T]) save(ctx context.Context, batch []placed[T]) error {
+func (s *saver[T]) save(ctx context.Context, batch []locatedFact[T]) error {
 	if s.abandoned.Load() {
 		return nil
 	}
-	if s.surveyFile != nil {
-		if _, err := s.surveyFile(); err != nil {
+	if s.scanFile != nil {
+		if _, err := s.scanFile(); err != nil {
 			return err
 		}
 	}
@@ -51,7 +51,7 @@ func (s *saver[T]) save(ctx context.Context, batch []placed[T]) error {
 	return nil
 }
 
-func (s *saver[T]) write(ctx context.Context, batch []placed[T]) (unmatched []int, err error) {
+func (s *saver[T]) write(ctx context.Context, batch []locatedFact[T]) (unmatched []int, err error) {
 	amendment := s.job.amendment
 	if amendment == nil || amendment.Adds() {
 		differing, err := s.table.InsertComparing(ctx, s.job.Store.DB, clickhouse.Rows[T]{Count: len(batch), At: func(i int) *T { return &batch[i].fact }})

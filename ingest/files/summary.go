@@ -65,10 +65,10 @@ type Problem struct {
 
 // Error has the form FILE:LINE: column: cause.
 func (p *Problem) Error() string {
-	place := p.File
+	location := p.File
 	if p.Line > 0 {
-		place += ":" + strconv.Itoa(p.Line)
+		location += ":" + strconv.Itoa(p.Line)
 	}
-	parts := []string{place, p.Column, p.Cause}
+	parts := []string{location, p.Column, p.Cause}
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ": ")
 }

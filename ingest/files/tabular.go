@@ -35,14 +35,14 @@ func tabular[T any](name, about string, table facts.Table[T], columns []Column, 
 	return Kind{Name: name, About: about, Columns: columns, load: t.load}
 }
 
-func (t *tableKind[T]) load(ctx context.Context, job *Job) error {
+func (t *tableKind[T]) load(ctx context.Context, job *importJob) error {
 	row, err := openRows(ctx, job, t.columns)
 	if err != nil {
 		return err
 	}
 	defer row.reader.Close()
 	if job.amendment == nil && !job.pushed {
-		row.dateFile = func() error { return t.dateRows(ctx, job, row.survey) }
+		row.dateFile = func() error { return t.dateRows(ctx, job, row.scan) }
 	}
 	err = t.store(ctx, row)
 	if err == nil && row.dateFile != nil && row.undated.count > 0 && row.undated.count == job.Summary.Read-job.Summary.Refused {
@@ -59,15 +59,15 @@ func (t *tableKind[T]) store(ctx context.Context, row *Row) (err error) {
 	if job.smallBatches {
 		rowBytes = smallRowBytes
 	}
-	maxRows := rowBytes / int(reflect.TypeFor[placed[T]]().Size())
+	maxRows := rowBytes / int(reflect.TypeFor[locatedFact[T]]().Size())
 	if job.amendment != nil {
 		maxRows = correctedRows
 	}
-	// A file is surveyed beside its reading, and nothing is stored before that ends. A stream cannot wait for it.
-	if job.source.direct != nil {
-		saver.surveyFile = sync.OnceValues(row.surveyFile)
-		row.surveyFile = saver.surveyFile
-		go func() { _, _ = saver.surveyFile() }() // it gives the same again
+	// A file is scanned while it is read, and nothing is stored until the scan ends. A stream cannot wait for that.
+	if job.input.direct != nil {
+		saver.scanFile = sync.OnceValues(row.scanFile)
+		row.scanFile = saver.scanFile
+		go func() { _, _ = saver.scanFile() }() // it gives the same again
 	}
 	writer := clickhouse.NewWriter(ctx, clickhouse.WriterOptions{MaxRows: maxRows, MaxDelay: batchDelay}, saver.save)
 	if job.correcting() {
@@ -75,8 +75,8 @@ func (t *tableKind[T]) store(ctx context.Context, row *Row) (err error) {
 	} else {
 		err = readRows(ctx, row, t.parse, writer)
 	}
-	if saver.surveyFile != nil {
-		row.surveyed()
+	if saver.scanFile != nil {
+		row.scanned()
 	}
 	saver.abandoned.Store(row.fatal != nil)
 	if failed := writer.Close(); failed != nil {
@@ -90,19 +90,19 @@ func (t *tableKind[T]) store(ctx context.Context, row *Row) (err error) {
 	return err
 }
 
-// placed is a fact with where it came from.
-type placed[T any] struct {
+// locatedFact is a fact with where it came from.
+type locatedFact[T any] struct {
 	fact T
 	line int
 	atMs int64
 }
 
 type batcher[T any] interface {
-	Add(placed[T]) error
+	Add(locatedFact[T]) error
 	Flush() error
 }
 
-func openRows(ctx context.Context, job *Job, columns []Column) (*Row, error) {
+func openRows(ctx context.Context, job *importJob, columns []Column) (*Row, error) {
 	row := &Row{job: job, keyOnly: job.retracting()}
 	for _, c := range slices.Concat(columns, []Column{clockColumn}) {
 		if c.Key || !row.keyOnly {
@@ -110,11 +110,12 @@ func openRows(ctx context.Context, job *Job, columns []Column) (*Row, error) {
 		}
 	}
 	var err error
-	if row.reader, err = job.records(job.content, job.wanted(row.columns)); err != nil {
+	row.reader, err = job.records(job.content, job.wanted(row.columns))
+	if err != nil {
 		return nil, job.Unreadable(err)
 	}
 	row.labels = make([][]string, len(row.columns))
-	row.surveyFile = func() (*survey, error) { return surveyFile(ctx, job, row.columns) }
+	row.scanFile = func() (*fileScan, error) { return scanFile(ctx, job, row.columns) }
 	return row, nil
 }
 
@@ -158,7 +159,7 @@ func finishRow[T any](row *Row, parsed T, batch batcher[T]) error {
 		return nil
 	}
 	row.accept()
-	err := batch.Add(placed[T]{fact: parsed, line: row.record.Line, atMs: row.at.UnixMilli()})
+	err := batch.Add(locatedFact[T]{fact: parsed, line: row.record.Line, atMs: row.at.UnixMilli()})
 	if err == nil && row.textBytes > batchTextBytes {
 		row.textBytes, err = 0, batch.Flush()
 	}

@@ -23,7 +23,7 @@ func (d *digest) add(record string) {
 
 // dateBy gives content that was imported before the date that it got then, or a copy of an old file would pass for news.
 // The user's own date stands, and is remembered.
-func (j *Job) dateBy(ctx context.Context, content digest) error {
+func (j *importJob) dateBy(ctx context.Context, content digest) error {
 	if j.pushed || content == (digest{}) || fact.CheckTime(j.At, j.Now) != nil {
 		return nil
 	}
@@ -44,7 +44,7 @@ type rowDigest[T any] struct {
 	table facts.Table[T]
 }
 
-func (d *rowDigest[T]) Add(row placed[T]) error {
+func (d *rowDigest[T]) Add(row locatedFact[T]) error {
 	d.add(d.table.Undated(&row.fact))
 	return nil
 }
@@ -52,7 +52,7 @@ func (d *rowDigest[T]) Add(row placed[T]) error {
 func (d *rowDigest[T]) Flush() error { return nil }
 
 // dateRows is dateBy for the facts that a file's rows make, so it does not matter how the file was saved.
-func (t *tableKind[T]) dateRows(ctx context.Context, job *Job, known *survey) error {
+func (t *tableKind[T]) dateRows(ctx context.Context, job *importJob, known *fileScan) error {
 	content, err := job.again()
 	if err != nil {
 		return job.Unreadable(err)
@@ -64,7 +64,7 @@ func (t *tableKind[T]) dateRows(ctx context.Context, job *Job, known *survey) er
 		return err
 	}
 	defer row.reader.Close()
-	row.survey = known
+	row.scan = known
 	rows := &rowDigest[T]{table: t.table}
 	_ = readRows(ctx, row, t.parse, rows) // the reading proper meets any fault again
 	if err := ctx.Err(); err != nil {

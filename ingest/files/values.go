@@ -26,11 +26,12 @@ func (r *Row) Text(column string, limit int) string {
 	if text == "" {
 		return ""
 	}
-	known := &r.labels[r.place(column)]
+	known := &r.labels[r.columnIndex(column)]
 	if i := slices.Index(*known, text); i >= 0 {
 		return (*known)[i]
 	}
-	if text = r.line(column, text, limit); text != "" {
+	text = r.line(column, text, limit)
+	if text != "" {
 		if len(*known) == labelsKept {
 			*known = (*known)[:0]
 		}
@@ -124,7 +125,7 @@ func (r *Row) Number(column string) float64 {
 	case c.Shape == records.Number:
 		value, err = cell.Float(c.Text)
 	case r.job.decimal == "" && cell.Doubtful(c.Text):
-		value, err = r.surveyed().numbers.Parse(c.Text)
+		value, err = r.scanned().numbers.Parse(c.Text)
 	default:
 		value, err = (&cell.Numbers{Declared: r.job.decimal}).Parse(c.Text)
 	}

@@ -41,7 +41,8 @@ func ParseAliases(text []byte) (Aliases, error) {
 	for _, name := range slices.Sorted(maps.Keys(declared)) {
 		var model fact.ID
 		if target := strings.ToLower(strings.TrimSpace(declared[name])); target != "" && target != "none" {
-			if model, err = fact.ParseID("model:" + strings.TrimPrefix(target, "model:")); err != nil {
+			model, err = fact.ParseID("model:" + strings.TrimPrefix(target, "model:"))
+			if err != nil {
 				return nil, fmt.Errorf("alias %q: %w", name, err)
 			}
 		}

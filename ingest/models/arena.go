@@ -36,7 +36,8 @@ func (b *Board) AddArenaPage(reply []byte, offset int) (next int, err error) {
 			b.add("lmarena_text", entry.Row.Model, entry.Row.Rating)
 		}
 	}
-	if next = offset + len(page.Rows); next >= *page.Total {
+	next = offset + len(page.Rows)
+	if next >= *page.Total {
 		return 0, nil
 	}
 	return next, nil

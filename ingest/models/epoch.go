@@ -41,7 +41,8 @@ func DecodeEpoch(export fs.FS, at time.Time) (*Board, error) {
 	}
 	var entries map[string]epochEntry
 	if i := slices.IndexFunc(files, func(f epochFile) bool { return f.name == epochMetadataFile }); i >= 0 {
-		if entries, err = decodeEpochMetadata(files[i].text); err != nil {
+		entries, err = decodeEpochMetadata(files[i].text)
+		if err != nil {
 			return nil, fmt.Errorf("%s: %w", files[i].path, err)
 		}
 	}
@@ -101,7 +102,8 @@ func readWithin(files fs.FS, name string, room *int64) ([]byte, error) {
 	}
 	defer func() { _ = file.Close() }()
 	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), *room+1))
-	if *room -= int64(len(text)); *room < 0 {
+	*room -= int64(len(text))
+	if *room < 0 {
 		return nil, fmt.Errorf("the export is larger than %d MB", maxEpochBytes>>20)
 	}
 	return text, err

@@ -46,7 +46,8 @@ func (b *Board) addEpochRows(benchmark string, entry epochEntry, header []string
 	column, found := scoreColumn(header, rows, model)
 	usual := column
 	if entry.scoreColumn != "" {
-		if column = columnNamed(header, entry.scoreColumn); column < 0 {
+		column = columnNamed(header, entry.scoreColumn)
+		if column < 0 {
 			return fmt.Errorf("no column %s, which %s names", cell.Quote(entry.scoreColumn), epochMetadataFile)
 		}
 	} else if !found && len(rows) > 0 {

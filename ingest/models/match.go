@@ -52,7 +52,8 @@ func cutDate(name string) (string, time.Time, bool) {
 type nameTable map[string]fact.ID
 
 func (t nameTable) add(name string, model fact.ID) {
-	if name = normalName(name); name == "" {
+	name = normalName(name)
+	if name == "" {
 		return
 	}
 	if other, taken := t[name]; taken && other != model {
@@ -109,11 +110,13 @@ func (m *Matcher) Results(rows []fact.BoardRow) []fact.BenchmarkResult {
 
 // find lets a dated name stand for the undated one only if the model came out then: vendors reuse undated names.
 func (m *Matcher) find(name string) (model fact.ID, decided bool) {
-	if model, decided = m.exact(name); decided {
+	model, decided = m.exact(name)
+	if decided {
 		return model, true
 	}
 	undated, date, dated := cutDate(name)
-	if model, _ = m.exact(undated); dated && m.released[model].Sub(date).Abs() <= sameRelease {
+	model, _ = m.exact(undated)
+	if dated && m.released[model].Sub(date).Abs() <= sameRelease {
 		return model, true
 	}
 	return "", false

@@ -27,7 +27,7 @@ func (p *Prober) checkMCP(ctx context.Context, check service.Check) Result {
 	defer stop()
 	transport, end := p.policy.Session()
 	defer end()
-	shake := func(over dialect) Result { return p.shakeHands(ctx, transport, check, over) }
+	shake := func(over dialect) Result { return p.tryHandshake(ctx, transport, check, over) }
 	streamable := func() Result {
 		newest := shake(discover)
 		if settles(newest) {
@@ -65,10 +65,10 @@ func mayBeOtherTransport(r Result) bool {
 		slices.Contains([]string{service.ReasonNotMCP, service.ReasonNotFound, service.ReasonTimeout, service.ReasonNeedsHeader}, r.Reason)
 }
 
-func (p *Prober) shakeHands(ctx context.Context, transport http.RoundTripper, check service.Check, over dialect) Result {
+func (p *Prober) tryHandshake(ctx context.Context, transport http.RoundTripper, check service.Check, over dialect) Result {
 	attempt, stop := context.WithCancel(ctx)
 	defer stop()
-	w := &wire{next: transport, clock: p.clock, end: attempt}
+	w := &boundedTransport{next: transport, clock: p.clock, end: attempt}
 	found, err := handshake(attempt, &http.Client{Transport: w, CheckRedirect: noRedirects}, check.URL, over, p.settings.Timeout.Value())
 	result := w.result()
 	if result.Refusal != "" {

@@ -25,7 +25,7 @@ func (p *Prober) send(ctx context.Context, r request) Result {
 	if r.body != "" {
 		sent.Header.Set("Content-Type", "application/json")
 	}
-	w := &wire{next: p.transport, clock: p.clock, end: ctx}
+	w := &boundedTransport{next: p.transport, clock: p.clock, end: ctx}
 	if response, err := w.RoundTrip(sent); err == nil {
 		_ = response.Body.Close()
 	}

@@ -58,7 +58,8 @@ func bestRemote(remotes []remote) (best remote, found bool) {
 	var usable []remote
 	for _, transport := range []string{"streamable-http", "sse"} {
 		for _, r := range remotes {
-			if r.URL = strings.TrimSpace(r.URL); r.Type == transport && r.URL != "" && len(r.URL) <= fact.MaxURLLength {
+			r.URL = strings.TrimSpace(r.URL)
+			if r.Type == transport && r.URL != "" && len(r.URL) <= fact.MaxURLLength {
 				usable = append(usable, r)
 			}
 		}
@@ -100,8 +101,8 @@ func decodeServer(raw json.RawMessage, readAt, now time.Time) (fact.Listing, boo
 	if err != nil || version == "" {
 		return fact.Listing{}, false
 	}
-	published := official.PublishedAt.believed(now)
-	at := cmp.Or(slices.MaxFunc([]time.Time{published, official.UpdatedAt.believed(now), official.StatusChangedAt.believed(now)}, time.Time.Compare), readAt)
+	published := official.PublishedAt.plausible(now)
+	at := cmp.Or(slices.MaxFunc([]time.Time{published, official.UpdatedAt.plausible(now), official.StatusChangedAt.plausible(now)}, time.Time.Compare), readAt)
 	details := &fact.ServerDetails{Latest: official.IsLatest, PublishedAt: cmp.Or(published, at), Repository: webLink(server.Repository.URL)}
 	if r, found := bestRemote(server.Remotes); found {
 		details.Endpoint, details.SSE = r.URL, r.Type == "sse"

@@ -109,7 +109,8 @@ func TestSavedReplies(t *testing.T) {
 	} {
 		records, problem := 0, ""
 		for batch, err := range Saved(strings.NewReader(text), "servers") {
-			if records += len(batch); err != nil {
+			records += len(batch)
+			if err != nil {
 				problem = err.Error()
 			}
 		}

@@ -86,10 +86,8 @@ func (r *savedReader) readPage() error {
 		}
 		if key, _ := token.(string); !slices.Contains(r.keys, key) {
 			err = r.decoder.Decode(new(json.RawMessage))
-		} else if token, err = r.decoder.Token(); token == json.Delim('[') {
-			err = r.readList()
-		} else if err == nil {
-			err = fmt.Errorf("%q is no list", key)
+		} else {
+			err = r.readListUnder(key)
 		}
 		if err != nil {
 			return err
@@ -117,4 +115,15 @@ func (r *savedReader) readList() error {
 	}
 	_, err := r.decoder.Token()
 	return err
+}
+
+func (r *savedReader) readListUnder(key string) error {
+	token, err := r.decoder.Token()
+	if err != nil {
+		return err
+	}
+	if token != json.Delim('[') {
+		return fmt.Errorf("%q is no list", key)
+	}
+	return r.readList()
 }

@@ -95,7 +95,8 @@ func (u upstream) readServers(ctx context.Context, run *source.Run) error {
 	}
 	followed := map[string]bool{}
 	for range pagesPerRun {
-		if followed[run.Cursor] = true; run.Cursor != "" {
+		followed[run.Cursor] = true
+		if run.Cursor != "" {
 			query.Set("cursor", run.Cursor)
 		}
 		p, err := u.fetch(ctx, "/v0.1/servers", query)

@@ -7,7 +7,7 @@ import (
 	"assay/internal/domain/fact"
 )
 
-// When a page's usage figures are a counter's outage.
+// These decide when zeros on a page mean that the list's counter is broken.
 const (
 	outagePercent  = 90 // of the services that had payers have none
 	outageServices = 10 // and they are at least so many

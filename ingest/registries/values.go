@@ -17,7 +17,8 @@ func clip(text string, limit int) string {
 
 // webLink keeps a URL only if a page could safely link to it.
 func webLink(text string) string {
-	if text = strings.TrimSpace(text); !fact.IsLink(text) {
+	text = strings.TrimSpace(text)
+	if !fact.IsLink(text) {
 		return ""
 	}
 	return text
@@ -40,8 +41,8 @@ func (m *moment) UnmarshalJSON(raw []byte) error {
 	return nil
 }
 
-// believed is the time as it is stored, or zero if it cannot be true at now.
-func (m moment) believed(now time.Time) time.Time {
+// plausible is the time as it is stored, or zero if it cannot be true at now.
+func (m moment) plausible(now time.Time) time.Time {
 	if fact.CheckTime(m.Time, now) != nil {
 		return time.Time{}
 	}

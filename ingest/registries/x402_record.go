@@ -111,7 +111,7 @@ func decodeResource(raw json.RawMessage, source fact.Source, readAt, now time.Ti
 	for _, accept := range record.Accepts {
 		texts = append(texts, accept.Description)
 	}
-	paid := &fact.PaidDetails{UpdatedAt: record.LastUpdated.believed(now), Tool: record.Type == "mcp", Offers: payment.Offers(record.Accepts)}
+	paid := &fact.PaidDetails{UpdatedAt: record.LastUpdated.plausible(now), Tool: record.Type == "mcp", Offers: payment.Offers(record.Accepts)}
 	listing := fact.Listing{
 		Entity: id, At: cmp.Or(paid.UpdatedAt, readAt), Source: source,
 		Name:       clip(cmp.Or(record.ServiceName, record.Metadata.ServiceName), fact.MaxNameLength),

@@ -43,7 +43,8 @@ func (r *Result) AddHighest(signal Name, packages []fact.ID, downloads func(name
 	var highest *int
 	for _, id := range packages[:min(len(packages), packagesRead)] {
 		count, err := downloads(id.Name())
-		if err = source.IgnoreStatus(err, http.StatusNotFound); err != nil {
+		err = source.IgnoreStatus(err, http.StatusNotFound)
+		if err != nil {
 			return err
 		}
 		if count != nil && (highest == nil || *count > *highest) {

@@ -110,7 +110,7 @@ func (r *round) read(ctx context.Context, t Target) error {
 	return nil
 }
 
-// checkUpstream asks for a target that worked before. Unless that works again, the upstream is failing.
+// checkUpstream reads a target that worked before. If that fails too, the upstream is at fault, and not the suspects.
 func (r *round) checkUpstream(ctx context.Context) error {
 	if len(r.suspects) == 0 {
 		return nil

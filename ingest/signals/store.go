@@ -52,7 +52,8 @@ func label(text string) string { return fact.Clip(text, fact.MaxLabelLength) }
 func labels(texts []string) []string {
 	var kept []string
 	for _, text := range texts[:min(len(texts), fact.MaxTags)] {
-		if text = strings.ToLower(label(text)); text != "" {
+		text = strings.ToLower(label(text))
+		if text != "" {
 			kept = append(kept, text)
 		}
 	}

@@ -11,7 +11,7 @@ import (
 	"assay/internal/domain/fact"
 )
 
-// When zeros are a counter's outage. A target "should count" if its last reading was above 0,
+// These decide when zeros mean that a counter is broken. A target "should count" if its last reading was above 0,
 // or if it has none and the counter is one of downloads, which are seldom 0.
 const (
 	outagePercent = 90 // of the targets that should count give 0

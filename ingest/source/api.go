@@ -150,7 +150,8 @@ func GetCached[T any](ctx context.Context, a API, path string, query url.Values)
 	}
 	if reply.Status != http.StatusNotModified || last.ETag == "" {
 		last.ETag = reply.Header.Get("ETag")
-		if last.Value, err = DecodeJSON[T](reply); err != nil || last.ETag == "" {
+		last.Value, err = DecodeJSON[T](reply)
+		if err != nil || last.ETag == "" {
 			return last.Value, err
 		}
 	}

@@ -63,8 +63,8 @@ func (e *StatusError) Error() string {
 	return fmt.Sprintf("%s answered %d %s", outbound.Host(e.URL), e.Status, http.StatusText(e.Status))
 }
 
-// lasting marks a fault that another try would not mend.
-type lasting struct{ error }
+// permanentError marks an error that a retry would not fix.
+type permanentError struct{ error }
 
 // Client fetches from one upstream.
 type Client struct {
@@ -84,7 +84,7 @@ func (e Env) Client(config ClientConfig) *Client {
 }
 
 // Get fetches within the quota, and tries again after a 429, a 5xx or a broken connection.
-// A rate limit that outlasts its patience gives a *hostlimit.Busy, and any other bad status a *StatusError.
+// A rate limit that outlasts the retries gives a *hostlimit.Busy, and any other bad status a *StatusError.
 func (c *Client) Get(ctx context.Context, request Request) (*Reply, error) {
 	target, err := url.Parse(request.URL)
 	if err != nil {
@@ -94,16 +94,16 @@ func (c *Client) Get(ctx context.Context, request Request) (*Reply, error) {
 		return nil, err
 	}
 	for try := 1; ; try++ {
-		if err := c.awaitTurn(ctx); err != nil {
+		if err := c.awaitQuota(ctx); err != nil {
 			return nil, err
 		}
 		reply, err := c.fetch(ctx, request)
-		if _, final := errors.AsType[lasting](err); final || errors.Is(err, outbound.NotPublic) || ctx.Err() != nil {
+		if _, final := errors.AsType[permanentError](err); final || errors.Is(err, outbound.NotPublic) || ctx.Err() != nil {
 			return nil, cmp.Or(err, ctx.Err()) // ctx may have ended just after a good reply
 		}
 		asked, limited := c.throttled(reply)
 		if err == nil && !limited && reply.Status < http.StatusInternalServerError {
-			return reply, judge(reply, request.Types)
+			return reply, checkReply(reply, request.Types)
 		}
 		wait := max(asked, firstBackOff<<(try-1))
 		if err := c.env.Gate().Hold(ctx, c.quotaName(), wait); err != nil {
@@ -136,7 +136,7 @@ func (c *Client) throttled(reply *Reply) (time.Duration, bool) {
 	return asked, reply.Status == http.StatusTooManyRequests
 }
 
-func (c *Client) awaitTurn(ctx context.Context) error {
+func (c *Client) awaitQuota(ctx context.Context) error {
 	for {
 		err := c.env.Gate().Take(ctx, c.quotaName(), c.config.Quota)
 		busy, ok := errors.AsType[*hostlimit.Busy](err)
@@ -152,7 +152,7 @@ func (c *Client) awaitTurn(ctx context.Context) error {
 func (c *Client) fetch(ctx context.Context, request Request) (*Reply, error) {
 	sent, err := http.NewRequestWithContext(ctx, http.MethodGet, request.URL, nil)
 	if err != nil {
-		return nil, lasting{err}
+		return nil, permanentError{err}
 	}
 	maps.Copy(sent.Header, c.config.Header)
 	maps.Copy(sent.Header, request.Header)
@@ -166,12 +166,12 @@ func (c *Client) fetch(ctx context.Context, request Request) (*Reply, error) {
 		return nil, fmt.Errorf("reading from %s: %w", sent.URL.Host, err)
 	}
 	if int64(len(body)) > c.config.MaxBytes {
-		return nil, lasting{fmt.Errorf("%s sent more than %d bytes", sent.URL.Host, c.config.MaxBytes)}
+		return nil, permanentError{fmt.Errorf("%s sent more than %d bytes", sent.URL.Host, c.config.MaxBytes)}
 	}
 	return &Reply{Status: response.StatusCode, Header: response.Header, Body: body, URL: response.Request.URL.String()}, nil
 }
 
-func judge(reply *Reply, types []string) error {
+func checkReply(reply *Reply, types []string) error {
 	if reply.Status >= http.StatusMultipleChoices && reply.Status != http.StatusNotModified {
 		return &StatusError{reply}
 	}
@@ -187,7 +187,7 @@ func judge(reply *Reply, types []string) error {
 
 func (c *Client) checkRedirect(next *http.Request, earlier []*http.Request) error {
 	if len(earlier) > maxRedirects {
-		return lasting{errors.New("too many redirects")}
+		return permanentError{errors.New("too many redirects")}
 	}
 	if next.URL.Host != earlier[0].URL.Host {
 		for name := range c.config.Header {
@@ -200,19 +200,21 @@ func (c *Client) checkRedirect(next *http.Request, earlier []*http.Request) erro
 func (c *Client) allows(target *url.URL) error {
 	loopback := outbound.IsLoopback(target.Hostname())
 	if loopback && !c.env.Config.Monitor.AllowLoopback {
-		return lasting{fmt.Errorf("%s is a loopback address: use --allow-loopback to reach it", target.Host)}
+		return permanentError{fmt.Errorf("%s is a loopback address: use --allow-loopback to reach it", target.Host)}
 	}
 	if target.Scheme != "https" && (target.Scheme != "http" || !loopback) {
-		return lasting{fmt.Errorf("%s://%s is not HTTPS", target.Scheme, target.Host)}
+		return permanentError{fmt.Errorf("%s://%s is not HTTPS", target.Scheme, target.Host)}
 	}
 	for _, allowed := range c.config.Allow {
 		base, err := url.Parse(allowed)
 		if err == nil && base.Scheme == target.Scheme && strings.EqualFold(base.Host, target.Host) &&
-			strings.HasPrefix(asFolder(target.Path), asFolder(base.Path)) {
+			strings.HasPrefix(withTrailingSlash(target.Path), withTrailingSlash(base.Path)) {
 			return nil
 		}
 	}
-	return lasting{fmt.Errorf("%s://%s%s is not on the allowlist of %s", target.Scheme, target.Host, target.EscapedPath(), c.config.Name)}
+	return permanentError{fmt.Errorf("%s://%s%s is not on the allowlist of %s", target.Scheme, target.Host, target.EscapedPath(), c.config.Name)}
 }
 
-func asFolder(urlPath string) string { return strings.TrimSuffix(path.Clean("/"+urlPath), "/") + "/" }
+func withTrailingSlash(urlPath string) string {
+	return strings.TrimSuffix(path.Clean("/"+urlPath), "/") + "/"
+}

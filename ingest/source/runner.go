@@ -18,11 +18,11 @@ import (
 )
 
 const (
-	longestRun   = 30 * time.Minute
-	pollEvery    = 15 * time.Second
-	firstRetry   = time.Minute
-	leaseLength  = 10 * time.Second // in real time, which is what Redis expires by
-	savePatience = 10 * time.Second
+	longestRun  = 30 * time.Minute
+	pollEvery   = 15 * time.Second
+	firstRetry  = time.Minute
+	leaseLength = 10 * time.Second // in real time, which is what Redis expires by
+	saveTimeout = 10 * time.Second
 )
 
 // Serve runs each source whenever it is due, until ctx ends. One that fails or hangs holds up no other.
@@ -90,7 +90,8 @@ func (e Env) RunPass(ctx context.Context, job Job, report func(fact.SourceRun)) 
 
 func (e Env) leased(ctx context.Context, job Job, due func(fact.SourceRun) bool) (run fact.SourceRun, err error) {
 	err = lease.Hold(ctx, e.Redis, "source:"+job.Name, leaseLength, func(ctx context.Context) (err error) {
-		if run, err = e.lastRun(ctx, job.Name); err == nil && due(run) {
+		run, err = e.lastRun(ctx, job.Name)
+		if err == nil && due(run) {
 			run, err = e.run(ctx, job, run)
 		}
 		return err
@@ -125,7 +126,7 @@ func (e Env) run(ctx context.Context, job Job, last fact.SourceRun) (fact.Source
 		err = ErrMore // a slow upstream is no failure
 	}
 	run.conclude(err, e.cadence(job))
-	saving, stopSaving := context.WithTimeout(context.WithoutCancel(ctx), savePatience)
+	saving, stopSaving := context.WithTimeout(context.WithoutCancel(ctx), saveTimeout)
 	defer stopSaving()
 	err = errors.Join(err, e.saveRun(saving, &run.SourceRun))
 	return run.SourceRun, err

@@ -61,7 +61,8 @@ func (n *Numbers) Parse(text string) (float64, error) {
 	mark := n.Declared
 	if mark == "" {
 		var err error
-		if mark, err = n.markFor(text); err != nil {
+		mark, err = n.markFor(text)
+		if err != nil {
 			return 0, err
 		}
 	}
@@ -126,7 +127,8 @@ func (n *Numbers) markFor(text string) (DecimalMark, error) {
 
 func parseWith(mark DecimalMark, text string) (float64, bool) {
 	if whole, fraction, _ := strings.Cut(text, "."); mark != Point || !allDigits(whole) || !allDigits(fraction) {
-		if text = groupSpaces.Replace(text); !grouped[mark].MatchString(text) {
+		text = groupSpaces.Replace(text)
+		if !grouped[mark].MatchString(text) {
 			return 0, false
 		}
 		text = ungroup[mark].Replace(text)

@@ -81,12 +81,15 @@ func (d *delimited) cutCells(rest string, quoting bool) error {
 		if end < 0 {
 			end = len(rest)
 		}
-		if text = cell.Trim(rest[:end]); quoting && strings.HasPrefix(text, `"`) {
+		text = cell.Trim(rest[:end])
+		if quoting && strings.HasPrefix(text, `"`) {
 			var closed bool
-			if text, rest, closed = d.quoted(rest[strings.IndexByte(rest, '"')+1:], &room); !closed {
+			text, rest, closed = d.quoted(rest[strings.IndexByte(rest, '"')+1:], &room)
+			if !closed {
 				return errOpenQuote
 			}
-			if end = 0; rest != "" && rest[0] != d.layout.Separator {
+			end = 0
+			if rest != "" && rest[0] != d.layout.Separator {
 				return errOpenQuote
 			}
 		}
@@ -119,7 +122,8 @@ func (d *delimited) quoted(from string, room *int) (text, rest string, closed bo
 		pieces.WriteByte('\n')
 		var err error
 		from, err = d.lines.next() // an error comes again once the lines before it have been read as rows
-		if *room -= len(from) + 1; err != nil || *room < 0 {
+		*room -= len(from) + 1
+		if err != nil || *room < 0 {
 			return "", "", false
 		}
 	}

@@ -159,7 +159,7 @@ func (j *jsonLines) next() (string, int, error) {
 // values gives the items of an array, or indented values that follow one another.
 type values struct {
 	decoder  *json.Decoder
-	source   *meter
+	source   *lineCounter
 	arrays   bool
 	inside   bool
 	raw      json.RawMessage
@@ -167,7 +167,7 @@ type values struct {
 }
 
 func newValues(text io.Reader, arrays bool) *values {
-	source := &meter{from: text}
+	source := &lineCounter{from: text}
 	return &values{decoder: json.NewDecoder(source), source: source, arrays: arrays}
 }
 
@@ -213,14 +213,14 @@ func (v *values) failure(err error) error {
 	return &Error{Line: v.lineOf(bytes.TrimLeft(v.unread(), " \t\r\n")), Err: err}
 }
 
-// meter counts lines for a decoder, and keeps it from buffering more than one row.
-type meter struct {
+// lineCounter counts lines for a decoder, and keeps it from buffering more than one row.
+type lineCounter struct {
 	from        io.Reader
 	read, limit int64
 	lineBreaks  int
 }
 
-func (m *meter) Read(p []byte) (int, error) {
+func (m *lineCounter) Read(p []byte) (int, error) {
 	const readAhead = 1024 // small, since the lines in it are counted again for every row
 	if m.read > m.limit {
 		return 0, errTooLong

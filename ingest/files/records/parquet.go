@@ -83,7 +83,8 @@ func checkParquetSize(file *parquet.File) error {
 	}
 	var rows int64
 	for _, group := range file.Metadata().RowGroups {
-		if rows += group.NumRows; rows < 0 || rows > FreeBytes+maxRowsPerByte*file.Size() {
+		rows += group.NumRows
+		if rows < 0 || rows > FreeBytes+maxRowsPerByte*file.Size() {
 			return fmt.Errorf("the file claims more than %d rows for each of its bytes: save it as CSV if that is intended", maxRowsPerByte)
 		}
 		for _, column := range group.Columns {
@@ -136,7 +137,8 @@ func (p *parquetFile) cut(row parquet.Row) error {
 		}
 		l := p.leaves[value.Column()]
 		c := l.text(value)
-		if size += len(c.Text) + 1; size > MaxRowBytes {
+		size += len(c.Text) + 1
+		if size > MaxRowBytes {
 			return errTooLong
 		}
 		if l.nested {

@@ -153,7 +153,8 @@ func peekHead(text *bufio.Reader) []byte {
 	for {
 		_, err := text.Peek(text.Buffered() + 1)
 		head, _ := text.Peek(text.Buffered())
-		if head = bytes.TrimSpace(head); len(head) >= enough || err != nil {
+		head = bytes.TrimSpace(head)
+		if len(head) >= enough || err != nil {
 			return head
 		}
 	}

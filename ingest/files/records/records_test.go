@@ -27,7 +27,8 @@ func readAll(content io.Reader, format Format) []string {
 	reader, err := Open(content, format, wanted)
 	for err == nil {
 		var r *Record
-		if r, err = reader.Next(); err == nil && r.Broken != "" {
+		r, err = reader.Next()
+		if err == nil && r.Broken != "" {
 			rows = append(rows, fmt.Sprintf("%d ! %s", r.Line, r.Broken))
 		} else if err == nil {
 			rows = append(rows, fmt.Sprintf("%d %s/%s", r.Line, r.Cells[0].Text, r.Cells[1].Text))

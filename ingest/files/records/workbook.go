@@ -64,7 +64,8 @@ func OpenWorkbook(content *io.SectionReader, columns []Column) (Reader, error) {
 	if properties, err := file.GetWorkbookProps(); err == nil && properties.Date1904 != nil {
 		w.from1904 = *properties.Date1904
 	}
-	if err = w.chooseSheets(); err == nil {
+	err = w.chooseSheets()
+	if err == nil {
 		err = w.nextSheet()
 	}
 	if err != nil {
@@ -173,7 +174,8 @@ func (w *workbook) nextSheet() (err error) {
 	}
 	w.waiting, w.name = w.waiting[1:], s.name
 	w.layout.TitleLines += s.titles
-	if w.rows, err = w.file.Rows(s.name); err != nil {
+	w.rows, err = w.file.Rows(s.name)
+	if err != nil {
 		return &Error{Err: errNoWorkbook}
 	}
 	for range s.header.line {
@@ -197,7 +199,8 @@ func (w *workbook) Next() (*Record, error) {
 		w.record.Line++
 		w.record.LastLine = w.record.Line
 		var err error
-		if w.cells, err = cellsOf(w.rows); err != nil {
+		w.cells, err = cellsOf(w.rows)
+		if err != nil {
 			return nil, &Error{Line: w.record.Line, Err: err}
 		}
 		if w.holdsNoRow(w.cells) {

@@ -79,7 +79,7 @@ func (w *Worker) load(ctx context.Context, ids []fact.ID, now time.Time, known m
 		}
 		withdrawn := len(standing) == 0 || deletedByOperator(standing)
 		if refusal == "" && !withdrawn {
-			w.link.offer(hostName, check.URL)
+			w.connectivity.offer(hostName, check.URL)
 		}
 		if shardOf(hostName)&w.share.held == 0 {
 			continue

@@ -15,26 +15,27 @@ import (
 const slowCheck = 2 * time.Second
 
 type outcome struct {
-	job
+	dueCheck
 	result probe.Result
 	took   time.Duration
 	err    error // why there is no result
 }
 
 // attempt runs beside the worker, and so reads nothing that the worker changes.
-func (w *Worker) attempt(ctx context.Context, j job, check service.Check, wasSilent bool) outcome {
-	o, turnstile := outcome{job: j}, w.env.Gate()
-	if o.err = turnstile.Admit(ctx, j.host.name); o.err != nil {
+func (w *Worker) attempt(ctx context.Context, j dueCheck, check service.Check, wasSilent bool) outcome {
+	o, hostGate := outcome{dueCheck: j}, w.env.Gate()
+	o.err = hostGate.Admit(ctx, j.host.name)
+	if o.err != nil {
 		return o
 	}
 	began := time.Now()
-	o.result, o.err = w.link.run(ctx, j.host.name, check, wasSilent)
+	o.result, o.err = w.connectivity.run(ctx, j.host.name, check, wasSilent)
 	o.took = time.Since(began)
 	if ctx.Err() != nil && !o.result.Passed {
 		o.err = ctx.Err() // cut short by the monitor, so no failure of the service
 		return o
 	}
-	if err := turnstile.Hold(ctx, j.host.name, o.result.RetryAfter); err != nil {
+	if err := hostGate.Hold(ctx, j.host.name, o.result.RetryAfter); err != nil {
 		w.env.Log.Warn().Err(err).Str("host", j.host.name).Msg("only this worker knows of a Retry-After")
 	}
 	return o
@@ -74,7 +75,7 @@ func (w *Worker) finish(o outcome) error {
 	return nil
 }
 
-// noteCheck spares the gate a question whose answer is known: the next turn is a span after the check before this one.
+// noteCheck works out when the host's limit next allows a check, which saves asking Redis.
 func (h *host) noteCheck(o outcome, now time.Time) {
 	h.notBefore = slices.MaxFunc([]time.Time{now.Add(o.result.RetryAfter), h.checkedAt.Add(hostlimit.HostSpan)}, time.Time.Compare)
 	h.slow, h.checkedAt = o.took >= slowCheck, o.result.At

@@ -71,7 +71,7 @@ func (t *target) outdated() bool {
 	return t.noVerdict == "" && t.probes.LastMethod != t.check.Method
 }
 
-// wanted applies the first rule that fits.
+// wanted gives the interval of the first rule that matches.
 func (t *target) wanted(now time.Time) (fact.Interval, string) {
 	payers, _ := t.usage()
 	// The last probe must have failed, or a stop of the monitor itself would make every service look dead.

@@ -20,7 +20,7 @@ const (
 	tickEvery    = time.Second
 	planEvery    = 5 * time.Minute
 	restartAfter = 10 * time.Second
-	stopPatience = 10 * time.Second
+	stopTimeout  = 10 * time.Second
 	// Reloading waits this many times as long as the last one took, so that a long sync does not keep it busy.
 	reloadRest, shortestReloadRest = 20, 2 * time.Second
 )
@@ -42,11 +42,11 @@ type Worker struct {
 
 	changedAt, loadedAt, lookAt time.Time // of the catalogue
 
-	quick, slow []job // due and waiting for room, from the most urgent
-	running     int
-	runningSlow int
-	done        chan outcome
-	link        *link
+	quick, slow  []dueCheck // due and waiting for room, from the most urgent
+	running      int
+	runningSlow  int
+	done         chan outcome
+	connectivity *connectivity
 
 	probes      *clickhouse.Writer[fact.Probe]
 	terms       *clickhouse.Writer[fact.Terms]
@@ -55,7 +55,7 @@ type Worker struct {
 	evidence    *clickhouse.Writer[fact.Evidence]
 }
 
-type job struct {
+type dueCheck struct {
 	turn
 	host *host
 	slow bool
@@ -71,7 +71,7 @@ func newWorker(storing context.Context, env source.Env, name string) *Worker {
 	concurrency, prober := env.Config.Probes.WithDefaults().Concurrency, probe.New(env.Config, env.Clock)
 	return &Worker{
 		env: env, name: name, leaseLength: time.Minute, concurrency: concurrency, prober: prober,
-		done: make(chan outcome, concurrency), link: &link{env: env, prober: prober},
+		done: make(chan outcome, concurrency), connectivity: &connectivity{env: env, prober: prober},
 		probes: writerOf(storing, env.Store, facts.Probes), terms: writerOf(storing, env.Store, facts.Terms),
 		schedules: writerOf(storing, env.Store, facts.Schedules), connections: writerOf(storing, env.Store, facts.ConnectionChecks),
 		evidence: writerOf(storing, env.Store, facts.Evidence),
@@ -102,7 +102,7 @@ func work(ctx context.Context, env source.Env, name string) error {
 	probing, stopProbing := context.WithCancel(ctx)
 	err := w.loop(probing)
 	stopProbing()
-	defer time.AfterFunc(stopPatience, stopStoring).Stop()
+	defer time.AfterFunc(stopTimeout, stopStoring).Stop()
 	return errors.Join(err, w.stop(storing))
 }
 
@@ -118,7 +118,8 @@ func (w *Worker) loop(ctx context.Context) error {
 			err = w.finish(o)
 			w.dispatch(ctx)
 		case <-ticker.Chan():
-			if err = w.followCatalogue(ctx); err == nil {
+			err = w.followCatalogue(ctx)
+			if err == nil {
 				err = w.tick(ctx)
 			}
 		}
@@ -131,7 +132,8 @@ func (w *Worker) begin(ctx context.Context) (err error) {
 	if err := w.release(ctx, everyShard); err != nil {
 		return err
 	}
-	if w.changedAt, err = w.env.Store.Facts.CatalogueChangedAt(ctx, ownRules); err != nil {
+	w.changedAt, err = w.env.Store.Facts.CatalogueChangedAt(ctx, ownRules)
+	if err != nil {
 		return err
 	}
 	w.loadedAt = w.env.Clock.Now()
@@ -184,10 +186,12 @@ func (w *Worker) tick(ctx context.Context) error {
 }
 
 func (w *Worker) keepShare(ctx context.Context) (err error) {
-	if w.share, err = w.renew(ctx, w.env.Clock.Now()); err != nil {
+	w.share, err = w.renew(ctx, w.env.Clock.Now())
+	if err != nil {
 		return err
 	}
-	if w.stale |= w.share.taken; w.stale != 0 {
+	w.stale |= w.share.taken
+	if w.stale != 0 {
 		if err := w.reload(ctx); err != nil {
 			return err
 		}
@@ -211,12 +215,12 @@ func (w *Worker) queue(now time.Time) {
 		switch {
 		case !due || shardOf(h.name)&w.share.held&^w.share.surplus == 0:
 		case h.slow || next.target.wasSilent():
-			w.slow = append(w.slow, job{next, h, true})
+			w.slow = append(w.slow, dueCheck{next, h, true})
 		default:
-			w.quick = append(w.quick, job{next, h, false})
+			w.quick = append(w.quick, dueCheck{next, h, false})
 		}
 	}
-	byDeadline := func(a, b job) int { return a.deadline.Compare(b.deadline) }
+	byDeadline := func(a, b dueCheck) int { return a.deadline.Compare(b.deadline) }
 	slices.SortFunc(w.quick, byDeadline)
 	slices.SortFunc(w.slow, byDeadline)
 }
@@ -224,7 +228,7 @@ func (w *Worker) queue(now time.Time) {
 // dispatch starts checks while there is room. A host has one at a time, and slow hosts together at most half the room.
 func (w *Worker) dispatch(ctx context.Context) {
 	for w.running < w.concurrency && ctx.Err() == nil && w.env.Clock.Now().Before(w.share.until) {
-		var next job
+		var next dueCheck
 		slowFits := len(w.slow) > 0 && w.runningSlow < (w.concurrency+1)/2
 		switch {
 		case slowFits && (len(w.quick) == 0 || w.slow[0].deadline.Before(w.quick[0].deadline)):

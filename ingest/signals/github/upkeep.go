@@ -120,7 +120,8 @@ func (g Client) readIssues(ctx context.Context, repo string, result *signals.Res
 	}
 	var comments []comment
 	if commented {
-		if comments, complete, err = list[comment](ctx, g.API, repo+"/issues/comments", url.Values{"since": since}, nil); !complete {
+		comments, complete, err = list[comment](ctx, g.API, repo+"/issues/comments", url.Values{"since": since}, nil)
+		if !complete {
 			return err
 		}
 	}

@@ -22,13 +22,13 @@ func Review(ctx context.Context, st *store.Store, review candidate.Review) (cand
 	if err != nil {
 		return candidate.Judgement{}, err
 	}
-	if cause := objection(review, standing); cause != "" {
+	if cause := reviewRefusal(review, standing); cause != "" {
 		return candidate.Judgement{}, fmt.Errorf("%w %s: %s", ErrNotReviewable, review.Candidate, cause)
 	}
 	if err := st.Catalog.InsertReview(ctx, review); err != nil {
 		return candidate.Judgement{}, err
 	}
-	outcome, err := Settle(ctx, st, review.At)
+	outcome, err := Run(ctx, st, review.At)
 	for _, judgement := range outcome.Judgements {
 		if judgement.Candidate == review.Candidate {
 			return judgement, err
@@ -37,7 +37,7 @@ func Review(ctx context.Context, st *store.Store, review candidate.Review) (cand
 	return standing[0], err
 }
 
-func objection(review candidate.Review, standing []candidate.Judgement) string {
+func reviewRefusal(review candidate.Review, standing []candidate.Judgement) string {
 	switch {
 	case len(standing) == 0:
 		return "no candidate has this id"

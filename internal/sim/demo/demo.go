@@ -105,8 +105,8 @@ func listings(began time.Time) iter.Seq[fact.Listing] {
 	}
 }
 
-// dice gives the same numbers whenever it is asked about the same thing.
-func dice(about string, n int64) *rand.Rand {
+// seededRand gives the same numbers whenever it is asked about the same thing.
+func seededRand(about string, n int64) *rand.Rand {
 	seed := fnv.New64a()
 	_, _ = seed.Write([]byte(about))
 	return rand.New(rand.NewPCG(seed.Sum64(), uint64(n)*0x9e3779b97f4a7c15))

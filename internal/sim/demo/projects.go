@@ -49,7 +49,7 @@ func applications() []project {
 	for i := range len(makers) * len(roles) {
 		maker, role := makers[i%len(makers)], roles[i%len(roles)]
 		id := fact.ID("github:" + maker + ".example/" + role.name)
-		p := project{id: id, renown: math.Exp(dice(string(id), 0).NormFloat64() * 1.8), listing: fact.Listing{
+		p := project{id: id, renown: math.Exp(seededRand(string(id), 0).NormFloat64() * 1.8), listing: fact.Listing{
 			Entity: id, Name: title(maker) + " " + title(role.name), Description: "A simulated agent that " + role.does + ".",
 			URL: "https://" + maker + ".example/" + role.name, Version: fmt.Sprintf("%d.%d.0", i%3, i%7+1), Tags: []string{role.tag, licences[i%len(licences)]},
 		}}
@@ -69,7 +69,7 @@ func models() []project {
 	for _, maker := range makers[:8] {
 		for _, size := range []string{"large", "medium", "mini"} {
 			id := fact.ID("model:" + maker + ".example/" + maker + "-" + size)
-			all = append(all, project{id: id, renown: math.Exp(dice(string(id), 0).NormFloat64() * 1.2), listing: fact.Listing{
+			all = append(all, project{id: id, renown: math.Exp(seededRand(string(id), 0).NormFloat64() * 1.2), listing: fact.Listing{
 				Entity: id, Name: title(maker) + " " + title(size), Description: "A simulated language model.", URL: "https://" + maker + ".example/models/" + size,
 			}})
 		}
@@ -103,7 +103,7 @@ func (p project) value(signal scoring.Signal, dayNumber int64) (value float64, r
 		return p.surge.calm, true
 	}
 	// Most entities lack most signals, as real ones do, so some pillars are unrated.
-	traits, share := dice(string(p.id)+signal.Name, 0), 0.7
+	traits, share := seededRand(string(p.id)+signal.Name, 0), 0.7
 	if signal.Refresh == scoring.Pushed {
 		share = 0.12
 	}
@@ -115,7 +115,8 @@ func (p project) value(signal scoring.Signal, dayNumber int64) (value float64, r
 		level *= p.renown
 	}
 	swing := 0.35 * math.Sin(float64(dayNumber)/(6+20*traits.Float64())+7*traits.Float64())
-	switch value = level * math.Exp(swing); signal.Name {
+	value = level * math.Exp(swing)
+	switch signal.Name {
 	case "openrouter_price_blended":
 		return math.Round(level*100) / 100, true
 	case "github_issue_close_rate_30d":
@@ -129,7 +130,7 @@ func benchmarkResults(began time.Time) iter.Seq[fact.BenchmarkResult] {
 	return func(yield func(fact.BenchmarkResult) bool) {
 		for _, p := range projects {
 			for _, benchmark := range []string{"simulated-code", "simulated-maths", "simulated-reading", "simulated-tools", "simulated-vision"} {
-				roll := dice(string(p.id)+benchmark, 0)
+				roll := seededRand(string(p.id)+benchmark, 0)
 				score := math.Round(min(99, max(5, 55+12*math.Log(p.renown)+8*roll.NormFloat64()))*10) / 10
 				if p.id.Kind() == fact.FoundationModel && roll.Float64() < 0.8 &&
 					!yield(fact.BenchmarkResult{Entity: p.id, At: began, Benchmark: benchmark, Source: Tag, Score: score}) {

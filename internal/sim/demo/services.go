@@ -31,7 +31,7 @@ var services = func() []service {
 		maker, offer := makers[i%len(makers)], offers[i%len(offers)]
 		s := service{
 			maker: maker, interval: []fact.Interval{fact.Hourly, fact.Hourly, fact.Daily, fact.Hourly, fact.Weekly}[i%5],
-			reliability: []float64{1, 0.995, 0.97, 1, 0.8, 1, 0.99, 1, 0.93, 1, 0}[i%11], medianMs: 180 * math.Exp(dice(maker+offer.name, 0).NormFloat64()*0.7),
+			reliability: []float64{1, 0.995, 0.97, 1, 0.8, 1, 0.99, 1, 0.93, 1, 0}[i%11], medianMs: 180 * math.Exp(seededRand(maker+offer.name, 0).NormFloat64()*0.7),
 			listing: fact.Listing{Name: title(maker) + " " + title(offer.name), Description: "A simulated service that " + offer.does + ".", Tags: []string{"purpose:" + offer.name}},
 		}
 		switch host := maker + ".example"; i % 9 {
@@ -74,13 +74,13 @@ func probes(from, until time.Time) iter.Seq[fact.Probe] {
 
 // probe is the check in one slot. Now and then the monitor misses a few hours, or a whole provider is down.
 func (s service) probe(slot time.Time) (probe fact.Probe, made bool) {
-	roll := dice(string(s.listing.Entity), slot.Unix())
+	roll := seededRand(string(s.listing.Entity), slot.Unix())
 	at := slot.Add(time.Duration(roll.Int64N(time.Hour.Milliseconds())) * time.Millisecond)
 	spell := at.Unix() / int64((4 * time.Hour).Seconds())
 	probe = fact.Probe{Entity: s.listing.Entity, At: at, Location: Tag, Method: s.method, Verb: http.MethodGet}
 	latency := new(uint32(s.medianMs * math.Exp(roll.NormFloat64()*0.35)))
 	switch {
-	case dice(s.maker, spell).Float64() < 0.008:
+	case seededRand(s.maker, spell).Float64() < 0.008:
 		probe.Reason = "timeout"
 	case roll.Float64() >= s.reliability:
 		probe.Reason, probe.Status, probe.LatencyMs = "server-error", new(uint16(http.StatusServiceUnavailable)), latency

@@ -28,9 +28,9 @@ func LoadTerms(ctx context.Context, s *store.Store, now time.Time) error {
 		if id.Kind() != fact.X402Service {
 			continue
 		}
-		amount := []int{1000, 2000, 5000, 8000, 20_000, 50_000}[dice(string(id), 1).IntN(6)]
+		amount := []int{1000, 2000, 5000, 8000, 20_000, 50_000}[seededRand(string(id), 1).IntN(6)]
 		offers := func(amount int) []fact.Offer {
-			payTo := fmt.Sprintf("0x%040x", dice(paid.maker, 1).Uint32())
+			payTo := fmt.Sprintf("0x%040x", seededRand(paid.maker, 1).Uint32())
 			return []fact.Offer{{Scheme: "exact", Network: "eip155:8453", Asset: usdcOnBase, Amount: strconv.Itoa(amount), PayTo: payTo}}
 		}
 		terms = append(terms, fact.Terms{Entity: id, At: began, Version: 2, Offers: offers(amount)})

@@ -63,7 +63,8 @@ func (r *Registry) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	})
 	limit, _ := strconv.Atoi(query.Get("limit"))
 	next := ""
-	if limit = min(max(limit, 1), 100); len(page) > limit {
+	limit = min(max(limit, 1), 100)
+	if len(page) > limit {
 		page, next = page[:limit], page[limit-1].key()
 	}
 	writeJSON(w, http.StatusOK, object{"servers": page, "metadata": object{"count": len(page), "nextCursor": next}})

@@ -38,16 +38,16 @@ type World struct {
 	repricing fact.ID
 }
 
-type character struct {
+type behaviour struct {
 	name, does string
 	handle     http.HandlerFunc
 }
 
 func paywall(w http.ResponseWriter, _ *http.Request) { Challenge(w, "10000") }
 
-func (w *World) paidCharacters() []character {
+func (w *World) paidBehaviours() []behaviour {
 	var flakyRequests atomic.Int64
-	return []character{
+	return []behaviour{
 		{"healthy", "always gives a weather report", paywall},
 		{"flaky", "gives news, and fails every third request", func(reply http.ResponseWriter, request *http.Request) {
 			if flakyRequests.Add(1)%3 == 0 {
@@ -88,8 +88,9 @@ func (w *World) open(ctx context.Context) error {
 		return err
 	}
 	w.URL = "http://" + address
-	for _, c := range w.paidCharacters() {
-		if address, err = w.serve(ctx, c.handle); err != nil {
+	for _, c := range w.paidBehaviours() {
+		address, err = w.serve(ctx, c.handle)
+		if err != nil {
 			return err
 		}
 		route := Resource{URL: "http://" + address + "/" + c.name, Name: "Simulated " + c.name + " API", Description: "It " + c.does + ".", Payers: new(150), UpdatedAt: w.began}
@@ -97,7 +98,8 @@ func (w *World) open(ctx context.Context) error {
 	}
 	signIn := http.HandlerFunc(func(reply http.ResponseWriter, _ *http.Request) { reply.WriteHeader(http.StatusUnauthorized) })
 	for i, name := range []string{"open", "sign-in"} {
-		if address, err = w.serve(ctx, []http.Handler{MCPServer("search_notes", "add_note"), signIn}[i]); err != nil {
+		address, err = w.serve(ctx, []http.Handler{MCPServer("search_notes", "add_note"), signIn}[i])
+		if err != nil {
 			return err
 		}
 		w.Hosts = append(w.Hosts, address)
@@ -113,7 +115,8 @@ func (w *World) serve(ctx context.Context, handler http.Handler) (address string
 	var ports net.ListenConfig
 	listener, err := ports.Listen(ctx, "tcp", "127.0.0.1:"+strconv.Itoa(firstPort+len(w.servers)))
 	if err != nil {
-		if listener, err = ports.Listen(ctx, "tcp", "127.0.0.1:0"); err != nil {
+		listener, err = ports.Listen(ctx, "tcp", "127.0.0.1:0")
+		if err != nil {
 			return "", err
 		}
 	}

@@ -24,15 +24,15 @@ var (
 	exportedTimes = []string{"first_seen_at", "last_checked_at"}
 )
 
-// survey is what only the whole of a file can tell about how to read a row of it.
-type survey struct {
+// fileScan holds what only the whole file shows, such as its decimal mark and its order of dates.
+type fileScan struct {
 	numbers cell.Numbers
 	order   cell.DateOrder
 	dated   bool // the file has a column for the time
 }
 
-// surveyFile reads the file once without storing anything. Its error refuses the whole file.
-func surveyFile(ctx context.Context, job *Job, columns []Column) (*survey, error) {
+// scanFile reads the file once without storing anything. Its error refuses the whole file.
+func scanFile(ctx context.Context, job *importJob, columns []Column) (*fileScan, error) {
 	content, err := job.again()
 	if err != nil {
 		return nil, err
@@ -42,7 +42,7 @@ func surveyFile(ctx context.Context, job *Job, columns []Column) (*survey, error
 		return nil, err
 	}
 	defer reader.Close()
-	s := &survey{numbers: cell.Numbers{Declared: job.decimal, Separator: reader.Layout().Separator}}
+	s := &fileScan{numbers: cell.Numbers{Declared: job.decimal, Separator: reader.Layout().Separator}}
 	dates := cell.Dates{Latest: job.Now.Add(fact.MaxLead)}
 	var unreadTimes string
 	keys := keySet{seed: maphash.MakeSeed(), seen: map[uint64]bool{}}
@@ -69,14 +69,15 @@ func surveyFile(ctx context.Context, job *Job, columns []Column) (*survey, error
 		return nil, fmt.Errorf("the column %s holds times, and none is named at: give it that name if it dates the rows, or else pass --at", unreadTimes)
 	}
 	if job.dates == "" {
-		if s.order, err = dates.Order(); err != nil {
+		s.order, err = dates.Order()
+		if err != nil {
 			return nil, err
 		}
 	}
 	return s, s.numbers.Unsettled()
 }
 
-func (s *survey) observe(columns []Column, cells []records.Cell, dates *cell.Dates) {
+func (s *fileScan) observe(columns []Column, cells []records.Cell, dates *cell.Dates) {
 	for i := range columns {
 		switch column, c := &columns[i], cells[i]; {
 		case c.Absent:

@@ -21,9 +21,9 @@ type Outcome struct {
 	Aliases    []fact.Alias
 }
 
-// Settle judges every candidate and stores what differs from the last time. It contacts nobody,
-// and a pass that was cut short is mended by the next.
-func Settle(ctx context.Context, st *store.Store, now time.Time) (Outcome, error) {
+// Run judges every candidate and stores what differs from the last time. It contacts nobody,
+// and a pass that was cut short is completed by the next.
+func Run(ctx context.Context, st *store.Store, now time.Time) (Outcome, error) {
 	s, err := load(ctx, st, fact.Moment(now))
 	if err != nil {
 		return Outcome{}, err
@@ -40,7 +40,7 @@ func Settle(ctx context.Context, st *store.Store, now time.Time) (Outcome, error
 	if err := facts.Aliases.Insert(ctx, st.DB, out.Aliases); err != nil {
 		return Outcome{}, err
 	}
-	// Judgements go first: after a crash, an entity without one would pass for an imported one.
+	// Judgements go first: after a crash, an entity without one would look like an imported one.
 	if err := st.Catalog.InsertJudgements(ctx, out.Judgements); err != nil {
 		return Outcome{}, err
 	}

@@ -20,8 +20,8 @@ type rereadable interface {
 	Size() int64
 }
 
-// source gives an input's bytes in order, and all of them at any time. Of a stream it keeps a copy for that.
-type source struct {
+// replayReader gives an input's bytes in order, and all of them at any time. Of a stream it keeps a copy for that.
+type replayReader struct {
 	content io.Reader
 	direct  rereadable // nil for a stream
 
@@ -32,12 +32,12 @@ type source struct {
 	lost        error // why there is no copy, which matters only if one is asked for
 }
 
-func newSource(content io.Reader) *source {
+func newReplayReader(content io.Reader) *replayReader {
 	direct, _ := content.(rereadable)
-	return &source{content: content, direct: direct}
+	return &replayReader{content: content, direct: direct}
 }
 
-func (s *source) Read(p []byte) (n int, err error) {
+func (s *replayReader) Read(p []byte) (n int, err error) {
 	switch {
 	case s.direct != nil:
 		return s.content.Read(p)
@@ -52,7 +52,7 @@ func (s *source) Read(p []byte) (n int, err error) {
 	return n, err
 }
 
-func (s *source) pull(p []byte) (int, error) {
+func (s *replayReader) pull(p []byte) (int, error) {
 	n := 0
 	if s.ended == nil {
 		n, s.ended = s.content.Read(p)
@@ -67,7 +67,7 @@ func (s *source) pull(p []byte) (int, error) {
 	return n, s.ended
 }
 
-func (s *source) keep(read []byte) (err error) {
+func (s *replayReader) keep(read []byte) (err error) {
 	switch {
 	case s.size <= copyMemoryBytes:
 		s.memory = append(s.memory, read...)
@@ -75,7 +75,8 @@ func (s *source) keep(read []byte) (err error) {
 	case s.size > maxCopyBytes:
 		return fmt.Errorf("it is larger than %d GiB", maxCopyBytes>>30)
 	case s.file == nil:
-		if s.file, err = os.CreateTemp("", "assay-import-"); err != nil {
+		s.file, err = os.CreateTemp("", "assay-import-")
+		if err != nil {
 			return err
 		}
 		_ = os.Remove(s.file.Name()) // the open file stays, and a kill leaves nothing behind
@@ -85,7 +86,7 @@ func (s *source) keep(read []byte) (err error) {
 	return err
 }
 
-func (s *source) copied() *io.SectionReader {
+func (s *replayReader) copied() *io.SectionReader {
 	if s.file != nil {
 		return io.NewSectionReader(s.file, 0, s.size)
 	}
@@ -93,7 +94,7 @@ func (s *source) copied() *io.SectionReader {
 }
 
 // whole waits for the end of a stream. It does not move Read on.
-func (s *source) whole() (*io.SectionReader, error) {
+func (s *replayReader) whole() (*io.SectionReader, error) {
 	if s.direct != nil {
 		return io.NewSectionReader(s.direct, 0, s.direct.Size()), nil
 	}
@@ -110,7 +111,7 @@ func (s *source) whole() (*io.SectionReader, error) {
 	return s.copied(), nil
 }
 
-func (s *source) close() {
+func (s *replayReader) close() {
 	if s != nil && s.file != nil {
 		_ = s.file.Close() // nothing in it is needed any more
 	}

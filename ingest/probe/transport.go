@@ -30,9 +30,9 @@ var (
 	errElsewhere = errors.New("the server named an endpoint on another host")
 )
 
-// wire carries the requests of one exchange. It bounds them, keeps them on one host, follows a redirect
+// boundedTransport carries the requests of one exchange. It bounds them, keeps them on one host, follows a redirect
 // that only adds or drops the last slash, and notes what the replies said, which the MCP SDK's errors do not tell.
-type wire struct {
+type boundedTransport struct {
 	next  http.RoundTripper
 	clock clockwork.Clock
 	end   context.Context // the SDK sends some requests under a context of its own
@@ -47,13 +47,13 @@ type wire struct {
 	overLimit       bool
 }
 
-func (w *wire) locked(change func()) {
+func (w *boundedTransport) locked(change func()) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	change()
 }
 
-func (w *wire) RoundTrip(request *http.Request) (*http.Response, error) {
+func (w *boundedTransport) RoundTrip(request *http.Request) (*http.Response, error) {
 	ctx, cancel := context.WithCancel(request.Context())
 	context.AfterFunc(w.end, cancel)
 	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) {
@@ -72,7 +72,7 @@ func (w *wire) RoundTrip(request *http.Request) (*http.Response, error) {
 	return response, nil
 }
 
-func (w *wire) follow(request *http.Request) (*http.Response, error) {
+func (w *boundedTransport) follow(request *http.Request) (*http.Response, error) {
 	asked := request.URL.String()
 	if err := w.admit(request); err != nil {
 		if request.Body != nil {
@@ -93,7 +93,8 @@ func (w *wire) follow(request *http.Request) (*http.Response, error) {
 	again := request.Clone(request.Context())
 	again.URL = target
 	if request.GetBody != nil {
-		if again.Body, err = request.GetBody(); err != nil {
+		again.Body, err = request.GetBody()
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -101,7 +102,7 @@ func (w *wire) follow(request *http.Request) (*http.Response, error) {
 }
 
 // admit also sends the request straight to where an earlier one was redirected.
-func (w *wire) admit(request *http.Request) error {
+func (w *boundedTransport) admit(request *http.Request) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	origin := request.URL.Scheme + "://" + request.URL.Host
@@ -138,12 +139,13 @@ func slashRedirect(from *url.URL, response *http.Response) *url.URL {
 }
 
 // note keeps the first reply's latency, which includes DNS and TLS, and the last one's status.
-func (w *wire) note(response *http.Response, took time.Duration) {
+func (w *boundedTransport) note(response *http.Response, took time.Duration) {
 	var challenge payment.Challenge
 	var readErr error
 	if response.StatusCode == http.StatusPaymentRequired {
 		challenge = payment.ReadChallenge(response.Header, func() (body []byte) {
-			if body, readErr = io.ReadAll(io.LimitReader(response.Body, maxChallengeBytes)); len(body) == maxChallengeBytes {
+			body, readErr = io.ReadAll(io.LimitReader(response.Body, maxChallengeBytes))
+			if len(body) == maxChallengeBytes {
 				readErr = errOverLimit
 			}
 			return body
@@ -162,7 +164,7 @@ func (w *wire) note(response *http.Response, took time.Duration) {
 }
 
 // result has a reason only if the exchange itself settles it: it broke off, went past a limit, or met a bot wall.
-func (w *wire) result() Result {
+func (w *boundedTransport) result() Result {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	result := w.seen
@@ -184,16 +186,16 @@ func (w *wire) result() Result {
 
 type meteredBody struct {
 	io.ReadCloser
-	wire *wire
+	transport *boundedTransport
 }
 
 func (b *meteredBody) Read(p []byte) (int, error) {
 	n, err := b.ReadCloser.Read(p)
-	b.wire.mu.Lock()
-	defer b.wire.mu.Unlock()
-	b.wire.bytes += n
-	if b.wire.bytes > maxReplyBytes {
-		b.wire.overLimit = true
+	b.transport.mu.Lock()
+	defer b.transport.mu.Unlock()
+	b.transport.bytes += n
+	if b.transport.bytes > maxReplyBytes {
+		b.transport.overLimit = true
 		return 0, errOverLimit
 	}
 	return n, err

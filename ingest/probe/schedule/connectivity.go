@@ -15,17 +15,17 @@ import (
 )
 
 const (
-	// answerPatience is how long a silent check waits for another check's answer, before a host is asked for one.
-	answerPatience = 500 * time.Millisecond
-	hostsAsked     = 3
-	hostsKept      = 32
+	// answerTimeout is how long a silent check waits for another check's answer, before a host is asked for one.
+	answerTimeout = 500 * time.Millisecond
+	hostsAsked    = 3
+	hostsKept     = 32
 )
 
 // errCutOff is a silent check with no sign that the monitor can reach anything. It counts as missed.
 var errCutOff = errors.New("nothing shows that this machine can reach other hosts")
 
-// link tells a host's silence from the monitor's own. It is safe for concurrent use.
-type link struct {
+// connectivity tells a host that is down from a monitor that is offline. It is safe for concurrent use.
+type connectivity struct {
 	env    source.Env
 	prober *probe.Prober
 
@@ -43,37 +43,37 @@ type reachable struct {
 	cutOff                 bool
 }
 
-func (l *link) side(host string) *reachable {
+func (c *connectivity) side(host string) *reachable {
 	if name, _, err := net.SplitHostPort(host); outbound.IsLoopback(host) || err == nil && outbound.IsLoopback(name) {
-		return &l.loopback
+		return &c.loopback
 	}
-	return &l.network
+	return &c.network
 }
 
-// run makes a check. Silence is a failure only if it is followed by an answer from elsewhere and then, unless
-// the service was silent last time too, by silence again: the first may have fallen into a gap that has just ended.
-func (l *link) run(ctx context.Context, host string, check service.Check, wasSilent bool) (probe.Result, error) {
-	result := l.prober.Run(ctx, check)
+// run makes a check. No reply is a failure only if another host then answers. Unless the last check had no reply either,
+// the check is also repeated, since the monitor may have been offline during the first try.
+func (c *connectivity) run(ctx context.Context, host string, check service.Check, wasSilent bool) (probe.Result, error) {
+	result := c.prober.Run(ctx, check)
 	if result.Silent() {
-		if !l.reachesOut(ctx, host, result.Connected) {
+		if !c.isOnline(ctx, host, result.Connected) {
 			return result, errCutOff
 		}
 		if !wasSilent {
-			result = l.prober.Run(ctx, check)
+			result = c.prober.Run(ctx, check)
 		}
 	}
 	if result.Status != nil {
-		l.answered(host, check.URL)
+		c.answered(host, check.URL)
 	}
 	return result, nil
 }
 
-func (l *link) answered(host, url string) {
-	r := l.side(host)
+func (c *connectivity) answered(host, url string) {
+	r := c.side(host)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.cutOff {
-		l.env.Log.Info().Msg("hosts answer again")
+		c.env.Log.Info().Msg("hosts answer again")
 	}
 	r.answeredAt, r.cutOff = time.Now(), false
 	if url != "" && !slices.Contains(r.urls, url) {
@@ -82,9 +82,9 @@ func (l *link) answered(host, url string) {
 	}
 }
 
-// offer names a listed URL that may be asked, while there is room for its host.
-func (l *link) offer(host, url string) {
-	r := l.side(host)
+// offer adds a listed URL to those that are asked to test the network, up to a limit.
+func (c *connectivity) offer(host, url string) {
+	r := c.side(host)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if len(r.urls) < hostsKept && !slices.ContainsFunc(r.urls, func(other string) bool { return outbound.Host(other) == host }) {
@@ -92,14 +92,14 @@ func (l *link) offer(host, url string) {
 	}
 }
 
-// reachesOut tells whether anything but the silent host answers from now on. Where there is nothing
+// isOnline tells whether anything but the silent host answers from now on. Where there is nothing
 // else to ask, a connection that the host accepted is the only sign there can be.
-func (l *link) reachesOut(ctx context.Context, host string, connected bool) bool {
-	r, since := l.side(host), time.Now()
+func (c *connectivity) isOnline(ctx context.Context, host string, connected bool) bool {
+	r, since := c.side(host), time.Now()
 	select {
 	case <-ctx.Done():
 		return false
-	case <-time.After(answerPatience):
+	case <-time.After(answerTimeout):
 	}
 	r.asking.Lock()
 	defer r.asking.Unlock()
@@ -107,21 +107,21 @@ func (l *link) reachesOut(ctx context.Context, host string, connected bool) bool
 	others := slices.DeleteFunc(slices.Clone(r.urls), func(url string) bool { return outbound.Host(url) == host })
 	answered, asked := r.answeredAt.After(since), r.questionAt.After(since)
 	r.mu.Unlock()
-	configured := l.env.Config.Monitor.ConnectivityURLs
+	configured := c.env.Config.Monitor.ConnectivityURLs
 	if answered || len(others)+len(configured) == 0 && connected {
 		return true
 	}
 	if asked {
 		return false
 	}
-	if l.ask(ctx, configured, others) {
-		l.answered(host, "")
+	if c.ask(ctx, configured, others) {
+		c.answered(host, "")
 		return true
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if !r.cutOff && ctx.Err() == nil {
-		l.env.Log.Warn().Str("host", host).Msg("a host is silent and no other answers, so silent checks count as missed: " +
+		c.env.Log.Warn().Str("host", host).Msg("a host is silent and no other answers, so silent checks count as missed: " +
 			"monitor.connectivity_urls names addresses that show whether this machine can reach out")
 	}
 	r.questionAt, r.cutOff = time.Now(), true
@@ -130,16 +130,16 @@ func (l *link) reachesOut(ctx context.Context, host string, connected bool) bool
 }
 
 // ask sends HEAD to the configured addresses, and then to a few listed hosts, each within its own limit.
-func (l *link) ask(ctx context.Context, configured, listed []string) bool {
-	if slices.ContainsFunc(configured, func(url string) bool { return l.prober.Answers(ctx, url) }) {
+func (c *connectivity) ask(ctx context.Context, configured, listed []string) bool {
+	if slices.ContainsFunc(configured, func(url string) bool { return c.prober.Answers(ctx, url) }) {
 		return true
 	}
 	asked := 0
 	for _, url := range listed {
-		if asked == hostsAsked || l.env.Gate().Admit(ctx, outbound.Host(url)) != nil {
+		if asked == hostsAsked || c.env.Gate().Admit(ctx, outbound.Host(url)) != nil {
 			continue
 		}
-		if l.prober.Answers(ctx, url) {
+		if c.prober.Answers(ctx, url) {
 			return true
 		}
 		asked++
