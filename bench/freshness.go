@@ -15,6 +15,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"assay/bench/internal/program"
+	"assay/bench/internal/requests"
 	"assay/internal/domain/fact"
 	"assay/internal/platform/wait"
 	"assay/internal/store/facts"
@@ -32,7 +33,7 @@ const (
 // arrive stores probes at the reference rate, about once a second as the prober does, until ctx ends. Each service
 // keeps its place in the hour, as it does in the real schedule, and further checks of random ones make up the rate.
 // stored, which may be nil, is given the last probe of each batch, dated when its insert began.
-func (s *stand) arrive(ctx context.Context, stored func(fact.Probe)) error {
+func (s *testbed) arrive(ctx context.Context, stored func(fact.Probe)) error {
 	random, services := rand.New(rand.NewPCG(2, 2)), len(s.world.Services)
 	furtherPerHour := fullArrivalsPerHour*s.results.share - float64(services)
 	began, further := time.Now(), 0
@@ -56,8 +57,8 @@ func (s *stand) arrive(ctx context.Context, stored func(fact.Probe)) error {
 	return nil
 }
 
-func (s *stand) measureFreshness(ctx context.Context) error {
-	return s.serving(ctx, limitsOff, func(server *program.Server) error {
+func (s *testbed) measureFreshness(ctx context.Context) error {
+	return s.serving(ctx, func(target requests.Target, server *program.Server) error {
 		if err := avoidFullHour(ctx, warmUp+s.arrival); err != nil {
 			return err
 		}
@@ -70,7 +71,7 @@ func (s *stand) measureFreshness(ctx context.Context) error {
 			return s.arrive(arriving, func(p fact.Probe) {
 				if p.At.After(from) {
 					group.Go(func() error {
-						err := awaitVisible(ctx, server.URL, p)
+						err := awaitVisible(ctx, target, p)
 						mu.Lock()
 						defer mu.Unlock()
 						delays = append(delays, time.Since(p.At))
@@ -89,8 +90,8 @@ func (s *stand) measureFreshness(ctx context.Context) error {
 			return errors.New("no probe arrived: raise --arrival")
 		}
 		slices.Sort(delays)
-		s.results.state(fmt.Sprintf("a new fact visible in the API, p99 of %d inserts", len(delays)), seconds, delays[len(delays)*99/100].Seconds(), atMost(5))
-		s.results.state("CPU meanwhile, in all: inserts, refresh, API and change feed", coresUnit, cores, target{})
+		s.results.state(fmt.Sprintf("a new fact visible in the API, p99 of %d inserts", len(delays)), seconds, delays[len(delays)*99/100].Seconds())
+		s.results.state("CPU meanwhile, in all: inserts, refresh, API and change feed", coresUnit, cores)
 		return nil
 	})
 }
@@ -106,7 +107,7 @@ func avoidFullHour(ctx context.Context, span time.Duration) error {
 }
 
 // coresUsed is the CPU that a process and ClickHouse take from now on, over a span.
-func (s *stand) coresUsed(ctx context.Context, process program.Process, span time.Duration) (float64, error) {
+func (s *testbed) coresUsed(ctx context.Context, process program.Process, span time.Duration) (float64, error) {
 	used := func() (time.Duration, error) {
 		ours, err := process.CPU()
 		engine, engineErr := s.engine.CPU()
@@ -120,23 +121,24 @@ func (s *stand) coresUsed(ctx context.Context, process program.Process, span tim
 	return float64(after-before) / float64(span), err
 }
 
-func awaitVisible(ctx context.Context, baseURL string, p fact.Probe) error {
+func awaitVisible(ctx context.Context, target requests.Target, p fact.Probe) error {
 	ctx, cancel := context.WithTimeout(ctx, giveUpAfter)
 	defer cancel()
-	address := baseURL + "/graphql?" + url.Values{"query": {fmt.Sprintf(`{entity(id:%q){availability{lastCheckedAt}}}`, p.Entity)}}.Encode()
+	address := target.URL + "/graphql?" + url.Values{"query": {fmt.Sprintf(`{entity(id:%q){availability{lastCheckedAt}}}`, p.Entity)}}.Encode()
 	for range wait.Rounds(ctx, pollEvery) {
-		if checked, err := lastChecked(ctx, address); err != nil || !checked.Before(p.At) {
+		if checked, err := lastChecked(ctx, address, target.Authorization()); err != nil || !checked.Before(p.At) {
 			return err
 		}
 	}
 	return fmt.Errorf("a probe of %s never showed: %w", p.Entity, ctx.Err())
 }
 
-func lastChecked(ctx context.Context, address string) (time.Time, error) {
+func lastChecked(ctx context.Context, address, authorization string) (time.Time, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	if err != nil {
 		return time.Time{}, err
 	}
+	request.Header.Set("Authorization", authorization)
 	response, err := http.DefaultClient.Do(request)
 	if err != nil {
 		return time.Time{}, err

@@ -41,7 +41,7 @@ func write[T any](ctx context.Context, s *store.Store, table facts.Table[T], row
 }
 
 // loadWorld leaves the database as an installation that had run for the world's 30 days would have it.
-func (s *stand) loadWorld(ctx context.Context) error {
+func (s *testbed) loadWorld(ctx context.Context) error {
 	if err := errors.Join(loadCatalogue(ctx, s.store, s.world), loadProbes(ctx, s.conn, s.world)); err != nil {
 		return err
 	}
@@ -68,7 +68,7 @@ func (s *stand) loadWorld(ctx context.Context) error {
 
 // mergeFinished does what ClickHouse would have done an hour after the last write to each partition.
 // The layout gives a partition's id from the Monday of a week in it.
-func (s *stand) mergeFinished(ctx context.Context, table, layout string) error {
+func (s *testbed) mergeFinished(ctx context.Context, table, layout string) error {
 	current := fact.Weekly.SlotStart(s.world.End).Format(layout)
 	for week := fact.Weekly.SlotStart(s.world.Start()); week.Format(layout) != current; week = week.AddDate(0, 0, 7) {
 		if err := s.conn.Exec(ctx, `OPTIMIZE TABLE `+table+` PARTITION ID '`+week.Format(layout)+`' FINAL`); err != nil {

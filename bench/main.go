@@ -1,4 +1,4 @@
-// Command bench measures Assay on a simulated load, each figure against a baseline from the same run.
+// Command bench measures Assay on a simulated load, with default settings.
 // docs/running/performance.md has the method and the current figures.
 package main
 
@@ -10,11 +10,9 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
-	"runtime/debug"
 	"runtime/pprof"
 	"slices"
 	"strings"
-	"sync"
 	"syscall"
 	"time"
 
@@ -22,7 +20,6 @@ import (
 
 	"assay/bench/internal/program"
 	"assay/internal/platform/embedded"
-	"assay/internal/platform/heap"
 )
 
 type options struct {
@@ -36,34 +33,18 @@ type options struct {
 // part is one group of measurements at one size.
 type part struct {
 	name    string
-	measure func(*stand, context.Context) error
+	measure func(*testbed, context.Context) error
 }
 
 var parts = []part{
-	{"writer", (*stand).measureWriter},
-	{"import", (*stand).measureImport},
-	{"windows", asInServe((*stand).measureWindows)},
-	{"snapshot", asInServe((*stand).measureSnapshot)},
-	{"refresh", asInServe((*stand).measureRefresh)},
-	{"freshness", (*stand).measureFreshness},
-	{"requests", (*stand).measureRequests},
-	{"probes", (*stand).measureProbing},
-}
-
-// asInServe runs some of `serve`'s work in this process, under the same rule for the collector.
-func asInServe(measure func(*stand, context.Context) error) func(*stand, context.Context) error {
-	return func(s *stand, ctx context.Context) error {
-		percent := debug.SetGCPercent(100)
-		debug.SetGCPercent(percent) // there is no other way to read it
-		defer debug.SetGCPercent(percent)
-		defer debug.SetMemoryLimit(debug.SetMemoryLimit(-1))
-		pacing, stop := context.WithCancel(ctx)
-		var paced sync.WaitGroup
-		paced.Go(func() { heap.Pace(pacing) })
-		defer paced.Wait()
-		defer stop()
-		return measure(s, ctx)
-	}
+	{"writer", (*testbed).measureWriter},
+	{"import", (*testbed).measureImport},
+	{"windows", (*testbed).measureWindows},
+	{"snapshot", (*testbed).measureSnapshot},
+	{"refresh", (*testbed).measureRefresh},
+	{"freshness", (*testbed).measureFreshness},
+	{"requests", (*testbed).measureRequests},
+	{"probes", (*testbed).measureProbing},
 }
 
 func main() {
@@ -123,7 +104,7 @@ func run(ctx context.Context, o options) (all report, err error) {
 	log.Print("building assay")
 	binary, err := program.Build(ctx, scratch, "assay/cmd/assay")
 	for i := 0; i < len(o.shares) && err == nil; i++ {
-		s := &stand{options: o, scratch: scratch, results: &sizeResults{share: o.shares[i]}}
+		s := &testbed{options: o, scratch: scratch, results: &sizeResults{share: o.shares[i]}}
 		all = append(all, s.results)
 		err = s.run(ctx, binary, filepath.Join(o.dir, fmt.Sprint("size-", o.shares[i])))
 	}

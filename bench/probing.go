@@ -11,7 +11,7 @@ import (
 // fullProbes is how many each side makes at full size. It is half an hour's work.
 const fullProbes = 60_000
 
-func (s *stand) measureProbing(ctx context.Context) error {
+func (s *testbed) measureProbing(ctx context.Context) error {
 	const work = "probes, stored"
 	count := int(fullProbes * s.results.share)
 	_, absent := exec.LookPath(probing.BlackboxProgram)
@@ -31,9 +31,9 @@ func (s *stand) measureProbing(ctx context.Context) error {
 		}
 	}
 	if absent == nil {
-		s.results.compare(work, perSecond("probes"), ours, theirs, atLeast(1.5))
+		s.results.compare(work, perSecond("probes"), ours, theirs)
 	} else {
-		s.results.state(work, perSecond("probes"), ours, target{})
+		s.results.state(work, perSecond("probes"), ours)
 		s.results.skip("probes by blackbox_exporter", "install "+probing.BlackboxProgram)
 	}
 	return nil

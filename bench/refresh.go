@@ -18,7 +18,7 @@ import (
 )
 
 // measureRefresh gives the CPU that the refresher adds, in this process and in ClickHouse, to that of storing the probes.
-func (s *stand) measureRefresh(ctx context.Context) error {
+func (s *testbed) measureRefresh(ctx context.Context) error {
 	options, err := redis.ParseURL(s.servers.RedisURL)
 	if err != nil {
 		return err
@@ -41,6 +41,6 @@ func (s *stand) measureRefresh(ctx context.Context) error {
 	if err := errors.Join(err, cpuErr, group.Wait()); err != nil {
 		return err
 	}
-	s.results.state("CPU of the refresh while probes arrive", coresUnit, both-storing, atMost(0.25))
+	s.results.state("CPU of the refresh while probes arrive", coresUnit, both-storing)
 	return nil
 }

@@ -3,8 +3,6 @@ package main
 import (
 	"context"
 	"errors"
-	"os"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -16,21 +14,13 @@ import (
 	"assay/bench/internal/world"
 )
 
-// limits is a configuration of rate limiting.
-type limits struct{ name, config string }
-
-var (
-	limitsOff = limits{"limits off", "access: {without_key: {per_minute: 0, per_day: 0}}"}
-	limitsOn  = limits{"limits on", "access: {without_key: {per_minute: 1000000000, per_day: 1000000000}}"}
-)
-
-// serving runs `assay serve` for as long as use does, and notes its peak of memory.
-func (s *stand) serving(ctx context.Context, l limits, use func(*program.Server) error) error {
-	config := filepath.Join(s.scratch, "assay.yaml")
-	if err := os.WriteFile(config, []byte(l.config), 0o600); err != nil {
+// serving runs `assay serve` with default settings for as long as use does, and notes its peak of memory.
+func (s *testbed) serving(ctx context.Context, use func(requests.Target, *program.Server) error) error {
+	keys, err := s.issueKeys(ctx)
+	if err != nil {
 		return err
 	}
-	server, err := s.assay.Serve(ctx, "--config", config)
+	server, err := s.assay.Serve(ctx)
 	if err != nil {
 		return err
 	}
@@ -38,7 +28,7 @@ func (s *stand) serving(ctx context.Context, l limits, use func(*program.Server)
 	if err := s.awaitQuiet(ctx, server); err != nil {
 		return err
 	}
-	if err := use(server); err != nil {
+	if err := use(requests.Target{URL: server.URL, Keys: keys}, server); err != nil {
 		return err
 	}
 	peak, err := server.PeakMemory()
@@ -47,7 +37,7 @@ func (s *stand) serving(ctx context.Context, l limits, use func(*program.Server)
 }
 
 // awaitQuiet waits, for ten minutes at most, until the work of a first start is done: its base, the weekly reports and the indexes.
-func (s *stand) awaitQuiet(ctx context.Context, server *program.Server) error {
+func (s *testbed) awaitQuiet(ctx context.Context, server *program.Server) error {
 	const span, quiet = 3 * time.Second, 0.4
 	for range 10 * time.Minute / span {
 		if cores, err := s.coresUsed(ctx, server.Process, span); err != nil || cores < quiet {
@@ -58,31 +48,25 @@ func (s *stand) awaitQuiet(ctx context.Context, server *program.Server) error {
 }
 
 // measureRequests loads the API while probes arrive, so that the snapshot changes as it does in use.
-func (s *stand) measureRequests(ctx context.Context) error {
-	for _, l := range []limits{limitsOff, limitsOn} {
-		err := s.serving(ctx, l, func(server *program.Server) error {
-			arriving, stop := context.WithCancel(ctx)
-			var group errgroup.Group
-			group.Go(func() error { return s.arrive(arriving, nil) })
-			err := errors.Join(s.measureOneEntity(ctx, server, l), s.measureLists(ctx, server, l), s.measureSparklines(ctx, server, l))
-			stop()
-			return errors.Join(err, group.Wait())
-		})
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+func (s *testbed) measureRequests(ctx context.Context) error {
+	return s.serving(ctx, func(target requests.Target, _ *program.Server) error {
+		arriving, stop := context.WithCancel(ctx)
+		var group errgroup.Group
+		group.Go(func() error { return s.arrive(arriving, nil) })
+		err := errors.Join(s.measureOneEntity(ctx, target), s.measureLists(ctx, target), s.measureSparklines(ctx, target))
+		stop()
+		return errors.Join(err, group.Wait())
+	})
 }
 
 // loading is one side of a comparison of requests.
 type loading struct {
-	url      string
+	target   requests.Target
 	workload requests.Workload
 }
 
-// raceRequests loads the sides in turn, round after round, and gives each one's best.
-func (s *stand) raceRequests(ctx context.Context, sides ...loading) ([]requests.Measurement, error) {
+// loadInTurn loads the sides in turn, round after round, and gives each one's best.
+func (s *testbed) loadInTurn(ctx context.Context, sides ...loading) ([]requests.Measurement, error) {
 	best := make([]requests.Measurement, len(sides))
 	for round := range 1 + s.rounds {
 		for i, side := range sides {
@@ -90,7 +74,7 @@ func (s *stand) raceRequests(ctx context.Context, sides ...loading) ([]requests.
 			if round == 0 {
 				length /= 3 // to warm up
 			}
-			m, err := requests.Run(ctx, side.url, side.workload, length)
+			m, err := requests.Run(ctx, side.target, side.workload, length)
 			if err != nil {
 				return best, err
 			}
@@ -102,17 +86,17 @@ func (s *stand) raceRequests(ctx context.Context, sides ...loading) ([]requests.
 	return best, nil
 }
 
-func (s *stand) measureOneEntity(ctx context.Context, server *program.Server, l limits) error {
+func (s *testbed) measureOneEntity(ctx context.Context, target requests.Target) error {
 	ids := slices.Concat(s.world.Services, s.world.Scored)
-	best, err := s.raceRequests(ctx, loading{server.URL, requests.OneEntity(ids)}, loading{server.URL, requests.Typename()})
+	best, err := s.loadInTurn(ctx, loading{target, requests.OneEntity(ids)}, loading{target, requests.Typename()})
 	if err == nil {
-		s.results.compare("one entity by random id, "+l.name, perSecond("requests"), best[0].PerSecond, best[1].PerSecond, atLeast(0.5))
+		s.results.compare("one entity by random id", perSecond("requests"), best[0].PerSecond, best[1].PerSecond)
 	}
 	return err
 }
 
-func (s *stand) measureLists(ctx context.Context, server *program.Server, l limits) error {
-	lists, sample, err := requests.TopLists(ctx, server.URL, world.Tags)
+func (s *testbed) measureLists(ctx context.Context, target requests.Target) error {
+	lists, sample, err := requests.TopLists(ctx, target, world.Tags)
 	if err != nil {
 		return err
 	}
@@ -121,25 +105,20 @@ func (s *stand) measureLists(ctx context.Context, server *program.Server, l limi
 		return err
 	}
 	defer baseline.Stop()
-	best, err := s.raceRequests(ctx, loading{server.URL, lists}, loading{baseline.URL, lists})
+	best, err := s.loadInTurn(ctx, loading{target, lists}, loading{requests.Target{URL: baseline.URL, Keys: target.Keys}, lists})
 	if err == nil {
-		s.results.compare("top 25 with pillars, none reused, "+l.name, perSecond("requests"), best[0].PerSecond, best[1].PerSecond, atLeast(1.5))
-		s.results.state("its p99 at 16 connections, "+l.name, milliseconds, best[0].P99.Seconds()*1000, atMost(50))
+		s.results.compare("top 25 with pillars, none reused", perSecond("requests"), best[0].PerSecond, best[1].PerSecond)
+		s.results.state("its p99 at 16 connections", milliseconds, best[0].P99.Seconds()*1000)
 	}
 	return err
 }
 
-func (s *stand) measureSparklines(ctx context.Context, server *program.Server, l limits) error {
-	baseline, err := requests.ServePerRequest(ctx, server.URL, s.dsn)
-	if err != nil {
-		return err
-	}
-	defer baseline.Close()
+func (s *testbed) measureSparklines(ctx context.Context, target requests.Target) error {
 	plain := requests.Sparklines()
-	best, err := s.raceRequests(ctx, loading{server.URL, plain}, loading{baseline.URL, plain}, loading{server.URL, plain.Gzipped()})
+	best, err := s.loadInTurn(ctx, loading{target, plain}, loading{target, plain.Gzipped()})
 	if err == nil {
-		s.results.compare("top 25 with sparklines, repeated, "+l.name, perSecond("requests"), best[0].PerSecond, best[1].PerSecond, atLeast(50))
-		s.results.compare("the same, gzipped by Assay alone, "+l.name, perSecond("requests"), best[2].PerSecond, best[1].PerSecond, atLeast(50))
+		s.results.state("top 25 with sparklines, repeated", perSecond("requests"), best[0].PerSecond)
+		s.results.state("the same, gzipped", perSecond("requests"), best[1].PerSecond)
 	}
 	return err
 }

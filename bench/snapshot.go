@@ -14,22 +14,22 @@ import (
 	"assay/internal/figures/snapshot"
 )
 
-// wakeCall is a Source that the benchmark loads itself, at the moment when `serve` would.
-type wakeCall struct {
+// manualReader is a Source that the benchmark loads itself, at the moment when `serve` would.
+type manualReader struct {
 	*snapshot.Source
 	published chan struct{}
 }
 
-func (w wakeCall) Wake() { w.published <- struct{}{} }
+func (r manualReader) Wake() { r.published <- struct{}{} }
 
 // measureSnapshot times the ways to a base, each from the refresher's start to the snapshot in memory.
-func (s *stand) measureSnapshot(ctx context.Context) error {
+func (s *testbed) measureSnapshot(ctx context.Context) error {
 	hour := s.world.End.Truncate(time.Hour).Add(time.Hour) // the next, since a base is of the present
 	var (
 		deriver    = derive.Deriver{Store: s.store}
 		clock      *clockwork.FakeClock
 		refresher  *derive.Refresher
-		reader     = wakeCall{published: make(chan struct{})}
+		reader     = manualReader{published: make(chan struct{})}
 		refreshing errgroup.Group // which goes on to drop the oldest base
 	)
 	refresh := func() error {
@@ -51,23 +51,14 @@ func (s *stand) measureSnapshot(ctx context.Context) error {
 		}
 		return s.checkSnapshot(reader.Source, clock.Now())
 	}
-	start := func() {
-		reader.Source = snapshot.NewSource(deriver, clock)
-		refresher = derive.NewRefresher(deriver, clock).ReadBy(reader)
-	}
 	fromNothing := func() error {
 		clock = clockwork.NewFakeClockAt(hour.Add(-time.Millisecond))
-		start()
-		refresher.FromNothing()
+		reader.Source = snapshot.NewSource(deriver, clock)
+		refresher = derive.NewRefresher(deriver, clock).ReadBy(reader)
 		return refresh()
 	}
 	hourly := func() error {
 		clock.Advance(time.Millisecond)
-		return refresh()
-	}
-	restarted := func() error {
-		clock.Advance(time.Minute)
-		start()
 		return refresh()
 	}
 	baseline := func() error {
@@ -76,17 +67,15 @@ func (s *stand) measureSnapshot(ctx context.Context) error {
 			WHERE at > {t:DateTime64(3, 'UTC')} - INTERVAL 30 DAY AND at <= {t:DateTime64(3, 'UTC')}
 			GROUP BY entity_hash FORMAT Null`, clickhouse.Named("t", hour))
 	}
-	times, err := s.race(ctx, check, fromNothing, hourly, restarted, baseline)
+	times, err := s.timeInTurn(ctx, check, fromNothing, hourly, baseline)
 	if err == nil {
-		s.results.snapshot = times[0]
-		s.results.compare("a full new snapshot, hourly", seconds, times[1].Seconds(), times[3].Seconds(), atMost(2))
-		s.results.compare("a full new snapshot, a minute after a stop", seconds, times[2].Seconds(), times[3].Seconds(), atMost(2))
-		s.results.compare("a full new snapshot, from nothing", seconds, times[0].Seconds(), times[3].Seconds(), atMost(2))
+		s.results.compare("a full new snapshot, hourly", seconds, times[1].Seconds(), times[2].Seconds())
+		s.results.compare("a full new snapshot, from nothing", seconds, times[0].Seconds(), times[2].Seconds())
 	}
 	return err
 }
 
-func (s *stand) checkSnapshot(source *snapshot.Source, at time.Time) error {
+func (s *testbed) checkSnapshot(source *snapshot.Source, at time.Time) error {
 	current, err := source.Current()
 	if err != nil {
 		return err

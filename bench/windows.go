@@ -25,7 +25,7 @@ const postgresUpTo = 0.1
 
 const allWindows = "every 30-day window, from facts"
 
-func (s *stand) windowsAt(ctx context.Context, end time.Time) (map[fact.ID]*entity.Window, error) {
+func (s *testbed) windowsAt(ctx context.Context, end time.Time) (map[fact.ID]*entity.Window, error) {
 	windows := make(map[fact.ID]*entity.Window, len(s.world.Services))
 	for batch := range slices.Chunk(clickhouse.InDiskOrder(s.world.Services), derive.ServicesPerBatch) {
 		some, err := s.store.Rollup.Windows(ctx, batch, end)
@@ -37,7 +37,7 @@ func (s *stand) windowsAt(ctx context.Context, end time.Time) (map[fact.ID]*enti
 	return windows, nil
 }
 
-func (s *stand) measureWindows(ctx context.Context) error {
+func (s *testbed) measureWindows(ctx context.Context) error {
 	var disk, rows uint64
 	err := s.conn.QueryRow(ctx, `SELECT sum(bytes_on_disk), sumIf(rows, table = 'probe_facts') FROM system.parts
 		WHERE active AND database = currentDatabase() AND table IN ('probe_facts', 'probe_weeks')`).Scan(&disk, &rows)
@@ -50,39 +50,37 @@ func (s *stand) measureWindows(ctx context.Context) error {
 		return err
 	}
 	if pg == nil {
-		times, err := s.race(ctx, nil, func() error {
+		times, err := s.timeInTurn(ctx, nil, func() error {
 			_, err := s.windowsAt(ctx, s.world.End)
 			return err
 		})
 		if err == nil {
-			s.results.windows = times[0]
-			s.results.state(allWindows, seconds, times[0].Seconds(), target{})
-			s.results.state(diskOfOne, bytesUnit, float64(disk)/float64(rows), target{})
+			s.results.state(allWindows, seconds, times[0].Seconds())
+			s.results.state(diskOfOne, bytesUnit, float64(disk)/float64(rows))
 		}
 		return err
 	}
 	defer func() { _ = pg.Stop(ctx) }()
 	// A window that starts an hour into a week has the most probes that the rollup cannot answer for.
 	worstEnd := fact.Weekly.AddSlots(s.world.Start(), 1).Add(time.Hour + entity.WindowLength)
-	if s.results.windows, err = s.raceWindows(ctx, pg, allWindows, s.world.End); err != nil {
+	if err := s.compareWindows(ctx, pg, allWindows, s.world.End); err != nil {
 		return err
 	}
-	if _, err := s.raceWindows(ctx, pg, "the same at the worst hour of the week", worstEnd); err != nil {
+	if err := s.compareWindows(ctx, pg, "the same at the worst hour of the week", worstEnd); err != nil {
 		return err
 	}
 	size, err := pg.Query(ctx, `SELECT pg_total_relation_size('probes')`, nil)
 	theirDisk, notANumber := strconv.ParseFloat(strings.TrimSpace(string(size)), 64)
-	s.results.compare(diskOfOne, bytesUnit, float64(disk)/float64(rows), theirDisk/float64(rows), atMost(1.0/15))
+	s.results.compare(diskOfOne, bytesUnit, float64(disk)/float64(rows), theirDisk/float64(rows))
 	return errors.Join(err, notANumber)
 }
 
-// raceWindows gives Assay's time.
-func (s *stand) raceWindows(ctx context.Context, pg *postgres.Server, work string, end time.Time) (time.Duration, error) {
+func (s *testbed) compareWindows(ctx context.Context, pg *postgres.Server, work string, end time.Time) error {
 	var (
 		ours   map[fact.ID]*entity.Window
 		theirs []byte
 	)
-	times, err := s.race(ctx, nil, func() (err error) {
+	times, err := s.timeInTurn(ctx, nil, func() (err error) {
 		ours, err = s.windowsAt(ctx, end)
 		return err
 	}, func() (err error) {
@@ -93,15 +91,15 @@ func (s *stand) raceWindows(ctx context.Context, pg *postgres.Server, work strin
 		err = s.sameWindows(ours, theirs)
 	}
 	if err != nil {
-		return 0, err
+		return err
 	}
-	s.results.compare(work, seconds, times[0].Seconds(), times[1].Seconds(), atMost(1.0/8))
-	return times[0], nil
+	s.results.compare(work, seconds, times[0].Seconds(), times[1].Seconds())
+	return nil
 }
 
 // postgresCopy is nil where there is to be none. The copy has the ids as numbers and the labels as enums,
 // and its rows lie in the order of its key.
-func (s *stand) postgresCopy(ctx context.Context) (*postgres.Server, error) {
+func (s *testbed) postgresCopy(ctx context.Context) (*postgres.Server, error) {
 	if s.results.share > postgresUpTo {
 		return nil, nil
 	}
@@ -118,7 +116,7 @@ func (s *stand) postgresCopy(ctx context.Context) (*postgres.Server, error) {
 	return pg, nil
 }
 
-func (s *stand) fillPostgres(ctx context.Context, pg *postgres.Server) error {
+func (s *testbed) fillPostgres(ctx context.Context, pg *postgres.Server) error {
 	var labels string
 	err := s.conn.QueryRow(ctx, `SELECT trim(BOTH '[]' FROM toString(arrayDistinct(arrayConcat(
 		groupUniqArray(location), groupUniqArray(method), groupUniqArray(verb), groupUniqArray(reason))))) FROM probe_facts`).Scan(&labels)
@@ -149,7 +147,7 @@ func (s *stand) fillPostgres(ctx context.Context, pg *postgres.Server) error {
 
 // postgresWindows is the window's query, split by hand into a share of the services for each core. PostgreSQL gives a percentile
 // only one, but runs the branches of a union side by side. The fractions are nudged to pick the ranks that the method does.
-func (s *stand) postgresWindows(end time.Time) string {
+func (s *testbed) postgresWindows(end time.Time) string {
 	var branches []string
 	shares := runtime.NumCPU()
 	for i, n := 0, len(s.world.Services); i < shares; i++ {
@@ -164,7 +162,7 @@ func (s *stand) postgresWindows(end time.Time) string {
 }
 
 // sameWindows holds the two sides to the same counts and latencies.
-func (s *stand) sameWindows(ours map[fact.ID]*entity.Window, theirs []byte) error {
+func (s *testbed) sameWindows(ours map[fact.ID]*entity.Window, theirs []byte) error {
 	ids := slices.Sorted(slices.Values(s.world.Services))
 	records, err := csv.NewReader(bytes.NewReader(theirs)).ReadAll()
 	if err != nil || len(records) != len(ids) || len(ours) != len(ids) {

@@ -238,7 +238,7 @@ func TestBulkCopyingSuspendsUntilTheOperatorLiftsIt(t *testing.T) {
 		received += len(reply.body)
 	}
 	require.InDelta(t, 1.15e6, received, 0.15e6)
-	lifted, err := api.Door.Unsuspend(t.Context(), "127.0.0.1")
+	lifted, err := api.Auth.Unsuspend(t.Context(), "127.0.0.1")
 	require.NoError(t, err)
 	require.True(t, lifted)
 	require.Equal(t, http.StatusOK, sendQuery(t, api.Anonymous(), `{simulated}`).status)
@@ -257,11 +257,11 @@ func TestTwentyPanelsFitInAKeysDefault(t *testing.T) {
 	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, dashboard.URL, http.NoBody)
 	require.NoError(t, err)
 	request.Header = dashboard.Header
-	caller, _, err := api.Door.Admit(request)
+	caller, _, err := api.Auth.Authenticate(request)
 	require.NoError(t, err)
 	for range allowed / 120 {
 		api.FakeClock.Advance(time.Minute)
-		_, err := caller.Spend(120)
+		_, err := caller.Charge(120)
 		require.NoError(t, err)
 	}
 }

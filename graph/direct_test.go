@@ -1,9 +1,12 @@
 package graph_test
 
 import (
+	"context"
 	"strings"
+	"sync/atomic"
 	"testing"
 
+	"github.com/99designs/gqlgen/graphql"
 	"github.com/stretchr/testify/require"
 	"github.com/vektah/gqlparser/v2/ast"
 
@@ -36,7 +39,14 @@ func TestFieldsWrittenDirectlyAreThoseOfGqlgen(t *testing.T) {
 	at := api.Clock.Now()
 	apitest.Add(t, api, facts.Listings, fact.Listing{Entity: "app:odd", At: at, Source: fact.SourceImport, Name: "\"é\\ <b>\u2028", Tags: []string{"a"}})
 	apitest.Add(t, api, facts.Readings, listedAt("app:odd", at.AddDate(0, 0, -2), 1), fact.Reading{Entity: "app:odd", At: at, Signal: "github_stars", Value: 12e6})
-	direct, plain, schema := graph.New(api.Dependencies), graph.NewIndirect(api.Dependencies), api.Graph.Schema()
+	direct, plain, schema := graph.New(api.Dependencies), graph.New(api.Dependencies), api.Graph.Schema()
+	var sawPlainField atomic.Bool
+	plain.AroundFields(func(ctx context.Context, next graphql.Resolver) (any, error) {
+		if graphql.GetFieldContext(ctx).Object == "PageInfo" {
+			sawPlainField.Store(true)
+		}
+		return next(ctx)
+	})
 	for _, query := range []string{
 		"{entities{nodes" + everything(schema, schema.Types["Entity"], 3) + "}}",
 		"{methodology" + everything(schema, schema.Types["Methodology"], 3) + "}",
@@ -50,4 +60,5 @@ func TestFieldsWrittenDirectlyAreThoseOfGqlgen(t *testing.T) {
 		require.Empty(t, want.Errors)
 		require.Equal(t, string(want.Data), string(got.Data))
 	}
+	require.True(t, sawPlainField.Load(), "field middleware must see every field")
 }

@@ -1,4 +1,6 @@
 package graph
 
-// NewIndirect makes an API whose every field is written by gqlgen.
-var NewIndirect = newAPI
+import "github.com/99designs/gqlgen/graphql"
+
+// AroundFields adds field middleware.
+func (a *API) AroundFields(middleware graphql.FieldMiddleware) { a.executor.AroundFields(middleware) }

@@ -5,19 +5,20 @@ package graph
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"reflect"
 	"runtime/debug"
 	"time"
 
 	"github.com/99designs/gqlgen/graphql"
-	"github.com/99designs/gqlgen/graphql/executor"
 	"github.com/99designs/gqlgen/graphql/handler/extension"
 	"github.com/jonboulle/clockwork"
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
 	"assay/graph/apierror"
+	"assay/graph/cache"
 	"assay/graph/direct"
 	"assay/graph/generated"
 	"assay/graph/guard"
@@ -25,6 +26,7 @@ import (
 	"assay/internal/domain/fact"
 	"assay/internal/figures/derive"
 	"assay/internal/figures/snapshot"
+	"assay/internal/limits/access"
 	"assay/internal/publish/feed"
 )
 
@@ -32,7 +34,7 @@ const (
 	requestTimeout = 30 * time.Second
 	// staleAfter is the age from which every reply says how old its figures are.
 	staleAfter = 2 * derive.Heartbeat
-	// Of the errors that refuse a request, only so much is given.
+	// A refused request gets at most this many errors, each at most this long.
 	maxRefusals, maxMessageLength = 5, 500
 )
 
@@ -46,24 +48,19 @@ type API struct {
 	sockets   graphql.Transport
 	snapshots *snapshot.Source
 	clock     clockwork.Clock
-	kept      keptReplies
+	replies   *cache.Cache
 }
 
 // New makes the API.
 func New(deps Dependencies) *API {
-	a := newAPI(deps)
-	a.executor.AroundFields(direct.Middleware[generated.ResolverRoot](a.schema))
-	return a
-}
-
-func newAPI(deps Dependencies) *API {
 	deps.Feed = feed.NewFollower(deps.Store)
 	schema := generated.NewExecutableSchema(generated.Config{Resolvers: new(resolver.Resolver(deps))})
-	exec := executor.New(schema)
+	resolvers := reflect.TypeFor[generated.ResolverRoot]()
+	exec := direct.NewExecutor(schema, resolvers)
 	exec.Use(extension.Introspection{})
 	exec.Use(exactEnums{schema.Schema()})
 	guard.Install(exec, guard.Dependencies{
-		Schema: schema.Schema(), Resolvers: reflect.TypeFor[generated.ResolverRoot](),
+		Schema: schema.Schema(), Resolvers: resolvers,
 		Settings: deps.Config.Access, Redis: deps.Redis, Clock: deps.Clock, Snapshots: deps.Snapshots, MomentOfCursor: resolver.MomentOfCursor,
 	})
 	exec.SetErrorPresenter(apierror.Present)
@@ -79,11 +76,31 @@ func newAPI(deps Dependencies) *API {
 		}
 		return next(ctx)
 	})
-	return &API{schema: schema.Schema(), executor: briefExecutor{exec}, sockets: sockets(deps.Config.Access), snapshots: deps.Snapshots, clock: deps.Clock}
+	a := &API{schema: schema.Schema(), executor: briefExecutor{exec}, sockets: sockets(deps.Config.Access), snapshots: deps.Snapshots, clock: deps.Clock}
+	a.replies = cache.New(a.freshState)
+	return a
+}
+
+// freshState is false while the figures are missing or stale, since each reply then has to say so.
+func (a *API) freshState() (snapshot.State, bool) {
+	snap, err := a.snapshots.Current()
+	if err != nil || a.clock.Since(snap.At) > staleAfter {
+		return snapshot.State{}, false
+	}
+	return snap.State(), true
+}
+
+// DataAge is the age of the figures being served. It gives an error until there are any.
+func (a *API) DataAge() (time.Duration, error) {
+	snap, err := a.snapshots.Current()
+	if err != nil {
+		return 0, err
+	}
+	return max(0, a.clock.Since(snap.At)), nil
 }
 
 // briefExecutor keeps a refusal short, however much was wrong with the request.
-type briefExecutor struct{ *executor.Executor }
+type briefExecutor struct{ *direct.Executor }
 
 func (e briefExecutor) DispatchError(ctx context.Context, errs gqlerror.List) *graphql.Response {
 	errs = errs[:min(len(errs), maxRefusals)]
@@ -117,8 +134,29 @@ func (a *API) prepare(ctx context.Context, params *graphql.RawParams) (*graphql.
 	return op, errs
 }
 
-func (a *API) refusal(ctx context.Context, op *graphql.OperationContext, errs gqlerror.List) *reply {
-	return newReply(a.executor.DispatchError(graphql.WithOperationContext(ctx, op), errs))
+func (a *API) refusal(ctx context.Context, op *graphql.OperationContext, errs gqlerror.List) *cache.Reply {
+	return cache.NewReply(a.executor.DispatchError(graphql.WithOperationContext(ctx, op), errs))
+}
+
+// answer runs an operation that the guard has already checked and charged, or takes its reply from the cache.
+func (a *API) answer(ctx context.Context, op *graphql.OperationContext) (reply *cache.Reply, cached bool) {
+	if !guard.Cacheable(op) {
+		return a.execute(ctx, op), false
+	}
+	variables, err := json.Marshal(op.Variables)
+	if err != nil {
+		return a.execute(ctx, op), false
+	}
+	key := cache.Key{Scope: access.CallerOf(ctx).Scope, Query: op.RawQuery, Operation: op.OperationName, Variables: string(variables)}
+	return a.replies.Get(ctx, key, func(ctx context.Context) *cache.Reply { return a.execute(ctx, op) })
+}
+
+func (a *API) execute(ctx context.Context, op *graphql.OperationContext) *cache.Reply {
+	next, ctx := a.executor.DispatchOperation(ctx, op)
+	if response := next(ctx); response != nil {
+		return cache.NewReply(response)
+	}
+	return failure(apierror.New(apierror.Timeout, "the request was cancelled"))
 }
 
 func isSubscription(ctx context.Context) bool {

@@ -19,6 +19,7 @@ import (
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
 	"assay/graph/apierror"
+	"assay/graph/cache"
 	"assay/graph/guard"
 	"assay/internal/config"
 	"assay/internal/limits/access"
@@ -43,7 +44,7 @@ func sockets(settings config.Access) transport.Websocket {
 // openSocket takes a key from the first message, since a browser can set no header on a WebSocket.
 func openSocket(ctx context.Context, payload transport.InitPayload) (context.Context, *transport.InitPayload, error) {
 	if authorization := payload.Authorization(); authorization != "" {
-		caller, _, err := access.CallerOf(ctx).Present(ctx, authorization)
+		caller, _, err := access.CallerOf(ctx).Authenticate(ctx, authorization)
 		if err != nil {
 			return ctx, nil, err
 		}
@@ -86,11 +87,6 @@ func (a *API) serveOnce(ctx context.Context, w http.ResponseWriter, r *http.Requ
 	if before, _, accepted := strings.Cut(r.Header.Get("Accept"), graphQLJSON); accepted && !strings.Contains(before, plainJSON) {
 		contentType, invalid = graphQLJSON, http.StatusBadRequest
 	}
-	repeat := a.repeatOf(ctx, body)
-	if answer, known := repeat.answer(ctx); known {
-		answer.again.Send(ctx, w, contentType)
-		return
-	}
 	params, err := parseRequest(r, body)
 	if err != nil {
 		sendUnreadable(w, err)
@@ -104,12 +100,11 @@ func (a *API) serveOnce(ctx context.Context, w http.ResponseWriter, r *http.Requ
 	case r.Method == http.MethodGet && op.Operation.Operation != ast.Query:
 		send(w, http.StatusNotAcceptable, contentType, failure(apierror.New(apierror.BadRequest, "send mutations by POST")))
 	default:
-		if answer, reused := a.answer(ctx, op); reused {
-			repeat.expect(answer)
-			answer.again.Send(ctx, w, contentType)
-		} else {
-			send(w, http.StatusOK, contentType, answer)
+		reply, cached := a.answer(ctx, op)
+		if cached {
+			w.Header().Set("Cache-Status", "assay; hit") // RFC 9211; the server's metrics count it too
 		}
+		send(w, http.StatusOK, contentType, reply)
 	}
 }
 
@@ -119,7 +114,7 @@ var (
 	errBadURL    = errors.New("the URL must have the parameter query, and a JSON object in variables and extensions if it has those")
 )
 
-// readBody gives none for a GET.
+// readBody returns an empty body for a GET.
 func readBody(w http.ResponseWriter, r *http.Request) (string, error) {
 	if r.Method == http.MethodGet {
 		return "", nil
@@ -135,7 +130,7 @@ func readBody(w http.ResponseWriter, r *http.Request) (string, error) {
 	return string(text), err
 }
 
-// parseRequest never repeats the request in its error, as gqlgen's transports do.
+// parseRequest keeps the request out of its error; gqlgen's transports would echo it.
 func parseRequest(r *http.Request, body string) (params *graphql.RawParams, err error) {
 	if r.Method == http.MethodGet {
 		return readURL(r.URL)
@@ -165,17 +160,17 @@ func decode[T any](text string, into *T) bool {
 	return decoder.Decode(into) == nil && strings.TrimSpace(text[decoder.InputOffset():]) == ""
 }
 
-func failure(err *gqlerror.Error) *reply {
-	return newReply(&graphql.Response{Errors: gqlerror.List{err}})
+func failure(err *gqlerror.Error) *cache.Reply {
+	return cache.NewReply(&graphql.Response{Errors: gqlerror.List{err}})
 }
 
 func sendUnreadable(w http.ResponseWriter, cause error) {
 	send(w, http.StatusBadRequest, plainJSON, failure(apierror.New(apierror.BadRequest, "%v", cause)))
 }
 
-func send(w http.ResponseWriter, status int, contentType string, r *reply) {
+func send(w http.ResponseWriter, status int, contentType string, r *cache.Reply) {
 	w.Header().Set("Content-Type", contentType)
-	w.Header().Set("Content-Length", strconv.Itoa(len(r.body)))
+	w.Header().Set("Content-Length", strconv.Itoa(len(r.Body)))
 	w.WriteHeader(status)
-	_, _ = w.Write(r.body) // it fails only when the caller has gone
+	_, _ = w.Write(r.Body) // it fails only when the caller has gone
 }

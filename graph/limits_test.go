@@ -136,10 +136,10 @@ func TestSubscriptionsAreLimitedAndFreeTheirPlaces(t *testing.T) {
 		require.Contains(t, string(reply), want)
 	}
 	require.NoError(t, socket.CloseNow())
-	caller, _, err := api.Door.Admit(&http.Request{RemoteAddr: "127.0.0.1:1"})
+	caller, _, err := api.Auth.Authenticate(&http.Request{RemoteAddr: "127.0.0.1:1"})
 	require.NoError(t, err)
 	require.Eventually(t, func() bool {
-		_, err := caller.Open(access.Subscriptions)
+		_, err := caller.AcquireSlot(access.Subscriptions)
 		return err == nil
 	}, time.Minute, 10*time.Millisecond)
 }

@@ -32,23 +32,23 @@ func TestOneVisitorCannotShutOutASharedAddress(t *testing.T) {
 			api := guardedAPI(t, config.Access{TrustedProxies: c.proxies, WithoutKey: config.RateLimit{MegabytesPerDay: 1}})
 			admit := func() (access.Caller, error) {
 				api.FakeClock.Advance(time.Minute)
-				caller, _, err := api.Door.Admit((&http.Request{RemoteAddr: c.peer, Header: c.header}).WithContext(t.Context()))
+				caller, _, err := api.Auth.Authenticate((&http.Request{RemoteAddr: c.peer, Header: c.header}).WithContext(t.Context()))
 				return caller, err
 			}
 			// Past the day's default, ten overruns and the megabyte.
 			for range 170 {
 				caller, _ := admit()
-				_, _ = caller.Spend(119)
-				_, err := caller.Spend(500)
+				_, _ = caller.Charge(119)
+				_, err := caller.Charge(500)
 				require.Error(t, err, "the minute's limit holds")
-				caller.Received(10_000)
+				caller.ChargeBytes(10_000)
 			}
 			if _, err := admit(); c.suspended {
 				require.ErrorContains(t, err, "suspended")
 			} else {
 				require.NoError(t, err)
 			}
-			warned, err := api.Door.SawUntrustedProxy(t.Context())
+			warned, err := api.Auth.SawUntrustedProxy(t.Context())
 			require.NoError(t, err)
 			require.Equal(t, c.warned, warned)
 		})

@@ -91,7 +91,7 @@ func (e *examination) checkConfig() {
 }
 
 func (e *examination) checkProxies(ctx context.Context) error {
-	seen, err := e.door().SawUntrustedProxy(ctx)
+	seen, err := e.authenticator().SawUntrustedProxy(ctx)
 	switch {
 	case err != nil:
 		return err

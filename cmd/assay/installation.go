@@ -158,8 +158,8 @@ func (in *installation) ingestEnv() source.Env {
 	return source.Env{Store: in.store, Redis: in.redis, Clock: in.clock, Log: in.log, Config: in.config}
 }
 
-func (in *installation) door() *access.Door {
-	return access.NewDoor(in.store, in.redis, in.clock, in.config.Access, in.log)
+func (in *installation) authenticator() *access.Authenticator {
+	return access.NewAuthenticator(in.store.Accounts, in.redis, in.clock, in.config.Access, in.log)
 }
 
 func (in *installation) deriver() derive.Deriver { return derive.Deriver{Store: in.store} }

@@ -26,7 +26,7 @@ func newKeyCreateCommand(g *globals) *cobra.Command {
 				return err
 			}
 			return g.withStore(command, func(st *store.Store) error {
-				id, text, err := access.IssueKey(command.Context(), st, g.clock.Now(), args[0], scope)
+				id, text, err := access.IssueKey(command.Context(), st.Accounts, g.clock.Now(), args[0], scope)
 				if err != nil {
 					return err
 				}
@@ -64,7 +64,7 @@ func newKeyListCommand(g *globals) *cobra.Command {
 func newKeyRevokeCommand(g *globals) *cobra.Command {
 	return &cobra.Command{Use: "revoke ID", Short: "End a key, named by its id or given whole", Args: cobra.ExactArgs(1), RunE: func(command *cobra.Command, args []string) error {
 		return g.withStore(command, func(st *store.Store) error {
-			key, err := access.RevokeKey(command.Context(), st, g.clock.Now(), args[0])
+			key, err := access.RevokeKey(command.Context(), st.Accounts, g.clock.Now(), args[0])
 			if err == nil {
 				_, err = fmt.Fprintf(command.OutOrStdout(), "revoked %s (%s)\n", key.ID, key.Name)
 			}
@@ -78,7 +78,7 @@ func newUnsuspendCommand(g *globals) *cobra.Command {
 		Use: "unsuspend KEY-ID|ADDRESS", Short: "Lift a caller's suspension, and clear its rate limit counts", Args: cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			return g.with(command, func(in *installation) error {
-				lifted, err := in.door().Unsuspend(command.Context(), args[0])
+				lifted, err := in.authenticator().Unsuspend(command.Context(), args[0])
 				if err != nil {
 					return err
 				}

@@ -26,7 +26,7 @@ func (in *installation) httpRoutes() (httpapi.Routes, error) {
 	measured := metrics.New(in.store, in.redis, in.snapshots, in.clock)
 	return httpapi.Routes{
 		GraphQL: api, More: more, Metrics: measured.Handler(), Observe: measured.Observe,
-		Access: in.config.Access, Door: in.door(), Usage: usage.NewCounter(in.store, in.clock), DataAge: httpapi.AgeOf(in.snapshots, in.clock),
+		Access: in.config.Access, Auth: in.authenticator(), Usage: usage.NewCounter(in.store.Accounts, in.clock), DataAge: api.DataAge,
 	}, err
 }
 

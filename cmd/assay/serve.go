@@ -10,12 +10,12 @@ import (
 	"sync"
 	"time"
 
+	"github.com/KimMachineGun/automemlimit/memlimit"
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
 
 	"assay/internal/config"
 	"assay/internal/figures/snapshot"
-	"assay/internal/platform/heap"
 	"assay/internal/platform/wait"
 	"assay/internal/serve/httpapi"
 )
@@ -83,6 +83,10 @@ func (s *server) configure(settings *config.Config) {
 
 func (s *server) run(stop context.Context, in *installation, listener net.Listener) (err error) {
 	s.configure(in.config)
+	// Within a container, collect garbage harder before its memory limit is reached. GOMEMLIMIT overrides this.
+	if _, err := memlimit.Set(); err != nil {
+		in.log.Debug().Err(err).Msg("no memory limit was taken from the container")
+	}
 	var workers []worker
 	if s.prepare != nil {
 		if workers, err = s.prepare(stop, in); err != nil {
@@ -100,9 +104,8 @@ func (s *server) run(stop context.Context, in *installation, listener net.Listen
 	group, ctx := errgroup.WithContext(stop)
 	var background sync.WaitGroup
 	group.Go(func() error { return httpapi.Serve(ctx, listener, routes.Handler(), in.log) })
-	background.Go(func() { heap.Pace(ctx) })
 	background.Go(func() { in.showPresence(ctx) })
-	background.Go(func() { routes.Door.Run(ctx) })
+	background.Go(func() { routes.Auth.Run(ctx) })
 	background.Go(func() { routes.Usage.Run(ctx, in.log) })
 	// The API alone serves the last figures that a worker published, however old.
 	awaitFigures := func(context.Context) error { return nil }

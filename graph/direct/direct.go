@@ -1,7 +1,10 @@
 // Package direct writes the parts of a reply that need no resolver straight from their Go values.
 //
 // gqlgen gives each field a context and several closures, and each item of a list a goroutine, which for values
-// in memory is nearly all of the work. Whatever is not plain, and any value that would be an error, is left to gqlgen.
+// in memory is nearly all of the work. DIRECTBUYS
+//
+// It skips no check. A field with a resolver or with a directive that may run code is left to gqlgen, as is any value
+// that would be an error, and all fields are once the executor has field middleware.
 package direct
 
 import (
@@ -12,8 +15,8 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 )
 
-// form is a type of the schema as one Go type holds it: an object's plain fields, or else a leaf.
-type form struct {
+// mapping says how to write one Go type as one type of the schema: as an object's plain fields, or as a leaf.
+type mapping struct {
 	object []string // its name, as gqlgen takes it
 	fields map[string]plainField
 	leaf   leaf
@@ -21,39 +24,34 @@ type form struct {
 
 type plainField struct {
 	*binding
-	form *form
+	mapping *mapping
 }
 
-type pairing struct {
+type typePair struct {
 	name   string
 	goType reflect.Type
 }
 
-// forms holds every pairing that a resolver's result can lead to. Nil is one that cannot be written directly.
-type forms struct {
+// mappings holds every pair of types that a resolver's result can lead to. A missing pair cannot be written directly.
+type mappings struct {
 	schema    *ast.Schema
 	resolvers reflect.Type
-	known     map[pairing]*form
+	known     map[typePair]*mapping
 }
 
-// Middleware takes the generated interface that lists the resolvers.
-func Middleware[ResolverRoot any](schema *ast.Schema) graphql.FieldMiddleware {
-	return formsOf(schema, reflect.TypeFor[ResolverRoot]()).intercept
-}
-
-func formsOf(schema *ast.Schema, resolvers reflect.Type) forms {
-	all := forms{schema, resolvers, map[pairing]*form{}}
+func mappingsOf(schema *ast.Schema, resolvers reflect.Type) mappings {
+	all := mappings{schema, resolvers, map[typePair]*mapping{}}
 	for _, object := range schema.Types {
 		for _, field := range object.Fields {
 			if resolver, found := all.resolverOf(object, field); found {
-				all.learn(field.Type, resolver.Type.Out(0))
+				all.register(field.Type, resolver.Type.Out(0))
 			}
 		}
 	}
 	return all
 }
 
-func (all forms) resolverOf(object *ast.Definition, field *ast.FieldDefinition) (reflect.Method, bool) {
+func (all mappings) resolverOf(object *ast.Definition, field *ast.FieldDefinition) (reflect.Method, bool) {
 	resolvers, found := methodNamed(all.resolvers, object.Name)
 	if !found {
 		return reflect.Method{}, false
@@ -61,54 +59,57 @@ func (all forms) resolverOf(object *ast.Definition, field *ast.FieldDefinition) 
 	return methodNamed(resolvers.Type.Out(0), goName(field))
 }
 
-// pair looks through lists and pointers. It is the zero pairing if only one side is a list.
-func pair(t *ast.Type, goType reflect.Type) pairing {
+// pairOf looks through lists and pointers. It is the zero typePair if only one side is a list.
+func pairOf(t *ast.Type, goType reflect.Type) typePair {
 	if goType.Kind() == reflect.Pointer {
 		goType = goType.Elem()
 	}
 	switch isList := goType.Kind() == reflect.Slice; {
 	case isList != (t.Elem != nil):
-		return pairing{}
+		return typePair{}
 	case isList:
-		return pair(t.Elem, goType.Elem())
+		return pairOf(t.Elem, goType.Elem())
 	}
-	return pairing{t.NamedType, goType}
+	return typePair{t.NamedType, goType}
 }
 
-func (all forms) learn(t *ast.Type, goType reflect.Type) *form {
-	p := pair(t, goType)
+func (all mappings) register(t *ast.Type, goType reflect.Type) *mapping {
+	p := pairOf(t, goType)
 	definition := all.schema.Types[p.name]
 	if f, known := all.known[p]; known || definition == nil {
 		return f
 	}
+	if runsCode(definition.Directives) {
+		return nil
+	}
 	if definition.Kind != ast.Object || p.goType.Kind() != reflect.Struct {
 		if write := leafOf(definition, p.goType); write != nil {
-			all.known[p] = &form{leaf: write}
+			all.known[p] = &mapping{leaf: write}
 		}
 		return all.known[p]
 	}
-	f := &form{object: []string{p.name}, fields: map[string]plainField{}}
+	f := &mapping{object: []string{p.name}, fields: map[string]plainField{}}
 	all.known[p] = f
 	for _, field := range definition.Fields {
-		if _, resolved := all.resolverOf(definition, field); resolved {
+		if _, resolved := all.resolverOf(definition, field); resolved || fieldRunsCode(field) {
 			continue
 		}
 		if b := bind(p.goType, field); b != nil {
-			f.fields[field.Name] = plainField{b, all.learn(field.Type, b.goType)}
+			f.fields[field.Name] = plainField{b, all.register(field.Type, b.goType)}
 		}
 	}
 	return f
 }
 
-func (all forms) intercept(ctx context.Context, next graphql.Resolver) (any, error) {
+func (all mappings) intercept(ctx context.Context, next graphql.Resolver) (any, error) {
 	result, err := next(ctx)
 	field := graphql.GetFieldContext(ctx).Field
 	if err != nil || result == nil || len(field.Selections) == 0 {
 		return result, err
 	}
 	value := reflect.ValueOf(result)
-	root := step{plainField: plainField{form: all.known[pair(field.Definition.Type, value.Type())]}, t: field.Definition.Type}
-	if root.form == nil || isEmpty(value) || !root.plan(graphql.GetOperationContext(ctx), field.Selections) {
+	root := fieldPlan{plainField: plainField{mapping: all.known[pairOf(field.Definition.Type, value.Type())]}, t: field.Definition.Type}
+	if root.mapping == nil || isEmpty(value) || !root.plan(graphql.GetOperationContext(ctx), field.Selections) {
 		return result, nil
 	}
 	if text := root.text(value); text != nil {
@@ -121,37 +122,37 @@ func isEmpty(v reflect.Value) bool {
 	return v.Kind() == reflect.Pointer && v.IsNil() || v.Kind() == reflect.Slice && v.Len() == 0
 }
 
-// step is one field of a reply, with those below it.
-type step struct {
+// fieldPlan is one field of a reply, with its selections.
+type fieldPlan struct {
 	plainField // empty for __typename
 	alias      string
 	t          *ast.Type
 	argument   reflect.Value
-	below      []step
+	children   []fieldPlan
 }
 
 // plan is false unless all that is selected is plain.
-func (s *step) plan(op *graphql.OperationContext, selections ast.SelectionSet) bool {
-	if s.form.leaf != nil {
+func (s *fieldPlan) plan(op *graphql.OperationContext, selections ast.SelectionSet) bool {
+	if s.mapping.leaf != nil {
 		return true
 	}
-	fields := graphql.CollectFields(op, selections, s.form.object)
-	s.below = make([]step, len(fields))
+	fields := graphql.CollectFields(op, selections, s.mapping.object)
+	s.children = make([]fieldPlan, len(fields))
 	for i, field := range fields {
-		next := &s.below[i]
-		*next = step{plainField: s.form.fields[field.Name], alias: field.Alias, t: field.Definition.Type}
+		next := &s.children[i]
+		*next = fieldPlan{plainField: s.mapping.fields[field.Name], alias: field.Alias, t: field.Definition.Type}
 		switch {
-		case len(field.Deferrables) > 0:
+		case len(field.Deferrables) > 0, runsCode(field.Directives):
 			return false
 		case field.Name == "__typename":
-		case next.form == nil || !next.takeArgument(op, field.Field) || !next.plan(op, field.Selections):
+		case next.mapping == nil || !next.takeArgument(op, field.Field) || !next.plan(op, field.Selections):
 			return false
 		}
 	}
 	return true
 }
 
-func (s *step) takeArgument(op *graphql.OperationContext, field *ast.Field) bool {
+func (s *fieldPlan) takeArgument(op *graphql.OperationContext, field *ast.Field) bool {
 	if len(field.Definition.Arguments) == 0 {
 		return true
 	}

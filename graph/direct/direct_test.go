@@ -9,7 +9,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/99designs/gqlgen/graphql"
 	"github.com/stretchr/testify/require"
+	"github.com/vektah/gqlparser/v2"
 	"github.com/vektah/gqlparser/v2/ast"
 
 	"assay/graph/generated"
@@ -30,7 +32,7 @@ func TestEveryFieldIsBoundAsGqlgenBindsIt(t *testing.T) {
 		}
 	}
 	plain := map[string]bool{}
-	for p, f := range formsOf(generated.NewExecutableSchema(generated.Config{}).Schema(), reflect.TypeFor[generated.ResolverRoot]()).known {
+	for p, f := range mappingsOf(generated.NewExecutableSchema(generated.Config{}).Schema(), reflect.TypeFor[generated.ResolverRoot]()).known {
 		for name, field := range f.fields {
 			name = p.name + "." + name
 			if field.index != nil {
@@ -39,7 +41,7 @@ func TestEveryFieldIsBoundAsGqlgenBindsIt(t *testing.T) {
 				method, _ := reflect.PointerTo(p.goType).MethodByName(bound[name])
 				require.True(t, method.Func.IsValid() && method.Func.Pointer() == field.method.Pointer(), name)
 			}
-			plain[name] = field.form != nil
+			plain[name] = field.mapping != nil
 		}
 	}
 	for _, name := range []string{"EntityConnection.nodes", "Entity.id", "Score.change", "PillarScore.value", "Availability.passed", "ScorePoint.start"} {
@@ -49,7 +51,7 @@ func TestEveryFieldIsBoundAsGqlgenBindsIt(t *testing.T) {
 
 func TestWhatWouldBeAnErrorIsLeftToGqlgen(t *testing.T) {
 	text := func(of *ast.Type, write leaf, v reflect.Value) string {
-		return string((&step{plainField: plainField{form: &form{leaf: write}}, t: of}).text(v))
+		return string((&fieldPlan{plainField: plainField{mapping: &mapping{leaf: write}}, t: of}).text(v))
 	}
 	float, list := ast.NamedType("Float", nil), ast.ListType(ast.NonNullNamedType("Float", nil), nil)
 	require.Equal(t, "[0.5,1e+21]", text(list, writeFloat, reflect.ValueOf([]float64{0.5, 1e21})))
@@ -57,4 +59,29 @@ func TestWhatWouldBeAnErrorIsLeftToGqlgen(t *testing.T) {
 	require.Empty(t, text(list, writeFloat, reflect.ValueOf([]*float64{nil})))
 	require.Empty(t, text(float, writeFloat, reflect.ValueOf(math.NaN())))
 	require.Empty(t, text(ast.NamedType("Time", nil), writeTime, reflect.ValueOf(time.Time{})))
+}
+
+func TestAFieldWithADirectiveThatMayRunCodeIsLeftToGqlgen(t *testing.T) {
+	type inner struct{ Text string }
+	type thing struct {
+		Plain, Old, Masked string
+		Private            inner
+	}
+	type queryResolver interface{ Thing() *thing }
+	type root interface{ Query() queryResolver }
+	schema := gqlparser.MustLoadSchema(&ast.Source{Input: `
+		directive @mask on FIELD_DEFINITION | OBJECT | FIELD
+		type Query { thing: Thing }
+		type Thing { plain: String  old: String @deprecated  masked: String @mask  private: Private }
+		type Private @mask { text: String }`})
+	mapped := mappingsOf(schema, reflect.TypeFor[root]()).known[typePair{"Thing", reflect.TypeFor[thing]()}]
+	for selection, direct := range map[string]bool{
+		"plain old": true, "plain @include(if: true)": true, "plain masked": false, "plain @mask": false, "private {text}": false,
+	} {
+		document, errs := gqlparser.LoadQueryWithRules(schema, "{thing {"+selection+"}}", nil)
+		require.Empty(t, errs)
+		field := document.Operations[0].SelectionSet[0].(*ast.Field)
+		plan := fieldPlan{plainField: plainField{mapping: mapped}}
+		require.Equal(t, direct, plan.plan(&graphql.OperationContext{Doc: document}, field.SelectionSet), selection)
+	}
 }

@@ -17,16 +17,17 @@ const maxPooledBytes = 256 << 10
 
 var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
-// written is a finished part of a reply.
-type written []byte
+// rawJSON is a finished part of a reply.
+type rawJSON []byte
 
-func (text written) MarshalGQL(w io.Writer) { _, _ = w.Write(text) }
+func (text rawJSON) MarshalGQL(w io.Writer) { _, _ = w.Write(text) }
 
 // text is nil if some value is not one that its type allows.
-func (s *step) text(v reflect.Value) written {
+func (s *fieldPlan) text(v reflect.Value) rawJSON {
 	out := buffers.Get().(*bytes.Buffer)
 	defer func() {
-		if out.Reset(); out.Cap() <= maxPooledBytes {
+		out.Reset()
+		if out.Cap() <= maxPooledBytes {
 			buffers.Put(out)
 		}
 	}()
@@ -36,15 +37,16 @@ func (s *step) text(v reflect.Value) written {
 	return bytes.Clone(out.Bytes())
 }
 
-func (s *step) write(out *bytes.Buffer, t *ast.Type, v reflect.Value) bool {
-	switch v = reflect.Indirect(v); {
+func (s *fieldPlan) write(out *bytes.Buffer, t *ast.Type, v reflect.Value) bool {
+	v = reflect.Indirect(v)
+	switch {
 	case !v.IsValid(), t.Elem != nil && !t.NonNull && v.IsNil():
 		out.WriteString("null")
 		return !t.NonNull
 	case t.Elem != nil:
 		return s.writeList(out, t.Elem, v)
-	case s.form.leaf != nil:
-		return s.form.leaf(out, v)
+	case s.mapping.leaf != nil:
+		return s.mapping.leaf(out, v)
 	}
 	return s.writeObject(out, addressable(v))
 }
@@ -58,7 +60,7 @@ func addressable(v reflect.Value) reflect.Value {
 	return copied
 }
 
-func (s *step) writeList(out *bytes.Buffer, item *ast.Type, list reflect.Value) bool {
+func (s *fieldPlan) writeList(out *bytes.Buffer, item *ast.Type, list reflect.Value) bool {
 	out.WriteByte('[')
 	for i := range list.Len() {
 		if i > 0 {
@@ -72,17 +74,17 @@ func (s *step) writeList(out *bytes.Buffer, item *ast.Type, list reflect.Value) 
 	return true
 }
 
-func (s *step) writeObject(out *bytes.Buffer, object reflect.Value) bool {
+func (s *fieldPlan) writeObject(out *bytes.Buffer, object reflect.Value) bool {
 	out.WriteByte('{')
-	for i := range s.below {
-		field := &s.below[i]
+	for i := range s.children {
+		field := &s.children[i]
 		if i > 0 {
 			out.WriteByte(',')
 		}
 		writeName(out, field.alias)
 		out.WriteByte(':')
-		if field.form == nil {
-			writeName(out, s.form.object[0])
+		if field.mapping == nil {
+			writeName(out, s.mapping.object[0])
 		} else if !field.write(out, field.t, field.read(object, field.argument)) {
 			return false
 		}
@@ -103,7 +105,8 @@ type leaf func(*bytes.Buffer, reflect.Value) bool
 
 // leafOf is nil for a Go type that it cannot be sure of.
 func leafOf(definition *ast.Definition, goType reflect.Type) leaf {
-	switch zero, name := reflect.Zero(goType), definition.Name; {
+	zero, name := reflect.Zero(goType), definition.Name
+	switch {
 	case reflect.PointerTo(goType).Implements(reflect.TypeFor[graphql.Marshaler]()):
 		return writeMarshaler
 	case goType.Kind() == reflect.String && (definition.Kind == ast.Enum || name == "String" || name == "ID"):

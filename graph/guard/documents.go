@@ -38,19 +38,19 @@ func checkDocument(query string) *gqlerror.Error {
 	}
 	document, err := parser.ParseQuery(source)
 	if err != nil {
-		return nil //nolint:nilerr // see above
+		return nil //nolint:nilerr // the executor says why it does not parse
 	}
 	if len(document.Fragments) > maxFragments {
 		return exceeded("the query has more than %d fragments", maxFragments)
 	}
-	s := shape{fragments: document.Fragments}
+	s := shapeCheck{fragments: document.Fragments}
 	for _, operation := range document.Operations {
 		s.check([]ast.SelectionSet{operation.SelectionSet}, 1)
 	}
 	for _, fragment := range document.Fragments {
 		s.check([]ast.SelectionSet{fragment.SelectionSet}, 1)
 	}
-	return s.fault
+	return s.err
 }
 
 func checkTokens(source *ast.Source) *gqlerror.Error {
@@ -67,66 +67,69 @@ func checkTokens(source *ast.Source) *gqlerror.Error {
 	return exceeded("the query has more than %d tokens", maxTokens)
 }
 
-// shape walks a document as its reply would be nested. The document may be invalid in any way.
-type shape struct {
+// shapeCheck walks a document as its reply would be nested. The document may be invalid in any way.
+type shapeCheck struct {
 	fragments  ast.FragmentDefinitionList
 	selections int
-	fault      *gqlerror.Error
+	err        *gqlerror.Error
 }
 
 // check takes the selection sets that merge into one object.
-func (s *shape) check(sets []ast.SelectionSet, depth int) {
+func (s *shapeCheck) check(sets []ast.SelectionSet, depth int) {
 	byName := map[string][]ast.SelectionSet{}
 	for _, set := range sets {
-		s.gather(set, byName, map[string]bool{})
+		s.collect(set, byName, map[string]bool{})
 	}
 	for name, merged := range byName {
 		switch {
-		case s.fault != nil:
+		case s.err != nil:
 			return
 		case depth > maxDepth:
-			s.fault = exceeded("the query nests deeper than %d levels", maxDepth)
+			s.err = exceeded("the query nests deeper than %d levels", maxDepth)
 		case len(merged) > maxRepeats:
-			s.fault = exceeded("%q is selected more than %d times in one place", name, maxRepeats)
+			s.err = exceeded("%q is selected more than %d times in one place", name, maxRepeats)
 		default:
 			s.check(merged, depth+1)
 		}
 	}
 }
 
-func (s *shape) gather(set ast.SelectionSet, byName map[string][]ast.SelectionSet, spread map[string]bool) {
+func (s *shapeCheck) collect(set ast.SelectionSet, byName map[string][]ast.SelectionSet, spread map[string]bool) {
 	for _, selection := range set {
-		if s.selections++; s.selections > maxSelections {
-			s.fault = exceeded("the query has more than %d selections once its fragments are written out", maxSelections)
+		s.selections++
+		if s.selections > maxSelections {
+			s.err = exceeded("the query has more than %d selections once its fragments are written out", maxSelections)
 			return
 		}
 		switch selection := selection.(type) {
 		case *ast.Field:
 			byName[selection.Alias] = append(byName[selection.Alias], selection.SelectionSet)
 		case *ast.InlineFragment:
-			s.gather(selection.SelectionSet, byName, spread)
+			s.collect(selection.SelectionSet, byName, spread)
 		case *ast.FragmentSpread:
 			if fragment := s.fragments.ForName(selection.Name); fragment != nil && !spread[selection.Name] {
 				spread[selection.Name] = true
-				s.gather(fragment.SelectionSet, byName, spread)
+				s.collect(fragment.SelectionSet, byName, spread)
 			}
 		}
 	}
 }
 
-// Cache is a graphql.Cache that is bounded by the length of the queries in it, since callers choose that.
-type Cache[T any] struct{ entries *otter.Cache[string, T] }
+// queryCache is a graphql.Cache that is bounded by the length of the queries in it, since callers choose that.
+type queryCache[T any] struct{ entries *otter.Cache[string, T] }
 
-func newCache[T any](maxBytes uint64, length func(key string, value T) int) Cache[T] {
+func newQueryCache[T any](maxBytes uint64, length func(key string, value T) int) queryCache[T] {
 	const overhead = 200
-	return Cache[T]{otter.Must(&otter.Options[string, T]{
+	return queryCache[T]{otter.Must(&otter.Options[string, T]{
 		MaximumWeight: maxBytes,
 		Weigher:       func(key string, value T) uint32 { return uint32(overhead + length(key, value)) }, //nolint:gosec // within maxQueryBytes
 	})}
 }
 
 // Get looks an entry up.
-func (c Cache[T]) Get(_ context.Context, key string) (T, bool) { return c.entries.GetIfPresent(key) }
+func (c queryCache[T]) Get(_ context.Context, key string) (T, bool) {
+	return c.entries.GetIfPresent(key)
+}
 
 // Add keeps an entry, for as long as there is room.
-func (c Cache[T]) Add(_ context.Context, key string, value T) { c.entries.Set(key, value) }
+func (c queryCache[T]) Add(_ context.Context, key string, value T) { c.entries.Set(key, value) }

@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/99designs/gqlgen/graphql"
-	"github.com/99designs/gqlgen/graphql/executor"
 	"github.com/99designs/gqlgen/graphql/handler/extension"
 	"github.com/jonboulle/clockwork"
 	"github.com/redis/go-redis/v9"
@@ -22,10 +21,14 @@ import (
 	"assay/internal/config"
 	"assay/internal/figures/snapshot"
 	"assay/internal/limits/access"
+	"assay/internal/limits/usage"
 )
 
-// Bytes of query text. A parsed query takes some fifty times its text.
+// The sizes of the query caches, in bytes of query text. A parsed query takes about fifty times the memory of its text.
 const parsedBytes, persistedBytes = 1 << 20, 8 << 20
+
+// The keys under which the guard leaves its findings in an operation's stats.
+const estimatedCostKey, cacheableKey = "cost", "cacheable"
 
 // Dependencies are what the guard works with.
 type Dependencies struct {
@@ -42,20 +45,26 @@ type Dependencies struct {
 type guard struct {
 	Dependencies
 	policies policies
-	turns    access.Turns
-	parsed   Cache[*ast.QueryDocument]
+	quota    access.DailyQuota
+	parsed   queryCache[*ast.QueryDocument]
+}
+
+// Executor is the part of a gqlgen executor that the guard is installed on.
+type Executor interface {
+	Use(graphql.HandlerExtension)
+	SetQueryCache(graphql.Cache[*ast.QueryDocument])
 }
 
 // Install puts the limits, the scopes and persisted queries on an executor.
-func Install(exec *executor.Executor, deps Dependencies) {
+func Install(exec Executor, deps Dependencies) {
 	g := guard{
 		Dependencies: deps, policies: policiesOf(deps.Schema, deps.Resolvers),
-		turns:  access.Turns{Redis: deps.Redis, Clock: deps.Clock},
-		parsed: newCache(parsedBytes, func(query string, _ *ast.QueryDocument) int { return len(query) }),
+		quota:  access.DailyQuota{Redis: deps.Redis, Clock: deps.Clock},
+		parsed: newQueryCache(parsedBytes, func(query string, _ *ast.QueryDocument) int { return len(query) }),
 	}
 	exec.SetQueryCache(g.parsed)
 	exec.Use(g) // first, so that only what is within the limits can be persisted
-	exec.Use(extension.AutomaticPersistedQuery{Cache: newCache(persistedBytes, func(_, query string) int { return len(query) })})
+	exec.Use(extension.AutomaticPersistedQuery{Cache: newQueryCache(persistedBytes, func(_, query string) int { return len(query) })})
 }
 
 func (guard) ExtensionName() string                   { return "Guard" }
@@ -63,7 +72,7 @@ func (guard) Validate(graphql.ExecutableSchema) error { return nil }
 
 func (g guard) MutateOperationParameters(ctx context.Context, request *graphql.RawParams) *gqlerror.Error {
 	if onSocket(ctx) {
-		if _, err := access.CallerOf(ctx).Spend(1); err != nil {
+		if _, err := access.CallerOf(ctx).Charge(1); err != nil {
 			return Refused(err)
 		}
 	}
@@ -74,47 +83,56 @@ func (g guard) MutateOperationParameters(ctx context.Context, request *graphql.R
 }
 
 func (g guard) MutateOperationContext(ctx context.Context, op *graphql.OperationContext) *gqlerror.Error {
-	caller, s := access.CallerOf(ctx), g.surveyOf(op)
-	if s.steps > maxSelections {
+	caller, analysis := access.CallerOf(ctx), g.analyse(op)
+	if analysis.selections > maxSelections {
 		return exceeded("the query has more than %d selections once its fragments are written out", maxSelections)
 	}
 	if op.Operation.Operation != ast.Mutation {
 		if err := caller.Require(access.NeededToRead(g.Settings), "reading"); err != nil {
 			return Refused(err)
 		}
-	} else if onSocket(ctx) { // which may outlive its key
+	} else if onSocket(ctx) { // a socket may outlive its key
 		return apierror.New(apierror.BadRequest, "send mutations by POST")
 	}
-	if err := caller.Require(s.scope, s.scopeFor); err != nil {
+	if err := caller.Require(analysis.scope, analysis.scopeField); err != nil {
 		return Refused(err)
 	}
-	if most := cmp.Or(g.Settings.MaxCost, defaultMaxCost); s.cost > float64(most) {
-		return exceeded("the query costs %.7g and the limit is %d: ask for fewer rows, points or moments at a time", s.cost, most)
+	if most := cmp.Or(g.Settings.MaxCost, defaultMaxCost); analysis.cost > float64(most) {
+		return exceeded("the query costs %.7g and the limit is %d: ask for fewer rows, points or moments at a time", analysis.cost, most)
 	}
-	toll := tollOf(s)
-	toll.Take(ctx)
-	op.Stats.SetExtension(estimatedCost, s.cost)
-	if !s.uncacheable && s.cost >= readCost {
-		op.Stats.SetExtension(reusable, toll)
-	}
+	charge(ctx, analysis)
+	op.Stats.SetExtension(estimatedCostKey, analysis.cost)
+	op.Stats.SetExtension(cacheableKey, !analysis.uncacheable && analysis.cost >= readCost)
 	return nil
 }
 
-const reusable = "reusable"
-
-// Reusable tells whether an operation's reply holds for its whole generation, and costs more to make than to keep.
-// If so, it gives the toll that was taken.
-func Reusable(op *graphql.OperationContext) (Toll, bool) {
-	toll, marked := op.Stats.GetExtension(reusable).(Toll)
-	return toll, marked
+// charge counts an operation's estimated cost against the caller's rate limit, and its fields and filters in the usage figures.
+func charge(ctx context.Context, analysis *queryAnalysis) {
+	if requests := int(analysis.cost / requestCost); requests > 0 {
+		_, _ = access.CallerOf(ctx).Charge(requests) // going over the limit refuses the next request, not this one
+	}
+	slices.Sort(analysis.operations)
+	for _, operation := range slices.Compact(analysis.operations) {
+		usage.Count(ctx, usage.Operation, operation)
+	}
+	slices.Sort(analysis.filters)
+	for _, filter := range slices.Compact(analysis.filters) {
+		usage.Count(ctx, usage.Filter, filter)
+	}
 }
 
-// InterceptOperation meters an operation, and holds a subscription's place for as long as it runs.
+// Cacheable tells whether an operation's reply holds for its whole generation, and costs enough to be worth keeping.
+func Cacheable(op *graphql.OperationContext) bool {
+	cacheable, _ := op.Stats.GetExtension(cacheableKey).(bool)
+	return cacheable
+}
+
+// InterceptOperation meters an operation, and holds a subscription's slot for as long as it runs.
 func (g guard) InterceptOperation(ctx context.Context, next graphql.OperationHandler) graphql.ResponseHandler {
 	if kind := graphql.GetOperationContext(ctx).Operation.Operation; kind != ast.Subscription {
 		return g.metered(ctx, next, kind == ast.Query)
 	}
-	release, err := access.CallerOf(ctx).Open(access.Subscriptions)
+	release, err := access.CallerOf(ctx).AcquireSlot(access.Subscriptions)
 	if err != nil {
 		return graphql.OneShot(&graphql.Response{Errors: gqlerror.List{Refused(err)}})
 	}
@@ -122,14 +140,14 @@ func (g guard) InterceptOperation(ctx context.Context, next graphql.OperationHan
 	return g.metered(ctx, next, false)
 }
 
-// InterceptRootField takes one of the caller's daily turns for an open mutation, unless it fails.
+// InterceptRootField counts a mutation that needs no key against the caller's daily quota, unless its input is refused.
 func (g guard) InterceptRootField(ctx context.Context, next graphql.RootResolver) graphql.Marshaler {
 	field := graphql.GetRootFieldContext(ctx).Field
 	perDay := g.policies.of(field.Field).perDay
 	if perDay == 0 {
 		return next(ctx)
 	}
-	giveBack, err := g.turns.Take(ctx, field.Name, perDay)
+	refund, err := g.quota.Take(ctx, field.Name, perDay)
 	if err != nil {
 		refusal := Refused(err)
 		refusal.Path = ast.Path{ast.PathName(field.Alias)}
@@ -138,7 +156,7 @@ func (g guard) InterceptRootField(ctx context.Context, next graphql.RootResolver
 	}
 	result := next(ctx)
 	if result == graphql.Null && wasBadInput(graphql.GetErrors(ctx), field.Alias) {
-		giveBack()
+		refund()
 	}
 	return result
 }
@@ -151,7 +169,7 @@ func wasBadInput(errs gqlerror.List, alias string) bool {
 	})
 }
 
-// Refused gives an *access.Refusal as the API does.
+// Refused turns an *access.Refusal into a GraphQL error.
 func Refused(err error) *gqlerror.Error {
 	refusal, known := errors.AsType[*access.Refusal](err)
 	if !known {

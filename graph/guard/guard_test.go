@@ -42,7 +42,7 @@ func costOf(schema *ast.Schema, query string) float64 {
 		Clock:          clockwork.NewFakeClockAt(time.Date(2026, 3, 10, 0, 0, 0, 0, time.UTC)),
 		MomentOfCursor: func(string) (time.Time, bool) { return time.Time{}, false },
 	}}
-	return g.surveyOf(&graphql.OperationContext{Operation: document.Operations[0]}).cost
+	return g.analyse(&graphql.OperationContext{Operation: document.Operations[0]}).cost
 }
 
 func TestCostsFollowTheDocumentedRules(t *testing.T) {
@@ -72,7 +72,7 @@ func TestEveryRootFieldDeclaresItsScope(t *testing.T) {
 			p := all[name]
 			require.True(t, field.Directives.ForName("scope") != nil || strings.HasPrefix(field.Name, "__"), "give %s a @scope", name)
 			require.False(t, p.cacheable && (parent != schema.Query || p.scope != access.Anyone), "%s must not be reused", name)
-			require.Equal(t, parent == schema.Mutation && p.scope == access.Anyone, p.perDay > 0, "only and all open mutations have turns: %s", name)
+			require.Equal(t, parent == schema.Mutation && p.scope == access.Anyone, p.perDay > 0, "only and all open mutations have a daily quota: %s", name)
 		}
 	}
 }

@@ -16,27 +16,25 @@ import (
 type meter struct {
 	rows, entities atomic.Int64
 	charged        int64 // requests
-	estimate       int64 // the points of the estimate that made no whole request
+	estimate       int64 // the estimate's remainder, too small to have been charged as a request
 }
 
 func (m *meter) addRows(rows uint64)      { m.rows.Add(int64(rows)) } //nolint:gosec // far below the limit
 func (m *meter) addEntities(entities int) { m.entities.Add(int64(entities)) }
 
-// charge counts the work so far against the caller's rate limit. It is the next request that has to wait.
+// charge counts the work so far against the caller's rate limit. Going over it refuses the next request, not this one.
 func (m *meter) charge(ctx context.Context) {
 	due := (m.estimate + m.rows.Load()/rowsPerPoint + m.entities.Load()*entityCost) / requestCost
 	if due > m.charged {
-		_, _ = access.CallerOf(ctx).Spend(int(due - m.charged))
+		_, _ = access.CallerOf(ctx).Charge(int(due - m.charged))
 		m.charged = due
 	}
 }
 
-const estimatedCost = "cost"
-
-// metered runs an operation in its caller's turn, and charges for its work after each response, even one that failed or was abandoned.
-// A query sees one generation throughout.
+// metered runs an operation in its caller's share of the database queue, and charges for its work after each response, even one that failed or was abandoned.
+// With pinned, it sees one generation throughout.
 func (g guard) metered(ctx context.Context, next graphql.OperationHandler, pinned bool) graphql.ResponseHandler {
-	estimate, _ := graphql.GetOperationContext(ctx).Stats.GetExtension(estimatedCost).(float64)
+	estimate, _ := graphql.GetOperationContext(ctx).Stats.GetExtension(estimatedCostKey).(float64)
 	m := &meter{estimate: int64(estimate) % requestCost}
 	ctx = clickhouse.CountingRows(fair.WithCaller(ctx, queuedAs(access.CallerOf(ctx))), m.addRows)
 	ctx = derive.CountingEntities(ctx, m.addEntities)

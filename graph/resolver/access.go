@@ -15,7 +15,7 @@ func (r mutationResolver) IssueKey(ctx context.Context, name string) (*model.Iss
 	if !r.Config.Access.SelfIssuedKeys && !access.CallerOf(ctx).Can(access.Admin) {
 		return nil, apierror.New(apierror.Code(access.Forbidden), "this server does not let visitors issue keys: ask its operator for one")
 	}
-	id, text, err := access.IssueKey(ctx, r.Store, r.Clock.Now(), name, access.Read)
+	id, text, err := access.IssueKey(ctx, r.Store.Accounts, r.Clock.Now(), name, access.Read)
 	return &model.IssuedKey{ID: id, Key: text}, refused(err)
 }
 

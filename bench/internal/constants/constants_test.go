@@ -17,10 +17,11 @@ func TestItGivesBackTheReplyThatItWasGiven(t *testing.T) {
 	require.NoError(t, err)
 	defer server.Stop()
 
-	lists, given, err := requests.TopLists(t.Context(), server.URL, []string{"coding"})
+	target := requests.Target{URL: server.URL, Keys: []string{"any"}}
+	lists, given, err := requests.TopLists(t.Context(), target, []string{"coding"})
 	require.NoError(t, err)
 	require.Equal(t, reply, string(given))
-	m, err := requests.Run(t.Context(), server.URL, lists, 0)
+	m, err := requests.Run(t.Context(), target, lists, 0)
 	require.NoError(t, err)
 	require.Equal(t, len(reply), m.ReplyBytes)
 }

@@ -12,7 +12,6 @@ import (
 	"net"
 	"net/http"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -24,6 +23,15 @@ const Connections = 16
 
 const patience = 30 * time.Second
 
+// Target is a server and the API keys to use on it. Each request takes a key at random, so that none reaches its rate limit.
+type Target struct {
+	URL  string
+	Keys []string
+}
+
+// Authorization returns the header value for one request.
+func (t Target) Authorization() string { return "Bearer " + t.Keys[rand.IntN(len(t.Keys))] }
+
 // Measurement is the outcome of one load.
 type Measurement struct {
 	Requests   int
@@ -33,13 +41,13 @@ type Measurement struct {
 	Reused     int // replies that the server says came from its cache
 }
 
-// Run posts the workload to baseURL/graphql for so long. One wrong reply fails it.
-func Run(ctx context.Context, baseURL string, w Workload, length time.Duration) (Measurement, error) {
+// Run posts the workload to the target's /graphql for so long. One wrong reply fails it.
+func Run(ctx context.Context, target Target, w Workload, length time.Duration) (Measurement, error) {
 	clients := make([]client, Connections)
 	group, ctx := errgroup.WithContext(ctx)
 	began := time.Now()
 	for i := range clients {
-		group.Go(func() error { return clients[i].run(ctx, strings.TrimPrefix(baseURL, "http://"), w, began.Add(length)) })
+		group.Go(func() error { return clients[i].run(ctx, target, w, began.Add(length)) })
 	}
 	if err := group.Wait(); err != nil {
 		return Measurement{}, err
@@ -69,7 +77,8 @@ type client struct {
 	bytes, reused int
 }
 
-func (c *client) run(ctx context.Context, address string, w Workload, end time.Time) (err error) {
+func (c *client) run(ctx context.Context, target Target, w Workload, end time.Time) (err error) {
+	address := strings.TrimPrefix(target.URL, "http://")
 	if c.connection, err = new(net.Dialer).DialContext(ctx, "tcp", address); err != nil {
 		return err
 	}
@@ -83,14 +92,12 @@ func (c *client) run(ctx context.Context, address string, w Workload, end time.T
 	if w.gzipped {
 		head += "Accept-Encoding: gzip\r\n"
 	}
-	head += "Content-Length: "
 	random := rand.New(rand.NewPCG(rand.Uint64(), rand.Uint64()))
 	var request, body, checked []byte
 	for sent := time.Now(); sent.Before(end) || len(c.waits) == 0; sent = time.Now() {
 		var want shape
 		body, want = w.next(body[:0], random)
-		request = strconv.AppendInt(append(request[:0], head...), int64(len(body)), 10)
-		request = append(append(request, "\r\n\r\n"...), body...)
+		request = fmt.Appendf(request[:0], "%sAuthorization: %s\r\nContent-Length: %d\r\n\r\n%s", head, target.Authorization(), len(body), body)
 		if err := c.exchange(request); err != nil {
 			return err
 		}

@@ -77,20 +77,21 @@ func OneEntity(ids []fact.ID) Workload {
 	}}
 }
 
-// TopLists asks for 25 scored entities with their pillars, under one of some hundred filters and orders that the server at baseURL
+// TopLists asks for 25 scored entities with their pillars, under one of some hundred filters and orders that the target
 // has 25 matches for. Each request also bounds the score by a new figure above 100, so that no two are the same.
 // The sample is a reply for applications, which have the fewer pillars.
-func TopLists(ctx context.Context, baseURL string, tags []string) (w Workload, sample []byte, err error) {
+func TopLists(ctx context.Context, target Target, tags []string) (w Workload, sample []byte, err error) {
 	want := shape{listStart, []count{exactly(top, `kind":`), {`weight":`, 4 * top, 5 * top}}}
 	var openings []string
 	for _, variables := range listVariables(tags) {
 		start := opening(topList) + variables + `,"max":`
-		reply, err := post(ctx, baseURL, start+"100}}}}")
+		reply, err := post(ctx, target, start+"100}}}}")
 		if err != nil {
 			return w, nil, err
 		}
 		if bytes.Count(reply, []byte(`kind":`)) == top {
-			if openings = append(openings, start); sample == nil {
+			openings = append(openings, start)
+			if sample == nil {
 				sample = reply
 			}
 		}
@@ -128,12 +129,13 @@ func Sparklines() Workload {
 	return repeated(sparklines, shape{listStart, []count{exactly(top, `signalSeries":[`), exactly(top*sparkDays, `start":"`), {`value":null`, 0, 2 * top}}})
 }
 
-func post(ctx context.Context, baseURL, body string) ([]byte, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, baseURL+"/graphql", bytes.NewBufferString(body))
+func post(ctx context.Context, target Target, body string) ([]byte, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, target.URL+"/graphql", bytes.NewBufferString(body))
 	if err != nil {
 		return nil, err
 	}
 	request.Header.Set("Content-Type", "application/json")
+	request.Header.Set("Authorization", target.Authorization())
 	response, err := http.DefaultClient.Do(request)
 	if err != nil {
 		return nil, err

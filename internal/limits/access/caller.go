@@ -26,9 +26,9 @@ type Caller struct {
 	Scope   Scope
 	Address string // an IPv4 address or an IPv6 /64; never to be stored or logged
 
-	door   *Door  // nil for a caller who has no limits
-	digest string // of the key
-	shared bool   // the address may stand for many visitors
+	auth   *Authenticator // nil for a caller who has no limits
+	digest string         // of the key
+	shared bool           // the address may stand for many visitors
 }
 
 type callerKey struct{}

@@ -15,7 +15,6 @@ import (
 	"unicode/utf8"
 
 	"assay/internal/domain/fact"
-	"assay/internal/store"
 	"assay/internal/store/accounts"
 )
 
@@ -24,8 +23,26 @@ const (
 	keyIDLength   = 10
 	maxNameLength = 100
 	reloadEvery   = time.Second
-	reloadLimit   = 3 * time.Second
+	reloadTimeout = 3 * time.Second
 )
+
+// KeyReader reads the stored keys.
+type KeyReader interface {
+	Keys(ctx context.Context) ([]accounts.Key, error)
+	// KeysVersion changes whenever a key is issued or revoked.
+	KeysVersion(ctx context.Context) (uint64, error)
+}
+
+// KeyWriter stores the issue or the revocation of a key.
+type KeyWriter interface {
+	RecordKey(ctx context.Context, key accounts.Key) error
+}
+
+// KeyStore does both.
+type KeyStore interface {
+	KeyReader
+	KeyWriter
+}
 
 // ParseScope reads the name of a key's scope, in any letter case.
 func ParseScope(text string) (Scope, error) {
@@ -35,20 +52,20 @@ func ParseScope(text string) (Scope, error) {
 	return Anyone, fact.Refuse("%.40q is no scope: use read, ingest or admin", text)
 }
 
-// IssueKey makes a key. Its text can never be had again.
-func IssueKey(ctx context.Context, st *store.Store, now time.Time, name string, scope Scope) (id, text string, err error) {
+// IssueKey makes a key. Only its digest is stored, so its text cannot be shown again.
+func IssueKey(ctx context.Context, st KeyWriter, now time.Time, name string, scope Scope) (id, text string, err error) {
 	name = strings.TrimSpace(name)
 	if name == "" || utf8.RuneCountInString(name) > maxNameLength || !utf8.ValidString(name) || strings.ContainsFunc(name, unicode.IsControl) {
 		return "", "", fact.Refuse("a key's name must be one line of 1 to %d characters", maxNameLength)
 	}
 	id = strings.ToLower(rand.Text()[:keyIDLength])
 	text = keyPrefix + id + "_" + strings.ToLower(rand.Text())
-	return id, text, st.Accounts.RecordKey(ctx, accounts.Key{ID: id, Name: name, Scope: string(scope), Digest: digest(text), IssuedAt: now})
+	return id, text, st.RecordKey(ctx, accounts.Key{ID: id, Name: name, Scope: string(scope), Digest: digest(text), IssuedAt: now})
 }
 
 // RevokeKey ends the key with that id or text. To revoke it again changes nothing.
-func RevokeKey(ctx context.Context, st *store.Store, now time.Time, idOrText string) (accounts.Key, error) {
-	keys, err := st.Accounts.Keys(ctx)
+func RevokeKey(ctx context.Context, st KeyStore, now time.Time, idOrText string) (accounts.Key, error) {
+	keys, err := st.Keys(ctx)
 	if err != nil {
 		return accounts.Key{}, err
 	}
@@ -60,7 +77,7 @@ func RevokeKey(ctx context.Context, st *store.Store, now time.Time, idOrText str
 			return key, nil
 		}
 		key.RevokedAt = &now
-		return key, st.Accounts.RecordKey(ctx, key)
+		return key, st.RecordKey(ctx, key)
 	}
 	return accounts.Key{}, fact.Refusal("there is no such key: `assay keys list` shows their ids")
 }
@@ -71,9 +88,9 @@ func digest(text string) string {
 	return hex.EncodeToString(sum[:])
 }
 
-// keyring holds the keys in force, so that they work while ClickHouse is away.
+// keyring holds the keys in force, so that they work while ClickHouse is unavailable.
 type keyring struct {
-	store    *store.Store
+	store    KeyReader
 	byDigest atomic.Pointer[map[string]accounts.Key]
 
 	reloading sync.Mutex
@@ -93,13 +110,13 @@ func (k *keyring) withDigest(digest string) (accounts.Key, bool) {
 	return key, found
 }
 
-// reload takes in all that was stored before the call. Callers who come together share one look at the store.
+// reload reads every key stored before the call. Concurrent callers share one read.
 func (k *keyring) reload(ctx context.Context) error {
 	called := time.Now()
 	k.reloading.Lock()
 	defer k.reloading.Unlock()
 	if k.began.Before(called) {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), reloadLimit)
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), reloadTimeout)
 		defer cancel()
 		k.began = time.Now()
 		k.outcome = k.load(ctx)
@@ -108,11 +125,11 @@ func (k *keyring) reload(ctx context.Context) error {
 }
 
 func (k *keyring) load(ctx context.Context) error {
-	version, err := k.store.Accounts.KeysVersion(ctx)
+	version, err := k.store.KeysVersion(ctx)
 	if err != nil || version == k.version {
 		return err
 	}
-	keys, err := k.store.Accounts.Keys(ctx)
+	keys, err := k.store.Keys(ctx)
 	if err != nil {
 		return fmt.Errorf("reading the keys: %w", err)
 	}

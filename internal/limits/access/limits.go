@@ -13,7 +13,7 @@ const (
 	overrunFactor, maxOverruns = 2, 10
 )
 
-// limits are one caller's; 0 is none.
+// limits are one caller's. 0 means no limit.
 type limits struct {
 	perMinute, perDay, bytesPerDay int64
 	neverSuspended                 bool
@@ -24,7 +24,7 @@ var (
 	defaultWithKey    = limits{perMinute: 600, perDay: 500_000}
 )
 
-func (l limits) changedBy(settings config.RateLimit) limits {
+func (l limits) overriddenBy(settings config.RateLimit) limits {
 	if settings.PerMinute != nil {
 		l.perMinute = int64(*settings.PerMinute)
 	}
@@ -37,20 +37,21 @@ func (l limits) changedBy(settings config.RateLimit) limits {
 
 func (c Caller) limits() limits {
 	switch {
-	case c.door == nil || c.Can(Admin):
+	case c.auth == nil || c.Can(Admin):
 		return limits{}
 	case c.KeyID != "":
-		return defaultWithKey.changedBy(c.door.config.WithKey)
+		return defaultWithKey.overriddenBy(c.auth.config.WithKey)
 	case c.shared:
-		return sharedLimits(c.door.config.WithoutKey)
+		return sharedLimits(c.auth.config.WithoutKey)
 	}
-	return defaultWithoutKey.changedBy(c.door.config.WithoutKey)
+	return defaultWithoutKey.overriddenBy(c.auth.config.WithoutKey)
 }
 
-// sharedLimits have nothing by which one visitor could shut the others out for the day, but for a per_day that the operator set.
+// sharedLimits are for an address that many visitors share. One of them must not lock the others out for a day,
+// so there is no suspension, no limit on bytes, and no daily limit unless the operator set one.
 func sharedLimits(settings config.RateLimit) limits {
 	settings.MegabytesPerDay = 0
-	l := limits{perMinute: defaultWithoutKey.perMinute}.changedBy(settings)
+	l := limits{perMinute: defaultWithoutKey.perMinute}.overriddenBy(settings)
 	l.neverSuspended = l != limits{}
 	return l
 }
@@ -65,15 +66,16 @@ func allowance(limit, used int64, window time.Duration, now time.Time) Allowance
 	return Allowance{Limit: limit, Remaining: max(0, limit-used), Window: window, Reset: now.Truncate(window).Add(window).Sub(now)}
 }
 
-// Spend counts requests against the caller's limits. An error is a *Refusal.
-func (c Caller) Spend(requests int) (Allowance, error) {
+// Charge counts requests against the caller's limits. An error is a *Refusal.
+func (c Caller) Charge(requests int) (Allowance, error) {
 	l := c.limits()
 	if l == (limits{}) {
 		return Allowance{}, nil
 	}
-	now := c.door.clock.Now()
-	used := c.door.ledger.add(c.account(), now, l, charge{requests: int64(requests)})
-	minute, daily := allowance(l.perMinute, used.minute, time.Minute, now), allowance(l.perDay, used.day, day, now)
+	now := c.auth.clock.Now()
+	used := c.auth.counter.add(c.account(), now, l, charge{requests: int64(requests)})
+	minute := allowance(l.perMinute, used.minute, time.Minute, now)
+	daily := allowance(l.perDay, used.day, day, now)
 	switch {
 	case used.suspendedUntil.After(now):
 		wait := used.suspendedUntil.Sub(now)
@@ -91,9 +93,9 @@ func (c Caller) Spend(requests int) (Allowance, error) {
 	return minute, nil
 }
 
-// Received counts the bytes of a reply, where the operator limits them.
-func (c Caller) Received(bytes int64) {
+// ChargeBytes counts the bytes of a reply, where the operator limits them.
+func (c Caller) ChargeBytes(bytes int64) {
 	if l := c.limits(); l.bytesPerDay > 0 {
-		c.door.ledger.add(c.account(), c.door.clock.Now(), l, charge{bytes: bytes})
+		c.auth.counter.add(c.account(), c.auth.clock.Now(), l, charge{bytes: bytes})
 	}
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/rs/zerolog"
 
 	"assay/internal/platform/wait"
-	"assay/internal/store"
 	"assay/internal/store/accounts"
 )
 
@@ -29,16 +28,21 @@ const (
 )
 
 const (
-	flushEvery = time.Minute
-	flushLimit = 5 * time.Second
+	flushEvery   = time.Minute
+	flushTimeout = 5 * time.Second
 	// maxValues is how many values of a dimension one process tells apart in a day.
 	maxValues = 2000
 	others    = "(other)"
 )
 
+// Store saves a process's running totals for a day.
+type Store interface {
+	RecordUsage(ctx context.Context, day time.Time, process string, totals []accounts.Usage) error
+}
+
 // Counter keeps one process's counts.
 type Counter struct {
-	store   *store.Store
+	store   Store
 	clock   clockwork.Clock
 	process string
 
@@ -51,7 +55,7 @@ type tally map[Dimension]map[string]*total
 type total struct{ counted, stored uint64 }
 
 // NewCounter makes a Counter that has counted nothing.
-func NewCounter(st *store.Store, clock clockwork.Clock) *Counter {
+func NewCounter(st Store, clock clockwork.Clock) *Counter {
 	return &Counter{store: st, clock: clock, process: rand.Text(), days: map[time.Time]tally{}}
 }
 
@@ -123,7 +127,7 @@ func (c *Counter) add(dimension Dimension, value string) {
 func (c *Counter) Run(ctx context.Context, log zerolog.Logger) {
 	for ctx.Err() == nil {
 		_ = wait.For(ctx, flushEvery) // what was counted is stored either way
-		limited, cancel := context.WithTimeout(context.WithoutCancel(ctx), flushLimit)
+		limited, cancel := context.WithTimeout(context.WithoutCancel(ctx), flushTimeout)
 		if err := c.Flush(limited); err != nil {
 			log.Warn().Err(err).Msg("cannot store the usage counts")
 		}
@@ -134,7 +138,7 @@ func (c *Counter) Run(ctx context.Context, log zerolog.Logger) {
 // Flush stores the totals that have changed. Those that it cannot store wait for the next time.
 func (c *Counter) Flush(ctx context.Context) error {
 	for day, rows := range c.unstored() {
-		if err := c.store.Accounts.RecordUsage(ctx, day, c.process, rows); err != nil {
+		if err := c.store.RecordUsage(ctx, day, c.process, rows); err != nil {
 			return err
 		}
 		c.mu.Lock()

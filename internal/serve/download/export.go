@@ -48,7 +48,7 @@ func Exports(db export.Runner, figures Figures) http.Handler {
 			http.Error(w, err.Error(), status)
 			return
 		}
-		release, err := access.CallerOf(r.Context()).Open(access.Exports)
+		release, err := access.CallerOf(r.Context()).AcquireSlot(access.Exports)
 		if err != nil {
 			w.Header().Set("Retry-After", "10")
 			http.Error(w, err.Error(), http.StatusTooManyRequests)

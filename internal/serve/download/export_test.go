@@ -32,7 +32,7 @@ func TestOneCallerCannotHoldEveryExport(t *testing.T) {
 		request, reply := httptest.NewRequestWithContext(t.Context(), method, "/", nil), httptest.NewRecorder()
 		request.RemoteAddr = peer
 		request.SetPathValue("file", "entities.csv")
-		caller, _, _ := api.Door.Admit(request)
+		caller, _, _ := api.Auth.Authenticate(request)
 		handler.ServeHTTP(reply, request.WithContext(access.WithCaller(t.Context(), caller)))
 		return reply.Code
 	}

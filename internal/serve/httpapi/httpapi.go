@@ -10,11 +10,9 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/jonboulle/clockwork"
 	"github.com/rs/zerolog"
 
 	"assay/internal/config"
-	"assay/internal/figures/snapshot"
 	"assay/internal/limits/access"
 	"assay/internal/limits/usage"
 )
@@ -34,26 +32,15 @@ var console embed.FS
 
 // Routes are the parts that the server is made of.
 type Routes struct {
-	GraphQL http.Handler            // nil in a process that only works, which then has no More either
+	GraphQL http.Handler            // nil in a worker process, which then serves no More either
 	More    map[string]http.Handler // by ServeMux pattern
 	Metrics http.Handler            // may be nil
 
 	Access  config.Access
-	Door    *access.Door
+	Auth    *access.Authenticator
 	Usage   *usage.Counter
 	DataAge func() (time.Duration, error)                                           // an error until queries can be answered
 	Observe func(route string, status int, took time.Duration, stream, reused bool) // may be nil
-}
-
-// AgeOf is a DataAge for the figures of a source.
-func AgeOf(snapshots *snapshot.Source, clock clockwork.Clock) func() (time.Duration, error) {
-	return func() (time.Duration, error) {
-		snap, err := snapshots.Current()
-		if err != nil {
-			return 0, err
-		}
-		return max(0, clock.Since(snap.At)), nil
-	}
 }
 
 // Handler puts each part at its path, behind the keys and limits.
@@ -61,7 +48,7 @@ func (r Routes) Handler() http.Handler {
 	mux := http.NewServeMux()
 	if r.GraphQL != nil {
 		mux.Handle(graphQLRoute, r.GraphQL)
-		mux.Handle(consoleRoute, withOwnContentOnly(http.FileServerFS(console)))
+		mux.Handle(consoleRoute, withContentSecurityPolicy(http.FileServerFS(console)))
 		for pattern, handler := range r.More {
 			mux.Handle(pattern, handler)
 		}
@@ -77,17 +64,17 @@ func (r Routes) Handler() http.Handler {
 		}
 		_, _ = fmt.Fprintln(w, "ready")
 	})
-	return r.behindFront(mux)
+	return r.withMiddleware(mux)
 }
 
-func withOwnContentOnly(next http.Handler) http.Handler {
+func withContentSecurityPolicy(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Security-Policy", "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'; base-uri 'none'")
 		next.ServeHTTP(w, r)
 	})
 }
 
-// servingKey finds, in a request's context, the one that ends when the server begins to stop.
+// servingKey holds, in a request's context, a context that ends when the server begins to stop.
 type servingKey struct{}
 
 // Serve answers on the listener until ctx ends, and then lets the requests under way finish.
@@ -96,13 +83,12 @@ func Serve(ctx context.Context, listener net.Listener, handler http.Handler, log
 	server := &http.Server{
 		Handler:           handler,
 		BaseContext:       func(net.Listener) context.Context { return base },
-		ConnContext:       withConnection,
 		ReadHeaderTimeout: 10 * time.Second,
 		IdleTimeout:       2 * time.Minute,
 		MaxHeaderBytes:    64 << 10,
 	}
 	failed := make(chan error, 1)
-	go func() { failed <- server.Serve(gatheringListener{listener}) }()
+	go func() { failed <- server.Serve(listener) }()
 	select {
 	case err := <-failed:
 		return err

@@ -40,7 +40,7 @@ type API struct {
 	graph.Dependencies
 	Client
 	Usage     *usage.Counter
-	Door      *access.Door
+	Auth      *access.Authenticator
 	Base      string // the server's URL; Client asks its /graphql as an administrator
 	Graph     *graph.API
 	FakeClock *clockwork.FakeClock
@@ -74,10 +74,10 @@ func (a *API) serve(t testing.TB) {
 	a.Snapshots = snapshot.NewSource(a.Deriver, a.Clock)
 	a.Graph = graph.New(a.Dependencies)
 	log := zerolog.New(zerolog.NewTestWriter(t)).Level(zerolog.InfoLevel)
-	a.Door, a.Usage = access.NewDoor(a.Store, a.Redis, a.Clock, a.Config.Access, log), usage.NewCounter(a.Store, a.Clock)
+	a.Auth, a.Usage = access.NewAuthenticator(a.Store.Accounts, a.Redis, a.Clock, a.Config.Access, log), usage.NewCounter(a.Store.Accounts, a.Clock)
 	server := httptest.NewUnstartedServer(httpapi.Routes{
 		GraphQL: a.Graph, More: map[string]http.Handler{upload.Route: upload.Handler(a.Importer)},
-		Access: a.Config.Access, Door: a.Door, Usage: a.Usage, DataAge: httpapi.AgeOf(a.Snapshots, a.Clock),
+		Access: a.Config.Access, Auth: a.Auth, Usage: a.Usage, DataAge: a.Graph.DataAge,
 	}.Handler())
 	server.Config.BaseContext = func(net.Listener) context.Context { return log.WithContext(t.Context()) }
 	server.Start()
@@ -92,7 +92,7 @@ func (a *API) Anonymous() Client { return Client{URL: a.Base + "/graphql"} }
 // WithScope is a client with a new key.
 func (a *API) WithScope(t testing.TB, scope access.Scope) Client {
 	t.Helper()
-	_, key, err := access.IssueKey(t.Context(), a.Store, a.Clock.Now(), "test", scope)
+	_, key, err := access.IssueKey(t.Context(), a.Store.Accounts, a.Clock.Now(), "test", scope)
 	require.NoError(t, err)
 	return a.Anonymous().WithKey(key)
 }

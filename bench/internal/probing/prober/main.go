@@ -14,7 +14,6 @@ import (
 	"assay/ingest/probe/schedule"
 	"assay/ingest/source"
 	"assay/internal/config"
-	"assay/internal/platform/heap"
 	"assay/internal/store"
 )
 
@@ -37,7 +36,6 @@ func run(log zerolog.Logger) error {
 	if err != nil {
 		return err
 	}
-	go heap.Pace(ctx)
 	settings := &config.Config{}
 	settings.Monitor.Location, settings.Monitor.AllowLoopback, settings.Probes.Enabled = "simulated", true, new(true)
 	schedule.Serve(ctx, source.Env{Store: st, Redis: redis.NewClient(options), Clock: clockwork.NewRealClock(), Log: log, Config: settings})

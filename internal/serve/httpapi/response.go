@@ -12,8 +12,8 @@ import (
 	"assay/internal/limits/access"
 )
 
-// stallLimit is how long a caller may take to send a request's body, or to take one part of a reply.
-const stallLimit = 30 * time.Second
+// stallTimeout is how long a caller may take to send a request's body, or to take one part of a reply.
+const stallTimeout = 30 * time.Second
 
 var statusOf = map[access.Code]int{
 	access.Unauthenticated: http.StatusUnauthorized,
@@ -40,11 +40,11 @@ func WriteError(w http.ResponseWriter, r *http.Request, status int, code, messag
 		http.Error(w, message, status)
 		return
 	}
-	type fault struct {
+	type apiError struct {
 		Message    string            `json:"message"`
 		Extensions map[string]string `json:"extensions"`
 	}
-	WriteJSON(w, status, map[string][]fault{"errors": {{message, map[string]string{"code": code}}}})
+	WriteJSON(w, status, map[string][]apiError{"errors": {{message, map[string]string{"code": code}}}})
 }
 
 // WriteJSON answers with a value.
@@ -56,7 +56,7 @@ func WriteJSON[T any](w http.ResponseWriter, status int, value T) {
 
 func seconds(d time.Duration) string { return strconv.Itoa(int(math.Ceil(d.Seconds()))) }
 
-func showAllowance(header http.Header, a access.Allowance) {
+func setRateLimitHeaders(header http.Header, a access.Allowance) {
 	if a.Limit > 0 {
 		header.Set("RateLimit-Limit", strconv.FormatInt(a.Limit, 10))
 		header.Set("RateLimit-Remaining", strconv.FormatInt(a.Remaining, 10))
@@ -65,29 +65,29 @@ func showAllowance(header http.Header, a access.Allowance) {
 	}
 }
 
-// reply notes what is written, and gives up on a caller who has stopped reading.
-type reply struct {
+// responseWriter records the status and size of a reply, and gives up on a caller who has stopped reading.
+type responseWriter struct {
 	http.ResponseWriter
 	status  int
 	bytes   int64
 	renewed time.Time // when the write deadline was last moved
 }
 
-func (r *reply) Unwrap() http.ResponseWriter { return r.ResponseWriter }
+func (r *responseWriter) Unwrap() http.ResponseWriter { return r.ResponseWriter }
 
-func (r *reply) Flush() { _ = http.NewResponseController(r.ResponseWriter).Flush() }
+func (r *responseWriter) Flush() { _ = http.NewResponseController(r.ResponseWriter).Flush() }
 
-func (r *reply) WriteHeader(status int) {
+func (r *responseWriter) WriteHeader(status int) {
 	r.status = status
 	r.ResponseWriter.WriteHeader(status)
 }
 
-func (r *reply) Write(p []byte) (written int, err error) {
+func (r *responseWriter) Write(p []byte) (written int, err error) {
 	const part = 256 << 10
 	for err == nil && written < len(p) {
 		if now := time.Now(); now.Sub(r.renewed) > time.Second {
 			r.renewed = now
-			_ = http.NewResponseController(r.ResponseWriter).SetWriteDeadline(now.Add(stallLimit))
+			_ = http.NewResponseController(r.ResponseWriter).SetWriteDeadline(now.Add(stallTimeout))
 		}
 		var n int
 		n, err = r.ResponseWriter.Write(p[written:min(len(p), written+part)])
@@ -109,7 +109,7 @@ type upload struct {
 
 // Read lifts the deadline afterwards, or it would end the request while the last rows are being stored.
 func (u *upload) Read(p []byte) (int, error) {
-	_ = u.connection.SetReadDeadline(time.Now().Add(stallLimit))
+	_ = u.connection.SetReadDeadline(time.Now().Add(stallTimeout))
 	n, err := u.ReadCloser.Read(p)
 	if err == io.EOF { //nolint:errorlint // a Reader gives io.EOF itself
 		_ = u.connection.SetReadDeadline(time.Time{})

@@ -14,60 +14,59 @@ import (
 
 	"assay/internal/config"
 	"assay/internal/platform/wait"
-	"assay/internal/store"
 	"assay/internal/store/accounts"
 )
 
-// Door identifies callers and holds them to their limits.
-type Door struct {
+// Authenticator identifies callers and holds them to their limits.
+type Authenticator struct {
 	config  config.Access
 	proxies []netip.Prefix
 	clock   clockwork.Clock
 	keys    *keyring
-	ledger  *ledger
-	places  places
+	counter *rateCounter
+	slots   slots
 
 	proxyNoted atomic.Int64 // when an untrusted proxy was last reported, in Unix seconds
 }
 
-// NewDoor makes a Door. Revocations reach it while Run runs.
-func NewDoor(st *store.Store, client *redis.Client, clock clockwork.Clock, settings config.Access, log zerolog.Logger) *Door {
-	return &Door{config: settings, proxies: settings.Proxies(), clock: clock, keys: &keyring{store: st}, ledger: newLedger(client, log)}
+// NewAuthenticator makes an Authenticator. Revocations reach it while Run runs.
+func NewAuthenticator(st KeyReader, client *redis.Client, clock clockwork.Clock, settings config.Access, log zerolog.Logger) *Authenticator {
+	return &Authenticator{config: settings, proxies: settings.Proxies(), clock: clock, keys: &keyring{store: st}, counter: newRateCounter(client, log)}
 }
 
 // Run follows the issue and revocation of keys until ctx ends.
-func (d *Door) Run(ctx context.Context) {
+func (a *Authenticator) Run(ctx context.Context) {
 	for range wait.Rounds(ctx, reloadEvery) {
-		_ = d.keys.reload(ctx) // the keys last read stay in force
+		_ = a.keys.reload(ctx) // the keys last read stay in force
 	}
 }
 
-// Admit identifies a request's caller and counts the request. An error is a *Refusal.
-func (d *Door) Admit(r *http.Request) (Caller, Allowance, error) {
-	return d.identify(r).Present(r.Context(), r.Header.Get("Authorization"))
+// Authenticate identifies a request's caller and counts the request. An error is a *Refusal.
+func (a *Authenticator) Authenticate(r *http.Request) (Caller, Allowance, error) {
+	return a.identify(r).Authenticate(r.Context(), r.Header.Get("Authorization"))
 }
 
-// Present counts a request that carries an Authorization value, and gives the caller that it proves.
-// Schemes other than Bearer are a proxy's business.
-func (c Caller) Present(ctx context.Context, authorization string) (Caller, Allowance, error) {
+// Authenticate counts a request that carries an Authorization value, and returns the caller with its key.
+// Schemes other than Bearer are ignored, since they are meant for a proxy.
+func (c Caller) Authenticate(ctx context.Context, authorization string) (Caller, Allowance, error) {
 	scheme, text, _ := strings.Cut(strings.TrimSpace(authorization), " ")
-	if c.door == nil || !strings.EqualFold(scheme, "Bearer") {
-		allowance, err := c.Spend(1)
+	if c.auth == nil || !strings.EqualFold(scheme, "Bearer") {
+		allowance, err := c.Charge(1)
 		return c, allowance, err
 	}
 	text = strings.TrimSpace(text)
-	if key, found := c.door.keys.find(text); found {
+	if key, found := c.auth.keys.find(text); found {
 		return c.withKey(key)
 	}
-	// It may be a new key. The address pays for the look, so that guessing is limited too.
-	allowance, err := c.Spend(1)
+	// It may be a new key. The address is charged for the lookup, so that guessing is limited too.
+	allowance, err := c.Charge(1)
 	if err != nil {
 		return c, allowance, err
 	}
-	if c.door.keys.reload(ctx) != nil {
+	if c.auth.keys.reload(ctx) != nil {
 		return c, allowance, &Refusal{Code: Unavailable, Message: "the key cannot be checked at the moment: try again shortly", RetryAfter: 5 * time.Second}
 	}
-	if key, found := c.door.keys.find(text); found {
+	if key, found := c.auth.keys.find(text); found {
 		return c.withKey(key)
 	}
 	return c, allowance, &Refusal{Code: Unauthenticated, Message: "the key is unknown or revoked"}
@@ -75,7 +74,7 @@ func (c Caller) Present(ctx context.Context, authorization string) (Caller, Allo
 
 func (c Caller) withKey(key accounts.Key) (Caller, Allowance, error) {
 	c.KeyID, c.Scope, c.digest = key.ID, Scope(key.Scope), key.Digest
-	allowance, err := c.Spend(1)
+	allowance, err := c.Charge(1)
 	return c, allowance, err
 }
 
@@ -88,7 +87,7 @@ func (c Caller) WhileKeyLasts(ctx context.Context) context.Context {
 	go func() {
 		defer cancel()
 		for range wait.Rounds(ctx, reloadEvery) {
-			if _, inForce := c.door.keys.withDigest(c.digest); !inForce {
+			if _, inForce := c.auth.keys.withDigest(c.digest); !inForce {
 				return
 			}
 		}
@@ -112,10 +111,10 @@ func (c Caller) account() string {
 }
 
 // Unsuspend clears the suspension and the counts of a key's id or an address, and tells whether it was suspended.
-func (d *Door) Unsuspend(ctx context.Context, idOrAddress string) (bool, error) {
+func (a *Authenticator) Unsuspend(ctx context.Context, idOrAddress string) (bool, error) {
 	caller := Caller{KeyID: strings.ToLower(idOrAddress)}
 	if address, valid := parseAddress(idOrAddress); valid {
 		caller = Caller{Address: callerAddress(address)}
 	}
-	return d.ledger.clear(ctx, caller.account(), d.clock.Now())
+	return a.counter.clear(ctx, caller.account(), a.clock.Now())
 }

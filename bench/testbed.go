@@ -25,8 +25,8 @@ import (
 	"assay/internal/store/clickhouse"
 )
 
-// stand is one size of the load in a data directory of its own, with its servers running.
-type stand struct {
+// testbed is one size of the load in a data directory of its own, with its servers running.
+type testbed struct {
 	options
 	scratch string
 	results *sizeResults
@@ -72,7 +72,7 @@ func attach(ctx context.Context, dir string) (*embedded.Servers, error) {
 	})
 }
 
-func (s *stand) run(ctx context.Context, binary, dir string) (err error) {
+func (s *testbed) run(ctx context.Context, binary, dir string) (err error) {
 	if s.servers, err = attach(ctx, dir); err != nil {
 		return err
 	}
@@ -101,7 +101,7 @@ func (s *stand) run(ctx context.Context, binary, dir string) (err error) {
 }
 
 // loadOnce notes in a file when the loaded world ends.
-func (s *stand) loadOnce(ctx context.Context, note string) error {
+func (s *testbed) loadOnce(ctx context.Context, note string) error {
 	var end time.Time
 	text, err := os.ReadFile(note)
 	if !errors.Is(err, fs.ErrNotExist) {
@@ -118,7 +118,7 @@ func (s *stand) loadOnce(ctx context.Context, note string) error {
 }
 
 // withEmptyDatabase lends a database beside the loaded one.
-func (s *stand) withEmptyDatabase(ctx context.Context, use func(*database) error) error {
+func (s *testbed) withEmptyDatabase(ctx context.Context, use func(*database) error) error {
 	dsn, err := url.Parse(s.dsn)
 	if err != nil {
 		return err
@@ -132,7 +132,7 @@ func (s *stand) withEmptyDatabase(ctx context.Context, use func(*database) error
 }
 
 // awaitMerges returns once ClickHouse has stopped merging.
-func (s *stand) awaitMerges(ctx context.Context) error {
+func (s *testbed) awaitMerges(ctx context.Context) error {
 	for range wait.Rounds(ctx, 200*time.Millisecond) {
 		var merges uint64
 		if err := s.conn.QueryRow(ctx, `SELECT count() FROM system.merges`).Scan(&merges); err != nil || merges == 0 {
@@ -143,19 +143,19 @@ func (s *stand) awaitMerges(ctx context.Context) error {
 }
 
 // engineCPU is ClickHouse's so far, for the log alone.
-func (s *stand) engineCPU() time.Duration {
+func (s *testbed) engineCPU() time.Duration {
 	used, _ := s.engine.CPU()
 	return used
 }
 
-// shortRace is how long a race of quick sides goes on, in up to the square of the rounds. The machine's speed changes
+// timingBudget is how long the timing of quick sides goes on, in up to the square of the rounds. The machine's speed changes
 // from second to second, so a few short timings would mostly measure that.
-const shortRace = 40 * time.Second
+const timingBudget = 40 * time.Second
 
-// race times the sides in turn, round after round, and gives each one's best. prepare, which may be nil, runs before each timing.
-func (s *stand) race(ctx context.Context, prepare func() error, sides ...func() error) ([]time.Duration, error) {
+// timeInTurn times the sides in turn, round after round, and gives each one's best. prepare, which may be nil, runs before each timing.
+func (s *testbed) timeInTurn(ctx context.Context, prepare func() error, sides ...func() error) ([]time.Duration, error) {
 	best := make([]time.Duration, len(sides))
-	for round, start := 0, time.Now(); round < s.rounds || round < s.rounds*s.rounds && time.Since(start) < shortRace; round++ {
+	for round, start := 0, time.Now(); round < s.rounds || round < s.rounds*s.rounds && time.Since(start) < timingBudget; round++ {
 		for i, side := range sides {
 			if prepare != nil {
 				if err := prepare(); err != nil {

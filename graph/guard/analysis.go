@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"math"
 	"reflect"
 	"slices"
 	"time"
@@ -17,71 +18,72 @@ import (
 // maxListSize is above every field's own limit, so that the field's more exact message is the one given.
 const maxListSize = 1001
 
-// survey is what a valid operation would cost and need.
-type survey struct {
+// queryAnalysis is what a valid operation would cost and need.
+type queryAnalysis struct {
 	guard     guard
 	variables map[string]any
 	now       time.Time
 
 	cost        float64
-	steps       int
+	selections  int
 	moments     []int64
 	uncacheable bool // some field can change within a generation
 	scope       access.Scope
-	scopeFor    string // the field that needs it
+	scopeField  string // the field that needs it
 	operations  []string
 	filters     []string
 }
 
-// place is where in the reply a selection stands.
-type place struct {
+// position describes where a selection stands in the reply, for multiplying its cost.
+type position struct {
 	objects float64 // how many of it the reply holds
 	batches float64 // how many lists those are in; a field reads once for a whole list
 	page    float64 // the size that the parent's arguments give to its lists, or 0
 	points  float64 // likewise for its series
 }
 
-func (g guard) surveyOf(op *graphql.OperationContext) *survey {
-	s := &survey{guard: g, variables: op.Variables, now: g.Clock.Now()}
-	s.walk(op.Operation.SelectionSet, place{objects: 1, batches: 1})
-	return s
+func (g guard) analyse(op *graphql.OperationContext) *queryAnalysis {
+	a := &queryAnalysis{guard: g, variables: op.Variables, now: g.Clock.Now()}
+	a.walk(op.Operation.SelectionSet, position{objects: 1, batches: 1})
+	return a
 }
 
-func (s *survey) walk(set ast.SelectionSet, at place) {
+func (a *queryAnalysis) walk(set ast.SelectionSet, at position) {
 	for _, selection := range set {
-		if s.steps++; s.steps > maxSelections {
+		a.selections++
+		if a.selections > maxSelections {
 			return
 		}
 		switch selection := selection.(type) {
 		case *ast.Field:
-			s.field(selection, at)
+			a.field(selection, at)
 		case *ast.InlineFragment:
-			s.walk(selection.SelectionSet, at)
+			a.walk(selection.SelectionSet, at)
 		case *ast.FragmentSpread:
-			s.walk(selection.Definition.SelectionSet, at)
+			a.walk(selection.Definition.SelectionSet, at)
 		}
 	}
 }
 
-func (s *survey) field(field *ast.Field, at place) {
-	declared := s.guard.policies.of(field)
+func (a *queryAnalysis) field(field *ast.Field, at position) {
+	declared := a.guard.policies.of(field)
 	var args map[string]any
 	if len(field.Definition.Arguments) > 0 {
-		args = s.arguments(field)
+		args = a.arguments(field)
 	}
 	if isRoot(field.ObjectDefinition) {
-		s.noteRoot(field, args)
+		a.noteRoot(field, args)
 	}
-	if !(access.Caller{Scope: s.scope}).Can(declared.scope) {
-		s.scope, s.scopeFor = declared.scope, field.Name
+	if !(access.Caller{Scope: a.scope}).Can(declared.scope) {
+		a.scope, a.scopeField = declared.scope, field.Name
 	}
-	s.uncacheable = s.uncacheable || !declared.cacheable
-	if asOf, past := s.momentOf(args); past && !slices.Contains(s.moments, asOf.UnixMilli()) {
-		s.moments = append(s.moments, asOf.UnixMilli())
-		s.cost += pastCost
+	a.uncacheable = a.uncacheable || !declared.cacheable
+	if asOf, past := a.momentOf(args); past && !slices.Contains(a.moments, asOf.UnixMilli()) {
+		a.moments = append(a.moments, asOf.UnixMilli())
+		a.cost += pastCost
 	}
-	inner := place{objects: at.objects, batches: at.batches, page: pageOf(field, args), points: s.pointsOf(field, args)}
-	s.cost += at.batches * declared.cost
+	inner := position{objects: at.objects, batches: at.batches, page: pageOf(field, args), points: a.pointsOf(field, args)}
+	a.cost += at.batches * declared.cost
 	if field.Definition.Type.Elem != nil && len(field.SelectionSet) > 0 {
 		inner.batches = at.objects
 		inner.objects *= cmp.Or(inner.page, inner.points, declared.listSize, at.page, at.points, defaultListSize)
@@ -90,29 +92,29 @@ func (s *survey) field(field *ast.Field, at place) {
 		}
 		inner.page = 0
 	}
-	s.cost += inner.objects
-	s.walk(field.SelectionSet, inner)
+	a.cost += inner.objects
+	a.walk(field.SelectionSet, inner)
 }
 
-// momentOf gives the moment that a field has computed. A later page need not repeat its list's asOf, which is in the cursor.
-func (s *survey) momentOf(args map[string]any) (time.Time, bool) {
+// momentOf returns the past moment that a field asks for. A later page need not repeat its list's asOf, which is in the cursor.
+func (a *queryAnalysis) momentOf(args map[string]any) (time.Time, bool) {
 	if args["asOf"] != nil {
 		asOf, _ := graphql.UnmarshalTime(args["asOf"]) // the executor refuses one that cannot be read
 		return asOf, true
 	}
 	if after, given := args["after"].(string); given {
-		return s.guard.MomentOfCursor(after)
+		return a.guard.MomentOfCursor(after)
 	}
 	return time.Time{}, false
 }
 
 // arguments leaves out those that cannot be read, for which the executor gives the error.
-func (s *survey) arguments(field *ast.Field) map[string]any {
+func (a *queryAnalysis) arguments(field *ast.Field) map[string]any {
 	args := map[string]any{}
 	for _, definition := range field.Definition.Arguments {
 		var value any
 		if given := field.Arguments.ForName(definition.Name); given != nil {
-			value, _ = given.Value.Value(s.variables)
+			value, _ = given.Value.Value(a.variables)
 		}
 		if value == nil {
 			value, _ = definition.DefaultValue.Value(nil)
@@ -122,11 +124,11 @@ func (s *survey) arguments(field *ast.Field) map[string]any {
 	return args
 }
 
-func (s *survey) noteRoot(field *ast.Field, args map[string]any) {
-	s.operations = append(s.operations, field.Name)
+func (a *queryAnalysis) noteRoot(field *ast.Field, args map[string]any) {
+	a.operations = append(a.operations, field.Name)
 	if filter, given := args["filter"].(map[string]any); given {
 		for name := range filter {
-			s.filters = append(s.filters, name)
+			a.filters = append(a.filters, name)
 		}
 	}
 }
@@ -134,9 +136,11 @@ func (s *survey) noteRoot(field *ast.Field, args map[string]any) {
 // pageOf is the length that a field's arguments give to its list, or 0.
 func pageOf(field *ast.Field, args map[string]any) float64 {
 	for _, name := range []string{"ids", "inputs"} {
-		if list := reflect.ValueOf(args[name]); list.Kind() == reflect.Slice {
+		list := reflect.ValueOf(args[name])
+		if list.Kind() == reflect.Slice {
 			return listSize(float64(list.Len()))
-		} else if list.IsValid() {
+		}
+		if list.IsValid() { // a single value stands for a list of one
 			return 1
 		}
 	}
@@ -155,7 +159,7 @@ func number(value any, otherwise float64) float64 {
 		return otherwise
 	}
 	n, err := json.Number(fmt.Sprint(value)).Float64()
-	if err != nil || n != n {
+	if err != nil || math.IsNaN(n) {
 		return maxListSize
 	}
 	return n
@@ -164,7 +168,7 @@ func number(value any, otherwise float64) float64 {
 var stepLengths = map[string]time.Duration{"DAY": 24 * time.Hour, "WEEK": 7 * 24 * time.Hour}
 
 // pointsOf is the length of a series, or 0 for any other field.
-func (s *survey) pointsOf(field *ast.Field, args map[string]any) float64 {
+func (a *queryAnalysis) pointsOf(field *ast.Field, args map[string]any) float64 {
 	if field.Definition.Arguments.ForName("step") == nil {
 		return 0
 	}
@@ -177,7 +181,7 @@ func (s *survey) pointsOf(field *ast.Field, args map[string]any) float64 {
 	}
 	to, err := graphql.UnmarshalTime(args["to"])
 	if err != nil || args["to"] == nil || to.IsZero() {
-		to = s.now
+		to = a.now
 	}
 	return listSize(1 + float64(to.Sub(from)/cmp.Or(stepLengths[fmt.Sprint(args["step"])], time.Hour)))
 }

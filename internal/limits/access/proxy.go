@@ -20,17 +20,17 @@ var (
 )
 
 // identify gives the caller of a request, before any key is looked at.
-func (d *Door) identify(r *http.Request) Caller {
+func (a *Authenticator) identify(r *http.Request) Caller {
 	peer, _ := parseAddress(r.RemoteAddr)
-	address := addressOf(r, d.proxies)
-	caller := Caller{Address: callerAddress(address), door: d}
+	address := addressOf(r, a.proxies)
+	caller := Caller{Address: callerAddress(address), auth: a}
 	switch {
-	case isProxy(peer, d.proxies):
-		caller.shared = isProxy(address, d.proxies)
-	case d.config.HasNoProxy():
+	case isProxy(peer, a.proxies):
+		caller.shared = isProxy(address, a.proxies)
+	case a.config.HasNoProxy():
 	case slices.ContainsFunc(proxyHeaders, func(name string) bool { return r.Header[name] != nil }):
 		caller.shared = true
-		d.noteUntrustedProxy(r.Context())
+		a.noteUntrustedProxy(r.Context())
 	default:
 		// A proxy need not add a header, and Docker's port forwarding cannot.
 		caller.shared = !peer.IsGlobalUnicast() || peer.IsPrivate() || carrierNAT.Contains(peer)
@@ -38,19 +38,19 @@ func (d *Door) identify(r *http.Request) Caller {
 	return caller
 }
 
-func (d *Door) noteUntrustedProxy(ctx context.Context) {
-	now, last := d.clock.Now().Unix(), d.proxyNoted.Load()
-	if now-last < int64(noteProxyEvery.Seconds()) || !d.proxyNoted.CompareAndSwap(last, now) {
+func (a *Authenticator) noteUntrustedProxy(ctx context.Context) {
+	now, last := a.clock.Now().Unix(), a.proxyNoted.Load()
+	if now-last < int64(noteProxyEvery.Seconds()) || !a.proxyNoted.CompareAndSwap(last, now) {
 		return
 	}
-	d.ledger.log.Warn().Msg("requests come through a proxy that is not in access.trusted_proxies, so its visitors share one rate limit")
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), redisLimit)
+	a.counter.log.Warn().Msg("requests come through a proxy that is not in access.trusted_proxies, so its visitors share one rate limit")
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), redisTimeout)
 	defer cancel()
-	d.ledger.redis.Set(ctx, untrustedProxyKey, 1, day) // if this fails, the log still says it
+	a.counter.redis.Set(ctx, untrustedProxyKey, 1, day) // if this fails, the log still says it
 }
 
 // SawUntrustedProxy tells whether any process got a request through such a proxy within a day.
-func (d *Door) SawUntrustedProxy(ctx context.Context) (bool, error) {
-	found, err := d.ledger.redis.Exists(ctx, untrustedProxyKey).Result()
+func (a *Authenticator) SawUntrustedProxy(ctx context.Context) (bool, error) {
+	found, err := a.counter.redis.Exists(ctx, untrustedProxyKey).Result()
 	return found > 0, err
 }
