@@ -28,21 +28,22 @@ type Store struct {
 
 // Open connects to the database that the DSN names, creating and migrating it as needed.
 func Open(ctx context.Context, dsn string) (*Store, error) {
-	return on(clickhouse.Open(ctx, dsn))
-}
-
-func on(db *clickhouse.DB, err error) (*Store, error) {
+	db, err := clickhouse.Open(ctx, dsn)
 	if err != nil {
 		return nil, err
 	}
+	return on(db), nil
+}
+
+func on(db *clickhouse.DB) *Store {
 	return &Store{
 		DB: db, Facts: facts.New(db), Rollup: rollup.New(db), Generations: generations.New(db), Analytics: analytics.New(db),
 		Catalog: catalog.New(db), Journal: journal.New(db), Accounts: accounts.New(db),
-	}, nil
+	}
 }
 
-// Surveyed gives a Store for one computation of many queries. See clickhouse.DB.Surveyed.
-func (s *Store) Surveyed(ctx context.Context) (*Store, error) { return on(s.DB.Surveyed(ctx)) }
+// ForComputation gives a Store for one computation of many queries. See clickhouse.DB.ForComputation.
+func (s *Store) ForComputation(ctx context.Context) *Store { return on(s.DB.ForComputation(ctx)) }
 
 // Close ends every connection.
 func (s *Store) Close() error { return s.DB.Close() }

@@ -29,6 +29,18 @@ func findingsOf(w *entity.Window) probeFindings {
 	return findings
 }
 
+// remember notes what amending a stored entity will need.
+func (r *Refresher) remember(e *entity.Entity) {
+	switch {
+	case isScored(e):
+		r.scored[e.ID] = true
+	case e.Window != nil:
+		r.probed[e.ID] = findingsOf(e.Window)
+	default:
+		delete(r.probed, e.ID)
+	}
+}
+
 // amend computes again the entities that are due or have new facts.
 func (r *Refresher) amend(ctx context.Context, next *step, due []generations.Due, reach generations.Reach) error {
 	touches, err := r.touched(ctx, next, func(generations.Arrival) bool { return true })

@@ -36,10 +36,8 @@ func (d Deriver) Scored(ctx context.Context, t time.Time) (entities []*entity.En
 
 type sighter func(generations.Store, context.Context, time.Time) ([]generations.Sighting, error)
 
-func (d Deriver) sighted(ctx context.Context, t time.Time, sight sighter, emit func([]*entity.Entity) error) (err error) {
-	if d.Store, err = d.Store.Surveyed(ctx); err != nil {
-		return err
-	}
+func (d Deriver) sighted(ctx context.Context, t time.Time, sight sighter, emit func([]*entity.Entity) error) error {
+	d.Store = d.Store.ForComputation(ctx)
 	var (
 		sightings []generations.Sighting
 		common    setting
@@ -80,10 +78,8 @@ func (d Deriver) Some(ctx context.Context, ids []fact.ID, t time.Time, emit func
 	return d.some(ctx, ids, t, known, emit)
 }
 
-func (d Deriver) some(ctx context.Context, ids []fact.ID, t time.Time, known aliases, emit func([]*entity.Entity) error) (err error) {
-	if d.Store, err = d.Store.Surveyed(ctx); err != nil {
-		return err
-	}
+func (d Deriver) some(ctx context.Context, ids []fact.ID, t time.Time, known aliases, emit func([]*entity.Entity) error) error {
+	d.Store = d.Store.ForComputation(ctx)
 	ids = slices.Compact(slices.Sorted(slices.Values(known.withRelatives(ids))))
 	sightings, err := d.Store.Generations.Sightings(ctx, ids, t)
 	if err != nil {

@@ -60,7 +60,6 @@ func TestAFailureAtAnyStepOfARefreshLosesNothing(t *testing.T) {
 		goesOn          bool // no base from nothing is needed afterwards
 	}{
 		{name: "watermark", statement: "system.processes", fault: testenv.Garble, goesOn: true},
-		{name: "empty tables", statement: "system.tables", fault: testenv.Garble, goesOn: true},
 		{name: "new facts", statement: "SELECT type, min(at)", fault: testenv.Garble, goesOn: true},
 		{name: "rollup", statement: "INSERT INTO probe_weeks", fault: testenv.Garble, goesOn: true},
 		{name: "rollup's reply", statement: "INSERT INTO probe_weeks", fault: testenv.LoseReply, goesOn: true},

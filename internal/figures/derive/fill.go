@@ -21,7 +21,7 @@ const (
 
 // setting is what holds for every entity at one moment.
 type setting struct {
-	Deriver  // whose store is Surveyed
+	Deriver  // whose store is for this computation alone
 	at       time.Time
 	aliases  aliases
 	rules    *task.Rules

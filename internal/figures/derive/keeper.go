@@ -29,13 +29,15 @@ type Keeper struct {
 	Clock   clockwork.Clock
 	Log     zerolog.Logger
 	Reader  Reader // may be nil
+	// ObserveCheck is given the counts of each daily check of the carried-over figures. It may be nil.
+	ObserveCheck func(same, different int)
 }
 
 // Run refreshes whenever this process can get the lease, until ctx ends.
 func (k Keeper) Run(ctx context.Context) {
 	report := lease.Reporter(k.Log, "cannot refresh the figures; trying again")
 	lease.Keep(ctx, k.Redis, leaseName, leaseLength, refreshEvery/2, report, func(held context.Context) error {
-		refresher := NewRefresher(k.Deriver, k.Clock).ReadBy(k.Reader)
+		refresher := NewRefresher(k.Deriver, k.Clock).ReadBy(k.Reader).OnCarryOverCheck(k.reportCheck)
 		var recording sync.WaitGroup
 		defer recording.Wait()
 		recording.Go(func() { k.recordHistory(held, refresher) })
@@ -47,6 +49,19 @@ func (k Keeper) Run(ctx context.Context) {
 			}
 		}
 	})
+}
+
+func (k Keeper) reportCheck(check CarryOverCheck) {
+	const maxExamples = 10
+	different := len(check.Different)
+	event := k.Log.Info()
+	if different > 0 {
+		event = k.Log.Warn().Interface("examples", check.Different[:min(different, maxExamples)])
+	}
+	event.Int("same", check.Same).Int("different", different).Msg("computed the figures from nothing, and compared them with those carried over")
+	if k.ObserveCheck != nil {
+		k.ObserveCheck(check.Same, different)
+	}
 }
 
 func (k Keeper) recordHistory(ctx context.Context, refresher *Refresher) {

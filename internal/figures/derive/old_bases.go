@@ -13,7 +13,7 @@ const mostUndropped = 24
 
 // beginBase makes room for a base. After a failure or a start, that is the room of any base that was never published.
 func (r *Refresher) beginBase(ctx context.Context, next *step) error {
-	if r.last.Number == 0 || !r.begun || r.undropped > 0 {
+	if r.last.Number == 0 || r.undropped > 0 {
 		if err := r.dropOldBases(ctx, next.Number); err != nil && r.undropped >= r.mostUndropped {
 			return fmt.Errorf("no new base is written until there is room: %w", err)
 		}

@@ -18,7 +18,7 @@ func (k Keeper) Rebuild(ctx context.Context) error {
 		if err := k.Deriver.Store.Rollup.RollUpAllProbes(ctx); err != nil {
 			return fmt.Errorf("rolling up probes: %w", err)
 		}
-		r := NewRefresher(k.Deriver, k.Clock).FromNothing()
+		r := NewRefresher(k.Deriver, k.Clock)
 		if err := r.Refresh(ctx); err != nil {
 			return err
 		}

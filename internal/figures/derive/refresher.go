@@ -12,7 +12,6 @@ import (
 	"assay/internal/domain/entity"
 	"assay/internal/domain/fact"
 	"assay/internal/platform/lease"
-	"assay/internal/platform/version"
 	"assay/internal/store/clickhouse"
 	"assay/internal/store/generations"
 )
@@ -22,11 +21,13 @@ const (
 	Heartbeat = 30 * time.Second
 	// A new base is begun once the rows that amend it outnumber its own by this much.
 	amendmentFactor, amendmentSlack = 3, 10_000
+	// longestGap is how old a generation may be and still be amended. The agenda grows with the gap.
+	longestGap = 3 * time.Hour
 )
 
 // Refresher writes the generations. Only one may run on a database at a time.
 //
-// It goes on from the last generation, or else computes a base from nothing. From then on it computes only the entities that
+// It begins by computing a base from nothing. From then on it computes only the entities that
 // new facts touch or that its agenda has due, and every window at each clock hour, when the slots end.
 type Refresher struct {
 	deriver Deriver
@@ -34,14 +35,15 @@ type Refresher struct {
 	history *historyMark
 	reader  Reader
 
-	worthResuming uint64
+	reportCheck func(CarryOverCheck)
+
 	mostUndropped int
-	begun         bool // it has tried a refresh
 	undropped     int  // bases begun since the old ones were last dropped
 
 	last    generations.Generation // zero until a base is written, and after a failure to write
 	agenda  []generations.Due      // what falls due after last, up to planned
 	planned time.Time
+	originAt time.Time // the moment of the last base from nothing
 	aliases *aliases                  // those in force, or nil until they are needed
 	scored  map[fact.ID]bool          // the scored ids in the current base and its amendments
 	probed  map[fact.ID]probeFindings // what each service's stored profile took from its probes
@@ -51,7 +53,7 @@ type Refresher struct {
 
 // NewRefresher makes a Refresher that has written nothing yet.
 func NewRefresher(deriver Deriver, clock clockwork.Clock) *Refresher {
-	return &Refresher{deriver: deriver, clock: clock, history: &historyMark{}, worthResuming: worthResuming, mostUndropped: mostUndropped}
+	return &Refresher{deriver: deriver, clock: clock, history: &historyMark{}, reportCheck: func(CarryOverCheck) {}, mostUndropped: mostUndropped}
 }
 
 // Refresh publishes a generation for the present, unless the last is recent and still right.
@@ -61,19 +63,11 @@ func (r *Refresher) Refresh(ctx context.Context) error {
 		err = r.rollUp(ctx, &next)
 	}
 	if err != nil {
-		// Nothing was taken from the agenda, so the next refresh can go on. A first one does not try to resume again.
-		if !r.begun {
-			r.FromNothing()
-		}
-		return err
+		return err // nothing was taken from the agenda, so the next refresh can go on
 	}
-	err = r.writeAndPublish(ctx, &next)
-	r.begun = true
-	if err != nil {
-		r.FromNothing() // which leaves behind any rows that were not published, and any step that would fail again
-		if r.reader != nil {
-			r.reader.Offer(0, nil)
-		}
+	if err := r.writeAndPublish(ctx, &next); err != nil {
+		// Starting from nothing leaves behind any rows that were not published, and any step that would fail again.
+		r.last = generations.Generation{}
 		return err
 	}
 	if r.undropped > 0 { // a failure here leaves the generation as good as it was
@@ -82,17 +76,8 @@ func (r *Refresher) Refresh(ctx context.Context) error {
 	return nil
 }
 
-// FromNothing has the next refresh compute every entity, whatever is stored.
-func (r *Refresher) FromNothing() *Refresher {
-	r.begun, r.last = true, generations.Generation{}
-	return r
-}
-
 // Reader follows the generations in the refresher's own process.
 type Reader interface {
-	// Offer gives it every entity of a base from nothing, just before that is published, so that it need not load them.
-	// The number 0 withdraws the last offer.
-	Offer(number uint64, entities []*entity.Entity)
 	// Wake tells it that a generation has been published.
 	Wake()
 }
@@ -106,7 +91,7 @@ func (r *Refresher) ReadBy(reader Reader) *Refresher {
 // step is one refresh under way.
 type step struct {
 	generations.Generation
-	deriver  Deriver // whose store was Surveyed after the watermark
+	deriver  Deriver // whose store is for this step alone
 	stored   clickhouse.Stored
 	arrivals []generations.Arrival
 }
@@ -155,9 +140,12 @@ func (r *Refresher) write(ctx context.Context, next *step) (bool, error) {
 	if reach == generations.ReachesAll {
 		return true, r.writeOrigin(ctx, next)
 	}
-	// A first refresh follows another process, which may have left rows that it never published.
-	if newHour := !next.At.Before(endOfHour(r.last.At)); newHour || !r.begun || r.written > r.limit {
-		return true, r.carryOver(ctx, next, due, reach)
+	if newHour := !next.At.Before(endOfHour(r.last.At)); newHour || r.written > r.limit {
+		err := r.carryOver(ctx, next, due, reach)
+		if err == nil && next.At.Sub(r.originAt) >= checkEvery {
+			err = r.checkCarryOver(ctx, next)
+		}
+		return true, err
 	}
 	if len(next.arrivals)+len(due) > 0 {
 		return true, r.amend(ctx, next, due, reach)
@@ -174,11 +162,6 @@ func (r *Refresher) begin(ctx context.Context) (step, error) {
 		}
 		r.history.reset(previous.HistoryUntil)
 	}
-	if !r.begun {
-		if err := r.resume(ctx, previous, r.clock.Now()); err != nil {
-			return step{}, err
-		}
-	}
 	now, mark, err := s.DB.Watermark(ctx)
 	if err != nil {
 		return step{}, err
@@ -188,11 +171,9 @@ func (r *Refresher) begin(ctx context.Context) (step, error) {
 	}
 	next := step{stored: clickhouse.Stored{After: previous.Watermark, UpTo: mark}, Generation: generations.Generation{
 		Number: max(previous.Number+1, uint64(now.UnixMicro())), Base: previous.Base, Origin: previous.Origin,
-		At: fact.Moment(r.clock.Now()), Watermark: mark, Build: version.Stamp,
+		At: fact.Moment(r.clock.Now()), Watermark: mark,
 	}}
-	if next.deriver.Store, err = s.Surveyed(ctx); err != nil {
-		return step{}, err
-	}
+	next.deriver.Store = s.ForComputation(ctx)
 	if next.arrivals, err = next.deriver.Store.Generations.Arrivals(ctx, next.stored); err != nil {
 		return step{}, fmt.Errorf("looking for new facts: %w", err)
 	}
@@ -219,6 +200,10 @@ func (r *Refresher) takeDue(next *step) (due []generations.Due, reach generation
 	return due, reach
 }
 
+func leadsTo(last generations.Generation, now time.Time) bool {
+	return last.Number != 0 && !now.Before(last.At) && now.Sub(last.At) <= longestGap
+}
+
 func endOfHour(t time.Time) time.Time { return fact.Hourly.AddSlots(t, 1) }
 
 // plan adds to the agenda what the arrivals, or with nil all facts, make due after from, up to the end of the step's hour.
@@ -236,26 +221,30 @@ func (r *Refresher) writeOrigin(ctx context.Context, next *step) error {
 	if err := r.beginBase(ctx, next); err != nil {
 		return err
 	}
-	next.Origin = next.Number
-	r.forget(next.At)
 	if _, err := r.touched(ctx, next, generations.Arrival.OfScoreInputs); err != nil {
 		return err
 	}
-	var all []*entity.Entity
+	return r.computeAll(ctx, next, func([]*entity.Entity) error { return nil })
+}
+
+// computeAll fills the step's base from the facts alone, and shows each batch to inspect.
+func (r *Refresher) computeAll(ctx context.Context, next *step, inspect func([]*entity.Entity) error) error {
+	next.Origin, r.originAt = next.Number, next.At
+	r.agenda, r.planned, r.aliases = nil, next.At, nil
+	r.scored, r.probed = map[fact.ID]bool{}, map[fact.ID]probeFindings{}
 	write := r.writer(ctx, next)
 	err := next.deriver.All(ctx, next.At, func(entities []*entity.Entity) error {
-		if r.reader != nil {
-			all = append(all, entities...)
+		if err := write(entities); err != nil {
+			return err
 		}
-		return write(entities)
+		return inspect(entities)
 	})
-	if r.startAmending(); err == nil && r.reader != nil {
-		r.reader.Offer(next.Number, all)
-	}
+	r.startAmending()
 	return err
 }
 
 // carryOver starts a base with every window computed again, and with the profiles and scores of the last generation, amended.
+// In the benchmark, at a tenth of full size, that takes under half the CPU time of a base from nothing.
 func (r *Refresher) carryOver(ctx context.Context, next *step, due []generations.Due, reach generations.Reach) error {
 	if err := r.beginBase(ctx, next); err != nil {
 		return err

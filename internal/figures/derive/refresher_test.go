@@ -112,10 +112,7 @@ func TestRefreshingBitByBitGivesWhatComputingAfreshDoes(t *testing.T) {
 		case 4, 8, 12: // across one hour's end, or two, while facts still fall due
 			m.clock.Advance(time.Duration(turn) * 10 * time.Minute)
 		case 16: // the reader has to replace all that it holds
-			m.refresher, origin = derive.NewRefresher(m.deriver, m.clock).FromNothing(), 0
-		}
-		if turn%5 == 2 { // another process takes over, once across an hour's end
-			m.refresher = derive.NewRefresher(m.deriver, m.clock).ResumingAnySize()
+			m.refresher, origin = derive.NewRefresher(m.deriver, m.clock), 0
 		}
 		readers := []*snapshot.Snapshot{m.refresh()}
 		origin = cmp.Or(origin, m.latest().Origin)
@@ -230,7 +227,6 @@ func TestAProbeThatFindsNothingNewWritesOnlyTheWindow(t *testing.T) {
 	first, profiles := probed(fact.ProtocolX402)
 	require.Len(t, profiles, 1)
 
-	w.refresher = derive.NewRefresher(w.deriver, w.clock).ResumingAnySize()
 	second, profiles := probed(fact.ProtocolX402)
 	require.Empty(t, profiles)
 	require.EqualValues(t, 2, second.Window.Passed)

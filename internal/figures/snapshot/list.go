@@ -63,36 +63,15 @@ func (s *Snapshot) Head(q Selection, order Order, n int) (head []*entity.Entity,
 
 // appendMatching stops once the list has n.
 func appendMatching(list, entities []*entity.Entity, admits Condition, n int) []*entity.Entity {
-	for i, e := range entities {
+	for _, e := range entities {
 		if len(list) >= n {
 			break
-		}
-		if n != math.MaxInt && i%fetchedAtOnce == 0 {
-			fetch(entities[i:min(i+fetchedAtOnce, len(entities))])
 		}
 		if admits(e) {
 			list = append(list, e)
 		}
 	}
 	return list
-}
-
-const fetchedAtOnce = 32
-
-// fetch has the processor load what filters mostly read. In a loop this tight it waits for many entities' memory at once,
-// where the conditions would wait for each pointer in turn. The count only keeps the compiler from dropping the loads.
-//
-//go:noinline
-func fetch(entities []*entity.Entity) (count int) {
-	for _, e := range entities {
-		if count += len(e.Kind); len(e.Tags) > 0 {
-			count += len(e.Tags[0])
-		}
-		if card := e.Scorecard; card != nil && card.Value != nil {
-			count += int(*card.Value) + len(card.Flags)
-		}
-	}
-	return count
 }
 
 // Group is the entities that share one value.

@@ -11,7 +11,6 @@ import (
 	"github.com/jonboulle/clockwork"
 	"github.com/rs/zerolog"
 
-	"assay/internal/domain/entity"
 	"assay/internal/figures/derive"
 	"assay/internal/platform/fair"
 	"assay/internal/store/generations"
@@ -31,15 +30,8 @@ type Source struct {
 	wholeWork, rewinds *fair.Queue
 
 	woken   chan struct{}
-	offered atomic.Pointer[offer]
 	loading sync.Mutex
 	loaded  generations.Generation
-}
-
-// offer is a base from nothing, as this process's refresher computed it.
-type offer struct {
-	number   uint64
-	entities []*entity.Entity
 }
 
 // NewSource makes a Source that has loaded nothing yet.
@@ -59,12 +51,7 @@ func (s *Source) Current() (*Snapshot, error) {
 	return nil, ErrNotReady
 }
 
-// Offer and Wake make a Source a derive.Reader. Load takes the entities once their generation is published.
-func (s *Source) Offer(number uint64, entities []*entity.Entity) {
-	s.offered.Store(&offer{number, entities})
-}
-
-// Wake has Follow look for a new generation at once.
+// Wake has Follow look for a new generation at once. It makes a Source a derive.Reader.
 func (s *Source) Wake() {
 	select {
 	case s.woken <- struct{}{}:
@@ -113,15 +100,10 @@ func (s *Source) Load(ctx context.Context) error {
 	return nil
 }
 
-// read makes a generation's snapshot from the newest of its ancestors that is in memory.
+// read makes a generation's snapshot, from the one in memory if it descends from that.
 func (s *Source) read(ctx context.Context, g generations.Generation) (*Snapshot, error) {
-	from, descends := cmp.Or(s.current.Load(), &Snapshot{}), g.Origin == s.loaded.Origin
-	if o := s.offered.Load(); o != nil && o.number != 0 && o.number <= g.Number && s.offered.CompareAndSwap(o, nil) && o.number == g.Origin {
-		if from, descends = from.replaced(g.At, o.number, o.entities), true; o.number == g.Number {
-			return from, nil
-		}
-	}
-	if !descends {
+	from := cmp.Or(s.current.Load(), &Snapshot{})
+	if g.Origin != s.loaded.Origin {
 		all, err := s.deriver.Store.Generations.LoadEntities(ctx, g, 0, nil)
 		if err != nil {
 			return nil, err

@@ -26,7 +26,7 @@ type DB struct {
 	database string
 	callers  *fair.Queue
 	cluster  *cluster // nil on a single server
-	survey   *survey  // nil unless it was Surveyed
+	corrected func() (Scope, error) // nil unless it came from ForComputation
 }
 
 // Open connects to the database that the DSN names, creating and migrating it as needed.

@@ -22,7 +22,6 @@ type Query struct {
 	SQL    string
 	Args   Args
 	Scope  Scope
-	Needs  string       // a table without whose rows it has none, if that may well be empty
 	Tables []*ext.Table // further tables sent with the query
 }
 
@@ -93,7 +92,7 @@ func (db *DB) Exec(ctx context.Context, q Query) error {
 
 // Each streams the result, calling read for every row. read must not query, since it holds its caller's turn.
 func (db *DB) Each(ctx context.Context, q Query, read func(driver.Rows) error) error {
-	if q.Scope != nil && len(q.Scope) == 0 || db.Lacks(q.Needs) {
+	if q.Scope != nil && len(q.Scope) == 0 {
 		return nil
 	}
 	release, err := db.awaitTurn(ctx)

@@ -32,7 +32,6 @@ func (s Store) LastConnectionChecks(ctx context.Context, ids []fact.ID, t time.T
 			WHERE at <= {t:DateTime64(3, 'UTC')} ` + AndInScope(ids) + ` ORDER BY entity_hash, at DESC LIMIT 1 BY entity_hash`,
 		Args:  clickhouse.Args{"t": t},
 		Scope: clickhouse.UnlessNil(ids),
-		Needs: ConnectionChecks.Name,
 	}, func(c *fact.ConnectionCheck) []any {
 		return []any{(*string)(&c.Entity), &c.At, &c.Endpoint, &c.Version, (*string)(&c.Outcome), &c.Reason, &c.Status, &c.Client, &c.Protocol, &c.Tools}
 	})

@@ -22,7 +22,7 @@ func (s Store) EditorialAt(ctx context.Context, t time.Time) (Editorial, error) 
 	var e Editorial
 	err := s.db.ScanOne(ctx, clickhouse.Query{
 		SQL:  `SELECT settings FROM editorial_facts WHERE at <= {t:DateTime64(3, 'UTC')} ORDER BY at DESC, stored_at DESC LIMIT 1`,
-		Args: clickhouse.Args{"t": t}, Needs: "editorial_facts",
+		Args: clickhouse.Args{"t": t},
 	}, clickhouse.JSONInto(&e))
 	return e, err
 }

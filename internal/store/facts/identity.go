@@ -16,7 +16,7 @@ func (s Store) AliasesAt(ctx context.Context, t time.Time) ([]fact.Alias, error)
 		SQL: `SELECT * FROM (
 				SELECT entity, at, target, reason FROM aliases_in_force WHERE at <= {t:DateTime64(3, 'UTC')} ORDER BY at DESC LIMIT 1 BY entity_hash)
 			ORDER BY at, entity`,
-		Args: clickhouse.Args{"t": t}, Needs: Aliases.Name,
+		Args: clickhouse.Args{"t": t},
 	}, func(a *fact.Alias) []any { return []any{(*string)(&a.Entity), &a.At, (*string)(&a.Target), &a.Reason} })
 }
 
@@ -54,8 +54,8 @@ func (s Store) ListingsAt(ctx context.Context, ids []fact.ID, times ...time.Time
 	err := Listings.EachInForce(ctx, s.db, clickhouse.Query{
 		// The short texts come end to end, because the driver allocates twice for each string, and reads arrays by reflection.
 		SQL: `WITH arrayConcat([toString(source), toString(status), record_id, name, description, url, version], tags) AS texts
-			SELECT entity_hash, at, ` + clickhouse.Roomy("arrayStringConcat(texts)", min(len(ids), clickhouse.BulkRows), 200) + `, reinterpretAsString(arrayMap(text -> toUInt32(length(text)), texts)),
-				search_text, ` + clickhouse.Roomy("details", min(len(ids), clickhouse.BulkRows), 220) + `
+			SELECT entity_hash, at, arrayStringConcat(texts), reinterpretAsString(arrayMap(text -> toUInt32(length(text)), texts)),
+				search_text, details
 			FROM listings_in_force WHERE entity_hash IN scope AND at <= {last:DateTime64(3, 'UTC')}
 			ORDER BY entity_hash, at DESC, source, record_id LIMIT 1 BY entity_hash, source, record_id, ` + omissions + `, ` + GapOf + clickhouse.InBulk,
 		Args:  GapArgs(times),

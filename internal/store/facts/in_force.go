@@ -10,9 +10,9 @@ import (
 )
 
 // EachInForce is eachOnShards for a scoped query of the table's view. The view takes half as long again as the table,
-// so a Surveyed store reads only the entities that have a correction through it. Their rows come last.
+// so a DB from ForComputation reads only the entities that have a correction through it. Their rows come last.
 func (t Table[T]) EachInForce(ctx context.Context, db *clickhouse.DB, q clickhouse.Query, read func(driver.Rows) error) error {
-	if len(q.Scope) == 0 || db.Lacks(t.Name) {
+	if len(q.Scope) == 0 {
 		return nil
 	}
 	corrected, known, err := db.CorrectedEntities()

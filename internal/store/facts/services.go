@@ -54,7 +54,6 @@ func byEntity[Row any](rows []Row, id func(*Row) fact.ID) map[fact.ID][]Row {
 func (s Store) PresencesAt(ctx context.Context, ids []fact.ID, t time.Time) (map[fact.ID][]fact.Presence, error) {
 	q := ScopedAt(`SELECT `+clickhouse.ColumnNames(Presences.Columns())+` FROM presence_facts FINAL
 		WHERE `+InScopeByThen+` ORDER BY at DESC LIMIT 1 BY entity_hash, source`, ids, t)
-	q.Needs = Presences.Name
 	rows, err := clickhouse.SelectAll(ctx, s.db, q, func(p *fact.Presence) []any {
 		return []any{(*string)(&p.Entity), &p.At, (*string)(&p.Source), &p.LastSeenAt, &p.Calls, &p.Payers}
 	})
@@ -116,7 +115,7 @@ type TrackedTerms struct {
 
 // TermsAt gives the terms in force at t, and counts the changes after since.
 func (s Store) TermsAt(ctx context.Context, ids []fact.ID, since, t time.Time) (map[fact.ID]*TrackedTerms, error) {
-	q := ScopedAt(`SELECT entity_hash, max(at), min(at), `+clickhouse.Roomy("argMax(offers, at)", min(len(ids), clickhouse.BulkRows), 200)+`,
+	q := ScopedAt(`SELECT entity_hash, max(at), min(at), argMax(offers, at),
 		toUInt32(countIf(notEmpty(changes) AND at > {since:DateTime64(3, 'UTC')}))
 		FROM terms_facts FINAL WHERE `+InScopeByThen+` GROUP BY entity_hash`+clickhouse.InBatchOrder, ids, t)
 	q.Args["since"] = since

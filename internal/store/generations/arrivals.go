@@ -31,7 +31,7 @@ func (a Arrival) OfScoreInputs() bool {
 func (s Store) overWatched(selectFrom func(watchedTable) string) string {
 	var parts []string
 	for _, w := range watchedTables {
-		if part := selectFrom(w); part != "" && !s.db.Lacks(w.table) {
+		if part := selectFrom(w); part != "" {
 			parts = append(parts, part)
 		}
 	}

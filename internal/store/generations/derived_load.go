@@ -9,6 +9,7 @@ import (
 	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
 
 	"assay/internal/domain/entity"
+	"assay/internal/domain/fact"
 	"assay/internal/store/clickhouse"
 )
 
@@ -144,26 +145,11 @@ func (l *loader) addScores(cards map[uint64]*entity.Scorecard) {
 	}
 }
 
-// CountProfiles is about how many entities a generation has: one that was computed again counts twice.
-func (s Store) CountProfiles(ctx context.Context, g Generation) (count uint64, err error) {
-	err = s.db.ScanOne(ctx, clickhouse.Query{SQL: `SELECT count() FROM ` + profilesTable + ` WHERE base = {base:UInt64}`, Args: clickhouse.Args{"base": g.Base}}, &count)
-	return count, err
-}
-
-// Outline lists the ids of a generation, each with only its kind and, for a service that exists, its window.
-func (s Store) Outline(ctx context.Context, g Generation) ([]*entity.Entity, error) {
-	l := loader{store: s.db, g: g, measured: map[uint64]*entity.Entity{}}
-	err := l.eachNewest(ctx, "entity, absent", profilesTable, func(rows driver.Rows) error {
-		var e entity.Entity
-		err := rows.Scan((*string)(&e.ID), &e.Absent)
-		if e.Kind = e.ID.Kind(); !e.Absent && !e.Kind.Scored() {
-			l.measured[clickhouse.HashOf(e.ID)] = &e
-		}
-		l.entities = append(l.entities, &e)
-		return err
-	})
-	if err == nil {
-		err = l.readWindows(ctx, nil)
+// LoadSome reads some entities of a generation. An id that it does not have comes back Absent.
+func (s Store) LoadSome(ctx context.Context, g Generation, ids []fact.ID) ([]*entity.Entity, error) {
+	wanted := make(map[fact.ID]bool, len(ids))
+	for _, id := range ids {
+		wanted[id] = true
 	}
-	return l.entities, err
+	return s.loadOnly(ctx, g, wanted)
 }

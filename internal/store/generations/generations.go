@@ -15,13 +15,12 @@ type Generation struct {
 	Watermark    time.Time  // it includes every fact stored up to here
 	EarliestNews *time.Time // the earliest date of the facts new in it
 	HistoryUntil time.Time  // score history is complete and current before this
-	Build        string     // of the program that wrote it
 }
 
-const selectGenerations = `SELECT number, base, origin, at, watermark, earliest_news, history_until, build FROM generations `
+const selectGenerations = `SELECT number, base, origin, at, watermark, earliest_news, history_until FROM generations `
 
 func generationFields(g *Generation) []any {
-	return []any{&g.Number, &g.Base, &g.Origin, &g.At, &g.Watermark, &g.EarliestNews, &g.HistoryUntil, &g.Build}
+	return []any{&g.Number, &g.Base, &g.Origin, &g.At, &g.Watermark, &g.EarliestNews, &g.HistoryUntil}
 }
 
 // LatestGeneration is the newest that is published.
@@ -62,7 +61,6 @@ func (s Store) Publish(ctx context.Context, g Generation) error {
 		clickhouse.Col("watermark", func(g *Generation) time.Time { return g.Watermark }),
 		clickhouse.Col("earliest_news", func(g *Generation) *time.Time { return g.EarliestNews }),
 		clickhouse.Col("history_until", func(g *Generation) time.Time { return g.HistoryUntil }),
-		clickhouse.Col("build", func(g *Generation) string { return g.Build }),
 	})
 }
 

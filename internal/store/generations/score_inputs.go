@@ -92,7 +92,6 @@ func (s Store) BenchmarkDates(ctx context.Context, ids []fact.ID, t time.Time) (
 			ORDER BY at`,
 		Args:  clickhouse.Args{"t": t},
 		Scope: clickhouse.Within(ids),
-		Needs: facts.BenchmarkResults.Name,
 	}, func(at *time.Time) []any { return []any{at} })
 }
 

@@ -31,10 +31,7 @@ func (s Store) Windows(ctx context.Context, ids []fact.ID, t time.Time) (map[fac
 	if len(ids) == 0 {
 		return nil, nil
 	}
-	db, err := s.db.Surveyed(ctx)
-	if err != nil {
-		return nil, err
-	}
+	db := s.db.ForComputation(ctx)
 	services := clickhouse.Within(ids)
 	r := windowReader{store: db, start: t.Add(-entity.WindowLength), end: t, byHash: make(map[uint64]*windowInputs, len(ids))}
 	inputs, weeks := make([]windowInputs, len(ids)), make([]packedWeek, len(ids)*weeksTouched)
@@ -115,7 +112,7 @@ func (r *windowReader) row(fields []any, take func(*windowInputs) error) func(dr
 // readWeeks returns the services that have a probe after the window's end in its week.
 func (r *windowReader) readWeeks(ctx context.Context, services clickhouse.Scope) (overtaken clickhouse.Scope, err error) {
 	q := clickhouse.Query{Scope: services, Args: clickhouse.Args{"t": r.end, "first": fact.Weekly.SlotStart(r.start)}, SQL: `
-		SELECT entity_hash, ` + clickhouse.Roomy("packed", min(len(services)*weeksTouched, clickhouse.BulkRows), 160) + ` FROM probe_weeks FINAL
+		SELECT entity_hash, packed FROM probe_weeks FINAL
 		WHERE entity_hash IN scope AND week >= {first:DateTime64(3, 'UTC')} AND week <= {t:DateTime64(3, 'UTC')}` + clickhouse.InBulk}
 	var week packedWeek
 	err = r.store.EachOnShards(ctx, q, r.row([]any{(*string)(&week)}, func(inputs *windowInputs) error {
@@ -153,7 +150,7 @@ func (r *windowReader) readProbes(ctx context.Context, services clickhouse.Scope
 	q := clickhouse.Query{Scope: services, Args: clickhouse.Args{"after": after, "up_to": upTo}, SQL: `
 		WITH toUnixTimestamp64Milli(at) AS ms
 		SELECT entity_hash, ` + newest + `, toUInt32(sum(passed)) AS passes, toUInt32(count() - passes),
-			` + clickhouse.Roomy("reinterpretAsString(groupArray(latency_ms))", len(services), 4*int(upTo.Sub(after).Hours()+1)) + `
+			reinterpretAsString(groupArray(latency_ms))
 		FROM probes_in_force WHERE entity_hash IN scope AND at > {after:DateTime64(3, 'UTC')} AND at <= {up_to:DateTime64(3, 'UTC')}
 		GROUP BY entity_hash` + clickhouse.InLargeBlocks + `, optimize_move_to_prewhere = 0`}
 	var sum probeSum
