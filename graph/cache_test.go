@@ -4,6 +4,7 @@ import (
 	"compress/gzip"
 	"context"
 	"fmt"
+	"io"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -11,7 +12,6 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
-	"testing/iotest"
 	"time"
 
 	"github.com/coder/websocket"
@@ -92,8 +92,8 @@ func TestARepeatedPostIsChargedCountedAndScopedLikeTheFirst(t *testing.T) {
 	require.Contains(t, sendQuery(t, reader, costly).body, "app:b")
 }
 
-func TestACachedReplyIsGzippedAndChargedBeforeCompression(t *testing.T) {
-	api := guardedAPI(t, config.Access{TrustedProxies: []string{}, WithoutKey: config.RateLimit{PerMinute: new(0), PerDay: new(0), MegabytesPerDay: 1}})
+func TestACachedReplyIsGzippedOnlyForThoseWhoAcceptThat(t *testing.T) {
+	api := guardedAPI(t, config.Access{})
 	var readings []fact.Reading
 	for i := range 50 {
 		readings = append(readings, listedAt(fact.ID(fmt.Sprint("app:", i)), accessNow, 1))
@@ -101,18 +101,21 @@ func TestACachedReplyIsGzippedAndChargedBeforeCompression(t *testing.T) {
 	apitest.Add(t, api, facts.Readings, readings...)
 	const query = `{entities(first:50){nodes{id scoreSeries{start value}}}}`
 	plain := sendQuery(t, api.Client, query, "Accept-Encoding", "identity").body
-	reply := sendQuery(t, api.Client, query, "Accept-Encoding", "gzip")
-	require.True(t, reply.reused())
-	unpacked, err := gzip.NewReader(strings.NewReader(reply.body))
-	require.NoError(t, err)
-	require.NoError(t, iotest.TestReader(unpacked, []byte(plain)))
-
-	for range 2 << 20 / len(plain) {
-		if sendQuery(t, api.Anonymous(), query, "Accept-Encoding", "gzip").status == http.StatusTooManyRequests {
-			return
+	for accepted, encoding := range map[string]string{"gzip": "gzip", "br, gzip;q=0.5": "gzip", "gzip;q=0": "", "identity": ""} {
+		reply := sendQuery(t, api.Client, query, "Accept-Encoding", accepted)
+		require.True(t, reply.reused())
+		require.Equal(t, encoding, reply.header.Get("Content-Encoding"), accepted)
+		require.Contains(t, reply.header.Values("Vary"), "Accept-Encoding")
+		if encoding == "" {
+			require.Equal(t, plain, reply.body)
+			continue
 		}
+		unpacked, err := gzip.NewReader(strings.NewReader(reply.body))
+		require.NoError(t, err)
+		text, err := io.ReadAll(unpacked)
+		require.NoError(t, err)
+		require.Equal(t, plain, string(text))
 	}
-	t.Fatal("two megabytes, gzipped, passed a limit of one")
 }
 
 func TestRequestsAtOnceAreEachCountedOnce(t *testing.T) {

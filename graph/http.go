@@ -102,9 +102,10 @@ func (a *API) serveOnce(ctx context.Context, w http.ResponseWriter, r *http.Requ
 	default:
 		reply, cached := a.answer(ctx, op)
 		if cached {
-			w.Header().Set("Cache-Status", "assay; hit") // RFC 9211; the server's metrics count it too
+			sendCached(w, contentType, reply)
+		} else {
+			send(w, http.StatusOK, contentType, reply)
 		}
-		send(w, http.StatusOK, contentType, reply)
 	}
 }
 
@@ -168,9 +169,27 @@ func sendUnreadable(w http.ResponseWriter, cause error) {
 	send(w, http.StatusBadRequest, plainJSON, failure(apierror.New(apierror.BadRequest, "%v", cause)))
 }
 
-func send(w http.ResponseWriter, status int, contentType string, r *cache.Reply) {
+// encodingChooser is the server's response writer, which knows whether the caller accepts gzip.
+type encodingChooser interface {
+	ChooseEncoding(plain []byte, gzipped func() []byte) []byte
+}
+
+func sendCached(w http.ResponseWriter, contentType string, reply *cache.Reply) {
+	body := reply.Body
+	if chooser, ok := w.(encodingChooser); ok {
+		body = chooser.ChooseEncoding(body, reply.Gzipped)
+	}
+	w.Header().Set("Cache-Status", "assay; hit") // RFC 9211; the server's metrics count it too
+	writeBody(w, http.StatusOK, contentType, body)
+}
+
+func send(w http.ResponseWriter, status int, contentType string, reply *cache.Reply) {
+	writeBody(w, status, contentType, reply.Body)
+}
+
+func writeBody(w http.ResponseWriter, status int, contentType string, body []byte) {
 	w.Header().Set("Content-Type", contentType)
-	w.Header().Set("Content-Length", strconv.Itoa(len(r.Body)))
+	w.Header().Set("Content-Length", strconv.Itoa(len(body)))
 	w.WriteHeader(status)
-	_, _ = w.Write(r.Body) // it fails only when the caller has gone
+	_, _ = w.Write(body) // it fails only when the caller has gone
 }

@@ -1,16 +1,22 @@
 package cache
 
 import (
+	"bytes"
 	"encoding/json"
 	"slices"
+	"sync"
 
 	"github.com/99designs/gqlgen/graphql"
+	"github.com/klauspost/compress/gzip"
 )
 
 // Reply is a response together with its JSON. Requests share it, so neither may be changed.
 type Reply struct {
 	graphql.Response
 	Body []byte
+
+	compress sync.Once
+	gzipped  []byte
 }
 
 // NewReply encodes a response. Where that has only data, Data points into Body, so the cache holds the bytes once.
@@ -28,6 +34,18 @@ func NewReply(response *graphql.Response) *Reply {
 	}
 	r.Body = body
 	return r
+}
+
+// Gzipped compresses Body at the first call.
+func (r *Reply) Gzipped() []byte {
+	r.compress.Do(func() {
+		var buffer bytes.Buffer
+		writer := gzip.NewWriter(&buffer)
+		_, _ = writer.Write(r.Body) // writing to a Buffer cannot fail
+		_ = writer.Close()
+		r.gzipped = buffer.Bytes()
+	})
+	return r.gzipped
 }
 
 func (r *Reply) dataOnly() bool {

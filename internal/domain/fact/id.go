@@ -55,37 +55,6 @@ var idSchemes = map[string]idScheme{
 
 // ParseID checks an id as someone wrote it and returns its normal form.
 func ParseID(text string) (ID, error) {
-	if plainServiceID(text) {
-		return ID(text), nil
-	}
-	return normalID(text)
-}
-
-// plainServiceID quickly tells most of the services' ids that normalID leaves as they are. Logs of probes repeat them by the million.
-func plainServiceID(text string) bool {
-	if len(text) > MaxIDBytes {
-		return false
-	}
-	for i := range len(text) {
-		if text[i]-'$' > '~'-'$' { // which leaves out spaces and #
-			return false
-		}
-	}
-	if name, isServer := strings.CutPrefix(text, "mcp:"); isServer {
-		return name != ""
-	}
-	address, isPaid := strings.CutPrefix(text, "x402:https://")
-	for i := 0; isPaid && i < len(address); i++ {
-		if b := address[i]; b == '/' {
-			return i > 0
-		} else if b-'a' > 'z'-'a' && b-'-' > '9'-'-' { // between those two are . and /
-			return false
-		}
-	}
-	return false
-}
-
-func normalID(text string) (ID, error) {
 	text = strings.TrimSpace(text)
 	if len(text) > MaxIDBytes {
 		return "", errLongID

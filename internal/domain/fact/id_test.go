@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
-	"pgregory.net/rapid"
 )
 
 func TestParseIDNormalises(t *testing.T) {
@@ -50,22 +49,6 @@ func FuzzParseID(f *testing.F) {
 			require.Equal(t, id, again, "a normal form stays as it is")
 		}
 	})
-}
-
-func TestTheQuickWayToAnIDAgreesWithTheLongOne(t *testing.T) {
-	quick := 0
-	rapid.Check(t, func(t *rapid.T) {
-		for range 50 {
-			text := rapid.StringMatching(`(mcp:|x402:https://|x402:https://|x402:http://|X402:https://)[a0.-]{0,3}[aA:@\[#? é/]?/?[a/A#?:% \x7f]{0,3}`).Draw(t, "text")
-			if plainServiceID(text) {
-				id, err := normalID(text)
-				require.NoError(t, err)
-				require.Equal(t, ID(text), id)
-				quick++
-			}
-		}
-	})
-	require.Greater(t, quick, 100)
 }
 
 func TestProvider(t *testing.T) {

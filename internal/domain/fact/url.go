@@ -53,22 +53,13 @@ func Domain(link string) string {
 		return ""
 	}
 	host := strings.TrimSuffix(u.host, ".")
-	if isAddress(strings.Trim(host, "[]")) {
+	if _, err := netip.ParseAddr(strings.Trim(host, "[]")); err == nil {
 		return host
 	}
 	if domain, err := publicsuffix.EffectiveTLDPlusOne(host); err == nil {
 		return domain
 	}
 	return host
-}
-
-// isAddress spares most names the parser, whose errors cost an allocation.
-func isAddress(host string) bool {
-	if host == "" || host[0] > '9' && !strings.Contains(host, ":") {
-		return false
-	}
-	_, err := netip.ParseAddr(host)
-	return err == nil
 }
 
 // SameURL tells whether two URLs are one endpoint, however their scheme, host and port are spelled.

@@ -38,17 +38,17 @@ type Refresher struct {
 	reportCheck func(CarryOverCheck)
 
 	mostUndropped int
-	undropped     int  // bases begun since the old ones were last dropped
+	undropped     int // bases begun since the old ones were last dropped
 
-	last    generations.Generation // zero until a base is written, and after a failure to write
-	agenda  []generations.Due      // what falls due after last, up to planned
-	planned time.Time
-	originAt time.Time // the moment of the last base from nothing
-	aliases *aliases                  // those in force, or nil until they are needed
-	scored  map[fact.ID]bool          // the scored ids in the current base and its amendments
-	probed  map[fact.ID]probeFindings // what each service's stored profile took from its probes
-	written int                       // rows that amend the current base
-	limit   int                       // on written
+	last     generations.Generation // zero until a base is written, and after a failure to write
+	agenda   []generations.Due      // what falls due after last, up to planned
+	planned  time.Time
+	originAt time.Time                 // the moment of the last base from nothing
+	aliases  *aliases                  // those in force, or nil until they are needed
+	scored   map[fact.ID]bool          // the scored ids in the current base and its amendments
+	probed   map[fact.ID]probeFindings // what each service's stored profile took from its probes
+	written  int                       // rows that amend the current base
+	limit    int                       // on written
 }
 
 // NewRefresher makes a Refresher that has written nothing yet.

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/klauspost/compress/gzhttp"
+
 	"assay/internal/limits/access"
 )
 
@@ -95,6 +97,27 @@ func (r *responseWriter) Write(p []byte) (written int, err error) {
 	}
 	r.bytes += int64(written)
 	return written, err
+}
+
+// ChooseEncoding is for a handler that has its body gzipped already. It returns the form that the caller accepts,
+// which the handler must then write. Either way the caller is charged for the plain size.
+func (r *responseWriter) ChooseEncoding(plain []byte, gzipped func() []byte) []byte {
+	if !r.acceptsGzip() || len(plain) < gzhttp.DefaultMinSize {
+		return plain
+	}
+	body := gzipped()
+	r.Header().Set("Content-Encoding", "gzip")
+	r.bytes += int64(len(plain) - len(body))
+	return body
+}
+
+// acceptsGzip leaves the reading of Accept-Encoding to gzhttp, whose choice of writer shows what it found.
+func (r *responseWriter) acceptsGzip() bool {
+	switch r.ResponseWriter.(type) {
+	case *gzhttp.GzipResponseWriter, gzhttp.GzipResponseWriterWithCloseNotify:
+		return true
+	}
+	return false
 }
 
 // Upload is a request's body with no limit on its whole time, so long as it keeps coming.

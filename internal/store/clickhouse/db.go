@@ -22,10 +22,10 @@ const (
 
 // DB is a pool of connections to one migrated database.
 type DB struct {
-	conn     driver.Conn
-	database string
-	callers  *fair.Queue
-	cluster  *cluster // nil on a single server
+	conn      driver.Conn
+	database  string
+	callers   *fair.Queue
+	cluster   *cluster              // nil on a single server
 	corrected func() (Scope, error) // nil unless it came from ForComputation
 }
 
