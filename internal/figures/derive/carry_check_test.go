@@ -19,7 +19,8 @@ func TestEachDayABaseFromNothingCountsAndMendsWhatWasCarriedOverWrongly(t *testi
 	m := &mischief{world: newWorld(t, storetest.New(t)), r: rand.New(rand.NewPCG(3, 3))}
 	var checks []derive.CarryOverCheck
 	m.refresher.OnCarryOverCheck(func(check derive.CarryOverCheck) { checks = append(checks, check) })
-	storetest.Insert(t, m.deriver.Store, facts.Listings, fact.Listing{Entity: "mcp:a", At: noon, Source: fact.SourceImport, Name: "as listed"})
+	// The listing is so old that nothing about it falls due.
+	storetest.Insert(t, m.deriver.Store, facts.Listings, fact.Listing{Entity: "mcp:a", At: noon.Add(-200 * day), Source: fact.SourceImport, Name: "as listed"})
 	m.refresh()
 	origin := m.latest().Origin
 	for turn := range 7 {
