@@ -53,7 +53,7 @@ func newListedHost(t *testing.T) *listedHost {
 	t.Cleanup(server.Close)
 	h.name, h.service = strings.TrimPrefix(server.URL, "http://"), fact.ID("x402:"+server.URL+"/paid")
 	h.API = apitest.New(t, accessNow, func(d *graph.Dependencies) { d.Config.Monitor.AllowLoopback = true })
-	h.gate = &hostlimit.Gate{Redis: h.Redis, Store: h.Store, Clock: h.Clock}
+	h.gate = &hostlimit.Gate{Redis: h.Redis, OptOuts: h.Store.Accounts, Probes: h.Store.Facts, Clock: h.Clock}
 	h.optOuts = optout.Service{
 		Gate: h.gate, Figures: h.Snapshots,
 		OptOuts: h.Store.Accounts, Facts: h.Store.Facts, Redis: h.Redis, Clock: h.Clock, Config: h.Config,

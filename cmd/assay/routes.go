@@ -17,13 +17,12 @@ import (
 )
 
 // httpRoutes is all that is served, with the keys and rate limits that stand before it.
-func (in *installation) httpRoutes() (httpapi.Routes, error) {
+func (in *installation) httpRoutes(measured *metrics.Metrics) (httpapi.Routes, error) {
 	api := graph.New(graph.Dependencies{
 		Store: in.store, Redis: in.redis, Deriver: in.deriver(), Snapshots: in.snapshots, Clock: in.clock, Config: in.config, Demo: in.demo,
 		Importer: in.importer(),
 	})
 	more, err := in.routesBeside(api)
-	measured := metrics.New(in.store, in.redis, in.snapshots, in.clock)
 	return httpapi.Routes{
 		GraphQL: api, More: more, Metrics: measured.Handler(), Observe: measured.Observe,
 		Access: in.config.Access, Auth: in.authenticator(), Usage: usage.NewCounter(in.store.Accounts, in.clock), DataAge: api.DataAge,

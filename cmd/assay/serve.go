@@ -18,6 +18,7 @@ import (
 	"assay/internal/figures/snapshot"
 	"assay/internal/platform/wait"
 	"assay/internal/serve/httpapi"
+	"assay/internal/serve/metrics"
 )
 
 // A process has both roles unless it is given one.
@@ -94,7 +95,8 @@ func (s *server) run(stop context.Context, in *installation, listener net.Listen
 		}
 	}
 	in.snapshots = snapshot.NewSource(in.deriver(), in.clock)
-	routes, err := in.httpRoutes()
+	measured := metrics.New(in.store, in.redis, in.snapshots, in.clock)
+	routes, err := in.httpRoutes(measured)
 	if err != nil {
 		return err
 	}
@@ -110,8 +112,10 @@ func (s *server) run(stop context.Context, in *installation, listener net.Listen
 	// The API alone serves the last figures that a worker published, however old.
 	awaitFigures := func(context.Context) error { return nil }
 	if s.role != roleAPI {
-		workers, awaitFigures = append(workers, in.workers()...), in.keeper().AwaitCurrent
-		background.Go(func() { in.keeper().Run(ctx) })
+		keeper := in.keeper()
+		keeper.ObserveCheck = measured.ObserveCarryOver
+		workers, awaitFigures = append(workers, in.workers()...), keeper.AwaitCurrent
+		background.Go(func() { keeper.Run(ctx) })
 	}
 	if in.loadFirstSnapshot(ctx, awaitFigures) {
 		s.ready("http://" + listener.Addr().String())

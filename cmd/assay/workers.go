@@ -23,7 +23,7 @@ func (in *installation) workers() []worker {
 	publisher := in.publisher()
 	changes := &feed.Writer{Market: in.market(), Snapshots: in.snapshots}
 	optOuts := optout.Service{
-		Gate: &hostlimit.Gate{Redis: in.redis, Store: in.store, Clock: in.clock}, Figures: in.snapshots,
+		Gate: &hostlimit.Gate{Redis: in.redis, OptOuts: in.store.Accounts, Probes: in.store.Facts, Clock: in.clock}, Figures: in.snapshots,
 		OptOuts: in.store.Accounts, Facts: in.store.Facts, Redis: in.redis, Clock: in.clock, Config: in.config,
 	}
 	return []worker{

@@ -62,7 +62,7 @@ func (r queryResolver) OptOut(ctx context.Context, host string) (*model.OptOut, 
 
 func (r *Resolver) optOuts() optout.Service {
 	return optout.Service{
-		Gate: &hostlimit.Gate{Redis: r.Redis, Store: r.Store, Clock: r.Clock}, Figures: r.Snapshots,
+		Gate: &hostlimit.Gate{Redis: r.Redis, OptOuts: r.Store.Accounts, Probes: r.Store.Facts, Clock: r.Clock}, Figures: r.Snapshots,
 		OptOuts: r.Store.Accounts, Facts: r.Store.Facts, Redis: r.Redis, Clock: r.Clock, Config: r.Config,
 	}
 }

@@ -28,7 +28,7 @@ type Env struct {
 
 // Gate keeps the quotas, the per-host limit and the opt-outs.
 func (e Env) Gate() *hostlimit.Gate {
-	return &hostlimit.Gate{Redis: e.Redis, Store: e.Store, Clock: e.Clock}
+	return &hostlimit.Gate{Redis: e.Redis, OptOuts: e.Store.Accounts, Probes: e.Store.Facts, Clock: e.Clock}
 }
 
 // Sleep waits on the clock.

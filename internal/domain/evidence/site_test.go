@@ -62,7 +62,7 @@ func newSite(t *testing.T) *site {
 }
 
 func (s *site) gate() *hostlimit.Gate {
-	return &hostlimit.Gate{Redis: s.Redis, Store: s.Store, Clock: s.Clock}
+	return &hostlimit.Gate{Redis: s.Redis, OptOuts: s.Store.Accounts, Probes: s.Store.Facts, Clock: s.Clock}
 }
 
 func (s *site) serve(handler http.Handler) string {

@@ -10,7 +10,6 @@ import (
 
 	"assay/internal/domain/fact"
 	"assay/internal/platform/outbound"
-	"assay/internal/store"
 )
 
 // The per-host limit. The span is five minutes and a margin, since one request may take longer to arrive than another.
@@ -27,11 +26,23 @@ const (
 	redisEmptied, hostOptedOut = -1, -2
 )
 
-// Gate is shared through Redis. Its fields are all it has, so any number may be made.
+// OptOutStore keeps the opt-outs, of which Redis has a copy.
+type OptOutStore interface {
+	OptOutsAt(ctx context.Context, t time.Time) ([]fact.OptOut, error)
+	RecordOptOut(ctx context.Context, event fact.OptOut) error
+}
+
+// ProbeLog tells whether any check was made recently.
+type ProbeLog interface {
+	ProbedSince(ctx context.Context, t time.Time) (bool, error)
+}
+
+// Gate decides whether a request may be sent to an outside host. Its state is in Redis, so all Gates share it.
 type Gate struct {
-	Redis *redis.Client
-	Store *store.Store
-	Clock clockwork.Clock
+	Redis   *redis.Client
+	OptOuts OptOutStore
+	Probes  ProbeLog
+	Clock   clockwork.Clock
 }
 
 var admitScript = redis.NewScript(`
@@ -75,11 +86,11 @@ func (g *Gate) Restore(ctx context.Context) error {
 		return err
 	}
 	now := g.Clock.Now()
-	optOuts, err := g.Store.Accounts.OptOutsAt(ctx, now.Add(fact.MaxLead))
+	optOuts, err := g.OptOuts.OptOutsAt(ctx, now.Add(fact.MaxLead))
 	if err != nil {
 		return err
 	}
-	running, err := g.Store.Facts.ProbedSince(ctx, now.Add(-2*HostSpan))
+	running, err := g.Probes.ProbedSince(ctx, now.Add(-2*HostSpan))
 	if err != nil {
 		return err
 	}
@@ -116,7 +127,7 @@ func (g *Gate) RecordEvent(ctx context.Context, event fact.OptOut) (fact.OptOut,
 	if event.Host == "" || len(event.Host) > fact.MaxHostLength {
 		return event, fact.ErrNoHost
 	}
-	if err := g.Store.Accounts.RecordOptOut(ctx, event); err != nil {
+	if err := g.OptOuts.RecordOptOut(ctx, event); err != nil {
 		return event, err
 	}
 	apply := g.Redis.SAdd

@@ -39,6 +39,7 @@ type Metrics struct {
 	requests *prometheus.CounterVec
 	latency  *prometheus.HistogramVec
 	reused   prometheus.Counter
+	carried  *prometheus.CounterVec
 
 	mu       sync.Mutex
 	lookedAt time.Time
@@ -59,6 +60,9 @@ func New(st *store.Store, client *redis.Client, figures Figures, clock clockwork
 		reused: prometheus.NewCounter(prometheus.CounterOpts{
 			Name: "assay_graphql_replies_reused_total", Help: "Requests to /graphql that were answered from the reply cache.",
 		}),
+		carried: prometheus.NewCounterVec(prometheus.CounterOpts{
+			Name: "assay_carried_over_entities_total", Help: "Entities whose carried-over figures were compared with the daily computation from nothing.",
+		}, []string{"result"}),
 	}
 }
 
@@ -73,10 +77,16 @@ func (m *Metrics) Observe(route string, status int, took time.Duration, stream, 
 	}
 }
 
+// ObserveCarryOver counts the outcome of a daily check of the carried-over figures.
+func (m *Metrics) ObserveCarryOver(same, different int) {
+	m.carried.WithLabelValues("same").Add(float64(same))
+	m.carried.WithLabelValues("different").Add(float64(different))
+}
+
 // Handler serves the metrics.
 func (m *Metrics) Handler() http.Handler {
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(m, m.requests, m.latency, m.reused, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	registry.MustRegister(m, m.requests, m.latency, m.reused, m.carried, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	return promhttp.HandlerFor(registry, promhttp.HandlerOpts{DisableCompression: true})
 }
 
