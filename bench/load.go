@@ -15,6 +15,7 @@ import (
 	"assay/bench/internal/world"
 	"assay/internal/domain/fact"
 	"assay/internal/figures/derive"
+	"assay/internal/figures/refresh"
 	"assay/internal/platform/wait"
 	"assay/internal/store"
 	"assay/internal/store/clickhouse"
@@ -51,7 +52,7 @@ func (s *testbed) loadWorld(ctx context.Context) error {
 	if err := wait.For(ctx, time.Until(s.world.End.Add(10*time.Second))); err != nil { // until the last probe has arrived
 		return err
 	}
-	if err := derive.NewRefresher(derive.Deriver{Store: s.store}, clockwork.NewRealClock()).Refresh(ctx); err != nil {
+	if err := refresh.NewRefresher(derive.Deriver{Store: s.store}, clockwork.NewRealClock()).Refresh(ctx); err != nil {
 		return err
 	}
 	if err := s.mergeFinished(ctx, "probe_weeks", "200601"); err != nil {

@@ -14,6 +14,7 @@ import (
 
 	"assay/bench/internal/program"
 	"assay/internal/figures/derive"
+	"assay/internal/figures/refresh"
 	"assay/internal/platform/wait"
 )
 
@@ -25,7 +26,7 @@ func (s *testbed) measureRefresh(ctx context.Context) error {
 	}
 	client, self := redis.NewClient(options), program.Process(os.Getpid())
 	defer func() { _ = client.Close() }()
-	keeper := derive.Keeper{Deriver: derive.Deriver{Store: s.store}, Redis: client, Clock: clockwork.NewRealClock(), Log: zerolog.New(log.Writer())}
+	keeper := refresh.Worker{Deriver: derive.Deriver{Store: s.store}, Redis: client, Clock: clockwork.NewRealClock(), Log: zerolog.New(log.Writer())}
 	debug.FreeOSMemory() // what earlier parts left would be collected meanwhile
 	if err := avoidFullHour(ctx, 2*s.arrival); err != nil {
 		return err

@@ -11,12 +11,13 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"assay/internal/figures/derive"
+	"assay/internal/figures/refresh"
 	"assay/internal/figures/snapshot"
 )
 
 // manualReader is a Source that the benchmark loads itself, at the moment when `serve` would.
 type manualReader struct {
-	*snapshot.Source
+	*snapshot.Loader
 	published chan struct{}
 }
 
@@ -28,11 +29,11 @@ func (s *testbed) measureSnapshot(ctx context.Context) error {
 	var (
 		deriver    = derive.Deriver{Store: s.store}
 		clock      *clockwork.FakeClock
-		refresher  *derive.Refresher
+		refresher  *refresh.Refresher
 		reader     = manualReader{published: make(chan struct{})}
 		refreshing errgroup.Group // which goes on to drop the oldest base
 	)
-	refresh := func() error {
+	refreshAndLoad := func() error {
 		ended := make(chan struct{})
 		refreshing.Go(func() error {
 			defer close(ended)
@@ -49,17 +50,17 @@ func (s *testbed) measureSnapshot(ctx context.Context) error {
 		if err := refreshing.Wait(); err != nil || clock == nil {
 			return err
 		}
-		return s.checkSnapshot(reader.Source, clock.Now())
+		return s.checkSnapshot(reader.Loader, clock.Now())
 	}
 	fromNothing := func() error {
 		clock = clockwork.NewFakeClockAt(hour.Add(-time.Millisecond))
-		reader.Source = snapshot.NewSource(deriver, clock)
-		refresher = derive.NewRefresher(deriver, clock).ReadBy(reader)
-		return refresh()
+		reader.Loader = snapshot.NewLoader(deriver, clock)
+		refresher = refresh.NewRefresher(deriver, clock).ReadBy(reader)
+		return refreshAndLoad()
 	}
 	hourly := func() error {
 		clock.Advance(time.Millisecond)
-		return refresh()
+		return refreshAndLoad()
 	}
 	baseline := func() error {
 		return s.conn.Exec(ctx, `
@@ -75,7 +76,7 @@ func (s *testbed) measureSnapshot(ctx context.Context) error {
 	return err
 }
 
-func (s *testbed) checkSnapshot(source *snapshot.Source, at time.Time) error {
+func (s *testbed) checkSnapshot(source *snapshot.Loader, at time.Time) error {
 	current, err := source.Current()
 	if err != nil {
 		return err

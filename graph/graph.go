@@ -1,8 +1,6 @@
 // Package graph is Assay's GraphQL API.
 package graph
 
-//go:generate go tool gqlgen generate
-
 import (
 	"context"
 	"encoding/json"
@@ -24,7 +22,7 @@ import (
 	"assay/graph/guard"
 	"assay/graph/resolver"
 	"assay/internal/domain/fact"
-	"assay/internal/figures/derive"
+	"assay/internal/figures/refresh"
 	"assay/internal/figures/snapshot"
 	"assay/internal/limits/access"
 	"assay/internal/publish/feed"
@@ -33,7 +31,7 @@ import (
 const (
 	requestTimeout = 30 * time.Second
 	// staleAfter is the age from which every reply says how old its figures are.
-	staleAfter = 2 * derive.Heartbeat
+	staleAfter = 2 * refresh.Heartbeat
 	// A refused request gets at most this many errors, each at most this long.
 	maxRefusals, maxMessageLength = 5, 500
 )
@@ -46,7 +44,7 @@ type API struct {
 	schema    *ast.Schema
 	executor  briefExecutor
 	sockets   graphql.Transport
-	snapshots *snapshot.Source
+	snapshots *snapshot.Loader
 	clock     clockwork.Clock
 	replies   *cache.Cache
 }

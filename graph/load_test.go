@@ -19,6 +19,7 @@ import (
 	"assay/graph"
 	"assay/internal/domain/fact"
 	"assay/internal/figures/derive"
+	"assay/internal/figures/refresh"
 	"assay/internal/limits/access"
 	"assay/internal/store/facts"
 	"assay/internal/testkit/apitest"
@@ -54,7 +55,7 @@ func TestAReplyIsOfOneGenerationThoughTheNextComesMeanwhile(t *testing.T) {
 	api, proxy := proxiedAPI(t)
 	require.NoError(t, api.Store.Journal.AppendChanges(t.Context(), 1, []fact.Change{{Type: fact.ChangeAdded, Entity: "app:a", At: loadNow}}))
 	proxy.Before("FROM change_log FINAL", func() {
-		api.FakeClock.Advance(derive.Heartbeat)
+		api.FakeClock.Advance(refresh.Heartbeat)
 		api.Refresh(t)
 	})
 	api.Expect(t, `{entity(id:"app:a"){asOf} changes{nodes{entity{asOf}}}}`,

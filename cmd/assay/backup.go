@@ -90,13 +90,13 @@ func newRestoreCommand(g *globals) *cobra.Command {
 			ctx := command.Context()
 			from.Path = args[0]
 			return g.withServers(command, func(in *installation) error {
-				if err := in.keeper().Alone(ctx, func(ctx context.Context) error { return in.restore(ctx, from, replace) }); err != nil {
+				if err := in.refreshWorker().RunExclusive(ctx, func(ctx context.Context) error { return in.restore(ctx, from, replace) }); err != nil {
 					return fmt.Errorf("cannot restore %s: %w", args[0], err)
 				}
 				if err := in.openStore(ctx); err != nil {
 					return err
 				}
-				if err := in.keeper().Rebuild(ctx); err != nil {
+				if err := in.refreshWorker().Rebuild(ctx); err != nil {
 					return fmt.Errorf("the facts are restored, but run `assay rebuild`: %w", err)
 				}
 				_, err := fmt.Fprintln(command.OutOrStdout(), "restored", args[0])
@@ -162,7 +162,7 @@ func newRebuildCommand(g *globals) *cobra.Command {
 		Use: "rebuild", Short: "Compute all that is derived again from the facts, while Assay runs or not", Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			return g.with(command, func(in *installation) error {
-				if err := in.keeper().Rebuild(command.Context()); err != nil {
+				if err := in.refreshWorker().Rebuild(command.Context()); err != nil {
 					return err
 				}
 				if err := in.rebalances().Rebuild(command.Context()); err != nil {

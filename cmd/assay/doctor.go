@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"assay/internal/domain/fact"
-	"assay/internal/figures/derive"
+	"assay/internal/figures/refresh"
 )
 
 const (
@@ -141,7 +141,7 @@ func (e *examination) checkFigures(ctx context.Context) error {
 		return err
 	case latest.Number == 0:
 		e.note(gradeWarn, "figures", "none have been computed: start `assay serve`")
-	case age > 2*derive.Heartbeat:
+	case age > 2*refresh.Heartbeat:
 		e.note(gradeWarn, "figures", "%s old: start `assay serve`, or read its log if it runs", age)
 	default:
 		e.note(gradeOK, "figures", "%s old", age)

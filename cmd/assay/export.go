@@ -58,7 +58,7 @@ func (in *installation) prepareExport(command *cobra.Command, request export.Req
 		return snapshots.Current()
 	}
 	if request.Derived() {
-		return nil, in.keeper().CatchUp(command.Context(), false)
+		return nil, in.refreshWorker().CatchUp(command.Context(), false)
 	}
 	return nil, nil
 }

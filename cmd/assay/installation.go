@@ -15,6 +15,7 @@ import (
 	"assay/ingest/source"
 	"assay/internal/config"
 	"assay/internal/figures/derive"
+	"assay/internal/figures/refresh"
 	"assay/internal/figures/snapshot"
 	"assay/internal/limits/access"
 	"assay/internal/platform/embedded"
@@ -30,7 +31,7 @@ type installation struct {
 	store   *store.Store
 	redis   *redis.Client
 
-	snapshots *snapshot.Source // set by serve before it starts the workers, and by currentSnapshots
+	snapshots *snapshot.Loader // set by serve before it starts the workers, and by currentSnapshots
 }
 
 // with opens and migrates the data that the flags name, for as long as use runs.
@@ -164,8 +165,8 @@ func (in *installation) authenticator() *access.Authenticator {
 
 func (in *installation) deriver() derive.Deriver { return derive.Deriver{Store: in.store} }
 
-func (in *installation) keeper() derive.Keeper {
-	k := derive.Keeper{Deriver: in.deriver(), Redis: in.redis, Clock: in.clock, Log: in.log}
+func (in *installation) refreshWorker() refresh.Worker {
+	k := refresh.Worker{Deriver: in.deriver(), Redis: in.redis, Clock: in.clock, Log: in.log}
 	if in.snapshots != nil {
 		k.Reader = in.snapshots
 	}
@@ -173,9 +174,9 @@ func (in *installation) keeper() derive.Keeper {
 }
 
 // currentSnapshots is for a command other than serve that needs the figures.
-func (in *installation) currentSnapshots(ctx context.Context) (*snapshot.Source, error) {
-	in.snapshots = snapshot.NewSource(in.deriver(), in.clock)
-	if err := in.keeper().CatchUp(ctx, false); err != nil {
+func (in *installation) currentSnapshots(ctx context.Context) (*snapshot.Loader, error) {
+	in.snapshots = snapshot.NewLoader(in.deriver(), in.clock)
+	if err := in.refreshWorker().CatchUp(ctx, false); err != nil {
 		return nil, err
 	}
 	return in.snapshots, in.snapshots.Load(ctx)

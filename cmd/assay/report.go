@@ -67,7 +67,7 @@ func (in *installation) printReport(command *cobra.Command, week report.Week, re
 func (in *installation) settledReport(ctx context.Context, week report.Week) (*report.Report, error) {
 	const pause, tries = 5 * time.Second, 180
 	for try := 1; ; try++ {
-		if err := in.keeper().CatchUp(ctx, false); err != nil {
+		if err := in.refreshWorker().CatchUp(ctx, false); err != nil {
 			return nil, err
 		}
 		found, err := in.publisher().Publish(ctx, week)

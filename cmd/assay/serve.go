@@ -94,7 +94,7 @@ func (s *server) run(stop context.Context, in *installation, listener net.Listen
 			return err
 		}
 	}
-	in.snapshots = snapshot.NewSource(in.deriver(), in.clock)
+	in.snapshots = snapshot.NewLoader(in.deriver(), in.clock)
 	measured := metrics.New(in.store, in.redis, in.snapshots, in.clock)
 	routes, err := in.httpRoutes(measured)
 	if err != nil {
@@ -112,7 +112,7 @@ func (s *server) run(stop context.Context, in *installation, listener net.Listen
 	// The API alone serves the last figures that a worker published, however old.
 	awaitFigures := func(context.Context) error { return nil }
 	if s.role != roleAPI {
-		keeper := in.keeper()
+		keeper := in.refreshWorker()
 		keeper.ObserveCheck = measured.ObserveCarryOver
 		workers, awaitFigures = append(workers, in.workers()...), keeper.AwaitCurrent
 		background.Go(func() { keeper.Run(ctx) })

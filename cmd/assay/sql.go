@@ -42,7 +42,7 @@ func newSQLCommand(g *globals) *cobra.Command {
 			return g.with(command, func(in *installation) error {
 				// Writing the history can take a while, so only a query that reads it waits for that.
 				history := strings.Contains(query.SQL, "score_history") || strings.Contains(query.SQL, "scores_as_of")
-				if err := in.keeper().CatchUp(ctx, history); err != nil {
+				if err := in.refreshWorker().CatchUp(ctx, history); err != nil {
 					return err
 				}
 				login, err := in.analystLogin(account)

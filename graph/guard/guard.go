@@ -37,7 +37,7 @@ type Dependencies struct {
 	Settings  config.Access
 	Redis     *redis.Client
 	Clock     clockwork.Clock
-	Snapshots *snapshot.Source
+	Snapshots *snapshot.Loader
 	// MomentOfCursor gives the asOf that a cursor stands for, if any.
 	MomentOfCursor func(cursor string) (time.Time, bool)
 }

@@ -29,7 +29,7 @@ type Resolver struct {
 	Store     *store.Store
 	Redis     *redis.Client
 	Deriver   derive.Deriver
-	Snapshots *snapshot.Source
+	Snapshots *snapshot.Loader
 	Feed      *feed.Follower // made by the API
 	Clock     clockwork.Clock
 	Config    *config.Config

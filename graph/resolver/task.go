@@ -132,8 +132,8 @@ func (taskResolver) Rankings(_ context.Context, t *model.Task) ([]model.TaskRank
 	}
 	var rankings []model.TaskRanking
 	for _, ranking := range evidence.Rank(facts) {
-		places := make([]model.TaskPlace, len(ranking.Places))
-		for i, p := range ranking.Places {
+		places := make([]model.TaskPlace, len(ranking.Entries))
+		for i, p := range ranking.Entries {
 			latest := &shown[slices.Index(facts, p.Latest)]
 			places[i] = model.TaskPlace{Rank: p.Rank, Entity: latest.Entity, Latest: latest, Runs: p.Runs}
 			if p.CostPerCompletion != nil {

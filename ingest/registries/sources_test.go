@@ -203,9 +203,9 @@ func TestAnUnchangedListStoresNoFact(t *testing.T) {
 		list.Set(rows...)
 		r.pass()
 		span := clickhouse.Stored{After: before.Add(time.Millisecond), UpTo: before.Add(time.Hour)}
-		arrivals, err := r.env.Store.Generations.Arrivals(t.Context(), span)
+		arrivals, err := r.env.Store.Generations.NewFactsWithin(t.Context(), span)
 		require.NoError(t, err)
-		touches, err := r.env.Store.Generations.Touched(t.Context(), span, arrivals)
+		touches, err := r.env.Store.Generations.DirtyEntities(t.Context(), span, arrivals)
 		require.NoError(t, err)
 		var ids []fact.ID
 		for _, touch := range touches {

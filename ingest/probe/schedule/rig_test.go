@@ -138,7 +138,7 @@ func (r *rig) stopAll() {
 
 func (r *rig) windows(ids ...fact.ID) map[fact.ID]*entity.Window {
 	stored := clickhouse.Stored{After: fact.Earliest, UpTo: time.Now().Add(time.Hour)}
-	arrivals, err := r.env.Store.Generations.Arrivals(r.Context(), stored)
+	arrivals, err := r.env.Store.Generations.NewFactsWithin(r.Context(), stored)
 	require.NoError(r, err)
 	require.NoError(r, r.env.Store.Rollup.RollUpProbes(r.Context(), stored, arrivals))
 	windows, err := r.env.Store.Rollup.Windows(r.Context(), ids, r.clock.Now())

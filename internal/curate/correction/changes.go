@@ -17,7 +17,8 @@ type Change struct {
 
 // Changes lists, by column, the values that a correction changed.
 func Changes(c fact.Correction) []Change {
-	before, after := published(c.Fact, c.Previous), published(c.Fact, c.Replacement)
+	before := published(c.Fact, c.Previous)
+	after := published(c.Fact, c.Replacement)
 	columns := slices.Concat(slices.Collect(maps.Keys(before)), slices.Collect(maps.Keys(after)))
 	slices.Sort(columns)
 	changes := []Change{}

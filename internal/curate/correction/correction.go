@@ -57,7 +57,8 @@ func (s Service) Accept(ctx context.Context, id, reason string, remedy *fact.Rem
 	if err = cmp.Or(err, checkRemedy(remedy)); err != nil {
 		return report, err
 	}
-	if remedy = cmp.Or(remedy, report.Filed.Remedy); remedy == nil {
+	remedy = cmp.Or(remedy, report.Filed.Remedy)
+	if remedy == nil {
 		return report, fact.Refusal("the report proposes no remedy: give one")
 	}
 	// Applying twice does no harm, so a decision that is cut short can be made again.

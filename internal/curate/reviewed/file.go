@@ -119,7 +119,8 @@ func ReadFile(path string) (Listing, error) {
 		l.Tags = append(l.Tags, f.text("tags", keyword(tag), fact.MaxLabelLength))
 	}
 	l.Statements = in.statements(f, l.Entity)
-	l.Details.Operations, l.Details.StatedPrice = in.operations(f), in.price(f)
+	l.Details.Operations = in.operations(f)
+	l.Details.StatedPrice = in.price(f)
 	l.Details.Documents = in.documents(f, l.Statements)
 	return l, errors.Join(f.all...)
 }

@@ -17,7 +17,8 @@ func Read(paths []string) ([]Listing, error) {
 	var problems []error
 	for _, root := range paths {
 		found, err := filesUnder(root)
-		files, problems = append(files, found...), append(problems, err)
+		files = append(files, found...)
+		problems = append(problems, err)
 	}
 	var listings []Listing
 	fileOf := map[fact.ID]string{}
@@ -29,7 +30,8 @@ func Read(paths []string) ([]Listing, error) {
 			err = fmt.Errorf("%s: service: %s lists %s too", path, other, listing.Entity)
 		}
 		fileOf[listing.Entity] = path
-		listings, problems = append(listings, listing), append(problems, err)
+		listings = append(listings, listing)
+		problems = append(problems, err)
 	}
 	if err := errors.Join(problems...); err != nil {
 		return nil, err
@@ -51,7 +53,8 @@ func filesUnder(root string) ([]string, error) {
 		if err != nil {
 			return fmt.Errorf("%s: %w", root, err)
 		}
-		hidden, extension := name != "." && strings.HasPrefix(entry.Name(), "."), strings.ToLower(filepath.Ext(name))
+		hidden := name != "." && strings.HasPrefix(entry.Name(), ".")
+		extension := strings.ToLower(filepath.Ext(name))
 		if hidden && entry.IsDir() {
 			return fs.SkipDir
 		}

@@ -32,14 +32,17 @@ func Load(ctx context.Context, st *store.Store, listings []Listing, now time.Tim
 	for _, l := range listings {
 		before := last[l.Entity]
 		l.At = before.At
-		edited, restated := !reflect.DeepEqual(before, l.Listing), histories[l.Entity].Restate(l.Statements, now)
+		edited := !reflect.DeepEqual(before, l.Listing)
+		restated := histories[l.Entity].Restate(l.Statements, now)
 		if edited {
 			l.At = statement.FreeMoment(before.At, now)
 			record := l.Documented(l.URL)
 			record.Origin = fact.OriginExternal
-			fresh, records = append(fresh, l.Listing), append(records, record)
+			fresh = append(fresh, l.Listing)
+			records = append(records, record)
 		}
-		if steps = append(steps, restated...); edited || len(restated) > 0 {
+		steps = append(steps, restated...)
+		if edited || len(restated) > 0 {
 			changed++
 		}
 	}

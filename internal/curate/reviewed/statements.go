@@ -92,7 +92,9 @@ func (r Review) step(current *fact.Statement) (step fact.Statement, err error) {
 		return step, fact.Refuse("the quote is longer than %d characters", maxQuoteLength)
 	}
 	step = *current
-	step.State, step.FromFile, step.Note = r.Outcome, false, ""
+	step.State = r.Outcome
+	step.FromFile = false
+	step.Note = ""
 	if r.Outcome == fact.Requoted {
 		step.Quote = r.Quote
 	}

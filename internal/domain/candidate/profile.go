@@ -41,15 +41,20 @@ func NewProfile(id fact.ID, sightings []Sighting) Profile {
 		}
 		texts = append(append(texts, s.Name, s.Description, s.Context), s.Topics...)
 		dependencies = append(dependencies, s.Dependencies...)
-		p.topics, p.ecosystems = append(p.topics, s.Topics...), append(p.ecosystems, s.Ecosystems...)
-		p.stars, p.downloads, p.points = max(p.stars, s.Stars), max(p.downloads, s.Downloads), max(p.points, s.Points)
+		p.topics = append(p.topics, s.Topics...)
+		p.ecosystems = append(p.ecosystems, s.Ecosystems...)
+		p.stars = max(p.stars, s.Stars)
+		p.downloads = max(p.downloads, s.Downloads)
+		p.points = max(p.points, s.Points)
 		p.listed = p.listed || s.Source == fact.SourceMCPRegistry
 		if s.ActiveAt.After(p.activeAt) {
 			p.activeAt = s.ActiveAt
 		}
 	}
-	p.words, p.depends = WordsOf(texts...), WordsOf(dependencies...)
-	p.topics, p.ecosystems = distinct(p.topics), distinct(p.ecosystems)
+	p.words = WordsOf(texts...)
+	p.depends = WordsOf(dependencies...)
+	p.topics = distinct(p.topics)
+	p.ecosystems = distinct(p.ecosystems)
 	return p
 }
 

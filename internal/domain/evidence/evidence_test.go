@@ -31,7 +31,7 @@ func TestOutcomeRanksBeforeCasesAndCost(t *testing.T) {
 	})
 	require.Len(t, rankings, 2)
 	var got []string
-	for _, p := range rankings[0].Places {
+	for _, p := range rankings[0].Entries {
 		got = append(got, fmt.Sprint(p.Rank, " ", p.Latest.Entity, " ", p.CostPerCompletion))
 	}
 	require.Equal(t, []string{

@@ -22,11 +22,11 @@ type Cohort struct {
 // Ranking orders the entities that ran under one set of conditions.
 type Ranking struct {
 	Cohort
-	Places []Place
+	Entries []Entry
 }
 
-// Place is an entity's standing in a ranking. Entities that nothing tells apart share a rank.
-type Place struct {
+// Entry is an entity's standing in a ranking. Entities that nothing tells apart share a rank.
+type Entry struct {
 	Rank   int
 	Latest fact.Evidence // the run that gives the outcome
 	Runs   int
@@ -51,7 +51,7 @@ func Rank(records []fact.Evidence) []Ranking {
 	}
 	var rankings []Ranking
 	for cohort, runs := range cohorts {
-		rankings = append(rankings, Ranking{cohort, places(runs)})
+		rankings = append(rankings, Ranking{cohort, entries(runs)})
 	}
 	slices.SortFunc(rankings, func(a, b Ranking) int {
 		return cmp.Or(cmp.Compare(a.Fixture, b.Fixture), compareVersions(b.FixtureVersion, a.FixtureVersion), cmp.Compare(a.Environment, b.Environment))
@@ -69,10 +69,10 @@ func compareVersions(a, b string) int {
 	return cmp.Or(cmp.Compare(padded(a), padded(b)), cmp.Compare(a, b))
 }
 
-func places(runs map[fact.ID][]fact.Evidence) []Place {
-	var all []Place
+func entries(runs map[fact.ID][]fact.Evidence) []Entry {
+	var all []Entry
 	for _, id := range slices.Sorted(maps.Keys(runs)) {
-		all = append(all, Place{Latest: runs[id][0], Runs: len(runs[id]), CostPerCompletion: costPerCompletion(runs[id])})
+		all = append(all, Entry{Latest: runs[id][0], Runs: len(runs[id]), CostPerCompletion: costPerCompletion(runs[id])})
 	}
 	slices.SortStableFunc(all, better)
 	for i := range all {
@@ -86,7 +86,7 @@ func places(runs map[fact.ID][]fact.Evidence) []Place {
 
 var outcomeOrder = []fact.EvidenceType{fact.TaskPassed, fact.TaskIncomplete, fact.TaskFailed}
 
-func better(a, b Place) int {
+func better(a, b Entry) int {
 	return cmp.Or(
 		cmp.Compare(slices.Index(outcomeOrder, a.Latest.Type), slices.Index(outcomeOrder, b.Latest.Type)),
 		cmp.Compare(sharePassed(b.Latest.Details.Run), sharePassed(a.Latest.Details.Run)),

@@ -24,7 +24,8 @@ func Clip(text string, characters int) string {
 		return r
 	}, text))
 	for i := range text {
-		if characters--; characters < 0 {
+		characters--
+		if characters < 0 {
 			return strings.Clone(text[:i])
 		}
 	}

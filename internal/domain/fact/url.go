@@ -28,7 +28,8 @@ func cutURL(text string) (urlParts, bool) {
 	if colon := strings.LastIndexByte(authority, ':'); colon > strings.LastIndexByte(authority, ']') {
 		authority, u.port = authority[:colon], authority[colon+1:]
 	}
-	u.scheme, u.host = strings.ToLower(scheme), strings.ToLower(authority)
+	u.scheme = strings.ToLower(scheme)
+	u.host = strings.ToLower(authority)
 	return u, found && u.scheme != "" && u.host != "" && (u.host[0] == '[') == (u.host[len(u.host)-1] == ']') &&
 		(u.host[0] == '[' || !strings.Contains(u.host, ":"))
 }

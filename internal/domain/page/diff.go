@@ -24,13 +24,15 @@ type Diff struct {
 // Compare finds the changed lines in linear time. A line that only moved is no change, unless it holds a price:
 // two plans that swap their prices have the same lines as before.
 func Compare(before, after string) Diff {
-	old, now := strings.Split(before, "\n"), strings.Split(after, "\n")
+	old := strings.Split(before, "\n")
+	now := strings.Split(after, "\n")
 	d := Diff{Added: without(now, old), Removed: without(old, now)}
 	if !slices.ContainsFunc(d.Added, price.MatchString) && !slices.ContainsFunc(d.Removed, price.MatchString) {
 		old, now = withPrices(old), withPrices(now)
 		for i := range min(len(old), len(now)) {
 			if old[i] != now[i] {
-				d.Added, d.Removed = append(d.Added, now[i]), append(d.Removed, old[i])
+				d.Added = append(d.Added, now[i])
+				d.Removed = append(d.Removed, old[i])
 			}
 		}
 	}
@@ -45,7 +47,8 @@ func without(these, those []string) []string {
 	}
 	var rest []string
 	for _, item := range these {
-		if counts[item]--; counts[item] < 0 {
+		counts[item]--
+		if counts[item] < 0 {
 			rest = append(rest, item)
 		}
 	}
@@ -73,7 +76,8 @@ func pricesIn(lines []string) []string {
 
 // Summary is all that is published of a change, labelled by the rules.
 func (d Diff) Summary() fact.DocumentChange {
-	added, removed := pricesIn(d.Added), pricesIn(d.Removed)
+	added := pricesIn(d.Added)
+	removed := pricesIn(d.Removed)
 	return fact.DocumentChange{
 		LinesAdded: uint32(len(d.Added)), LinesRemoved: uint32(len(d.Removed)),
 		PricesAdded: distinct(without(added, removed)), PricesRemoved: distinct(without(removed, added)),

@@ -51,7 +51,8 @@ func Text(body []byte, contentType string) (string, error) {
 	}
 	var lines []string
 	for line := range strings.Lines(raw.String()) {
-		if line = normalise(line); line != "" {
+		line = normalise(line)
+		if line != "" {
 			lines = append(lines, line)
 		}
 	}

@@ -52,7 +52,8 @@ func (c *Challenge) readX402(text []byte) bool {
 		return false
 	}
 	c.Protocols |= fact.ProtocolX402
-	c.Version, c.Offers = message.Version, Offers(message.Accepts)
+	c.Version = message.Version
+	c.Offers = Offers(message.Accepts)
 	return true
 }
 

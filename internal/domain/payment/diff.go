@@ -17,7 +17,8 @@ func Diff(before, after fact.Terms) []fact.TermsChange {
 	token := func(o fact.Offer) string { return o.Network + " " + o.Asset }
 	amount := func(o fact.Offer) string { return o.Amount }
 	differs := func(group, value func(fact.Offer) string) bool {
-		then, now := valuesBy(before.Offers, group, value), valuesBy(after.Offers, group, value)
+		then := valuesBy(before.Offers, group, value)
+		now := valuesBy(after.Offers, group, value)
 		return slices.ContainsFunc(slices.Collect(maps.Keys(then)), func(key string) bool {
 			return now[key] != nil && !maps.Equal(then[key], now[key])
 		})

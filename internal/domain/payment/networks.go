@@ -89,7 +89,8 @@ func NewNetworks(added []Network) (*Networks, error) {
 			n = indexed(append(n.all, network))
 			continue
 		}
-		known.Name, known.Assets = cmp.Or(known.Name, network.Name), slices.Concat(network.Assets, known.Assets)
+		known.Name = cmp.Or(known.Name, network.Name)
+		known.Assets = slices.Concat(network.Assets, known.Assets)
 		n.all[n.byName[strings.ToLower(known.ID)]] = known
 		n = indexed(n.all)
 	}

@@ -56,12 +56,16 @@ func ChooseRecord(records []fact.Listing) fact.Listing {
 // that describes a tool was stored before they were told apart, and is left out.
 func withAllTools(records []fact.Listing) fact.Listing {
 	merged, paid := records[0], *records[0].Details.Paid
-	merged.Details.Paid, merged.Tags, paid.Offers = &paid, nil, nil
+	merged.Details.Paid = &paid
+	merged.Tags = nil
+	paid.Offers = nil
 	var texts []string
 	for _, record := range records {
 		if own := record.Details.Paid; own != nil && (record.RecordID != "" || !own.Tool) {
-			paid.Offers, paid.Tool = append(paid.Offers, own.Offers...), paid.Tool && own.Tool
-			merged.Tags, texts = append(merged.Tags, record.Tags...), append(texts, record.SearchText)
+			paid.Offers = append(paid.Offers, own.Offers...)
+			paid.Tool = paid.Tool && own.Tool
+			merged.Tags = append(merged.Tags, record.Tags...)
+			texts = append(texts, record.SearchText)
 		}
 	}
 	merged.SearchText = strings.Join(texts, " ")
@@ -112,9 +116,12 @@ func CheckOf(id fact.ID, listings []fact.Listing) Check {
 			first := details.Operations[0]
 			return Check{Method: Availability, URL: first.URL, Verb: cmp.Or(first.Method, http.MethodGet), Healthy: first.Healthy}
 		case details.Server != nil:
-			check.URL, check.SSE, check.NeedsHeader = details.Server.Endpoint, details.Server.SSE, details.Server.NeedsHeader
+			check.URL = details.Server.Endpoint
+			check.SSE = details.Server.SSE
+			check.NeedsHeader = details.Server.NeedsHeader
 		case details.Paid != nil:
-			check.Verb, check.Example = cmp.Or(check.Verb, details.Paid.Verb), cmp.Or(check.Example, details.Paid.Example)
+			check.Verb = cmp.Or(check.Verb, details.Paid.Verb)
+			check.Example = cmp.Or(check.Example, details.Paid.Example)
 		}
 	}
 	if onlyTool {
@@ -157,7 +164,8 @@ func StandingOf(listings []fact.Listing, presences []fact.Presence) Standing {
 		}
 		return Standing{InRegistry: true}
 	}
-	standing, present := Standing{InRegistry: len(presences) > 0}, false
+	standing := Standing{InRegistry: len(presences) > 0}
+	present := false
 	for _, p := range presences {
 		if p.LastSeenAt != nil {
 			standing.UnlistedAt = slices.MaxFunc([]time.Time{standing.UnlistedAt, p.At, p.LastSeenAt.Add(entity.ListedGrace)}, time.Time.Compare)

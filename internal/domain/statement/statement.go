@@ -62,7 +62,8 @@ func (h History) Restate(statements []fact.Statement, now time.Time) []fact.Stat
 
 // FreeMoment is now, or just after last if that is not earlier. The time is part of a key, and the first fact under a key stands.
 func FreeMoment(last, now time.Time) time.Time {
-	if now = fact.Moment(now); now.After(last) {
+	now = fact.Moment(now)
+	if now.After(last) {
 		return now
 	}
 	return last.Add(time.Millisecond)

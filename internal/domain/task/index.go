@@ -42,7 +42,8 @@ type Documenter struct {
 // Index lists the rules' tasks in their order, then the proposals, the best attested first.
 // A task that records name and no rule defines is a proposal at once, since an operator supplied those records.
 func (r *Rules) Index(documenters iter.Seq[Documenter]) []*Task {
-	matched, unmatched := map[string][]Entry{}, map[string][]Entry{}
+	matched := map[string][]Entry{}
+	unmatched := map[string][]Entry{}
 	for d := range documenters {
 		for i, m := range d.Matches {
 			matched[m.Task] = append(matched[m.Task], Entry{d.Entity, d.Publisher, &d.Matches[i]})

@@ -8,8 +8,8 @@ import (
 	"assay/internal/domain/fact"
 )
 
-// Source is where and when a publisher documented something. It is stored as JSON.
-type Source struct {
+// Citation is where and when a publisher documented something. It is stored as JSON.
+type Citation struct {
 	From   fact.Source `json:"from"`
 	URL    string      `json:"url,omitempty"`
 	At     time.Time   `json:"at"`
@@ -18,7 +18,7 @@ type Source struct {
 
 // Text is something that a publisher documents.
 type Text struct {
-	Source
+	Citation
 	Text     string
 	Private  bool   // it may match a rule, but none of its words may be shown in a proposal
 	Task     string // a task that the record names outright
@@ -27,7 +27,7 @@ type Text struct {
 
 // Match is an entity's documentation of a task.
 type Match struct {
-	Source
+	Citation
 	Hit
 	// Observed matches list an entity under the task, and do not count towards publishing it.
 	Observed bool `json:"observed,omitempty"`
@@ -54,14 +54,14 @@ func (r *Rules) Find(texts []Text) Findings {
 			hits = append(hits, Hit{text.Task, "the record names the task"})
 		}
 		for _, hit := range hits {
-			f.Matches = withMatch(f.Matches, Match{text.Source, hit, text.Observed})
+			f.Matches = withMatch(f.Matches, Match{text.Citation, hit, text.Observed})
 		}
 		if len(hits) > 0 || text.Private {
 			continue
 		}
 		for _, action := range actionsIn(words) {
 			if len(f.Unmatched) < maxUnmatched {
-				f.Unmatched = withMatch(f.Unmatched, Match{text.Source, Hit{action, "no rule matches the action"}, false})
+				f.Unmatched = withMatch(f.Unmatched, Match{text.Citation, Hit{action, "no rule matches the action"}, false})
 			}
 		}
 	}

@@ -39,7 +39,8 @@ func (s *phraseSet) addPhrase(text string, words []word) phraseID {
 func (s *phraseSet) affirmed(found []phraseID, words []word) []phraseID {
 	denied := false
 	for i, w := range words {
-		if denied = !w.is(endsClause) && (denied || w.is(denies)); denied {
+		denied = !w.is(endsClause) && (denied || w.is(denies))
+		if denied {
 			continue
 		}
 		for node, next := &w.phraseNode, i+1; node != nil; next++ {

@@ -64,7 +64,8 @@ func shape(word []byte) int {
 
 func (v *vocabulary) add(word []byte) *term {
 	if v.terms[string(word)] == nil {
-		v.terms[string(word)], v.shapes[shape(word)] = &term{}, true
+		v.terms[string(word)] = &term{}
+		v.shapes[shape(word)] = true
 	}
 	return v.terms[string(word)]
 }
@@ -107,7 +108,9 @@ var asciiLetters = func() (table [256]byte) {
 }()
 
 func (s *sentence) read(text string, v *vocabulary) []word {
-	letters, words, start := s.letters[:0], s.words[:0], 0
+	letters := s.letters[:0]
+	words := s.words[:0]
+	start := 0
 	for i := 0; i <= len(text); {
 		for ; i < len(text) && asciiLetters[text[i]] != 0; i++ {
 			letters = append(letters, asciiLetters[text[i]])
@@ -120,7 +123,8 @@ func (s *sentence) read(text string, v *vocabulary) []word {
 		}
 		if start < len(letters) {
 			spelled := singular(letters[start:])
-			words, start = append(words, word{spelled, v.find(spelled)}), len(letters)
+			words = append(words, word{spelled, v.find(spelled)})
+			start = len(letters)
 		}
 		switch r {
 		case '.', ',', ';', ':', '!', '?', '(', ')', '—', '\n':

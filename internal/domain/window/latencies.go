@@ -14,7 +14,8 @@ type Latencies struct {
 
 // Add takes a latency in milliseconds.
 func (l *Latencies) Add(ms uint32) {
-	if l.n++; ms < counted {
+	l.n++
+	if ms < counted {
 		l.counts[ms]++
 	} else {
 		l.slow = append(l.slow, ms)
@@ -29,7 +30,8 @@ func (l *Latencies) percentiles(percents [2]int) (values [2]uint32) {
 		for ; ms < counted && under+int(l.counts[ms]) <= rank; ms++ {
 			under += int(l.counts[ms])
 		}
-		if values[i] = uint32(ms); ms == counted {
+		values[i] = uint32(ms)
+		if ms == counted {
 			slices.Sort(l.slow)
 			values[i] = l.slow[rank-under]
 		}

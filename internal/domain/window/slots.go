@@ -39,7 +39,8 @@ func (r Run) Slots() iter.Seq2[time.Time, time.Time] {
 // Expected yields the slots that end within the window and had one interval in force throughout. The schedules are newest first.
 func Expected(schedules []fact.Schedule, end time.Time) iter.Seq[Run] {
 	return func(yield func(Run) bool) {
-		start, until := end.Add(-entity.WindowLength), end
+		start := end.Add(-entity.WindowLength)
+		until := end
 		for i, schedule := range schedules {
 			interval := schedule.Interval
 			if i+1 < len(schedules) && schedules[i+1].Interval == interval {
@@ -60,11 +61,13 @@ func Expected(schedules []fact.Schedule, end time.Time) iter.Seq[Run] {
 func countSlots(schedules []fact.Schedule, days []ProbedDay, end time.Time) (expected, probed uint32) {
 	for run := range Expected(schedules, end) {
 		if run.Interval == fact.Hourly {
-			expected, probed = expected+uint32(run.Until.Sub(run.From)/time.Hour), probed+probedHours(days, run.From, run.Until)
+			expected = expected + uint32(run.Until.Sub(run.From)/time.Hour)
+			probed = probed + probedHours(days, run.From, run.Until)
 			continue
 		}
 		for from, until := range run.Slots() {
-			expected, probed = expected+1, probed+min(1, probedHours(days, from, until))
+			expected = expected + 1
+			probed = probed + min(1, probedHours(days, from, until))
 		}
 	}
 	return expected, probed
@@ -72,7 +75,8 @@ func countSlots(schedules []fact.Schedule, days []ProbedDay, end time.Time) (exp
 
 // probedHours counts the hours with a probe between two full hours.
 func probedHours(days []ProbedDay, from, until time.Time) (count uint32) {
-	first, after := from.Unix()/secondsPerHour, until.Unix()/secondsPerHour
+	first := from.Unix() / secondsPerHour
+	after := until.Unix() / secondsPerHour
 	for _, day := range days {
 		midnight := int64(day) >> hoursPerDay * hoursPerDay
 		bit := func(hour int64) uint64 { return 1 << min(max(hour-midnight, 0), hoursPerDay) }

@@ -29,7 +29,8 @@ type Probes struct {
 
 // Of is the window that ends at end. The schedules are newest first, and none is after end.
 func Of(probes *Probes, schedules []fact.Schedule, end time.Time) *entity.Window {
-	w, start := &entity.Window{LastCheckedAt: unlessZero(probes.LastAt), Passed: probes.Passed, Failed: probes.Failed}, end.Add(-entity.WindowLength)
+	w := &entity.Window{LastCheckedAt: unlessZero(probes.LastAt), Passed: probes.Passed, Failed: probes.Failed}
+	start := end.Add(-entity.WindowLength)
 	if probes.ChallengeAt.After(start) {
 		w.ChallengeProtocols = probes.ChallengeProtocols
 	}
@@ -42,11 +43,15 @@ func Of(probes *Probes, schedules []fact.Schedule, end time.Time) *entity.Window
 			began = first
 		}
 		expected, probed := countSlots(schedules, probes.Days, end)
-		w.Interval, w.Rule, w.Expected, w.Missed = schedules[0].Interval, schedules[0].Rule, &expected, new(expected-probed)
+		w.Interval = schedules[0].Interval
+		w.Rule = schedules[0].Rule
+		w.Expected = &expected
+		w.Missed = new(expected - probed)
 	}
 	w.BeganAt, w.Health = unlessZero(began), healthOf(probes, w, end)
 	if passed, failed := float64(w.Passed), float64(w.Failed); passed+failed > 0 {
-		w.PassRate, w.PassRateLowerBound = new(passed/(passed+failed)), new(wilsonLowerBound(passed, failed))
+		w.PassRate = new(passed / (passed + failed))
+		w.PassRateLowerBound = new(wilsonLowerBound(passed, failed))
 	}
 	if probes.Latencies.n > 0 {
 		ranked := probes.Latencies.percentiles([...]int{50, 95})

@@ -14,7 +14,7 @@ import (
 const (
 	ServicesPerBatch = 15_000
 	scoredPerBatch   = 5_000
-	batchesAtOnce    = 2 // so that ClickHouse and this process each have work while the other does its part
+	BatchesAtOnce    = 2 // so that ClickHouse and this process each have work while the other does its part
 )
 
 func isScored(e *entity.Entity) bool   { return e.Kind.Scored() }
@@ -28,29 +28,32 @@ func inBatches(entities []*entity.Entity) (batches [][]*entity.Entity) {
 			scored++
 		}
 		if size := i + 1 - first; scored == scoredPerBatch || size-scored == ServicesPerBatch || i == len(entities)-1 {
-			batches, first, scored = append(batches, slices.Clone(entities[first:i+1])), i+1, 0
+			batches = append(batches, slices.Clone(entities[first:i+1]))
+			first = i + 1
+			scored = 0
 		}
 	}
 	return batches
 }
 
 // complete fills the entities in, and hands them over a batch at a time and in order. It keeps none that it has handed over.
-func complete(ctx context.Context, common setting, entities []*entity.Entity, emit func([]*entity.Entity) error) error {
+func complete(ctx context.Context, common sharedInputs, entities []*entity.Entity, emit func([]*entity.Entity) error) error {
 	group, ctx := errgroup.WithContext(ctx)
-	batches, previous := inBatches(entities), make(chan struct{})
+	batches := inBatches(entities)
+	previous := make(chan struct{})
 	close(previous)
 	for i, all := range batches {
-		// Places are taken in order, so a batch never waits for its turn behind one that has none.
-		leave, err := largeBatches.take(ctx, len(all))
+		// Slots are taken in order, so a batch never waits for its turn behind one that has none.
+		release, err := largeBatches.acquire(ctx, len(all))
 		if err != nil {
 			return cmp.Or(group.Wait(), err)
 		}
 		turn, emitted := previous, make(chan struct{})
 		batches[i], previous = nil, emitted
 		group.Go(func() error {
-			defer leave()
+			defer release()
 			existing := slices.DeleteFunc(slices.Clone(all), func(e *entity.Entity) bool { return !e.Exists() })
-			if err := (&batch{setting: common, entities: existing, ids: idsOf(all, (*entity.Entity).Exists)}).fill(ctx); err != nil {
+			if err := (&batch{sharedInputs: common, entities: existing, ids: idsOf(all, (*entity.Entity).Exists)}).fill(ctx); err != nil {
 				return err
 			}
 			select {

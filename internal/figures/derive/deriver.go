@@ -1,4 +1,4 @@
-// Package derive computes entities from facts, for any moment, and keeps the derived tables current.
+// Package derive computes entities from facts, for any moment. It writes nothing.
 package derive
 
 import (
@@ -22,70 +22,71 @@ type Deriver struct {
 
 // All derives every id that has a fact at or before t, and hands them over a batch at a time.
 func (d Deriver) All(ctx context.Context, t time.Time, emit func([]*entity.Entity) error) error {
-	return d.sighted(ctx, t, generations.Store.AllSightings, emit)
+	return d.deriveKnown(ctx, t, generations.Store.AllKnownIDs, emit)
 }
 
 // Scored derives the applications and models alone, their aliases included.
 func (d Deriver) Scored(ctx context.Context, t time.Time) (entities []*entity.Entity, err error) {
-	err = d.sighted(ctx, t, generations.Store.ProjectSightings, func(batch []*entity.Entity) error {
+	err = d.deriveKnown(ctx, t, generations.Store.KnownProjectIDs, func(batch []*entity.Entity) error {
 		entities = append(entities, batch...)
 		return nil
 	})
 	return entities, err
 }
 
-type sighter func(generations.Store, context.Context, time.Time) ([]generations.Sighting, error)
+type idLister func(generations.Store, context.Context, time.Time) ([]generations.KnownID, error)
 
-func (d Deriver) sighted(ctx context.Context, t time.Time, sight sighter, emit func([]*entity.Entity) error) error {
+func (d Deriver) deriveKnown(ctx context.Context, t time.Time, list idLister, emit func([]*entity.Entity) error) error {
 	d.Store = d.Store.ForComputation(ctx)
 	var (
-		sightings []generations.Sighting
-		common    setting
+		knownIDs []generations.KnownID
+		common   sharedInputs
 	)
 	group, groupCtx := errgroup.WithContext(ctx)
 	group.Go(func() (err error) {
-		sightings, err = sight(d.Store.Generations, groupCtx, t)
+		knownIDs, err = list(d.Store.Generations, groupCtx, t)
 		return err
 	})
 	group.Go(func() error {
-		known, err := loadAliases(groupCtx, d.Store, t)
+		known, err := d.AliasesAt(groupCtx, t)
 		if err == nil {
-			common, err = d.settingAt(groupCtx, t, known)
+			common, err = d.sharedInputsAt(groupCtx, t, known)
 		}
 		return err
 	})
 	if err := group.Wait(); err != nil {
 		return err
 	}
-	leave, err := wholeComputations.take(ctx, len(sightings))
+	release, err := wholeComputations.acquire(ctx, len(knownIDs))
 	if err != nil {
 		return err
 	}
-	defer leave()
-	CountEntities(ctx, len(sightings))
-	if len(sightings) > smallWork { // others wait for its place, so its queries must not queue behind the rest of its caller's
+	defer release()
+	CountEntities(ctx, len(knownIDs))
+	if len(knownIDs) > smallWork { // others wait for its slot, so its queries must not queue behind the rest of its caller's
 		ctx = fair.WithCaller(ctx, fair.Caller{})
 	}
-	return complete(ctx, common, identify(sightings, common.aliases), emit)
+	return complete(ctx, common, identify(knownIDs, common.aliases), emit)
 }
 
 // Some derives the ids, and the entities that they are aliases of. An id without facts comes back Absent.
 func (d Deriver) Some(ctx context.Context, ids []fact.ID, t time.Time, emit func([]*entity.Entity) error) error {
-	known, err := loadAliases(ctx, d.Store, t)
+	known, err := d.AliasesAt(ctx, t)
 	if err != nil {
 		return err
 	}
-	return d.some(ctx, ids, t, known, emit)
+	return d.SomeWithAliases(ctx, ids, t, known, emit)
 }
 
-func (d Deriver) some(ctx context.Context, ids []fact.ID, t time.Time, known aliases, emit func([]*entity.Entity) error) error {
+// SomeWithAliases is Some, for a caller that already has the aliases in force at t.
+func (d Deriver) SomeWithAliases(ctx context.Context, ids []fact.ID, t time.Time, known Aliases, emit func([]*entity.Entity) error) error {
 	d.Store = d.Store.ForComputation(ctx)
 	ids = slices.Compact(slices.Sorted(slices.Values(known.withRelatives(ids))))
-	sightings, err := d.Store.Generations.Sightings(ctx, ids, t)
+	knownIDs, err := d.Store.Generations.KnownIDs(ctx, ids, t)
 	if err != nil {
 		return err
 	}
-	entities := identify(sightings, known)
+	entities := identify(knownIDs, known)
 	found := make(map[fact.ID]bool, len(entities))
 	for _, e := range entities {
 		found[e.ID] = true
@@ -95,7 +96,7 @@ func (d Deriver) some(ctx context.Context, ids []fact.ID, t time.Time, known ali
 			entities = append(entities, &entity.Entity{ID: id, Kind: id.Kind(), Absent: true})
 		}
 	}
-	common, err := d.settingAt(ctx, t, known)
+	common, err := d.sharedInputsAt(ctx, t, known)
 	if err != nil {
 		return err
 	}
@@ -103,25 +104,26 @@ func (d Deriver) some(ctx context.Context, ids []fact.ID, t time.Time, known ali
 }
 
 // identify turns ids with facts into entities, with the facts of an alias counting for its target.
-func identify(sightings []generations.Sighting, known aliases) []*entity.Entity {
-	entities := make([]*entity.Entity, 0, len(sightings))
-	renamed := map[fact.ID]*entity.Entity{} // the others are sighted once
-	for _, sighting := range sightings {
-		id := known.resolve(sighting.Entity)
-		if id != sighting.Entity {
-			entities = append(entities, &entity.Entity{ID: sighting.Entity, Kind: id.Kind(), AliasOf: id})
+func identify(knownIDs []generations.KnownID, known Aliases) []*entity.Entity {
+	entities := make([]*entity.Entity, 0, len(knownIDs))
+	renamed := map[fact.ID]*entity.Entity{} // the others are listed once
+	for _, knownID := range knownIDs {
+		id := known.Resolve(knownID.Entity)
+		if id != knownID.Entity {
+			entities = append(entities, &entity.Entity{ID: knownID.Entity, Kind: id.Kind(), AliasOf: id})
 		}
 		e := renamed[id]
 		if e == nil {
-			e = &entity.Entity{ID: id, Kind: id.Kind(), Aliases: known.of[id], FirstSeenAt: sighting.FirstAt}
-			if entities = append(entities, e); e.Aliases != nil {
+			e = &entity.Entity{ID: id, Kind: id.Kind(), Aliases: known.of[id], FirstSeenAt: knownID.FirstAt}
+			entities = append(entities, e)
+			if e.Aliases != nil {
 				renamed[id] = e
 			}
 		}
-		if sighting.FirstAt.Before(e.FirstSeenAt) {
-			e.FirstSeenAt = sighting.FirstAt
+		if knownID.FirstAt.Before(e.FirstSeenAt) {
+			e.FirstSeenAt = knownID.FirstAt
 		}
-		e.Corrected = e.Corrected || sighting.Corrected
+		e.Corrected = e.Corrected || knownID.Corrected
 	}
 	return entities
 }

@@ -14,8 +14,8 @@ import (
 	"assay/internal/store/facts"
 )
 
-// ledger is what is on record of one entity.
-type ledger struct {
+// evidenceInputs is what is on record of one entity.
+type evidenceInputs struct {
 	listings   []fact.Listing
 	tallies    []facts.EvidenceTally
 	records    []fact.Evidence // those that bear on tasks, newest first
@@ -25,32 +25,34 @@ type ledger struct {
 }
 
 func (b *batch) addEvidenceTraits(e *entity.Entity, listings []fact.Listing) {
-	l := b.ledgers[e.ID]
+	l := b.evidence[e.ID]
 	l.listings = listings
 	// The endpoints come first, since staleness depends on them.
 	t := &entity.EvidenceTraits{Endpoints: endpointsOf(e, listings), Listing: l.reviewedListing()}
 	e.Evidence = t
-	t.Types, t.SignIn, t.Findings = l.types(e), l.signIn(e), b.rules.Find(l.texts(e))
+	t.Types = l.types(e)
+	t.SignIn = l.signIn(e)
+	t.Findings = b.rules.Find(l.texts(e))
 	t.Owned = slices.ContainsFunc(b.owned, func(id fact.ID) bool { return id == e.ID || slices.Contains(e.Aliases, id) })
 	if reflect.ValueOf(t).Elem().IsZero() {
 		e.Evidence = nil
 	}
 }
 
-func (b *batch) readLedgers(ctx context.Context) error {
-	b.ledgers = map[fact.ID]ledger{}
+func (b *batch) readEvidenceInputs(ctx context.Context) error {
+	b.evidence = map[fact.ID]evidenceInputs{}
 	if err := b.readEvidence(ctx); err != nil {
 		return err
 	}
 	return b.readChecks(ctx)
 }
 
-// enter changes the ledger of the entity that a fact's id stands for.
-func (b *batch) enter(id fact.ID, change func(*ledger)) {
-	id = b.aliases.resolve(id)
-	l := b.ledgers[id]
+// updateEvidence changes the evidenceInputs of the entity that a fact's id stands for.
+func (b *batch) updateEvidence(id fact.ID, change func(*evidenceInputs)) {
+	id = b.aliases.Resolve(id)
+	l := b.evidence[id]
 	change(&l)
-	b.ledgers[id] = l
+	b.evidence[id] = l
 }
 
 func (b *batch) readEvidence(ctx context.Context) error {
@@ -60,11 +62,11 @@ func (b *batch) readEvidence(ctx context.Context) error {
 		return err
 	}
 	for _, tally := range tallies {
-		b.enter(tally.Entity, func(l *ledger) { l.tallies = append(l.tallies, tally) })
+		b.updateEvidence(tally.Entity, func(l *evidenceInputs) { l.tallies = append(l.tallies, tally) })
 	}
 	records, err := b.Store.Facts.TaskEvidence(ctx, ids, b.at)
 	for _, record := range records {
-		b.enter(record.Entity, func(l *ledger) { l.records = append(l.records, record.Evidence) })
+		b.updateEvidence(record.Entity, func(l *evidenceInputs) { l.records = append(l.records, record.Evidence) })
 	}
 	return err
 }
@@ -75,7 +77,7 @@ func (b *batch) readChecks(ctx context.Context) error {
 		return err
 	}
 	for _, check := range checks {
-		b.enter(check.Entity, func(l *ledger) { l.connection = &check })
+		b.updateEvidence(check.Entity, func(l *evidenceInputs) { l.connection = &check })
 	}
 	services := b.idsOfKind(fact.APIService)
 	histories, err := b.Store.Facts.StatementHistories(ctx, services, b.at)
@@ -83,11 +85,11 @@ func (b *batch) readChecks(ctx context.Context) error {
 		return err
 	}
 	for id, history := range histories {
-		b.enter(id, func(l *ledger) { l.statements = history })
+		b.updateEvidence(id, func(l *evidenceInputs) { l.statements = history })
 	}
 	changes, err := b.Store.Facts.DocumentChanges(ctx, services, fact.Earliest.Add(-time.Millisecond), b.at)
 	for _, change := range changes {
-		b.enter(change.Entity, func(l *ledger) { l.changes = append(l.changes, change) })
+		b.updateEvidence(change.Entity, func(l *evidenceInputs) { l.changes = append(l.changes, change) })
 	}
 	return err
 }
@@ -108,7 +110,7 @@ func endpointsOf(e *entity.Entity, listings []fact.Listing) []string {
 	return endpoints
 }
 
-func (l *ledger) reviewedListing() *entity.ReviewedListing {
+func (l *evidenceInputs) reviewedListing() *entity.ReviewedListing {
 	i := slices.IndexFunc(l.listings, func(listing fact.Listing) bool { return listing.Source == fact.SourceReviewed })
 	if i < 0 {
 		return nil
@@ -121,7 +123,7 @@ func (l *ledger) reviewedListing() *entity.ReviewedListing {
 	}
 }
 
-func (l *ledger) types(e *entity.Entity) []fact.EvidenceType {
+func (l *evidenceInputs) types(e *entity.Entity) []fact.EvidenceType {
 	var types []fact.EvidenceType
 	for _, t := range fact.EvidenceTypes {
 		if slices.ContainsFunc(l.tallies, func(n facts.EvidenceTally) bool { return n.Type == t && !e.Outgrew(n.Version, n.Endpoint) }) {
@@ -132,7 +134,7 @@ func (l *ledger) types(e *entity.Entity) []fact.EvidenceType {
 }
 
 // signIn prefers what a check saw to what an operator or publisher says.
-func (l *ledger) signIn(e *entity.Entity) *bool {
+func (l *evidenceInputs) signIn(e *entity.Entity) *bool {
 	if c := l.connection; c != nil && (c.Outcome == fact.Connected || c.Outcome == fact.SignInRequired) && !e.Outgrew(c.Version, c.Endpoint) {
 		return new(c.Outcome == fact.SignInRequired)
 	}
@@ -151,18 +153,18 @@ func (l *ledger) signIn(e *entity.Entity) *bool {
 }
 
 // texts lists what may match a task. A project's description tells what it is, not what a caller can have it do, and is left out.
-func (l *ledger) texts(e *entity.Entity) []task.Text {
+func (l *evidenceInputs) texts(e *entity.Entity) []task.Text {
 	var texts []task.Text
-	action := func(source task.Source, name, description string) {
+	action := func(source task.Citation, name, description string) {
 		source.Action = name
-		texts = append(texts, task.Text{Source: source, Text: task.Spaced(name) + ". " + description})
+		texts = append(texts, task.Text{Citation: source, Text: task.Spaced(name) + ". " + description})
 	}
 	for _, listing := range l.listings {
 		if e.Kind.Scored() || listing.Status == fact.Deleted {
 			continue
 		}
-		source := task.Source{From: listing.Source, URL: cmp.Or(listing.URL, e.URL), At: listing.At}
-		texts = append(texts, task.Text{Source: source, Text: listing.Description}, task.Text{Source: source, Text: listing.SearchText, Private: true})
+		source := task.Citation{From: listing.Source, URL: cmp.Or(listing.URL, e.URL), At: listing.At}
+		texts = append(texts, task.Text{Citation: source, Text: listing.Description}, task.Text{Citation: source, Text: listing.SearchText, Private: true})
 		for _, op := range listing.Details.Operations {
 			action(source, op.Name, op.Description)
 		}
@@ -171,14 +173,14 @@ func (l *ledger) texts(e *entity.Entity) []task.Text {
 		if e.Outgrew(record.Version, record.Endpoint) {
 			continue
 		}
-		source := task.Source{From: record.Source, URL: record.SourceURL, At: record.At}
+		source := task.Citation{From: record.Source, URL: record.SourceURL, At: record.At}
 		if d := record.Details.Documentation; d != nil {
 			for _, a := range d.Actions {
 				action(source, a.Name, a.Description)
 			}
 		}
 		if record.Task != "" {
-			texts = append(texts, task.Text{Source: source, Task: record.Task, Observed: record.Type != fact.PublisherDocumented})
+			texts = append(texts, task.Text{Citation: source, Task: record.Task, Observed: record.Type != fact.PublisherDocumented})
 		}
 	}
 	return texts

@@ -19,32 +19,32 @@ const (
 	entitiesPerCore  = 64 // at the least
 )
 
-// setting is what holds for every entity at one moment.
-type setting struct {
+// sharedInputs is what holds for every entity at one moment.
+type sharedInputs struct {
 	Deriver  // whose store is for this computation alone
 	at       time.Time
-	aliases  aliases
+	aliases  Aliases
 	rules    *task.Rules
 	owned    []fact.ID
 	networks *payment.Networks
 }
 
-func (d Deriver) settingAt(ctx context.Context, t time.Time, known aliases) (setting, error) {
+func (d Deriver) sharedInputsAt(ctx context.Context, t time.Time, known Aliases) (sharedInputs, error) {
 	editorial, err := d.Store.Facts.EditorialAt(ctx, t)
 	if err != nil {
-		return setting{}, err
+		return sharedInputs{}, err
 	}
 	rules, err := task.NewRules(editorial.TaskRules)
 	if err != nil {
-		return setting{}, err
+		return sharedInputs{}, err
 	}
 	networks, err := payment.NewNetworks(editorial.Networks)
-	return setting{Deriver: d, at: t, aliases: known, rules: rules, owned: editorial.Owned, networks: networks}, err
+	return sharedInputs{Deriver: d, at: t, aliases: known, rules: rules, owned: editorial.Owned, networks: networks}, err
 }
 
 // batch is some entities that exist at one moment, with the facts that they are filled in from.
 type batch struct {
-	setting
+	sharedInputs
 	entities []*entity.Entity
 	ids      []fact.ID
 
@@ -54,7 +54,7 @@ type batch struct {
 	scores    *Scorer
 	presences map[fact.ID][]fact.Presence
 	terms     map[fact.ID]*facts.TrackedTerms
-	ledgers   map[fact.ID]ledger
+	evidence  map[fact.ID]evidenceInputs
 }
 
 func idsOf(entities []*entity.Entity, fits func(*entity.Entity) bool) []fact.ID {
@@ -93,7 +93,7 @@ func (b *batch) fill(ctx context.Context) error {
 func (b *batch) readOtherFacts(ctx context.Context) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(otherReadsAtOnce)
-	for _, read := range []func(context.Context) error{b.readWindows, b.readRecords, b.readServiceFacts, b.readLedgers} {
+	for _, read := range []func(context.Context) error{b.readWindows, b.readRecords, b.readServiceFacts, b.readEvidenceInputs} {
 		group.Go(func() error { return read(ctx) })
 	}
 	return group.Wait()

@@ -22,11 +22,11 @@ func (b *batch) readRecords(ctx context.Context) (err error) {
 }
 
 // recordsAt gathers by entity, newest first, the listings in force at any of the times.
-func (d Deriver) recordsAt(ctx context.Context, ids []fact.ID, known aliases, times ...time.Time) (map[fact.ID][]fact.Listing, error) {
+func (d Deriver) recordsAt(ctx context.Context, ids []fact.ID, known Aliases, times ...time.Time) (map[fact.ID][]fact.Listing, error) {
 	listings, err := d.Store.Facts.ListingsAt(ctx, known.withRelatives(ids), times...)
 	records := make(map[fact.ID][]fact.Listing, len(ids))
 	for i, listing := range listings {
-		if id := known.resolve(listing.Entity); records[id] == nil {
+		if id := known.Resolve(listing.Entity); records[id] == nil {
 			records[id] = listings[i : i+1 : i+1]
 		} else {
 			records[id] = append(records[id], listing)
@@ -66,9 +66,12 @@ func standingAt(id fact.ID, records []fact.Listing, t time.Time) []fact.Listing 
 // describe takes each field from the first listing that states it.
 func describe(e *entity.Entity, listings []fact.Listing) {
 	for _, l := range listings {
-		e.Name, e.Description = cmp.Or(e.Name, l.Name), cmp.Or(e.Description, l.Description)
-		e.URL, e.Version = cmp.Or(e.URL, l.URL), cmp.Or(e.Version, l.Version)
-		e.Tags, e.Sources = append(e.Tags, l.Tags...), append(e.Sources, l.Source)
+		e.Name = cmp.Or(e.Name, l.Name)
+		e.Description = cmp.Or(e.Description, l.Description)
+		e.URL = cmp.Or(e.URL, l.URL)
+		e.Version = cmp.Or(e.Version, l.Version)
+		e.Tags = append(e.Tags, l.Tags...)
+		e.Sources = append(e.Sources, l.Source)
 	}
 	slices.Sort(e.Tags)
 	e.Tags = slices.Compact(e.Tags)

@@ -28,7 +28,7 @@ func projectTraits(id fact.ID, listings []fact.Listing) *entity.ProjectTraits {
 
 // Activity tells whether one of the entities was active at one of the moments, which must rise.
 func (d Deriver) Activity(ctx context.Context, ids []fact.ID, asOf time.Time, moments []time.Time) (func(fact.ID, time.Time) bool, error) {
-	known, err := loadAliases(ctx, d.Store, asOf)
+	known, err := d.AliasesAt(ctx, asOf)
 	if err != nil {
 		return nil, err
 	}

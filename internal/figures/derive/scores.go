@@ -26,7 +26,7 @@ type standingKey struct {
 // Scorer prepares to score the entities at the moments, which must rise.
 // An entity has one history, so the aliases in force at asOf hold for them all.
 func (d Deriver) Scorer(ctx context.Context, ids []fact.ID, asOf time.Time, moments []time.Time) (*Scorer, error) {
-	known, err := loadAliases(ctx, d.Store, asOf)
+	known, err := d.AliasesAt(ctx, asOf)
 	if err != nil {
 		return nil, err
 	}
@@ -58,7 +58,7 @@ func latestBy(rising []time.Time, t time.Time) (time.Time, bool) {
 	return rising[after-1], true
 }
 
-func (d Deriver) scorer(ctx context.Context, ids []fact.ID, known aliases, moments []time.Time) (*Scorer, error) {
+func (d Deriver) scorer(ctx context.Context, ids []fact.ID, known Aliases, moments []time.Time) (*Scorer, error) {
 	s := &Scorer{standings: map[standingKey][]scoring.Standing{}}
 	if len(moments) == 0 {
 		return s, nil
@@ -83,7 +83,7 @@ func (d Deriver) scorer(ctx context.Context, ids []fact.ID, known aliases, momen
 	return s, d.addStandings(ctx, s, stored, known, moments)
 }
 
-func (d Deriver) addStandings(ctx context.Context, s *Scorer, ids []fact.ID, known aliases, moments []time.Time) error {
+func (d Deriver) addStandings(ctx context.Context, s *Scorer, ids []fact.ID, known Aliases, moments []time.Time) error {
 	dates, err := d.Store.Generations.BenchmarkDates(ctx, ids, moments[len(moments)-1])
 	if err != nil || len(dates) == 0 {
 		return err

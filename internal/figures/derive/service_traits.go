@@ -21,7 +21,8 @@ func (b *batch) readServiceFacts(ctx context.Context) (err error) {
 }
 
 func registryTraits(id fact.ID, listings []fact.Listing, presences []fact.Presence, t time.Time) *entity.ServiceTraits {
-	check, standing := service.CheckOf(id, listings), service.StandingOf(listings, presences)
+	check := service.CheckOf(id, listings)
+	standing := service.StandingOf(listings, presences)
 	traits := &entity.ServiceTraits{Endpoint: check.URL, Method: check.Method}
 	traits.NeedsSecret = slices.ContainsFunc(listings, func(l fact.Listing) bool { return l.Details.Server != nil && l.Details.Server.NeedsSecret })
 	if standing.InRegistry {
@@ -36,11 +37,13 @@ func registryTraits(id fact.ID, listings []fact.Listing, presences []fact.Presen
 func (b *batch) addPayment(traits *entity.ServiceTraits, listings []fact.Listing, tracked *facts.TrackedTerms, w *entity.Window) {
 	var probed service.StatedTerms
 	if tracked != nil {
-		traits.TrackedSince, traits.TermsChanges = new(tracked.Since), new(tracked.Changes) // copies, which keep no offers alive
+		traits.TrackedSince = new(tracked.Since)
+		traits.TermsChanges = new(tracked.Changes) // copies, which keep no offers alive
 		probed = service.StatedTerms{Offers: tracked.Offers, Source: entity.PriceFromProbe, At: tracked.At}
 	}
 	terms := service.TermsInForce(listings, probed, w)
-	if traits.Protocols = w.ChallengeProtocols; traits.Protocols == 0 && len(terms.Offers) > 0 {
+	traits.Protocols = w.ChallengeProtocols
+	if traits.Protocols == 0 && len(terms.Offers) > 0 {
 		traits.Protocols = fact.ProtocolX402
 	}
 	for _, offer := range terms.Offers {

@@ -136,7 +136,8 @@ func (s Verifier) Verify(ctx context.Context, e *entity.Entity, q Question, asOf
 	if e == nil {
 		return &Verification{Problems: []Code{Unknown}}, nil
 	}
-	v, networks := &Verification{}, cmp.Or(q.Networks, payment.Builtin)
+	v := &Verification{}
+	networks := cmp.Or(q.Networks, payment.Builtin)
 	if err := v.loadTerms(ctx, s.Facts, e, asOf); err != nil {
 		return nil, err
 	}
@@ -150,7 +151,9 @@ func (s Verifier) Verify(ctx context.Context, e *entity.Entity, q Question, asOf
 	}
 	v.Offers = networks.Canonical(v.Offers)
 	fitting := v.compare(networks.Canonical([]fact.Offer{q.Offer})[0])
-	checkedAt, offered, health := e.Window.LastCheckedAt, q.Offer != fact.Offer{}, e.Window.Health
+	checkedAt := e.Window.LastCheckedAt
+	offered := q.Offer != fact.Offer{}
+	health := e.Window.Health
 	if checkedAt != nil {
 		v.AgeSeconds = new(int(max(0, now.Sub(*checkedAt).Seconds())))
 	}
@@ -206,7 +209,9 @@ func (v *Verification) loadTerms(ctx context.Context, facts Facts, e *entity.Ent
 		}
 	}
 	if terms := service.TermsInForce(service.StandingListings(records)[e.ID], probed, e.Window); terms.Source != "" {
-		v.Offers, v.TermsSource, v.TermsSeenAt = terms.Offers, &terms.Source, &terms.At
+		v.Offers = terms.Offers
+		v.TermsSource = &terms.Source
+		v.TermsSeenAt = &terms.At
 	}
 	return nil
 }

@@ -43,10 +43,12 @@ func (m Market) Compare(ctx context.Context, entities []*entity.Entity, t time.T
 	if err != nil {
 		return Comparison{}, err
 	}
-	results, entrants := map[string][]*scoring.Standing{}, map[string]int{}
+	results := map[string][]*scoring.Standing{}
+	entrants := map[string]int{}
 	for i, id := range ids {
 		for _, standing := range scorer.Standings(id, t) {
-			if entrants[standing.Benchmark]++; results[standing.Benchmark] == nil {
+			entrants[standing.Benchmark]++
+			if results[standing.Benchmark] == nil {
 				results[standing.Benchmark] = make([]*scoring.Standing, len(ids))
 			}
 			results[standing.Benchmark][i] = &standing

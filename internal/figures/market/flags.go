@@ -61,7 +61,8 @@ func suspectsIn(ranges []analytics.SignalRange, owners map[fact.ID]fact.ID) map[
 	for _, r := range ranges {
 		k := key{owners[r.Entity], r.Signal}
 		if other, seen := joined[k]; seen {
-			r.Low, r.High = min(r.Low, other.Low), max(r.High, other.High)
+			r.Low = min(r.Low, other.Low)
+			r.High = max(r.High, other.High)
 		}
 		joined[k] = r
 	}

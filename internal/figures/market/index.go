@@ -100,7 +100,8 @@ func (m Market) History(ctx context.Context, s *snapshot.Snapshot, days int, las
 	if err != nil {
 		return nil, err
 	}
-	members, ids := map[int64][]fact.ID{}, []fact.ID{}
+	members := map[int64][]fact.ID{}
+	ids := []fact.ID{}
 	for _, r := range log {
 		members[r.At.Unix()] = CurrentIDs(s, r.Members)
 		ids = append(ids, members[r.At.Unix()]...)

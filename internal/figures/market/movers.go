@@ -55,7 +55,8 @@ func (m Market) Movers(ctx context.Context, s *snapshot.Snapshot, q MoverQuery) 
 	}
 	slices.SortStableFunc(movers, func(a, b Mover) int { return cmp.Compare(math.Abs(b.Change), math.Abs(a.Change)) })
 	movers = movers[:min(len(movers), q.Limit)]
-	ids, then := make([]fact.ID, len(movers)), s.At.Add(-q.Period.Duration())
+	ids := make([]fact.ID, len(movers))
+	then := s.At.Add(-q.Period.Duration())
 	for i, mover := range movers {
 		ids[i] = mover.Entity.ID
 	}

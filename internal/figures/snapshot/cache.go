@@ -142,12 +142,15 @@ func (c *cache) drop(job *computation) {
 // trim drops the least recently used snapshots that do not fit beside the newest. A cursor into one
 // that is dropped has it computed again.
 func (c *cache) trim(newest *computation) {
-	entities, snapshots := newest.snapshot.unshared(), 1
+	entities := newest.snapshot.unshared()
+	snapshots := 1
 	for _, job := range slices.Backward(slices.Clone(c.computed)) {
 		if job == newest || job.snapshot == nil {
 			continue
 		}
-		if entities, snapshots = entities+job.snapshot.unshared(), snapshots+1; entities > cachedEntities || snapshots > cachedSnapshots {
+		entities = entities + job.snapshot.unshared()
+		snapshots = snapshots + 1
+		if entities > cachedEntities || snapshots > cachedSnapshots {
 			c.drop(job)
 			c.pinned = slices.DeleteFunc(c.pinned, func(p pin) bool { return p.snapshot == job.snapshot })
 		}
@@ -155,13 +158,13 @@ func (c *cache) trim(newest *computation) {
 }
 
 // advance notes a new generation, and forgets the moments that its facts bear on.
-func (c *cache) advance(generation uint64, earliestNews *time.Time) {
+func (c *cache) advance(generation uint64, earliestNewFact *time.Time) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.generation = generation
 	c.computed = slices.DeleteFunc(c.computed, func(job *computation) bool {
 		begun := job.pending.Err() != nil
-		return begun && job.key.Generation == 0 && earliestNews != nil && earliestNews.UnixMilli() <= job.key.AsOfMs
+		return begun && job.key.Generation == 0 && earliestNewFact != nil && earliestNewFact.UnixMilli() <= job.key.AsOfMs
 	})
 	now := c.clock.Now()
 	c.pinned = slices.DeleteFunc(c.pinned, func(p pin) bool { return p.until.Before(now) })
@@ -180,7 +183,8 @@ func (c *cache) keep(snapshot *Snapshot) {
 	entities := 0
 	for i, p := range slices.Backward(c.pinned) {
 		if p.snapshot.Past {
-			if entities += len(p.snapshot.entities); entities > cachedEntities && p.snapshot != snapshot {
+			entities += len(p.snapshot.entities)
+			if entities > cachedEntities && p.snapshot != snapshot {
 				c.pinned = slices.Delete(c.pinned, i, i+1)
 				return
 			}

@@ -56,7 +56,9 @@ func (s *Snapshot) sortLater(kind fact.Kind, order Order) *keptOrder {
 // The snapshot keeps only those that it used itself, since a cursor may hold on to it.
 func (s *Snapshot) handOver(next *Snapshot, update func(fact.Kind, sorted) sorted) {
 	for key, entry := range s.orders.Range {
-		name, k, idle := key.(orderName), entry.(*keptOrder), 0
+		name := key.(orderName)
+		k := entry.(*keptOrder)
+		idle := 0
 		if !k.used.Load() {
 			idle = k.idle + 1
 			defer s.orders.Delete(name) // at the end, since requests still come to this snapshot

@@ -89,7 +89,8 @@ func GroupBy(entities []*entity.Entity, keys func(*entity.Entity) []string) []Gr
 			place, seen := places[key]
 			if !seen {
 				place = len(groups)
-				places[key], groups = place, append(groups, Group{Key: key})
+				places[key] = place
+				groups = append(groups, Group{Key: key})
 			}
 			groups[place].Members = append(groups[place].Members, e)
 		}

@@ -40,7 +40,8 @@ func (o Order) keyOf(e *entity.Entity) (key float64, known bool) {
 	if o.Key == nil {
 		return 0, true
 	}
-	if key, known = o.Key(e); o.Reverse {
+	key, known = o.Key(e)
+	if o.Reverse {
 		key = -key
 	}
 	return key, known
@@ -69,26 +70,26 @@ type sorted struct {
 // sort takes entities in order of id.
 func (o Order) sort(entities []*entity.Entity) sorted {
 	type keyed struct {
-		key   float64
-		place int
+		key      float64
+		position int
 	}
 	var known []keyed
-	for place, e := range entities {
+	for position, e := range entities {
 		if key, ok := o.keyOf(e); ok {
-			known = append(known, keyed{key, place})
+			known = append(known, keyed{key, position})
 		}
 	}
 	ties := o.ties()
-	slices.SortFunc(known, func(a, b keyed) int { return cmp.Or(cmp.Compare(a.key, b.key), ties*(a.place-b.place)) })
+	slices.SortFunc(known, func(a, b keyed) int { return cmp.Or(cmp.Compare(a.key, b.key), ties*(a.position-b.position)) })
 	l := sorted{o, make([]*entity.Entity, len(known)), make([]float64, len(known))}
 	for i, k := range known {
-		l.entities[i], l.keys[i] = entities[k.place], k.key
+		l.entities[i], l.keys[i] = entities[k.position], k.key
 	}
 	return l
 }
 
-// place is where an entity with that key stands, or would.
-func (l sorted) place(key float64, e *entity.Entity) int {
+// position is where an entity with that key stands, or would.
+func (l sorted) position(key float64, e *entity.Entity) int {
 	return sort.Search(len(l.keys), func(i int) bool {
 		if order := cmp.Compare(l.keys[i], key); order != 0 {
 			return order > 0
@@ -99,7 +100,8 @@ func (l sorted) place(key float64, e *entity.Entity) int {
 
 // amended is the list without some of its entities and with some others, both given in order of id.
 func (l sorted) amended(leaving, entering []*entity.Entity) sorted {
-	out, in := l.order.sort(leaving), l.order.sort(entering)
+	out := l.order.sort(leaving)
+	in := l.order.sort(entering)
 	if len(out.keys)+len(in.keys) == 0 {
 		return l
 	}
@@ -107,21 +109,24 @@ func (l sorted) amended(leaving, entering []*entity.Entity) sorted {
 	next := sorted{l.order, make([]*entity.Entity, 0, size), make([]float64, 0, size)}
 	from, entered := 0, 0
 	copyUpTo := func(end int) {
-		next.entities, next.keys, from = append(next.entities, l.entities[from:end]...), append(next.keys, l.keys[from:end]...), end
+		next.entities = append(next.entities, l.entities[from:end]...)
+		next.keys = append(next.keys, l.keys[from:end]...)
+		from = end
 	}
 	mergeUpTo := func(end int) {
 		for ; entered < len(in.keys); entered++ {
-			place := l.place(in.keys[entered], in.entities[entered])
-			if place > end {
+			position := l.position(in.keys[entered], in.entities[entered])
+			if position > end {
 				break
 			}
-			copyUpTo(place)
-			next.entities, next.keys = append(next.entities, in.entities[entered]), append(next.keys, in.keys[entered])
+			copyUpTo(position)
+			next.entities = append(next.entities, in.entities[entered])
+			next.keys = append(next.keys, in.keys[entered])
 		}
 		copyUpTo(end)
 	}
 	for i, e := range out.entities {
-		mergeUpTo(l.place(out.keys[i], e))
+		mergeUpTo(l.position(out.keys[i], e))
 		from++
 	}
 	mergeUpTo(len(l.keys))

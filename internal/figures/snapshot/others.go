@@ -28,7 +28,7 @@ func (s *Snapshot) State() State {
 	return State{Generation: s.Generation}
 }
 
-func (s *Source) computeAt(ctx context.Context, t time.Time) (*Snapshot, error) {
+func (s *Loader) computeAt(ctx context.Context, t time.Time) (*Snapshot, error) {
 	if _, err := s.Current(); err != nil {
 		return nil, err
 	}
@@ -48,10 +48,10 @@ func (s *Source) computeAt(ctx context.Context, t time.Time) (*Snapshot, error) 
 }
 
 // Keep holds on to a snapshot for a while, because someone was given a cursor into it.
-func (s *Source) Keep(snapshot *Snapshot) { s.others.keep(snapshot) }
+func (s *Loader) Keep(snapshot *Snapshot) { s.others.keep(snapshot) }
 
 // Resume finds the snapshot that a cursor names, even one that another process gave out.
-func (s *Source) Resume(ctx context.Context, state State) (*Snapshot, error) {
+func (s *Loader) Resume(ctx context.Context, state State) (*Snapshot, error) {
 	if current, err := s.CurrentIn(ctx); err != nil || current.State() == state {
 		return current, err
 	}
@@ -72,19 +72,19 @@ func (s *Source) Resume(ctx context.Context, state State) (*Snapshot, error) {
 	if later.Origin != g.Origin || later.Number < g.Number {
 		return s.others.get(ctx, state, s.wholeWork, func(ctx context.Context, _ uint64) (*Snapshot, error) {
 			derive.CountEntities(ctx, len(current.entities))
-			entities, err := s.deriver.Store.Generations.LoadEntities(ctx, g, 0, nil)
+			entities, err := s.generations.LoadEntities(ctx, g, 0, nil)
 			return New(g.At, g.Number, entities), s.unlessDropped(ctx, g, err)
 		})
 	}
 	return s.others.get(ctx, state, s.rewinds, func(ctx context.Context, _ uint64) (*Snapshot, error) {
-		changed, err := s.deriver.Store.Generations.LoadEarlier(ctx, g, later, current.entities)
+		changed, err := s.generations.LoadEarlier(ctx, g, later, current.entities)
 		derive.CountEntities(ctx, len(changed))
 		return current.rewound(g.At, g.Number, changed), s.unlessDropped(ctx, g, err)
 	})
 }
 
-func (s *Source) keptGeneration(ctx context.Context, number uint64) (generations.Generation, error) {
-	g, err := s.deriver.Store.Generations.GenerationNumbered(ctx, number)
+func (s *Loader) keptGeneration(ctx context.Context, number uint64) (generations.Generation, error) {
+	g, err := s.generations.GenerationNumbered(ctx, number)
 	if err == nil && g.Number == 0 {
 		return g, ErrExpired
 	}
@@ -92,7 +92,7 @@ func (s *Source) keptGeneration(ctx context.Context, number uint64) (generations
 }
 
 // unlessDropped gives the outcome of reading a generation, or ErrExpired if its rows may have gone meanwhile.
-func (s *Source) unlessDropped(ctx context.Context, g generations.Generation, outcome error) error {
+func (s *Loader) unlessDropped(ctx context.Context, g generations.Generation, outcome error) error {
 	if _, err := s.keptGeneration(ctx, g.Number); err != nil {
 		return err
 	}
@@ -100,7 +100,7 @@ func (s *Source) unlessDropped(ctx context.Context, g generations.Generation, ou
 }
 
 // currentFrom gives the current snapshot and its generation, once this process has caught up with the one numbered.
-func (s *Source) currentFrom(ctx context.Context, number uint64) (*Snapshot, generations.Generation, error) {
+func (s *Loader) currentFrom(ctx context.Context, number uint64) (*Snapshot, generations.Generation, error) {
 	if s.current.Load().Generation < number {
 		// Every request gains from this load, so it does not wait its caller's turn.
 		if err := s.Load(fair.WithCaller(ctx, fair.Caller{})); err != nil {
@@ -113,7 +113,7 @@ func (s *Source) currentFrom(ctx context.Context, number uint64) (*Snapshot, gen
 }
 
 // resumePast computes the moment again, which gives the same state if no fact dated by then has come since.
-func (s *Source) resumePast(ctx context.Context, state State) (*Snapshot, error) {
+func (s *Loader) resumePast(ctx context.Context, state State) (*Snapshot, error) {
 	t := time.UnixMilli(state.AsOfMs)
 	if err := s.unchangedSince(ctx, state.Generation, t); err != nil {
 		return nil, err
@@ -126,8 +126,8 @@ func (s *Source) resumePast(ctx context.Context, state State) (*Snapshot, error)
 }
 
 // unchangedSince gives ErrExpired if a fact dated at or before t came after a generation.
-func (s *Source) unchangedSince(ctx context.Context, generation uint64, t time.Time) error {
-	earliest, err := s.deriver.Store.Generations.EarliestNewsSince(ctx, generation)
+func (s *Loader) unchangedSince(ctx context.Context, generation uint64, t time.Time) error {
+	earliest, err := s.generations.EarliestNewFactSince(ctx, generation)
 	if err == nil && earliest != nil && !earliest.After(t) {
 		return ErrExpired
 	}

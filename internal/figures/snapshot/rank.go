@@ -27,20 +27,21 @@ func ranking(name string, score func(*entity.Entity) entity.PastScore) Order {
 	return order
 }
 
-func (s *Snapshot) placeIn(order Order, e *entity.Entity) *int {
+func (s *Snapshot) rankIn(order Order, e *entity.Entity) *int {
 	key, ranked := order.keyOf(e)
 	if !ranked {
 		return nil
 	}
-	return new(1 + s.kept(e.Kind, order).place(key, e))
+	return new(1 + s.kept(e.Kind, order).position(key, e))
 }
 
 // Rank is the place of one of the snapshot's entities within its kind, or nil if it is unrated or not active.
-func (s *Snapshot) Rank(e *entity.Entity) *int { return s.placeIn(rankNow, e) }
+func (s *Snapshot) Rank(e *entity.Entity) *int { return s.rankIn(rankNow, e) }
 
 // RankChange is how many places the entity rose over the period, or nil if it lacks either rank.
 func (s *Snapshot) RankChange(e *entity.Entity, period entity.Period) *int {
-	now, before := s.Rank(e), s.placeIn(rankBefore[period], e)
+	now := s.Rank(e)
+	before := s.rankIn(rankBefore[period], e)
 	if now == nil || before == nil {
 		return nil
 	}

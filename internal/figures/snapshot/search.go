@@ -35,7 +35,8 @@ func (s Search) Relevance() Order {
 }
 
 func (s Search) tier(e *entity.Entity) int {
-	name, id := strings.ToLower(e.Name), strings.ToLower(string(e.ID))
+	name := strings.ToLower(e.Name)
+	id := strings.ToLower(string(e.ID))
 	nameWords := strings.FieldsFunc(name, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 	tiers := []bool{
 		name == s.phrase || id == s.phrase || strings.HasSuffix(id, ":"+s.phrase) || strings.HasSuffix(id, "/"+s.phrase),

@@ -10,7 +10,7 @@ import (
 func (s *Snapshot) Moment() time.Time { return s.At }
 
 // CurrentEntities is Current, for the packages that must not depend on this one.
-func (s *Source) CurrentEntities() (entity.Set, error) {
+func (s *Loader) CurrentEntities() (entity.Set, error) {
 	current, err := s.Current()
 	if err != nil {
 		return nil, err

@@ -77,11 +77,13 @@ func (s *Snapshot) rewound(at time.Time, generation uint64, changed []*entity.En
 func (s *Snapshot) merged(at time.Time, generation uint64, changed []*entity.Entity) (*Snapshot, func(fact.Kind, sorted) sorted) {
 	sortByID(changed)
 	var old []*entity.Entity
-	merged, rest := make([]*entity.Entity, 0, len(s.entities)+len(changed)), s.entities
+	merged := make([]*entity.Entity, 0, len(s.entities)+len(changed))
+	rest := s.entities
 	for _, e := range changed {
 		i, replaces := slices.BinarySearchFunc(rest, e, byID)
 		merged = append(merged, rest[:i]...)
-		if rest = rest[i:]; replaces {
+		rest = rest[i:]
+		if replaces {
 			old, rest = append(old, rest[0]), rest[1:]
 		}
 		if !e.Absent {

@@ -19,12 +19,12 @@ type view struct {
 type viewKey struct{}
 
 // Pin makes a context in which CurrentIn always gives the same snapshot, and so does At for each moment.
-func (s *Source) Pin(ctx context.Context) context.Context {
+func (s *Loader) Pin(ctx context.Context) context.Context {
 	return context.WithValue(ctx, viewKey{}, &view{current: sync.OnceValues(s.Current)})
 }
 
 // CurrentIn is the snapshot that the context has pinned, or else the newest.
-func (s *Source) CurrentIn(ctx context.Context) (*Snapshot, error) {
+func (s *Loader) CurrentIn(ctx context.Context) (*Snapshot, error) {
 	if v, pinned := ctx.Value(viewKey{}).(*view); pinned {
 		return v.current()
 	}
@@ -32,7 +32,7 @@ func (s *Source) CurrentIn(ctx context.Context) (*Snapshot, error) {
 }
 
 // At is the snapshot for a moment, computed from the facts stored so far.
-func (s *Source) At(ctx context.Context, t time.Time) (*Snapshot, error) {
+func (s *Loader) At(ctx context.Context, t time.Time) (*Snapshot, error) {
 	t = fact.Moment(t)
 	v, pinned := ctx.Value(viewKey{}).(*view)
 	if !pinned {

@@ -128,11 +128,13 @@ var latest = time.Date(2100, time.January, 1, 0, 0, 0, 0, time.UTC)
 
 // bound reads one end of a range. A bare date is moved by dayOffset, so that the last day named is included.
 func bound(name, text string, otherwise time.Time, dayOffset time.Duration) (time.Time, error) {
-	if text = strings.TrimSpace(text); text == "" {
+	text = strings.TrimSpace(text)
+	if text == "" {
 		return otherwise, nil
 	}
 	t, err := time.Parse(time.DateOnly, text)
-	if t = t.Add(dayOffset); err != nil {
+	t = t.Add(dayOffset)
+	if err != nil {
 		// An unescaped + in a URL arrives as a space.
 		t, err = time.Parse(time.RFC3339, strings.ReplaceAll(text, " ", "+"))
 	}

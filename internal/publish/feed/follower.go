@@ -118,7 +118,8 @@ func (f *Follower) join(ctx context.Context, head uint64) {
 	}
 	// It works for every subscriber, so it takes nothing from the first but the log.
 	running, stop := context.WithCancel(zerolog.Ctx(ctx).WithContext(context.Background()))
-	f.tail, f.stop = &tail{after: head, head: head, moved: make(chan struct{})}, stop
+	f.tail = &tail{after: head, head: head, moved: make(chan struct{})}
+	f.stop = stop
 	go f.run(running, f.tail)
 }
 
@@ -152,7 +153,8 @@ func (f *Follower) extend(ctx context.Context, t *tail, head uint64) (*tail, err
 	}
 	next := &tail{after: t.after, head: upTo, changes: append(t.changes, changes...), moved: make(chan struct{})}
 	if extra := len(next.changes) - f.kept; extra > f.kept {
-		next.after, next.changes = next.changes[extra-1].Sequence, slices.Clone(next.changes[extra:])
+		next.after = next.changes[extra-1].Sequence
+		next.changes = slices.Clone(next.changes[extra:])
 	}
 	f.mu.Lock()
 	defer f.mu.Unlock()

@@ -3,40 +3,37 @@ package feed
 import (
 	"context"
 	"slices"
-	"time"
 
 	"assay/internal/domain/fact"
-	"assay/internal/store/clickhouse"
 )
 
 // schedulesBack is how many of a service's newest schedules are searched for the start or end of an opt-out.
 const schedulesBack = 100
 
-// optOutChanges gives the starts and ends of the opt-outs of services with a new schedule.
-func (w *Writer) optOutChanges(ctx context.Context, stored clickhouse.Stored, until time.Time) ([]fact.Change, error) {
-	st := w.Market.Deriver.Store
-	ids, err := st.Accounts.RescheduledOptOuts(ctx, stored)
+// detectOptOuts logs the starts and ends of the opt-outs of services with a new schedule.
+func detectOptOuts(ctx context.Context, s *step) error {
+	ids, err := s.store.Facts.RescheduledOptOuts(ctx, s.stored)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	var changes []fact.Change
 	for batch := range slices.Chunk(ids, servicesPerQuery) {
-		histories, err := st.Facts.ScheduleHistory(ctx, batch, until.Add(fact.MaxLead), schedulesBack)
+		histories, err := s.store.Facts.ScheduleHistory(ctx, batch, s.snap.At.Add(fact.MaxLead), schedulesBack)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		for _, id := range batch {
 			optedOut := false
-			for _, s := range slices.Backward(histories[id]) {
-				switch stopped := s.Rule == fact.RuleOptedOut; {
+			for _, schedule := range slices.Backward(histories[id]) {
+				switch stopped := schedule.Rule == fact.RuleOptedOut; {
 				case stopped && !optedOut:
-					changes = append(changes, fact.Change{Type: fact.ChangeOptedOut, Entity: id, At: s.At})
+					changes = append(changes, fact.Change{Type: fact.ChangeOptedOut, Entity: id, At: schedule.At})
 				case optedOut && !stopped:
-					changes = append(changes, fact.Change{Type: fact.ChangeOptOutEnded, Entity: id, At: s.At})
+					changes = append(changes, fact.Change{Type: fact.ChangeOptOutEnded, Entity: id, At: schedule.At})
 				}
-				optedOut = s.Rule == fact.RuleOptedOut
+				optedOut = schedule.Rule == fact.RuleOptedOut
 			}
 		}
 	}
-	return changes, nil
+	return s.log(ctx, changes)
 }

@@ -5,29 +5,26 @@ import (
 	"slices"
 
 	"assay/internal/domain/fact"
-	"assay/internal/figures/snapshot"
-	"assay/internal/store/generations"
 )
 
 // restateVerdicts keeps the feed's last word on a service equal to its health. A probe that arrives late or is
 // corrected can undo a flip that the feed has already logged, or log an old flip after a newer one.
-func (w *Writer) restateVerdicts(ctx context.Context, last, snap *snapshot.Snapshot, services []generations.Touch) error {
-	st := w.Market.Deriver.Store
+func restateVerdicts(ctx context.Context, s *step) error {
 	var late []fact.ID
-	for _, touch := range services {
-		if last == nil || !touch.Earliest.After(lastCheckedIn(last, touch.Entity)) {
-			late = append(late, touch.Entity)
+	for _, dirty := range s.probed {
+		if s.last == nil || !dirty.Earliest.After(lastCheckedIn(s.last, dirty.Entity)) {
+			late = append(late, dirty.Entity)
 		}
 	}
 	for batch := range slices.Chunk(late, servicesPerQuery) {
-		said, err := st.Journal.LastFlips(ctx, batch)
+		said, err := s.store.Journal.LastFlips(ctx, batch)
 		if err != nil {
 			return err
 		}
 		if len(said) == 0 {
 			continue
 		}
-		records, err := st.Facts.ProbeRecords(ctx, batch, snap.At)
+		records, err := s.store.Facts.ProbeRecords(ctx, batch, s.snap.At)
 		if err != nil {
 			return err
 		}
@@ -38,10 +35,10 @@ func (w *Writer) restateVerdicts(ctx context.Context, last, snap *snapshot.Snaps
 				verdict = fact.ChangePassing
 			}
 			if record.Count > 0 && verdict != flip.Type {
-				changes = append(changes, fact.Change{Type: verdict, Entity: flip.Entity, At: snap.At, Detail: "late or corrected checks"})
+				changes = append(changes, fact.Change{Type: verdict, Entity: flip.Entity, At: s.snap.At, Detail: "late or corrected checks"})
 			}
 		}
-		if err := st.Journal.AppendChanges(ctx, snap.Generation, changes); err != nil {
+		if err := s.log(ctx, changes); err != nil {
 			return err
 		}
 	}

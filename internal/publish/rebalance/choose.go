@@ -28,7 +28,8 @@ func rebalanceOf(index scoring.Index, then *snapshot.Snapshot, before []fact.Reb
 	members := eligible[:min(index.Size, len(eligible))]
 	r := fact.Rebalance{Index: index.ID, At: then.At, Revision: 1}
 	for _, member := range members {
-		r.Members, r.Scores = append(r.Members, member.ID), append(r.Scores, member.Score)
+		r.Members = append(r.Members, member.ID)
+		r.Scores = append(r.Scores, member.Score)
 	}
 	var former []string
 	if i := slices.IndexFunc(before, func(r fact.Rebalance) bool { return r.Index == index.ID }); i >= 0 {

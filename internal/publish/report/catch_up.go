@@ -24,34 +24,34 @@ const (
 	catchUpWeeks = 53
 	// maxWait is the longest that the server waits for a whole round without late facts before it tries anyway.
 	maxWait     = 15 * time.Minute
-	lookEvery   = 10 * time.Second
+	pollEvery   = 10 * time.Second
 	leaseLength = 20 * time.Second
 )
 
 // Run catches up whenever this process can get the lease, until ctx ends.
 func (p *Publisher) Run(ctx context.Context, client *redis.Client, log zerolog.Logger) {
-	lease.Repeat(ctx, client, lease.Job{Name: "weekly-reports", Length: leaseLength, Every: lookEvery, Step: p.CatchUp}, log)
+	lease.Repeat(ctx, client, lease.Job{Name: "weekly-reports", Length: leaseLength, Every: pollEvery, Step: p.CatchUp}, log)
 }
 
-// look is what the publisher remembers of computing a week, or the rebalances.
-type look struct {
+// progress is what the publisher remembers of computing a week, or the rebalances.
+type progress struct {
 	generation uint64      // in which it was last found right; 0 for never
 	dueAt      time.Time   // of a slight change that was put off; zero with none
 	tries      []time.Time // of the last day
 }
 
-// rested doubles the pause with each try of the last day. So an import is followed at once,
+// backedOff doubles the pause with each try of the last day. So an import is followed at once,
 // and a steady trickle of late facts costs about ten computations a day.
-func (l *look) rested(now time.Time) bool {
+func (l *progress) backedOff(now time.Time) bool {
 	l.tries = slices.DeleteFunc(l.tries, func(t time.Time) bool { return now.Sub(t) > 24*time.Hour })
-	return len(l.tries) == 0 || now.Sub(l.tries[len(l.tries)-1]) >= lookEvery<<(len(l.tries)-1)
+	return len(l.tries) == 0 || now.Sub(l.tries[len(l.tries)-1]) >= pollEvery<<(len(l.tries)-1)
 }
 
 // round is one CatchUp's view of the facts that have come. It keeps its first error.
 type round struct {
 	now      time.Time
 	previous uint64 // the newest generation in the round before
-	patient  bool
+	mayWait  bool
 	waiting  bool
 	load     func(generation uint64) (*time.Time, error)
 	earliest map[uint64]*time.Time
@@ -69,13 +69,13 @@ func (r *round) reaches(generation uint64, t time.Time) bool {
 }
 
 // due tells whether to compute something that depends on the facts up to t.
-func (r *round) due(l *look, t time.Time) bool {
+func (r *round) due(l *progress, t time.Time) bool {
 	outdated := l.generation == 0 || !l.dueAt.IsZero() && !r.now.Before(l.dueAt) || r.reaches(l.generation, t)
-	if !outdated || !l.rested(r.now) {
+	if !outdated || !l.backedOff(r.now) {
 		return false
 	}
 	// While such facts are still coming in, as during an import, it waits for the next round.
-	if r.patient && r.reaches(r.previous, t) {
+	if r.mayWait && r.reaches(r.previous, t) {
 		r.waiting = true
 		return false
 	}
@@ -84,14 +84,17 @@ func (r *round) due(l *look, t time.Time) bool {
 
 // CatchUp publishes the finished weeks that have no report, and revises the rebalances and reports that late facts have changed.
 func (p *Publisher) CatchUp(ctx context.Context) error {
-	st, now := p.Market.Deriver.Store, p.Market.Clock.Now()
+	st := p.Market.Deriver.Store
+	now := p.Market.Clock.Now()
 	generation, err := st.Generations.LatestGeneration(ctx)
 	if err != nil {
 		return err
 	}
 	r := &round{
-		now: now, previous: p.seen, patient: now.Sub(p.unhindered) < maxWait, earliest: map[uint64]*time.Time{},
-		load: func(generation uint64) (*time.Time, error) { return st.Generations.EarliestNewsSince(ctx, generation) },
+		now: now, previous: p.seen, mayWait: now.Sub(p.lastUndelayed) < maxWait, earliest: map[uint64]*time.Time{},
+		load: func(generation uint64) (*time.Time, error) {
+			return st.Generations.EarliestNewFactSince(ctx, generation)
+		},
 	}
 	monday := scoring.LastRebalance(now)
 	indexesDue := r.due(&p.indexes, monday)
@@ -101,7 +104,7 @@ func (p *Publisher) CatchUp(ctx context.Context) error {
 	}
 	p.seen = generation.Number
 	if !r.waiting {
-		p.unhindered = now
+		p.lastUndelayed = now
 	}
 	if indexesDue {
 		outdated, err := rebalance.Log{Market: p.Market}.Revise(ctx, fact.Earliest, monday)
@@ -126,7 +129,7 @@ func (p *Publisher) examine(ctx context.Context, c *computer, week Week, generat
 	if err := p.checkSettled(ctx, week, generation.Watermark); err != nil {
 		return err
 	}
-	l := p.lookAt(week.String())
+	l := p.progressOf(week.String())
 	newest, putOff, err := p.publish(ctx, c, week, generation)
 	if err == nil || errors.Is(err, ErrUnsettled) {
 		l.tries = append(l.tries, p.Market.Clock.Now())
@@ -134,19 +137,20 @@ func (p *Publisher) examine(ctx context.Context, c *computer, week Week, generat
 	if err != nil {
 		return err
 	}
-	l.generation, l.dueAt = generation.Number, time.Time{}
+	l.generation = generation.Number
+	l.dueAt = time.Time{}
 	if putOff {
 		l.dueAt = newest.PublishedAt.Add(revisionGap)
 	}
 	return nil
 }
 
-func (p *Publisher) lookAt(week string) *look {
+func (p *Publisher) progressOf(week string) *progress {
 	if p.weeks == nil {
-		p.weeks = map[string]*look{}
+		p.weeks = map[string]*progress{}
 	}
 	if p.weeks[week] == nil {
-		p.weeks[week] = &look{}
+		p.weeks[week] = &progress{}
 	}
 	return p.weeks[week]
 }
@@ -163,12 +167,12 @@ func (p *Publisher) dueWeeks(ctx context.Context, r *round) (due []Week, err err
 	}
 	revisions, err := st.Journal.ReportRevisions(ctx)
 	for _, stored := range revisions {
-		l := p.lookAt(stored.Week)
+		l := p.progressOf(stored.Week)
 		l.generation = max(l.generation, stored.Generation)
 	}
 	week := WeekOf(r.now.Add(-settleDelay)).Previous()
 	for n := 0; week.End().After(*p.began); n, week = n+1, week.Previous() {
-		if (n < catchUpWeeks || p.weeks[week.String()] != nil) && r.due(p.lookAt(week.String()), week.End()) {
+		if (n < catchUpWeeks || p.weeks[week.String()] != nil) && r.due(p.progressOf(week.String()), week.End()) {
 			due = append(due, week)
 		}
 	}

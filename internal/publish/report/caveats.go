@@ -20,7 +20,7 @@ func (n *notes) add(applies bool, format string, args ...any) {
 }
 
 // caveats says what could mislead a reader who compares the two weeks.
-func caveats(now, then *sheet) []string {
+func caveats(now, then *weekFigures) []string {
 	n := notes{}
 	opening := now.opening()
 	n.add(opening, "Records begin in this week, so everything counts as new and there is no week before to compare with.")
@@ -29,7 +29,8 @@ func caveats(now, then *sheet) []string {
 		n.addCheckGaps(kind, now, then)
 	}
 	n.addReadingGaps(now)
-	sources, methods := additions(now.after.sources, now.before.sources), additions(now.methods, then.methods)
+	sources := additions(now.after.sources, now.before.sources)
+	methods := additions(now.methods, then.methods)
 	n.add(!opening && sources != "", "New sources add entities that may have existed long before: %s.", sources)
 	n.add(len(then.methods) > 0 && methods != "", "Check methods that were not used the week before may judge differently: %s.", methods)
 	failed := map[string]bool{}
@@ -43,10 +44,13 @@ func caveats(now, then *sheet) []string {
 	return n
 }
 
-func (n *notes) addCheckGaps(kind fact.Kind, now, then *sheet) {
-	key, days := string(kind), now.gaps.observedDays[kind]
-	name, missed := kindNames[key], now.find(checks.ID, key, "missed")
-	unchecked, stale := now.find(services.ID, key, "unchecked"), now.find(services.ID, key, "stale")
+func (n *notes) addCheckGaps(kind fact.Kind, now, then *weekFigures) {
+	key := string(kind)
+	days := now.gaps.observedDays[kind]
+	name := kindNames[key]
+	missed := now.find(checks.ID, key, "missed")
+	unchecked := now.find(services.ID, key, "unchecked")
+	stale := now.find(services.ID, key, "stale")
 	n.add(unchecked.observed() && days == 0, "No checks of %s were made this week, so how they did in it is unknown.", name)
 	// With a schedule, the missed checks say more.
 	n.add(days > 0 && days < daysPerWeek && missed.Value == nil, "Checks of %s were made on only %d of the 7 days.", name, days)
@@ -56,13 +60,15 @@ func (n *notes) addCheckGaps(kind fact.Kind, now, then *sheet) {
 	n.add(*stale.Value > 0, "%s %s had no recent check at the week's end. They count as neither working nor failing.", stale.outOf(), name)
 }
 
-func (n *notes) addReadingGaps(now *sheet) {
+func (n *notes) addReadingGaps(now *weekFigures) {
 	for _, kind := range []fact.Kind{fact.Application, fact.FoundationModel} {
-		name, days := kindNames[string(kind)], now.gaps.observedDays[kind]
+		name := kindNames[string(kind)]
+		days := now.gaps.observedDays[kind]
 		n.add(now.gaps.scoredKinds[kind] && days == 0, "No signals of %s were read this week, so their scores rest on older readings or on benchmarks alone.", name)
 		n.add(days > 0 && days < daysPerWeek, "Signals of %s were read on only %d of the 7 days.", name, days)
 	}
-	expired, unmeasured := len(now.gaps.expired), len(now.gaps.unmeasured)
+	expired := len(now.gaps.expired)
+	unmeasured := len(now.gaps.unmeasured)
 	n.add(expired > 0, "Scores that became unknown because their readings expired: %d.", expired)
 	n.add(unmeasured > 0, "Scores that moved mostly because readings began, expired or were not renewed: %d. They are not among the movers.", unmeasured)
 	for _, index := range slices.Sorted(maps.Keys(now.gaps.unrated)) {

@@ -34,11 +34,11 @@ type serviceState struct {
 type computer struct {
 	market   market.Market
 	censuses map[time.Time]*census
-	sheets   map[time.Time]*sheet
+	byWeek   map[time.Time]*weekFigures
 }
 
 func newComputer(m market.Market) *computer {
-	return &computer{market: m, censuses: map[time.Time]*census{}, sheets: map[time.Time]*sheet{}}
+	return &computer{market: m, censuses: map[time.Time]*census{}, byWeek: map[time.Time]*weekFigures{}}
 }
 
 func (c *computer) censusAt(ctx context.Context, t time.Time) (*census, error) {
@@ -79,8 +79,8 @@ func (c *census) add(e *entity.Entity, t time.Time) {
 	}
 }
 
-// sheet is one week's own figures, before they are set beside another's.
-type sheet struct {
+// weekFigures is one week's own figures, before they are set beside another's.
+type weekFigures struct {
 	market        market.Market
 	week          Week
 	before, after *census
@@ -93,13 +93,13 @@ type sheet struct {
 	gaps      gaps
 }
 
-func (s *sheet) add(section Section, key, metric string, value, denominator *float64) *Figure {
+func (s *weekFigures) add(section Section, key, metric string, value, denominator *float64) *Figure {
 	s.figures = append(s.figures, Figure{Section: section.ID, Key: key, Metric: metric, Value: value, Denominator: denominator})
 	return &s.figures[len(s.figures)-1]
 }
 
-// find gives a figure without a value if the sheet has none of that name.
-func (s *sheet) find(section, key, metric string) Figure {
+// find gives a figure without a value if the week has none of that name.
+func (s *weekFigures) find(section, key, metric string) Figure {
 	for _, f := range s.figures {
 		if f.Section == section && f.Key == key && f.Metric == metric {
 			return f
@@ -118,11 +118,11 @@ func countIf[N int | uint64](observed bool, n N) *float64 {
 
 func number[N int | int64 | uint32 | uint64](n N) *float64 { return new(float64(n)) }
 
-func (c *computer) sheetOf(ctx context.Context, week Week) (s *sheet, err error) {
-	if known := c.sheets[week.Start]; known != nil {
+func (c *computer) figuresOf(ctx context.Context, week Week) (s *weekFigures, err error) {
+	if known := c.byWeek[week.Start]; known != nil {
 		return known, nil
 	}
-	s = &sheet{market: c.market, week: week, checks: []KindChecks{}, methods: map[string]bool{}}
+	s = &weekFigures{market: c.market, week: week, checks: []KindChecks{}, methods: map[string]bool{}}
 	if s.after, err = c.censusAt(ctx, week.End()); err != nil || s.after.entities == 0 {
 		return s, err
 	}
@@ -131,34 +131,35 @@ func (c *computer) sheetOf(ctx context.Context, week Week) (s *sheet, err error)
 			return nil, err
 		}
 	}
-	s.after.scored = nil // the larger part of a census, which no other sheet reads, goes before the next is taken
+	s.after.scored = nil // the larger part of a census, which no other week reads, goes before the next is taken
 	if s.before, err = c.censusAt(ctx, week.Start); err != nil {
 		return nil, err
 	}
 	s.addServices()
-	c.sheets[week.Start] = s
+	c.byWeek[week.Start] = s
 	return s, nil
 }
 
 // content is nil for a week by whose end nothing was recorded.
 func (c *computer) content(ctx context.Context, week Week) (*Content, error) {
 	maps.DeleteFunc(c.censuses, func(t time.Time, _ *census) bool { return t.After(week.End()) })
-	maps.DeleteFunc(c.sheets, func(start time.Time, _ *sheet) bool { return start.After(week.Start) })
-	now, err := c.sheetOf(ctx, week)
+	maps.DeleteFunc(c.byWeek, func(start time.Time, _ *weekFigures) bool { return start.After(week.Start) })
+	now, err := c.figuresOf(ctx, week)
 	if err != nil || now.after.entities == 0 {
 		return nil, err
 	}
-	then, err := c.sheetOf(ctx, week.Previous())
+	then, err := c.figuresOf(ctx, week.Previous())
 	if err != nil {
 		return nil, err
 	}
 	content := &Content{Checks: now.checks, Figures: beside(now, then)}
-	content.Headlines, content.Caveats = headlines(content.Figures, now, then), caveats(now, then)
+	content.Headlines = headlines(content.Figures, now, then)
+	content.Caveats = caveats(now, then)
 	return content, nil
 }
 
 // beside gives a week's figures in the order of the sections, each with the same figure of the week before.
-func beside(now, then *sheet) []Figure {
+func beside(now, then *weekFigures) []Figure {
 	own := Content{Figures: append(now.largestOutages(then), now.figures...)}
 	figures := []Figure{}
 	for _, section := range sections {

@@ -21,7 +21,7 @@ type gaps struct {
 	unrated      map[string]int      // by index, the members without a score
 }
 
-func (s *sheet) findGaps(ctx context.Context) error {
+func (s *weekFigures) findGaps(ctx context.Context) error {
 	s.gaps = gaps{
 		scoredKinds: map[fact.Kind]bool{}, expired: map[fact.ID]bool{}, unmeasured: map[fact.ID]bool{},
 		testedRules: map[string]bool{}, turnover: map[string][]string{}, unrated: map[string]int{},
@@ -53,4 +53,4 @@ func (g *gaps) noteIndex(x market.Index) {
 }
 
 // opening tells whether the records begin in the week.
-func (s *sheet) opening() bool { return s.before.entities == 0 }
+func (s *weekFigures) opening() bool { return s.before.entities == 0 }

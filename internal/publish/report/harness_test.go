@@ -11,6 +11,7 @@ import (
 	"assay/internal/domain/fact"
 	"assay/internal/figures/derive"
 	"assay/internal/figures/market"
+	"assay/internal/figures/refresh"
 	"assay/internal/store"
 	"assay/internal/store/facts"
 	"assay/internal/testkit/storetest"
@@ -32,14 +33,14 @@ type harness struct {
 	t         *testing.T
 	store     *store.Store
 	clock     *clockwork.FakeClock
-	refresher *derive.Refresher
+	refresher *refresh.Refresher
 }
 
 // newHarness begins an hour after testWeek.
 func newHarness(t *testing.T) harness {
 	s, clock := storetest.New(t), clockwork.NewFakeClockAt(testWeek.End().Add(time.Hour))
 	deriver := derive.Deriver{Store: s}
-	return harness{&Publisher{Market: market.Market{Deriver: deriver, Clock: clock}}, t, s, clock, derive.NewRefresher(deriver, clock)}
+	return harness{&Publisher{Market: market.Market{Deriver: deriver, Clock: clock}}, t, s, clock, refresh.NewRefresher(deriver, clock)}
 }
 
 func (h harness) refresh() {

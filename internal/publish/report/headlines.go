@@ -32,7 +32,7 @@ func weightOf(value, expected float64) float64 {
 }
 
 // comparison words the changes from one week to the next.
-type comparison struct{ now, then *sheet }
+type comparison struct{ now, then *weekFigures }
 
 // share words a part of what was observed. It compares shares, so that checking more or less is no change.
 func (c comparison) share(f, before Figure, format string) headline {
@@ -53,7 +53,7 @@ func (c comparison) share(f, before Figure, format string) headline {
 func (f Figure) observed() bool { return f.Value != nil && f.Denominator != nil && *f.Denominator > 0 }
 
 // working is out of the services whose health is known.
-func (s *sheet) working(kind string) Figure {
+func (s *weekFigures) working(kind string) Figure {
 	f := s.find(services.ID, kind, "working")
 	if f.Value != nil {
 		f.Denominator = new(*f.Value + *s.find(services.ID, kind, "failing").Value)
@@ -71,7 +71,8 @@ func events(f Figure, format string, args ...any) headline {
 
 // headlineOf words a figure. driver is the figure that follows it.
 func (c comparison) headlineOf(f, driver Figure) headline {
-	kind, before := kindNames[f.Key], c.then.find(f.Section, f.Key, f.Metric)
+	kind := kindNames[f.Key]
+	before := c.then.find(f.Section, f.Key, f.Metric)
 	switch f.Section + " " + f.Metric {
 	case "checks failed":
 		return c.share(f, before, "Failed checks of %s: %s")
@@ -119,7 +120,7 @@ func (c comparison) turnoverMeasured(index string) bool {
 }
 
 // headlines words the largest changes. Each section has one before any has a second.
-func headlines(figures []Figure, now, then *sheet) []string {
+func headlines(figures []Figure, now, then *weekFigures) []string {
 	type candidate struct {
 		headline
 		section string

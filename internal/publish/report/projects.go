@@ -18,11 +18,11 @@ import (
 var fullScore = new(100.0)
 
 // openBounds turn the week's start ≤ t < end into from < t ≤ to.
-func (s *sheet) openBounds() (from, to time.Time) {
+func (s *weekFigures) openBounds() (from, to time.Time) {
 	return s.week.Start.Add(-time.Millisecond), s.week.End().Add(-time.Millisecond)
 }
 
-func (s *sheet) addMovers(ctx context.Context) error {
+func (s *weekFigures) addMovers(ctx context.Context) error {
 	moved, err := s.market.Movers(ctx, s.after.scored, market.MoverQuery{Period: entity.Week, Direction: market.Either, Limit: math.MaxInt})
 	moved = slices.DeleteFunc(moved, func(m market.Mover) bool {
 		unmeasured := m.Measured/m.Change < 0.5
@@ -39,7 +39,7 @@ func (s *sheet) addMovers(ctx context.Context) error {
 	return err
 }
 
-func (s *sheet) addAdmissions(ctx context.Context) error {
+func (s *weekFigures) addAdmissions(ctx context.Context) error {
 	from, to := s.openBounds()
 	judgements, err := s.market.Deriver.Store.Catalog.Admissions(ctx, from, to)
 	var admitted []*entity.Entity
@@ -66,7 +66,7 @@ func countOfKind(entities []*entity.Entity, kind fact.Kind) *float64 {
 	return number(count)
 }
 
-func (s *sheet) addFlags(ctx context.Context) error {
+func (s *weekFigures) addFlags(ctx context.Context) error {
 	from, to := s.openBounds()
 	shown := slices.Collect(s.after.scored.All())
 	episodes, err := s.market.Flags(ctx, shown, from, to)
@@ -89,7 +89,7 @@ func (s *sheet) addFlags(ctx context.Context) error {
 }
 
 // addIndexes revises Monday's rebalances first, so that they come from the same facts as the other figures.
-func (s *sheet) addIndexes(ctx context.Context) error {
+func (s *weekFigures) addIndexes(ctx context.Context) error {
 	monday := scoring.LastRebalance(s.week.End())
 	log := rebalance.Log{Market: s.market}
 	if _, err := log.Revise(ctx, monday, monday); err != nil {

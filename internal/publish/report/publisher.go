@@ -26,11 +26,11 @@ type Publisher struct {
 	Market    market.Market
 	Simulated bool
 
-	began      *time.Time       // the date of the first fact
-	seen       uint64           // the newest generation at the last CatchUp
-	unhindered time.Time        // the last CatchUp at which nothing had to wait
-	weeks      map[string]*look // by name
-	indexes    look
+	began         *time.Time           // the date of the first fact
+	seen          uint64               // the newest generation at the last CatchUp
+	lastUndelayed time.Time            // the last CatchUp at which nothing had to wait
+	weeks         map[string]*progress // by name
+	indexes       progress
 }
 
 // Publish gives a finished week's newest revision. It makes one first if there is none, or if the facts now say something else.
@@ -59,8 +59,8 @@ func (p *Publisher) Publish(ctx context.Context, week Week) (*Report, error) {
 // checkSettled fails if a fact dated by the week's end was stored after the cut-off. A report takes many queries,
 // and only this check after the last of them shows that they all read the same facts.
 func (p *Publisher) checkSettled(ctx context.Context, week Week, cutOff time.Time) error {
-	late, err := p.Market.Deriver.Store.Generations.Arrivals(ctx, clickhouse.Stored{After: cutOff, UpTo: cutOff.AddDate(100, 0, 0)})
-	if slices.ContainsFunc(late, func(a generations.Arrival) bool { return !a.Earliest.After(week.End()) }) {
+	late, err := p.Market.Deriver.Store.Generations.NewFactsWithin(ctx, clickhouse.Stored{After: cutOff, UpTo: cutOff.AddDate(100, 0, 0)})
+	if slices.ContainsFunc(late, func(a generations.NewFacts) bool { return !a.Earliest.After(week.End()) }) {
 		return ErrUnsettled
 	}
 	return err

@@ -34,10 +34,10 @@ func TestAnImportRevisesIndexAndReportOnceItHasSettled(t *testing.T) {
 
 	for i, id := range []fact.ID{"app:b", "app:c"} {
 		h.readDaily(id, "github_stars", -2, 6, float64(200+i), 0)
-		require.EqualValues(t, 1, h.round(lookEvery).Revision)
+		require.EqualValues(t, 1, h.round(pollEvery).Revision)
 		require.Equal(t, []string{"app:a"}, h.members())
 	}
-	revised := h.round(lookEvery)
+	revised := h.round(pollEvery)
 	require.EqualValues(t, 2, revised.Revision)
 	require.Contains(t, lines(revised), "indexes TAPE-100 came: 3 of 3")
 	require.Equal(t, []string{"app:c", "app:b", "app:a"}, h.members())
@@ -96,8 +96,8 @@ func TestASlightChangeWaitsADay(t *testing.T) {
 	storetest.Insert(t, h.store, facts.Probes, probes[:200]...)
 	h.round(0)
 	storetest.Insert(t, h.store, facts.Probes, probes[200])
-	h.round(lookEvery)
-	require.EqualValues(t, 1, h.round(lookEvery).Revision)
+	h.round(pollEvery)
+	require.EqualValues(t, 1, h.round(pollEvery).Revision)
 	require.Contains(t, lines(h.round(day)), "checks API_SERVICE passed: 201 of 201")
 }
 
@@ -115,10 +115,10 @@ func TestTheServerRevisesAReportOfAnyAge(t *testing.T) {
 }
 
 func TestATrickleOfLateFactsIsComputedAboutTenTimesADay(t *testing.T) {
-	var l look
+	var l progress
 	tries := 0
-	for now := onDay(0); now.Before(onDay(10)); now = now.Add(lookEvery) {
-		if l.rested(now) {
+	for now := onDay(0); now.Before(onDay(10)); now = now.Add(pollEvery) {
+		if l.backedOff(now) {
 			l.tries = append(l.tries, now)
 			tries++
 		}

@@ -16,7 +16,7 @@ import (
 
 var measuredKinds = []fact.Kind{fact.MCPServer, fact.X402Service, fact.APIService}
 
-func (s *sheet) addChecks(ctx context.Context) error {
+func (s *weekFigures) addChecks(ctx context.Context) error {
 	byPrefix, err := s.market.Deriver.Store.Analytics.ChecksByPrefix(ctx, s.week.span())
 	if err != nil {
 		return err
@@ -38,14 +38,17 @@ func (s *sheet) addChecks(ctx context.Context) error {
 	return nil
 }
 
-func (s *sheet) addKindChecks(kind fact.Kind, c analytics.PrefixChecks, slots *slotCount) {
-	key, made := string(kind), number(c.Passed+c.Failed)
+func (s *weekFigures) addKindChecks(kind fact.Kind, c analytics.PrefixChecks, slots *slotCount) {
+	key := string(kind)
+	made := number(c.Passed + c.Failed)
 	summary := KindChecks{Kind: kind, Passed: int(c.Passed), Failed: int(c.Failed)}
 	s.add(checks, key, "passed", number(c.Passed), made)
 	s.add(checks, key, "failed", number(c.Failed), made)
 	missed := s.add(checks, key, "missed", nil, nil)
 	if slots != nil {
-		summary.Missed, missed.Value, missed.Denominator = &slots.missed, number(slots.missed), number(slots.expected)
+		summary.Missed = &slots.missed
+		missed.Value = number(slots.missed)
+		missed.Denominator = number(slots.expected)
 	}
 	s.checks = append(s.checks, summary)
 	for i, metric := range []string{"p50_ms", "p95_ms"} {
@@ -63,7 +66,7 @@ func (s *sheet) addKindChecks(kind fact.Kind, c analytics.PrefixChecks, slots *s
 type slotCount struct{ expected, missed int }
 
 // slotsByKind has no entry for a kind without any schedule.
-func (s *sheet) slotsByKind(ctx context.Context) (map[fact.Kind]*slotCount, error) {
+func (s *weekFigures) slotsByKind(ctx context.Context) (map[fact.Kind]*slotCount, error) {
 	counts := map[fact.Kind]*slotCount{}
 	reach := clickhouse.Span{Start: fact.Monthly.SlotStart(s.week.Start), End: s.week.End()} // the longest slot that can end in the week
 	err := s.market.Deriver.Store.Analytics.EachCoverage(ctx, reach, func(c analytics.Coverage) {
@@ -86,7 +89,8 @@ func (n *slotCount) add(c analytics.Coverage, week Week) {
 		for next < len(c.Times) && c.Intervals[next] == c.Intervals[i] {
 			next++
 		}
-		interval, until := fact.Interval(c.Intervals[i]), week.End()
+		interval := fact.Interval(c.Intervals[i])
+		until := week.End()
 		if next < len(c.Times) {
 			until = c.Times[next]
 		}
@@ -95,7 +99,8 @@ func (n *slotCount) add(c analytics.Coverage, week Week) {
 			start = interval.AddSlots(c.Times[i].Add(-time.Millisecond), 1)
 		}
 		for end := interval.AddSlots(start, 1); interval != fact.Never && !end.After(until); start, end = end, interval.AddSlots(end, 1) {
-			if n.expected++; !probedWithin(hours, start, end) {
+			n.expected++
+			if !probedWithin(hours, start, end) {
 				n.missed++
 			}
 		}
@@ -114,7 +119,7 @@ func probedWithin(hours map[int64]uint32, start, end time.Time) bool {
 	return false
 }
 
-func (s *sheet) addServices() {
+func (s *weekFigures) addServices() {
 	for _, kind := range measuredKinds {
 		var present, fresh, former, gone int
 		health := map[entity.Health]int{}
@@ -158,7 +163,7 @@ type providerChecks struct {
 }
 
 // addOutages leaves out services that never worked, which would otherwise fill the list every week.
-func (s *sheet) addOutages(ctx context.Context) error {
+func (s *weekFigures) addOutages(ctx context.Context) error {
 	byService, err := s.market.Deriver.Store.Analytics.ChecksByService(ctx, s.week.span())
 	s.providers = map[string]*providerChecks{}
 	for _, c := range byService {
@@ -170,21 +175,24 @@ func (s *sheet) addOutages(ctx context.Context) error {
 			s.providers[name] = &providerChecks{}
 		}
 		p := s.providers[name]
-		p.checks, p.failed, p.longestSeconds = p.checks+c.Checks, p.failed+c.Failed, max(p.longestSeconds, c.LongestOutage)
-		p.services, p.affected = p.services+1, p.affected+oneIf(c.Failed > 0)
+		p.checks = p.checks + c.Checks
+		p.failed = p.failed + c.Failed
+		p.longestSeconds = max(p.longestSeconds, c.LongestOutage)
+		p.services = p.services + 1
+		p.affected = p.affected + oneIf(c.Failed > 0)
 	}
 	return err
 }
 
 func (p *providerChecks) figures(name string) []Figure {
-	var s sheet
+	var s weekFigures
 	s.add(outages, name, "failed_checks", number(p.failed), number(p.checks))
 	s.add(outages, name, "services_affected", number(p.affected), number(p.services))
 	s.add(outages, name, "longest_hours", new(math.Round(float64(p.longestSeconds)/36)/100), new(weekLength.Hours()))
 	return s.figures
 }
 
-func (s *sheet) largestOutages(then *sheet) []Figure {
+func (s *weekFigures) largestOutages(then *weekFigures) []Figure {
 	names := slices.DeleteFunc(slices.Collect(maps.Keys(s.providers)), func(name string) bool { return s.providers[name].failed == 0 })
 	slices.SortFunc(names, func(a, b string) int {
 		return cmp.Or(cmp.Compare(s.providers[b].failed, s.providers[a].failed), cmp.Compare(a, b))
@@ -206,7 +214,7 @@ var termsChanges = []fact.TermsChange{
 	fact.PriceChanged, fact.NetworkAdded, fact.NetworkRemoved, fact.TokenChanged, fact.RecipientChanged, fact.SchemeChanged, fact.VersionChanged,
 }
 
-func (s *sheet) addCounts(ctx context.Context) (err error) {
+func (s *weekFigures) addCounts(ctx context.Context) (err error) {
 	s.counts, err = s.market.Deriver.Store.Analytics.SpanCounts(ctx, s.week.span())
 	addTallies(s, terms, "changes", analytics.TallyTerms, analytics.TallyTracked, termsChanges, s.gaps.observedDays[fact.X402Service] > 0 && s.counts[analytics.Tally{Of: analytics.TallyTracked}] > 0)
 	addTallies(s, documents, "changes", analytics.TallyDocuments, analytics.TallyRead, fact.ChangeLabels, s.counts[analytics.Tally{Of: analytics.TallyRead}] > 0)
@@ -214,7 +222,7 @@ func (s *sheet) addCounts(ctx context.Context) (err error) {
 	return err
 }
 
-func addTallies[Label ~string](s *sheet, section Section, metric, of, outOf string, labels []Label, observed bool) {
+func addTallies[Label ~string](s *weekFigures, section Section, metric, of, outOf string, labels []Label, observed bool) {
 	for _, label := range append([]Label{""}, labels...) {
 		count := s.counts[analytics.Tally{Of: of, Label: string(label)}]
 		s.add(section, cmp.Or(string(label), total), metric, countIf(observed, count), number(s.counts[analytics.Tally{Of: outOf}]))

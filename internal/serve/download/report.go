@@ -124,7 +124,8 @@ func (d Reports) serveFeed(w http.ResponseWriter, r *http.Request) error {
 		if week.Simulated {
 			entry.Title += " (simulated)"
 		}
-		if feed.Entries = append(feed.Entries, entry); entry.Updated.After(feed.Updated) {
+		feed.Entries = append(feed.Entries, entry)
+		if entry.Updated.After(feed.Updated) {
 			feed.Updated = entry.Updated
 		}
 	}

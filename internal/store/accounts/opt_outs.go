@@ -29,19 +29,3 @@ func (s Store) OptOutsAt(ctx context.Context, t time.Time) ([]fact.OptOut, error
 		Args: clickhouse.Args{"t": t},
 	}, func(o *fact.OptOut) []any { return []any{&o.Host, &o.At, &o.Reason, &o.FileURL} })
 }
-
-// RescheduledOptOuts lists the services that got a schedule within a span, and were ever stopped by an opt-out.
-func (s Store) RescheduledOptOuts(ctx context.Context, stored clickhouse.Stored) ([]fact.ID, error) {
-	// Most spans have no schedule, and that is quick to find out.
-	var arrived bool
-	err := s.db.ScanOne(ctx, clickhouse.Query{SQL: `SELECT true FROM schedule_facts WHERE ` + clickhouse.StoredWithin + ` LIMIT 1`, Args: stored.Args()}, &arrived)
-	if err != nil || !arrived {
-		return nil, err
-	}
-	stopped := `rule = ` + clickhouse.Literal(fact.RuleOptedOut)
-	return clickhouse.SelectAll(ctx, s.db, clickhouse.Query{
-		SQL: `SELECT any(entity) AS id FROM schedule_facts WHERE ` + stopped + ` OR (` + clickhouse.StoredWithin + `)
-			GROUP BY entity_hash HAVING max(` + stopped + `) AND max(` + clickhouse.StoredWithin + `) ORDER BY id`,
-		Args: stored.Args(),
-	}, func(id *fact.ID) []any { return []any{(*string)(id)} })
-}

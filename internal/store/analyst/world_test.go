@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"assay/internal/figures/derive"
+	"assay/internal/figures/refresh"
 	"assay/internal/store"
 	"assay/internal/store/analyst"
 	"assay/internal/testkit/storetest"
@@ -22,7 +23,7 @@ const day = 24 * time.Hour
 type world struct {
 	t         *testing.T
 	store     *store.Store
-	refresher *derive.Refresher
+	refresher *refresh.Refresher
 	login     analyst.Login
 	now       time.Time
 }
@@ -34,7 +35,7 @@ func newWorld(t *testing.T) world {
 	require.NoError(t, err)
 	password, _ := dsn.User.Password()
 	return world{
-		t: t, store: s, refresher: derive.NewRefresher(derive.Deriver{Store: s}, clockwork.NewRealClock()), now: time.Now().UTC().Truncate(time.Second),
+		t: t, store: s, refresher: refresh.NewRefresher(derive.Deriver{Store: s}, clockwork.NewRealClock()), now: time.Now().UTC().Truncate(time.Second),
 		login: analyst.Login{URL: testenv.ClickHouseHTTP(t), Database: s.DB.Database(), User: dsn.User.Username(), Password: password},
 	}
 }

@@ -73,18 +73,18 @@ func (s Selection) export(view, order string, columns, texts []string) Export {
 
 // ExportSignals gives raw readings.
 func ExportSignals(s Selection) Export {
-	return s.export(facts.Readings.View, "signal, at", strings.Fields("entity signal value at corrected"), []string{"signal"})
+	return s.export(facts.Readings.InForce, "signal, at", strings.Fields("entity signal value at corrected"), []string{"signal"})
 }
 
 // ExportProbes gives checks.
 func ExportProbes(s Selection) Export {
-	return s.export(facts.Probes.View, "at, location",
+	return s.export(facts.Probes.InForce, "at, location",
 		strings.Fields("entity at passed status latency_ms method verb location reason corrected protocols"), strings.Fields("method verb location reason"))
 }
 
 // ExportEvidence gives the ledger.
 func ExportEvidence(s Selection) Export {
-	return s.export(facts.Evidence.View, "at, source, record_id",
+	return s.export(facts.Evidence.InForce, "at, source, record_id",
 		strings.Fields("entity at type origin source record_id source_url version endpoint task details corrected"),
 		strings.Fields("source record_id source_url version endpoint task"))
 }

@@ -17,7 +17,8 @@ func (s Store) ObservedDays(ctx context.Context, span clickhouse.Span) (map[fact
 		kind fact.Kind
 		day  int64
 	}
-	seen, days := map[kindDay]bool{}, map[fact.Kind]int{}
+	seen := map[kindDay]bool{}
+	days := map[fact.Kind]int{}
 	err := s.db.Each(ctx, span.Query(`
 		SELECT *, false FROM (`+prefixDays+`probes_in_force WHERE `+clickhouse.InSpan+`)
 		UNION ALL SELECT *, true FROM (`+prefixDays+`readings_in_force WHERE `+clickhouse.InSpan+`)`), func(rows driver.Rows) error {

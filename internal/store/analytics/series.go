@@ -34,7 +34,8 @@ func (s Steps) Start(i int) time.Time { return s.Interval.AddSlots(s.First, i) }
 func (s Steps) LastMoments() []time.Time {
 	moments := make([]time.Time, s.Count())
 	for i := range moments {
-		if moments[i] = s.Start(i + 1).Add(-time.Millisecond); moments[i].After(s.Last) {
+		moments[i] = s.Start(i + 1).Add(-time.Millisecond)
+		if moments[i].After(s.Last) {
 			moments[i] = s.Last
 		}
 	}

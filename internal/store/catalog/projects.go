@@ -31,7 +31,8 @@ func (s Store) WithScoredFacts(ctx context.Context, ids []fact.ID) (map[fact.ID]
 			UNION ALL SELECT DISTINCT entity_hash FROM benchmark_facts WHERE entity_hash IN scope`,
 		Scope: clickhouse.Within(ids),
 	}, func(hash *uint64) []any { return []any{hash} })
-	byHash, found := clickhouse.IDsByHash(ids), map[fact.ID]bool{}
+	byHash := clickhouse.IDsByHash(ids)
+	found := map[fact.ID]bool{}
 	for _, hash := range hashes {
 		found[byHash[hash]] = true
 	}

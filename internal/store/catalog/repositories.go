@@ -31,16 +31,16 @@ func (s Store) HistoryOf(ctx context.Context, id fact.ID, t time.Time) (History,
 	from := func(columns, view string) clickhouse.Query {
 		return facts.ScopedAt(`SELECT `+columns+` FROM `+view+` WHERE `+facts.InScopeByThen, []fact.ID{id}, t)
 	}
-	listings, err := clickhouse.SelectAll(ctx, s.db, from(clickhouse.ColumnNames(facts.Listings.Columns()), facts.Listings.View), facts.ListingFields)
+	listings, err := clickhouse.SelectAll(ctx, s.db, from(clickhouse.ColumnNames(facts.Listings.Columns()), facts.Listings.InForce), facts.ListingFields)
 	if err != nil {
 		return History{}, err
 	}
-	readings, err := clickhouse.SelectAll(ctx, s.db, from("entity, at, signal, value", facts.Readings.View), func(r *fact.Reading) []any {
+	readings, err := clickhouse.SelectAll(ctx, s.db, from("entity, at, signal, value", facts.Readings.InForce), func(r *fact.Reading) []any {
 		return []any{(*string)(&r.Entity), &r.At, &r.Signal, &r.Value}
 	})
 	if err != nil {
 		return History{}, err
 	}
-	results, err := clickhouse.SelectAll(ctx, s.db, from(resultColumns, facts.BenchmarkResults.View), resultFields)
+	results, err := clickhouse.SelectAll(ctx, s.db, from(resultColumns, facts.BenchmarkResults.InForce), resultFields)
 	return History{Listings: listings, Readings: readings, Results: results}, err
 }

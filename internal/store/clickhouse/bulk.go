@@ -12,4 +12,5 @@ const (
 	InLargeBlocks = ` SETTINGS max_block_size = 16384`
 )
 
+// ErrCutShort means that a packed array cannot be unpacked.
 var ErrCutShort = errors.New("ClickHouse sent an array of numbers as too few bytes")

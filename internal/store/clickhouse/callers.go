@@ -12,7 +12,7 @@ import (
 var callerQueries = fair.Limits{All: 12, PerCaller: 8, Anonymous: 4}
 
 // awaitTurn holds a caller's query back until it is that caller's turn. The process's own queries never wait.
-// Nor do those of a Store without a queue, such as the check of a cluster, which runs within another query's turn.
+// Nor do those of a DB without a queue, such as the check of a cluster, which runs within another query's turn.
 func (db *DB) awaitTurn(ctx context.Context) (release func(), err error) {
 	if db.callers == nil || fair.CallerOf(ctx) == (fair.Caller{}) {
 		return func() {}, nil

@@ -57,7 +57,7 @@ func (db *DB) openCluster(ctx context.Context, entry server, name string) error 
 		return err
 	}
 	unused := db.conn
-	db.conn = &steadyConn{Conn: front.conn, opened: t}
+	db.conn = &topologyCheckedConn{Conn: front.conn, opened: t}
 	return unused.Close()
 }
 
@@ -80,7 +80,8 @@ func (t topology) settings(single clickhouse.Settings) clickhouse.Settings {
 // inShard gives the options that reach the shard database at the members' addresses.
 func inShard(options clickhouse.Options, members ...member) clickhouse.Options {
 	options.Auth.Database += shardSuffix
-	options.Addr, options.ConnOpenStrategy = Mapped(members, member.address), clickhouse.ConnOpenInOrder
+	options.Addr = Mapped(members, member.address)
+	options.ConnOpenStrategy = clickhouse.ConnOpenInOrder
 	return options
 }
 
@@ -131,15 +132,15 @@ func (db *DB) OnShards(ctx context.Context, work func(context.Context, *DB) erro
 	return Together(ctx, len(db.cluster.shards), func(ctx context.Context, i int) error { return work(ctx, db.cluster.shards[i]) })
 }
 
-// EachOnShards is each, for a query in which no row depends on two entities. Every shard runs all of it
+// EachOnShards is Each, for a query in which no row depends on two entities. Every shard runs all of it
 // for its own part of the scope. The rows of different shards come in no order, but one at a time.
 func (db *DB) EachOnShards(ctx context.Context, q Query, read func(driver.Rows) error) error {
 	if db.cluster == nil {
 		return db.Each(ctx, q, read)
 	}
 	var reading sync.Mutex
-	return Together(ctx, len(db.cluster.shards), func(ctx context.Context, i int) error {
-		own, part := db.cluster.placeOf(i), q
+	err := Together(ctx, len(db.cluster.shards), func(ctx context.Context, i int) error {
+		own, part := db.cluster.assignmentOf(i), q
 		part.Scope = slices.DeleteFunc(slices.Clone(q.Scope), func(hash uint64) bool { return !own.holds(hash) })
 		return db.cluster.shards[i].Each(ctx, part, func(rows driver.Rows) error {
 			reading.Lock()
@@ -147,8 +148,10 @@ func (db *DB) EachOnShards(ctx context.Context, q Query, read func(driver.Rows) 
 			return read(rows)
 		})
 	})
+	return withQueryName(err)
 }
 
+// Together runs work for 0 to count-1 at the same time, and stops at the first error.
 func Together(ctx context.Context, count int, work func(context.Context, int) error) error {
 	group, ctx := errgroup.WithContext(ctx)
 	for i := range count {

@@ -36,13 +36,13 @@ func (db *DB) relations(ctx context.Context) ([]relation, error) {
 			FROM system.tables
 			WHERE database = currentDatabase() AND (engine = 'View' OR endsWith(engine, 'MergeTree')) AND name NOT IN {own:Array(String)}
 			ORDER BY name`,
-		Args: Args{"own": []string{goose.DefaultTablename, placeView}},
+		Args: Args{"own": []string{goose.DefaultTablename, assignmentView}},
 	}, func(r *relation) []any { return []any{&r.name, &r.engine, &r.comment, &r.definition, &r.perEntity} })
 }
 
 // buildFront mirrors this shard database, as the migrations left it, in the host's front. So whatever
 // a migration does, ALTER included, needs no second statement for clusters.
-func (db *DB) buildFront(ctx context.Context, front *DB, cluster string, own place) error {
+func (db *DB) buildFront(ctx context.Context, front *DB, cluster string, own shardAssignment) error {
 	var wanted, built string
 	err := db.ScanOne(ctx, Query{
 		SQL: `SELECT concat('Schema ', toString(max(version_id)), ' of the cluster ', {cluster:String}),
@@ -63,7 +63,7 @@ func (db *DB) buildFront(ctx context.Context, front *DB, cluster string, own pla
 	return err
 }
 
-func (db *DB) frontStatements(ctx context.Context, front, cluster string, own place) (statements []string, err error) {
+func (db *DB) frontStatements(ctx context.Context, front, cluster string, own shardAssignment) (statements []string, err error) {
 	relations, err := db.relations(ctx)
 	if err != nil {
 		return nil, err

@@ -15,7 +15,7 @@ import (
 )
 
 // replicatedDatabase is the engine clause that has Keeper carry a shard's DDL to its replicas, later ones too.
-// Each shard has a path of its own, since its place and constraints differ from the others'.
+// Each shard has a path of its own, since its assignment and constraints differ from the others'.
 func replicatedDatabase(name string, m member) string {
 	path := fmt.Sprintf("/assay/%s/%d", url.PathEscape(name), m.shard)
 	return fmt.Sprintf(` ENGINE = Replicated(%s, '%d', %s)`, Literal(path), m.shard, Literal(m.address()))

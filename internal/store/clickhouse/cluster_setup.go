@@ -10,21 +10,21 @@ import (
 	"github.com/pressly/goose/v3"
 )
 
-// placeView, in each shard database, records its place for good.
-const placeView = "shard_place"
+// assignmentView, in each shard database, records its assignment for good.
+const assignmentView = "shard_place"
 
-// place says which entities a shard holds, and how.
-type place struct {
+// shardAssignment says which entities a shard holds, and how.
+type shardAssignment struct {
 	shard      uint32 // from 1
 	weights    []uint32
 	replicated bool
 }
 
-func (t topology) placeOf(shardIndex int) place {
-	return place{uint32(shardIndex + 1), t.weights(), t.replicated}
+func (t topology) assignmentOf(shardIndex int) shardAssignment {
+	return shardAssignment{uint32(shardIndex + 1), t.weights(), t.replicated}
 }
 
-func (p place) String() string {
+func (p shardAssignment) String() string {
 	keeper := "without"
 	if p.replicated {
 		keeper = "with"
@@ -33,7 +33,7 @@ func (p place) String() string {
 }
 
 // slots follows Distributed: a row is the shard's if from ≤ its key modulo total < until.
-func (p place) slots() (from, until, total uint64) {
+func (p shardAssignment) slots() (from, until, total uint64) {
 	for i, weight := range p.weights {
 		if i+1 == int(p.shard) {
 			from, until = total, total+uint64(weight)
@@ -43,7 +43,7 @@ func (p place) slots() (from, until, total uint64) {
 	return from, until, total
 }
 
-func (p place) holds(hash uint64) bool {
+func (p shardAssignment) holds(hash uint64) bool {
 	from, until, total := p.slots()
 	return hash%total >= from && hash%total < until
 }
@@ -51,7 +51,7 @@ func (p place) holds(hash uint64) bool {
 // checkNotSharded keeps a cluster's front, or one of its shards, from being taken for a single server's database.
 func (s server) checkNotSharded(ctx context.Context) error {
 	for _, database := range []string{s.database, s.database + shardSuffix} {
-		if sharded, err := s.hasTable(ctx, database, placeView); err != nil {
+		if sharded, err := s.hasTable(ctx, database, assignmentView); err != nil {
 			return err
 		} else if sharded {
 			return fmt.Errorf("the database %s is part of a cluster's data: name the cluster with --clickhouse-cluster, and the database without %s",
@@ -72,13 +72,13 @@ func (c *cluster) onMembers(options clickhouse.Options, use func(member, server)
 	return nil
 }
 
-// prepare checks every host before it changes any. Every shard has its place before one is migrated,
+// prepare checks every host before it changes any. Every shard has its assignment before one is migrated,
 // so a start that was cut off can be told from a shard that has lost its data.
 func (c *cluster) prepare(ctx context.Context, options clickhouse.Options) error {
 	if err := c.survey(ctx, options); err != nil {
 		return err
 	}
-	err := c.onMembers(options, func(m member, s server) error { return s.takePlace(ctx, m, c.placeOf(int(m.shard-1))) })
+	err := c.onMembers(options, func(m member, s server) error { return s.recordAssignment(ctx, m, c.assignmentOf(int(m.shard-1))) })
 	for i := 0; i < len(c.members) && err == nil; i++ {
 		m, host := c.members[i], c.hosts[i]
 		err = m.blame(host.whileMigrating(ctx, func() error { return c.migrateHost(ctx, options, m, host) }))
@@ -101,7 +101,7 @@ func (c *cluster) migrateHost(ctx context.Context, options clickhouse.Options, m
 	if err != nil {
 		return err
 	}
-	return errors.Join(host.buildFront(ctx, front, c.name, c.placeOf(int(m.shard-1))), front.Close())
+	return errors.Join(host.buildFront(ctx, front, c.name, c.assignmentOf(int(m.shard-1))), front.Close())
 }
 
 func (c *cluster) survey(ctx context.Context, options clickhouse.Options) error {
@@ -115,7 +115,7 @@ func (c *cluster) survey(ctx context.Context, options clickhouse.Options) error 
 	}
 	placed := make([]bool, len(c.shards))
 	if err := c.onMembers(options, func(m member, s server) error {
-		found, err := s.checkPlace(ctx, c.placeOf(int(m.shard-1)))
+		found, err := s.checkAssignment(ctx, c.assignmentOf(int(m.shard-1)))
 		placed[m.shard-1] = placed[m.shard-1] || found
 		return err
 	}); err != nil {
@@ -150,12 +150,12 @@ func (s server) fitsCluster(ctx context.Context, t topology) (migrated bool, err
 	return s.hasTable(ctx, s.database+shardSuffix, goose.DefaultTablename)
 }
 
-func (s server) checkPlace(ctx context.Context, wanted place) (found bool, err error) {
+func (s server) checkAssignment(ctx context.Context, wanted shardAssignment) (found bool, err error) {
 	database := s.database + shardSuffix
 	// In this order, since another process may be setting the shard up.
 	migrated, err := s.hasTable(ctx, database, goose.DefaultTablename)
 	if err == nil {
-		found, err = s.hasTable(ctx, database, placeView)
+		found, err = s.hasTable(ctx, database, assignmentView)
 	}
 	if err == nil && migrated && !found {
 		err = errors.New("the database " + database + " is in use, and is no shard: name another in --clickhouse")
@@ -163,8 +163,8 @@ func (s server) checkPlace(ctx context.Context, wanted place) (found bool, err e
 	if err != nil || !found {
 		return false, err
 	}
-	var stored place
-	err = s.ScanOne(ctx, Query{SQL: `SELECT shard, weights, replicated FROM ` + identifier(database) + `.` + placeView},
+	var stored shardAssignment
+	err = s.ScanOne(ctx, Query{SQL: `SELECT shard, weights, replicated FROM ` + identifier(database) + `.` + assignmentView},
 		&stored.shard, &stored.weights, &stored.replicated)
 	if err == nil && stored.String() != wanted.String() {
 		err = fmt.Errorf("its data is %s, but the cluster now makes it %s: put the cluster back as it was, since rows do not move between shards", stored, wanted)
@@ -172,7 +172,7 @@ func (s server) checkPlace(ctx context.Context, wanted place) (found bool, err e
 	return true, err
 }
 
-func (s server) takePlace(ctx context.Context, m member, p place) error {
+func (s server) recordAssignment(ctx context.Context, m member, p shardAssignment) error {
 	database, engine := s.database+shardSuffix, ""
 	if p.replicated {
 		engine = replicatedDatabase(database, m)
@@ -184,10 +184,10 @@ func (s server) takePlace(ctx context.Context, m member, p place) error {
 	if err != nil {
 		return err
 	}
-	if found, err := s.checkPlace(ctx, p); err != nil || found {
+	if found, err := s.checkAssignment(ctx, p); err != nil || found {
 		return err
 	}
 	return s.Exec(ctx, Query{SQL: fmt.Sprintf(`CREATE VIEW IF NOT EXISTS %s.%s AS
 		SELECT toUInt32(%d) AS shard, CAST(%s, 'Array(UInt32)') AS weights, %t AS replicated
-		COMMENT 'Which part of a cluster''s data this database holds'`, identifier(database), placeView, p.shard, JSONText(p.weights), p.replicated)})
+		COMMENT 'Which part of a cluster''s data this database holds'`, identifier(database), assignmentView, p.shard, JSONText(p.weights), p.replicated)})
 }

@@ -104,7 +104,7 @@ func (s sharded) changeIsRefused(t *testing.T) {
 	shrunk, err := readTopology(t.Context(), s.DB, testenv.ShrunkCluster)
 	require.NoError(t, err)
 	shrunk.name = testenv.ClusterName
-	err = (&DB{conn: &steadyConn{Conn: s.conn, opened: shrunk}}).ScanOne(t.Context(), Query{SQL: `SELECT count() FROM probe_facts`}, new(uint64))
+	err = (&DB{conn: &topologyCheckedConn{Conn: s.conn, opened: shrunk}}).ScanOne(t.Context(), Query{SQL: `SELECT count() FROM probe_facts`}, new(uint64))
 	require.ErrorContains(t, err, "has changed since this process started")
 
 	require.ErrorContains(t, s.cluster.shards[0].Exec(t.Context(), Query{SQL: someProbes + `(10)`}), "on_its_shard")
@@ -195,6 +195,6 @@ func (s sharded) laterMigration(t *testing.T) {
 		}
 		return err
 	}))
-	require.NoError(t, s.cluster.hosts[0].buildFront(t.Context(), s.DB, testenv.ClusterName, s.cluster.placeOf(0)))
+	require.NoError(t, s.cluster.hosts[0].buildFront(t.Context(), s.DB, testenv.ClusterName, s.cluster.assignmentOf(0)))
 	require.Equal(t, []string{"10 stars"}, s.texts(t, Query{SQL: `SELECT text FROM counted_units`}))
 }

@@ -98,9 +98,9 @@ func (t topology) weights() []uint32 {
 	return Mapped(t.replicas(), func(replicas []member) uint32 { return replicas[0].weight })
 }
 
-// steadyConn refuses to work once the cluster has changed. ClickHouse takes up a new configuration
+// topologyCheckedConn refuses to work once the cluster has changed. ClickHouse takes up a new configuration
 // while it runs, and its Distributed tables would then leave out a shard without a word.
-type steadyConn struct {
+type topologyCheckedConn struct {
 	driver.Conn
 	opened    topology
 	checkedAt atomic.Pointer[time.Time]
@@ -108,14 +108,14 @@ type steadyConn struct {
 
 const checkTopologyEvery = time.Second
 
-func (c *steadyConn) Query(ctx context.Context, sql string, values ...any) (driver.Rows, error) {
+func (c *topologyCheckedConn) Query(ctx context.Context, sql string, values ...any) (driver.Rows, error) {
 	if err := c.check(ctx); err != nil {
 		return nil, err
 	}
 	return c.Conn.Query(ctx, sql, values...)
 }
 
-func (c *steadyConn) check(ctx context.Context) error {
+func (c *topologyCheckedConn) check(ctx context.Context) error {
 	if last := c.checkedAt.Load(); last != nil && time.Since(*last) < checkTopologyEvery {
 		return nil
 	}

@@ -19,9 +19,11 @@ type Column[T any] struct {
 	NewCell func() any // a pointer to scan a value into
 	// cells gives the column's slice of values. spare is nil, or an earlier result to overwrite.
 	cells func(rows []T, spare any) any
+	// bind gives the destination to scan into, and what to do after each scan, if anything. It is nil for a column that is only written.
+	bind func(row *T) (dest any, afterScan func())
 }
 
-// Col declares a column. V is a plain type that the driver knows, not a named one.
+// Col declares a column that is only written. V is a plain type that the driver knows, not a named one.
 func Col[T, V any](name string, get func(*T) V) Column[T] {
 	return Column[T]{
 		Name:    name,
@@ -52,6 +54,7 @@ func sqlType(t reflect.Type) string {
 	}
 }
 
+// ColumnNames lists the columns for a SELECT or an INSERT.
 func ColumnNames[T any](columns []Column[T]) string {
 	return strings.Join(Mapped(columns, func(c Column[T]) string { return c.Name }), ", ")
 }

@@ -48,7 +48,8 @@ func (db *DB) analystGrants(ctx context.Context, database, user, password string
 	if !mayCancel {
 		statements = append(statements, "-- So that Assay can stop a query that is outside the login's limits.\nGRANT KILL QUERY ON *.* TO "+identifier(definer))
 	}
-	user, database = identifier(user), identifier(database)
+	user = identifier(user)
+	database = identifier(database)
 	statements = append(statements, fmt.Sprintf("CREATE USER OR REPLACE %s IDENTIFIED WITH sha256_hash BY '%x' DEFAULT DATABASE %s SETTINGS\n  %s",
 		user, sha256.Sum256([]byte(password)), database, analystLimits))
 	for _, view := range AnalystViews() {

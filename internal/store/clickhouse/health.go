@@ -61,7 +61,8 @@ func (db *DB) Health(ctx context.Context) (Health, error) {
 		}
 	}
 	if db.cluster != nil {
-		all.Shards, all.Hosts = len(db.cluster.shards), len(hosts)
+		all.Shards = len(db.cluster.shards)
+		all.Hosts = len(hosts)
 	}
 	return all, nil
 }

@@ -15,8 +15,8 @@ import (
 )
 
 const (
-	// insertPatience outlasts a restart of ClickHouse.
-	insertPatience = time.Minute
+	// retryLimit outlasts a restart of ClickHouse.
+	retryLimit = time.Minute
 	// BlockRows are sent at a time, which keeps them in the processor's cache and the driver's buffers small.
 	BlockRows = 8192
 )
@@ -27,7 +27,7 @@ func Insert[T any](ctx context.Context, db *DB, table string, rows []T, columns 
 	return InsertRows(ctx, db, table, RowsOf(rows), BlockRows, columns)
 }
 
-// InsertRows is insert, with so many rows sent at a time. ClickHouse joins the blocks of an insert into one part.
+// InsertRows is Insert, with so many rows sent at a time. ClickHouse joins the blocks of an insert into one part.
 func InsertRows[T any](ctx context.Context, db *DB, table string, rows Rows[T], perBlock int, columns []Column[T]) error {
 	if rows.Count == 0 {
 		return nil
@@ -47,7 +47,7 @@ func RetryWhileUnavailable(ctx context.Context, try func() error) error {
 			err = backoff.Permanent(err)
 		}
 		return struct{}{}, err
-	}, backoff.WithMaxElapsedTime(insertPatience), backoff.WithBackOff(backoff.NewConstantBackOff(500*time.Millisecond)))
+	}, backoff.WithMaxElapsedTime(retryLimit), backoff.WithBackOff(backoff.NewConstantBackOff(500*time.Millisecond)))
 	return err
 }
 

@@ -64,7 +64,9 @@ func newMigrator(options clickhouse.Options, replicated bool) (*goose.Provider, 
 		}
 	}
 	// database/sql keeps a pool of its own.
-	options.MaxOpenConns, options.MaxIdleConns, options.ConnMaxLifetime = 0, 0, 0
+	options.MaxOpenConns = 0
+	options.MaxIdleConns = 0
+	options.ConnMaxLifetime = 0
 	return goose.NewProvider(goose.DialectCustom, clickhouse.OpenDB(&options), files, goose.WithStore(versions))
 }
 

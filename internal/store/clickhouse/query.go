@@ -1,17 +1,11 @@
 package clickhouse
 
 import (
-	"cmp"
 	"context"
-	"slices"
-	"time"
 
 	"github.com/ClickHouse/clickhouse-go/v2"
 	"github.com/ClickHouse/clickhouse-go/v2/ext"
 	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
-	"github.com/dchest/siphash"
-
-	"assay/internal/domain/fact"
 )
 
 // Args are a query's {name:Type} parameters. The server binds them, so a value is never read as SQL.
@@ -23,47 +17,6 @@ type Query struct {
 	Args   Args
 	Scope  Scope
 	Tables []*ext.Table // further tables sent with the query
-}
-
-// Scope is the hashes of some ids, sent as a table for `entity_hash IN scope`. With nil, none is sent.
-type Scope []uint64
-
-// HashOf is the entity_hash column's value.
-func HashOf(id fact.ID) uint64 {
-	var onStack [128]byte
-	return siphash.Hash(0, 0, append(onStack[:0], id...))
-}
-
-// InDiskOrder sorts ids as their facts lie, so that each batch of them is read from one stretch of a table.
-func InDiskOrder(ids []fact.ID) []fact.ID {
-	type hashed struct {
-		hash uint64
-		id   fact.ID
-	}
-	all := Mapped(ids, func(id fact.ID) hashed { return hashed{HashOf(id), id} })
-	slices.SortFunc(all, func(a, b hashed) int { return cmp.Compare(a.hash, b.hash) })
-	return Mapped(all, func(h hashed) fact.ID { return h.id })
-}
-
-// IDsByHash lets a query over a large table skip reading the ids.
-func IDsByHash(ids []fact.ID) map[uint64]fact.ID {
-	byHash := make(map[uint64]fact.ID, len(ids))
-	for _, id := range ids {
-		byHash[HashOf(id)] = id
-	}
-	return byHash
-}
-
-func Millis(times []time.Time) []int64 {
-	return Mapped(times, time.Time.UnixMilli)
-}
-
-func Mapped[From, To any](values []From, convert func(From) To) []To {
-	converted := make([]To, len(values))
-	for i, value := range values {
-		converted[i] = convert(value)
-	}
-	return converted
 }
 
 func (q Query) bind(ctx context.Context) (context.Context, []any, error) {
@@ -82,12 +35,13 @@ func (q Query) bind(ctx context.Context) (context.Context, []any, error) {
 	return clickhouse.Context(ctx, clickhouse.WithExternalTable(tables...)), named, nil
 }
 
+// Exec runs a statement that has no result.
 func (db *DB) Exec(ctx context.Context, q Query) error {
 	ctx, named, err := q.bind(ctx)
 	if err != nil {
 		return err
 	}
-	return db.conn.Exec(ctx, q.SQL, named...)
+	return withQueryName(db.conn.Exec(ctx, q.SQL, named...))
 }
 
 // Each streams the result, calling read for every row. read must not query, since it holds its caller's turn.
@@ -106,15 +60,15 @@ func (db *DB) Each(ctx context.Context, q Query, read func(driver.Rows) error) e
 	}
 	rows, err := db.conn.Query(ctx, q.SQL, named...)
 	if err != nil {
-		return err
+		return withQueryName(err)
 	}
 	defer func() { _ = rows.Close() }()
 	for rows.Next() {
 		if err := read(rows); err != nil {
-			return err
+			return withQueryName(err)
 		}
 	}
-	return rows.Err()
+	return withQueryName(rows.Err())
 }
 
 // ScanOne reads a result of at most one row. With none, the destinations stay as they are.
@@ -136,15 +90,4 @@ func Collect[Row any](all *[]Row, fields func(*Row) []any) func(driver.Rows) err
 		*all = append(*all, *new(Row))
 		return rows.Scan(fields(&(*all)[len(*all)-1])...)
 	}
-}
-
-// Within is a query's scope. No ids means no rows, never all of them.
-func Within(ids []fact.ID) Scope { return Mapped(ids, HashOf) }
-
-// UnlessNil is within, for a query that takes nil for every entity.
-func UnlessNil(ids []fact.ID) Scope {
-	if ids == nil {
-		return nil
-	}
-	return Within(ids)
 }

@@ -71,7 +71,9 @@ func (db *DB) hasTable(ctx context.Context, database, name string) (exists bool,
 
 // identifier and literal are for the statements that take no parameters.
 func identifier(name string) string { return quoted(name, "`") }
-func Literal(text string) string    { return quoted(text, "'") }
+
+// Literal quotes a text for SQL, where a parameter cannot stand.
+func Literal(text string) string { return quoted(text, "'") }
 
 func quoted(text, quote string) string {
 	return quote + strings.NewReplacer(`\`, `\\`, quote, `\`+quote).Replace(text) + quote

@@ -83,7 +83,9 @@ func (w *Writer[T]) dispatch() {
 		return
 	}
 	batch, outcome := w.filling, make(chan error, 1)
-	w.filling, w.saved, w.saving = slices.Grow(w.saved[:0], len(batch)), batch, outcome
+	w.filling = slices.Grow(w.saved[:0], len(batch))
+	w.saved = batch
+	w.saving = outcome
 	go func() { outcome <- w.save(batch) }()
 }
 

@@ -93,7 +93,9 @@ func (a arranged[T]) around() clickhouse.Query {
 		if i == 0 {
 			first, last = p.atMs, p.atMs
 		}
-		if first, last = min(first, p.atMs), max(last, p.atMs); i == 0 || p.hash != a.order[i-1].hash {
+		first = min(first, p.atMs)
+		last = max(last, p.atMs)
+		if i == 0 || p.hash != a.order[i-1].hash {
 			hashes = append(hashes, p.hash)
 		}
 	}

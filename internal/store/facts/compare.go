@@ -39,7 +39,7 @@ func (t Table[T]) InsertComparing(ctx context.Context, db *clickhouse.DB, rows c
 func (t Table[T]) contested(ctx context.Context, db *clickhouse.DB, batch arranged[T]) ([]int32, error) {
 	type span struct{ firstMs, lastMs int64 }
 	q := batch.around()
-	q.SQL = `SELECT entity_hash, toUnixTimestamp64Milli(min(at)), toUnixTimestamp64Milli(max(at)) FROM ` + t.Name + ` WHERE ` + aroundRows + ` GROUP BY entity_hash`
+	q.SQL = `SELECT entity_hash, toUnixTimestamp64Milli(min(at)), toUnixTimestamp64Milli(max(at)) FROM ` + t.RawTable + ` WHERE ` + aroundRows + ` GROUP BY entity_hash`
 	stored := map[uint64]span{}
 	err := clickhouse.RetryWhileUnavailable(ctx, func() error {
 		return db.Each(ctx, q, func(result driver.Rows) error {
@@ -78,7 +78,7 @@ func (t Table[T]) contested(ctx context.Context, db *clickhouse.DB, batch arrang
 // Differing counts the rows that are not the fact in force under their key.
 func (t Table[T]) Differing(ctx context.Context, db *clickhouse.DB, rows []T) (int, error) {
 	compared := slices.DeleteFunc(t.Columns(), func(c clickhouse.Column[T]) bool { return c.Name == t.uncompared })
-	q, err := absentFrom(t.View, "count()", t.arrange(clickhouse.RowsOf(rows)).around(), rows, compared)
+	q, err := absentFrom(t.InForce, "count()", t.arrange(clickhouse.RowsOf(rows)).around(), rows, compared)
 	if err != nil {
 		return 0, err
 	}

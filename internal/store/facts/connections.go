@@ -10,7 +10,7 @@ import (
 
 // ConnectionChecks holds every attempt at an MCP handshake.
 var ConnectionChecks = Table[fact.ConnectionCheck]{
-	Fact: "connection", Name: "connection_facts", View: "connection_facts FINAL",
+	FactType: "connection", RawTable: "connection_facts", InForce: "connection_facts FINAL",
 	entity: func(c *fact.ConnectionCheck) fact.ID { return c.Entity },
 	at:     func(c *fact.ConnectionCheck) time.Time { return c.At },
 	values: []clickhouse.Column[fact.ConnectionCheck]{
@@ -35,12 +35,4 @@ func (s Store) LastConnectionChecks(ctx context.Context, ids []fact.ID, t time.T
 	}, func(c *fact.ConnectionCheck) []any {
 		return []any{(*string)(&c.Entity), &c.At, &c.Endpoint, &c.Version, (*string)(&c.Outcome), &c.Reason, &c.Status, &c.Client, &c.Protocol, &c.Tools}
 	})
-}
-
-// ListedBy lists the entities that a source has listed by t.
-func (s Store) ListedBy(ctx context.Context, source fact.Source, t time.Time) ([]fact.ID, error) {
-	return clickhouse.SelectAll(ctx, s.db, clickhouse.Query{
-		SQL:  `SELECT DISTINCT entity FROM listing_facts WHERE source = {source:String} AND at <= {t:DateTime64(3, 'UTC')} ORDER BY entity`,
-		Args: clickhouse.Args{"source": string(source), "t": t},
-	}, func(id *fact.ID) []any { return []any{(*string)(id)} })
 }

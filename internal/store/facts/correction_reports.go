@@ -11,7 +11,7 @@ import (
 
 // ReportSteps holds the reports of mistakes and the decisions on them.
 var ReportSteps = Table[fact.ReportStep]{
-	Fact: "correction report", Name: "correction_reports", View: "correction_reports FINAL",
+	FactType: "correction report", RawTable: "correction_reports", InForce: "correction_reports FINAL",
 	entity: func(r *fact.ReportStep) fact.ID { return r.Entity },
 	at:     func(r *fact.ReportStep) time.Time { return r.At },
 	keys: []clickhouse.Column[fact.ReportStep]{

@@ -47,11 +47,12 @@ func keyOf(c fact.Correction) correctionKey {
 // that is already in force is not stored again.
 func (t Table[T]) Correct(ctx context.Context, db *clickhouse.DB, rows []T, amendment fact.Amendment) (unmatched []int, err error) {
 	around := t.arrange(clickhouse.RowsOf(rows)).around()
-	orphans, err := absentFrom(t.Name, t.keySQL(), around, rows, t.keyColumns())
+	orphans, err := absentFrom(t.RawTable, t.keySQL(), around, rows, t.keyColumns())
 	if err != nil {
 		return nil, err
 	}
-	missing, seen := map[correctionKey]bool{}, map[correctionKey]bool{}
+	missing := map[correctionKey]bool{}
+	seen := map[correctionKey]bool{}
 	err = db.Each(ctx, orphans, func(rows driver.Rows) error {
 		var c fact.Correction
 		err := rows.Scan((*string)(&c.Entity), &c.At, &c.KeyParts)
@@ -81,7 +82,7 @@ func (t Table[T]) Correct(ctx context.Context, db *clickhouse.DB, rows []T, amen
 }
 
 func (t Table[T]) correctionsInForce(ctx context.Context, db *clickhouse.DB, around clickhouse.Query) (map[correctionKey]fact.Correction, error) {
-	around.Args["fact"] = t.Fact
+	around.Args["fact"] = t.FactType
 	around.SQL = selectCorrections + ` FROM corrections_in_force WHERE fact = {fact:String} AND ` + aroundRows
 	corrections, err := clickhouse.SelectAll(ctx, db, around, correctionFields)
 	inForce := make(map[correctionKey]fact.Correction, len(corrections))
@@ -99,7 +100,7 @@ func (t Table[T]) correction(row *T, amendment fact.Amendment) fact.Correction {
 		}
 	}
 	return fact.Correction{
-		Amendment: amendment, Entity: t.entity(row), At: fact.Moment(t.at(row)), Fact: t.Fact, Replacement: clickhouse.JSONText(values),
+		Amendment: amendment, Entity: t.entity(row), At: fact.Moment(t.at(row)), Fact: t.FactType, Replacement: clickhouse.JSONText(values),
 		KeyParts: t.keyParts(row),
 	}
 }

@@ -10,7 +10,7 @@ import (
 
 // DocumentChecks holds the readings of reviewed listings' documents. A reviewed label is a correction of one.
 var DocumentChecks = Table[fact.DocumentCheck]{
-	Fact: "document", Name: "document_facts", View: "documents_in_force",
+	FactType: "document", RawTable: "document_facts", InForce: "documents_in_force",
 	entity: func(d *fact.DocumentCheck) fact.ID { return d.Entity },
 	at:     func(d *fact.DocumentCheck) time.Time { return d.At },
 	keys:   []clickhouse.Column[fact.DocumentCheck]{clickhouse.Col("url", func(d *fact.DocumentCheck) string { return d.URL })},
@@ -29,7 +29,7 @@ var DocumentChecks = Table[fact.DocumentCheck]{
 
 // DocumentTexts holds page text, which must never be published.
 var DocumentTexts = Table[fact.DocumentText]{
-	Fact: "document text", Name: "document_texts", View: "document_texts FINAL",
+	FactType: "document text", RawTable: "document_texts", InForce: "document_texts FINAL",
 	entity: func(d *fact.DocumentText) fact.ID { return d.Entity },
 	at:     func(d *fact.DocumentText) time.Time { return d.At },
 	keys:   []clickhouse.Column[fact.DocumentText]{clickhouse.Col("url", func(d *fact.DocumentText) string { return d.URL })},

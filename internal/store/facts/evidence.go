@@ -11,7 +11,7 @@ import (
 
 // Evidence is the ledger. ClickHouse refuses a row whose origin is discovery and whose type is not PUBLISHER_DOCUMENTED.
 var Evidence = Table[fact.Evidence]{
-	Fact: "evidence", Name: "evidence_facts", View: "evidence_in_force",
+	FactType: "evidence", RawTable: "evidence_facts", InForce: "evidence_in_force",
 	entity: func(e *fact.Evidence) fact.ID { return e.Entity },
 	at:     func(e *fact.Evidence) time.Time { return e.At },
 	keys: []clickhouse.Column[fact.Evidence]{
@@ -107,13 +107,6 @@ func (s Store) EvidenceTallies(ctx context.Context, ids []fact.ID, t time.Time) 
 		return []any{(*string)(&e.Entity), (*string)(&e.Type), &e.Version, &e.Endpoint, &e.Records}
 	}))
 	return tallies, err
-}
-
-func AndInScope(ids []fact.ID) string {
-	if ids == nil {
-		return ""
-	}
-	return "AND entity_hash IN scope"
 }
 
 // EvidenceNamingTasks lists, newest first, the runs, benchmarks and claims at or before t that name a task.

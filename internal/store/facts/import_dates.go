@@ -31,9 +31,3 @@ func (s Store) DateImport(ctx context.Context, kind, digest string, at time.Time
 	})
 	return at.UTC(), err
 }
-
-// Undated is all of a fact but its time, as text.
-func (t Table[T]) Undated(row *T) string {
-	values := clickhouse.Mapped(t.values, func(c clickhouse.Column[T]) any { return c.Cell(row) })
-	return clickhouse.JSONText([]any{t.entity(row), t.keyParts(row), values})
-}

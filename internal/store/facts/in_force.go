@@ -9,7 +9,7 @@ import (
 	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
 )
 
-// EachInForce is eachOnShards for a scoped query of the table's view. The view takes half as long again as the table,
+// EachInForce is EachOnShards for a scoped query of the table's view. The view takes half as long again as the table,
 // so a DB from ForComputation reads only the entities that have a correction through it. Their rows come last.
 func (t Table[T]) EachInForce(ctx context.Context, db *clickhouse.DB, q clickhouse.Query, read func(driver.Rows) error) error {
 	if len(q.Scope) == 0 {
@@ -23,7 +23,9 @@ func (t Table[T]) EachInForce(ctx context.Context, db *clickhouse.DB, q clickhou
 		return db.EachOnShards(ctx, q, read)
 	}
 	plain, throughView := q, q
-	plain.SQL, plain.Scope, throughView.Scope = strings.ReplaceAll(q.SQL, t.View, t.Name+" FINAL"), make(clickhouse.Scope, 0, len(q.Scope)), clickhouse.Scope{}
+	plain.SQL = strings.ReplaceAll(q.SQL, t.InForce, t.RawTable+" FINAL")
+	plain.Scope = make(clickhouse.Scope, 0, len(q.Scope))
+	throughView.Scope = clickhouse.Scope{}
 	for _, hash := range q.Scope {
 		if _, found := slices.BinarySearch(corrected, hash); found {
 			throughView.Scope = append(throughView.Scope, hash)

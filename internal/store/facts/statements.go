@@ -11,7 +11,7 @@ import (
 
 // Statements holds the history of what operators state.
 var Statements = Table[fact.Statement]{
-	Fact: "statement", Name: "statement_facts", View: "statement_facts FINAL",
+	FactType: "statement", RawTable: "statement_facts", InForce: "statement_facts FINAL",
 	entity: func(s *fact.Statement) fact.ID { return s.Entity },
 	at:     func(s *fact.Statement) time.Time { return s.At },
 	keys:   []clickhouse.Column[fact.Statement]{clickhouse.Col("topic", func(s *fact.Statement) string { return string(s.Topic) })},
@@ -35,15 +35,6 @@ func (s Store) StatementHistory(ctx context.Context, ids []fact.ID, t time.Time)
 	}, func(s *fact.Statement) []any {
 		return []any{(*string)(&s.Entity), &s.At, (*string)(&s.Topic), (*string)(&s.State), &s.Values, &s.URL, &s.Quote, &s.FromFile, &s.Note}
 	})
-}
-
-// LastListingsFrom gives each entity's newest listing at or before t from one source.
-func (s Store) LastListingsFrom(ctx context.Context, source fact.Source, t time.Time) ([]fact.Listing, error) {
-	return clickhouse.SelectAll(ctx, s.db, clickhouse.Query{
-		SQL: `SELECT ` + clickhouse.ColumnNames(Listings.Columns()) + ` FROM listings_in_force
-			WHERE source = {source:String} AND at <= {t:DateTime64(3, 'UTC')} ORDER BY entity, at DESC LIMIT 1 BY entity`,
-		Args: clickhouse.Args{"source": string(source), "t": t},
-	}, ListingFields)
 }
 
 // StatementHistories is StatementHistory by entity.

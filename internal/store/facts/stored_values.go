@@ -62,11 +62,12 @@ func (t Table[T]) originals(ctx context.Context, db *clickhouse.DB, of []fact.Co
 	q := keyed.arrange(clickhouse.RowsOf(of)).around()
 	q.Tables = []*ext.Table{batch}
 	q.SQL = fmt.Sprintf(`SELECT %[1]s, %[2]s FROM %[3]s FINAL WHERE %[4]s AND (%[1]s) IN (SELECT entity, at, key_parts FROM batch)`,
-		t.keySQL(), clickhouse.ColumnNames(t.values), t.Name, aroundRows)
+		t.keySQL(), clickhouse.ColumnNames(t.values), t.RawTable, aroundRows)
 	originals := map[correctionKey]string{}
 	err = db.Each(ctx, q, func(rows driver.Rows) error {
 		var key fact.Correction
-		fields, values := []any{(*string)(&key.Entity), &key.At, &key.KeyParts}, map[string]any{}
+		fields := []any{(*string)(&key.Entity), &key.At, &key.KeyParts}
+		values := map[string]any{}
 		for _, c := range t.values {
 			values[c.Name] = c.NewCell()
 			fields = append(fields, values[c.Name])
@@ -85,9 +86,9 @@ func (t Table[T]) keySQL() string {
 
 // originalsByFact has every table that can be corrected.
 var originalsByFact = map[string]func(context.Context, *clickhouse.DB, []fact.Correction) (map[correctionKey]string, error){
-	Listings.Fact: Listings.originals, Probes.Fact: Probes.originals, Schedules.Fact: Schedules.originals,
-	Readings.Fact: Readings.originals, BenchmarkResults.Fact: BenchmarkResults.originals, Aliases.Fact: Aliases.originals,
-	Evidence.Fact: Evidence.originals, DocumentChecks.Fact: DocumentChecks.originals,
+	Listings.FactType: Listings.originals, Probes.FactType: Probes.originals, Schedules.FactType: Schedules.originals,
+	Readings.FactType: Readings.originals, BenchmarkResults.FactType: BenchmarkResults.originals, Aliases.FactType: Aliases.originals,
+	Evidence.FactType: Evidence.originals, DocumentChecks.FactType: DocumentChecks.originals,
 }
 
 // addOriginals sets Previous where no earlier correction has.

@@ -10,13 +10,13 @@ import (
 
 // Table is a fact table that holds values of T. Its key is the entity, the time and any key columns.
 type Table[T any] struct {
-	Fact   string // what a correction calls one of its rows
-	Name   string
-	View   string // the table with corrections applied
-	entity func(*T) fact.ID
-	at     func(*T) time.Time
-	keys   []clickhouse.Column[T] // of strings
-	values []clickhouse.Column[T]
+	FactType string // what a correction calls one of its rows
+	RawTable string // every row as it was inserted, repeats too
+	InForce  string // SQL to select from, without repeats and with corrections applied
+	entity   func(*T) fact.ID
+	at       func(*T) time.Time
+	keys     []clickhouse.Column[T] // of strings
+	values   []clickhouse.Column[T]
 
 	uncompared string // a column that Differing leaves out
 }
@@ -34,6 +34,7 @@ func (t Table[T]) keyColumns() []clickhouse.Column[T] {
 	}, t.keys...)
 }
 
+// Columns lists the key's columns and then the others.
 func (t Table[T]) Columns() []clickhouse.Column[T] { return append(t.keyColumns(), t.values...) }
 
 func (t Table[T]) keyParts(row *T) []string {
@@ -46,5 +47,11 @@ func (t Table[T]) Insert(ctx context.Context, db *clickhouse.DB, rows []T) error
 }
 
 func (t Table[T]) insert(ctx context.Context, db *clickhouse.DB, batch arranged[T]) error {
-	return clickhouse.InsertRows(ctx, db, t.Name, batch.inOrder(), clickhouse.BlockRows, t.Columns())
+	return clickhouse.InsertRows(ctx, db, t.RawTable, batch.inOrder(), clickhouse.BlockRows, t.Columns())
+}
+
+// Undated is all of a fact but its time, as text.
+func (t Table[T]) Undated(row *T) string {
+	values := clickhouse.Mapped(t.values, func(c clickhouse.Column[T]) any { return c.Cell(row) })
+	return clickhouse.JSONText([]any{t.entity(row), t.keyParts(row), values})
 }

@@ -108,12 +108,12 @@ func checkRoundTrip[T any](t *testing.T, db *clickhouse.DB, table Table[T], orig
 		return count == 1
 	}
 	require.NoError(t, table.Insert(t.Context(), db, []T{original}))
-	require.Equal(t, []bool{false, true}, []bool{differs(original), differs(corrected)}, table.Name)
+	require.Equal(t, []bool{false, true}, []bool{differs(original), differs(corrected)}, table.RawTable)
 	for _, pair := range [][2]T{{corrected, original}, {original, corrected}} {
 		unmatched, err := table.Correct(t.Context(), db, pair[:1], fact.Amendment{Reason: "test"})
 		require.NoError(t, err)
-		require.Empty(t, unmatched, table.Name)
-		require.Equal(t, []bool{false, true}, []bool{differs(pair[0]), differs(pair[1])}, table.Name)
+		require.Empty(t, unmatched, table.RawTable)
+		require.Equal(t, []bool{false, true}, []bool{differs(pair[0]), differs(pair[1])}, table.RawTable)
 	}
 }
 

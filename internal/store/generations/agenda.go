@@ -21,19 +21,19 @@ type Due struct {
 }
 
 // Agenda lists what falls due in (from, until] because of the facts stored within a span.
-// It reads only the tables of the given arrivals. With nil it takes every fact, whenever stored.
-func (s Store) Agenda(ctx context.Context, stored clickhouse.Stored, arrivals []Arrival, from, until time.Time) ([]Due, error) {
+// It reads only the tables of the given new facts. With nil it takes every fact, whenever stored.
+func (s Store) Agenda(ctx context.Context, stored clickhouse.Stored, newFacts []NewFacts, from, until time.Time) ([]Due, error) {
 	which := ` AND ` + clickhouse.StoredWithin
-	if arrivals == nil {
+	if newFacts == nil {
 		which = ""
 	}
 	sql := s.overWatched(func(w watchedTable) string {
-		if arrivals != nil && !w.mayFallDue(arrivals, from, until) {
+		if newFacts != nil && !w.mayFallDue(newFacts, from, until) {
 			return ""
 		}
-		sql := w.fallingDue("at", w.echoes, from, until, false) + which
-		if w.lapse != "" {
-			sql += ` UNION ALL ` + w.fallingDue(w.lapse, []time.Duration{w.lapseAfter}, from, until, w.fact == facts.Probes.Fact) + which
+		sql := w.fallingDue("at", w.recomputeOffsets, from, until, false) + which
+		if w.expiryColumn != "" {
+			sql += ` UNION ALL ` + w.fallingDue(w.expiryColumn, []time.Duration{w.expiresAfter}, from, until, w.fact == facts.Probes.FactType) + which
 		}
 		return sql
 	})
@@ -46,22 +46,23 @@ func (s Store) Agenda(ctx context.Context, stored clickhouse.Stored, arrivals []
 }
 
 // mayFallDue spares most refreshes the query, since a probe of the present is due for nothing within the hour.
-func (w watchedTable) mayFallDue(arrivals []Arrival, from, until time.Time) bool {
-	a, arrived := w.arrivalAmong(arrivals)
-	reaches := func(echo time.Duration) bool {
-		return a.Latest.Add(echo).After(from) && !a.Earliest.Add(echo).After(until)
+func (w watchedTable) mayFallDue(newFacts []NewFacts, from, until time.Time) bool {
+	a, arrived := w.newFactsAmong(newFacts)
+	reaches := func(offset time.Duration) bool {
+		return a.Latest.Add(offset).After(from) && !a.Earliest.Add(offset).After(until)
 	}
-	lapses := w.lapse != "" && (w.lapse != "at" || reaches(w.lapseAfter))
-	return arrived && (lapses || slices.ContainsFunc(w.echoes, reaches))
+	expires := w.expiryColumn != "" && (w.expiryColumn != "at" || reaches(w.expiresAfter))
+	return arrived && (expires || slices.ContainsFunc(w.recomputeOffsets, reaches))
 }
 
-// fallingDue is SQL for the Dues in (from, until] that lie one of the echoes after a column of times.
-func (w watchedTable) fallingDue(column string, echoes []time.Duration, from, until time.Time, probesOnly bool) string {
-	spans := clickhouse.Mapped(echoes, func(echo time.Duration) string {
+// fallingDue is SQL for the Dues in (from, until] that lie one of the recomputeOffsets after a column of times.
+func (w watchedTable) fallingDue(column string, recomputeOffsets []time.Duration, from, until time.Time, probesOnly bool) string {
+	spans := clickhouse.Mapped(recomputeOffsets, func(offset time.Duration) string {
 		return fmt.Sprintf(`(%[1]s > fromUnixTimestamp64Milli(%d) AND %[1]s <= fromUnixTimestamp64Milli(%[3]d))`,
-			column, from.Add(-echo).UnixMilli(), until.Add(-echo).UnixMilli())
+			column, from.Add(-offset).UnixMilli(), until.Add(-offset).UnixMilli())
 	})
-	who, offsets := "entity", clickhouse.Mapped(echoes, func(echo time.Duration) string { return fmt.Sprint(echo.Milliseconds()) })
+	who := "entity"
+	offsets := clickhouse.Mapped(recomputeOffsets, func(offset time.Duration) string { return fmt.Sprint(offset.Milliseconds()) })
 	if w.reach == ReachesAll {
 		who = "''"
 	}

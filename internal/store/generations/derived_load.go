@@ -33,7 +33,8 @@ func (s Store) LoadEntities(ctx context.Context, g Generation, after uint64, hel
 }
 
 func (l *loader) load(ctx context.Context, held []*entity.Entity) ([]*entity.Entity, error) {
-	l.measured, l.scored = map[uint64]*entity.Entity{}, map[uint64]*entity.Entity{}
+	l.measured = map[uint64]*entity.Entity{}
+	l.scored = map[uint64]*entity.Entity{}
 	scores := sync.OnceValues(func() (map[uint64]*entity.Scorecard, error) { return l.readScores(ctx) })
 	var early sync.WaitGroup
 	defer early.Wait()
@@ -80,17 +81,8 @@ func (l *loader) readProfiles(ctx context.Context) error {
 }
 
 func (l *loader) eachWindow(ctx context.Context, take func(hash uint64, w *entity.Window)) error {
-	var hash uint64
-	var window entity.Window
-	fields := windowFields(&hash, &window)
-	return l.eachNewest(ctx, clickhouse.ColumnNames(windowColumns), windowsTable, func(rows driver.Rows) error {
-		if err := rows.Scan(fields...); err != nil {
-			return err
-		}
-		window.Health, window.Interval, window.Rule = clickhouse.Shared(window.Health), clickhouse.Shared(window.Interval), clickhouse.Shared(window.Rule)
-		take(hash, new(window))
-		return nil
-	})
+	read := clickhouse.Scanner(windowColumns, func(r *windowRow) { take(r.hash, new(r.Window)) })
+	return l.eachNewest(ctx, clickhouse.ColumnNames(windowColumns), windowsTable, read)
 }
 
 // readWindows also adds a copy of each held entity whose window alone has changed.
@@ -139,7 +131,8 @@ func (l *loader) readScores(ctx context.Context) (map[uint64]*entity.Scorecard, 
 
 func (l *loader) addScores(cards map[uint64]*entity.Scorecard) {
 	for hash, e := range l.scored {
-		if e.Scorecard = cards[hash]; e.Scorecard != nil {
+		e.Scorecard = cards[hash]
+		if e.Scorecard != nil {
 			delete(l.scored, hash)
 		}
 	}

@@ -8,41 +8,46 @@ import (
 
 // Generation is one published state of the derived tables. The zero value is "none yet".
 type Generation struct {
-	Number       uint64
-	Base         uint64
-	Origin       uint64     // the last base that carried nothing over
-	At           time.Time  // the moment for which its figures hold
-	Watermark    time.Time  // it includes every fact stored up to here
-	EarliestNews *time.Time // the earliest date of the facts new in it
-	HistoryUntil time.Time  // score history is complete and current before this
+	Number          uint64
+	Base            uint64
+	Origin          uint64     // the last base that carried nothing over
+	At              time.Time  // the moment for which its figures hold
+	Watermark       time.Time  // it includes every fact stored up to here
+	EarliestNewFact *time.Time // the earliest date of the facts new in it
+	HistoryUntil    time.Time  // score history is complete and current before this
 }
 
-const selectGenerations = `SELECT number, base, origin, at, watermark, earliest_news, history_until FROM generations `
+var generationColumns = []clickhouse.Column[Generation]{
+	clickhouse.Field("number", func(g *Generation) *uint64 { return &g.Number }),
+	clickhouse.Field("base", func(g *Generation) *uint64 { return &g.Base }),
+	clickhouse.Field("origin", func(g *Generation) *uint64 { return &g.Origin }),
+	clickhouse.Field("at", func(g *Generation) *time.Time { return &g.At }),
+	clickhouse.Field("watermark", func(g *Generation) *time.Time { return &g.Watermark }),
+	clickhouse.Field("earliest_news", func(g *Generation) **time.Time { return &g.EarliestNewFact }),
+	clickhouse.Field("history_until", func(g *Generation) *time.Time { return &g.HistoryUntil }),
+}
 
-func generationFields(g *Generation) []any {
-	return []any{&g.Number, &g.Base, &g.Origin, &g.At, &g.Watermark, &g.EarliestNews, &g.HistoryUntil}
+// findGeneration gives the first that the rest of a SELECT picks, or the zero Generation.
+func (s Store) findGeneration(ctx context.Context, rest string, args clickhouse.Args) (Generation, error) {
+	var found Generation
+	q := clickhouse.Query{SQL: `SELECT ` + clickhouse.ColumnNames(generationColumns) + ` FROM generations ` + rest + ` LIMIT 1`, Args: args}
+	err := s.db.Each(ctx, q, clickhouse.Scanner(generationColumns, func(g *Generation) { found = *g }))
+	return found, err
 }
 
 // LatestGeneration is the newest that is published.
 func (s Store) LatestGeneration(ctx context.Context) (Generation, error) {
-	var g Generation
-	err := s.db.ScanOne(ctx, clickhouse.Query{SQL: selectGenerations + `ORDER BY number DESC LIMIT 1`}, generationFields(&g)...)
-	return g, err
+	return s.findGeneration(ctx, `ORDER BY number DESC`, nil)
 }
 
 // GenerationNumbered finds a generation whose rows are still kept.
 func (s Store) GenerationNumbered(ctx context.Context, number uint64) (Generation, error) {
-	var g Generation
-	err := s.db.ScanOne(ctx, clickhouse.Query{
-		SQL:  selectGenerations + `WHERE number = {number:UInt64} AND base IN (` + keptBases + `) LIMIT 1`,
-		Args: clickhouse.Args{"number": number},
-	}, generationFields(&g)...)
-	return g, err
+	return s.findGeneration(ctx, `WHERE number = {number:UInt64} AND base IN (`+keptBases+`)`, clickhouse.Args{"number": number})
 }
 
-// EarliestNewsSince is the earliest date of the facts that came after a generation, or nil with none.
+// EarliestNewFactSince is the earliest date of the facts that came after a generation, or nil with none.
 // Figures for moments before it are the same now as they were in that generation.
-func (s Store) EarliestNewsSince(ctx context.Context, number uint64) (*time.Time, error) {
+func (s Store) EarliestNewFactSince(ctx context.Context, number uint64) (*time.Time, error) {
 	var earliest *time.Time
 	err := s.db.ScanOne(ctx, clickhouse.Query{
 		SQL:  `SELECT min(earliest_news) FROM generations WHERE number > {number:UInt64}`,
@@ -53,15 +58,7 @@ func (s Store) EarliestNewsSince(ctx context.Context, number uint64) (*time.Time
 
 // Publish makes a generation, whose rows must all be written, the current one.
 func (s Store) Publish(ctx context.Context, g Generation) error {
-	return clickhouse.Insert(ctx, s.db, "generations", []Generation{g}, []clickhouse.Column[Generation]{
-		clickhouse.Col("number", func(g *Generation) uint64 { return g.Number }),
-		clickhouse.Col("base", func(g *Generation) uint64 { return g.Base }),
-		clickhouse.Col("origin", func(g *Generation) uint64 { return g.Origin }),
-		clickhouse.Col("at", func(g *Generation) time.Time { return g.At }),
-		clickhouse.Col("watermark", func(g *Generation) time.Time { return g.Watermark }),
-		clickhouse.Col("earliest_news", func(g *Generation) *time.Time { return g.EarliestNews }),
-		clickhouse.Col("history_until", func(g *Generation) time.Time { return g.HistoryUntil }),
-	})
+	return clickhouse.Insert(ctx, s.db, "generations", []Generation{g}, generationColumns)
 }
 
 // keptBases leaves the base before the current one for those who are still paging through it.

@@ -30,7 +30,8 @@ func (s Store) ReadingsAt(ctx context.Context, ids []fact.ID, times []time.Time)
 		longestAge time.Duration
 	)
 	for _, signal := range scoring.Signals() {
-		signals, longestAge = append(signals, signal.Name), max(longestAge, signal.MaxAge)
+		signals = append(signals, signal.Name)
+		longestAge = max(longestAge, signal.MaxAge)
 	}
 	// Resample keeps one aggregate per gap without grouping by it. A reading is one number with its time in the high half,
 	// and they come packed in a string, because the driver reads arrays by reflection, an element at a time.
@@ -55,13 +56,16 @@ func (s Store) ReadingsAt(ctx context.Context, ids []fact.ID, times []time.Time)
 		own                    scoring.Readings
 		packed                 []byte
 	)
-	readings, byHash, fields := make(map[fact.ID]scoring.Readings, len(ids)), clickhouse.IDsByHash(ids), []any{&hash, &signal, &packed}
+	readings := make(map[fact.ID]scoring.Readings, len(ids))
+	byHash := clickhouse.IDsByHash(ids)
+	fields := []any{&hash, &signal, &packed}
 	err := facts.Readings.EachInForce(ctx, s.db, q, func(rows driver.Rows) error {
 		if err := rows.Scan(fields...); err != nil || signal == 0 {
 			return err
 		}
 		if own == nil || hash != previous { // an entity's rows mostly come together
-			if own, previous = readings[byHash[hash]], hash; own == nil {
+			own, previous = readings[byHash[hash]], hash
+			if own == nil {
 				own = make(scoring.Readings, usualSignals)
 				readings[byHash[hash]] = own
 			}

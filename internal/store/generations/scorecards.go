@@ -1,7 +1,6 @@
 package generations
 
 import (
-	"context"
 	"encoding/binary"
 	"math"
 	"slices"
@@ -61,7 +60,8 @@ func partNumbers(e *entity.Entity) string {
 }
 
 func unpackParts(names string, numbers []byte) map[scoring.Pillar][]scoring.Contribution {
-	all, byPillar := make([]scoring.Contribution, 0, len(numbers)/partBytes), map[scoring.Pillar][]scoring.Contribution{}
+	all := make([]scoring.Contribution, 0, len(numbers)/partBytes)
+	byPillar := map[scoring.Pillar][]scoring.Contribution{}
 	for packed := range slices.Chunk(numbers, partBytes) {
 		number := func(n int) float64 { return math.Float64frombits(binary.LittleEndian.Uint64(packed[8*n:])) }
 		var name string
@@ -114,33 +114,4 @@ func (s *storedScorecard) scorecard() *entity.Scorecard {
 		}
 	}
 	return &entity.Scorecard{Score: scoring.Assemble(scoring.Kind(s.id.Kind()), unpackParts(s.names, s.numbers), flags), Before: s.before}
-}
-
-// RecordedScore is one row of score history.
-type RecordedScore struct {
-	Entity fact.ID
-	At     time.Time
-	Score  scoring.Score // rated
-	Rank   *uint32
-}
-
-// RecordScores adds to the score history.
-func (s Store) RecordScores(ctx context.Context, scores []RecordedScore) error {
-	columns := scoreColumns(func(r *RecordedScore) *scoring.Score { return &r.Score })
-	return clickhouse.Insert(ctx, s.db, "recorded_scores", scores, append(columns,
-		clickhouse.Col("entity", func(r *RecordedScore) string { return string(r.Entity) }),
-		clickhouse.Col("kind", func(r *RecordedScore) string { return string(r.Entity.Kind()) }),
-		clickhouse.Col("at", func(r *RecordedScore) time.Time { return r.At }),
-		clickhouse.Col("method_version", func(*RecordedScore) string { return scoring.MethodVersion }),
-		clickhouse.Col("rank", func(r *RecordedScore) *uint32 { return r.Rank }),
-	))
-}
-
-// ForgetScores empties the days of the score history that begin in [from, until), so that they can be written again.
-func (s Store) ForgetScores(ctx context.Context, from, until time.Time) error {
-	return s.dropPartitions(ctx, "recorded_scores", clickhouse.Query{
-		SQL: `SELECT DISTINCT _partition_id FROM recorded_scores
-			WHERE toStartOfDay(at) >= {from:DateTime64(3, 'UTC')} AND toStartOfDay(at) < {until:DateTime64(3, 'UTC')}`,
-		Args: clickhouse.Args{"from": from, "until": until},
-	})
 }

@@ -26,11 +26,11 @@ type watchedTable struct {
 	fact  string
 	table string
 	reach Reach
-	// echoes are the distances after a fact's date at which it changes a figure; 0 for the date itself.
-	echoes []time.Duration
-	// lapse is a column of times, and how long after it the fact stops counting.
-	lapse      string
-	lapseAfter time.Duration
+	// recomputeOffsets are the distances after a fact's date at which it changes a figure; 0 for the date itself.
+	recomputeOffsets []time.Duration
+	// The fact stops counting expiresAfter the time in expiryColumn.
+	expiryColumn string
+	expiresAfter time.Duration
 	// inForce is the table with corrections applied, if its facts make an entity exist. It needs `entity`, `entity_hash` and `at`.
 	inForce string
 	// dates stands in for the table where only the earliest date of each entity is asked for.
@@ -40,23 +40,23 @@ type watchedTable struct {
 var atOnce = []time.Duration{0}
 
 var watchedTables = []watchedTable{
-	{fact: facts.Listings.Fact, table: facts.Listings.Name, echoes: scoreMoments(), inForce: facts.Listings.View},
-	{fact: facts.Schedules.Fact, table: facts.Schedules.Name, echoes: atOnce, inForce: facts.Schedules.View},
+	{fact: facts.Listings.FactType, table: facts.Listings.RawTable, recomputeOffsets: scoreMoments(), inForce: facts.Listings.InForce},
+	{fact: facts.Schedules.FactType, table: facts.Schedules.RawTable, recomputeOffsets: atOnce, inForce: facts.Schedules.InForce},
 	{
-		fact: facts.Probes.Fact, table: facts.Probes.Name, echoes: atOnce, lapse: "at", lapseAfter: entity.WindowLength,
+		fact: facts.Probes.FactType, table: facts.Probes.RawTable, recomputeOffsets: atOnce, expiryColumn: "at", expiresAfter: entity.WindowLength,
 		inForce: `(SELECT entity_hash, entity, first_at AS at FROM probe_weeks FINAL WHERE probes > 0)`,
 		dates:   `(SELECT entity_hash, entity, first_at AS at FROM probe_weeks WHERE probes > 0)`,
 	},
-	{fact: facts.Terms.Fact, table: facts.Terms.Name, echoes: []time.Duration{0, entity.TermsPeriod}},
-	{fact: facts.Presences.Fact, table: facts.Presences.Name, echoes: atOnce, lapse: "assumeNotNull(last_seen_at)", lapseAfter: entity.ListedGrace},
-	{fact: facts.Readings.Fact, table: facts.Readings.Name, echoes: readingEchoes(), inForce: facts.Readings.View},
-	{fact: facts.BenchmarkResults.Fact, table: facts.BenchmarkResults.Name, reach: ReachesScores, echoes: scoreMoments(), inForce: facts.BenchmarkResults.View},
-	{fact: facts.Aliases.Fact, table: facts.Aliases.Name, reach: ReachesScores, echoes: atOnce, inForce: facts.Aliases.View},
-	{fact: facts.Evidence.Fact, table: facts.Evidence.Name, echoes: atOnce, inForce: facts.Evidence.View},
-	{fact: facts.ConnectionChecks.Fact, table: facts.ConnectionChecks.Name, echoes: atOnce},
-	{fact: facts.DocumentChecks.Fact, table: facts.DocumentChecks.Name, echoes: atOnce},
-	{fact: facts.Statements.Fact, table: facts.Statements.Name, echoes: atOnce},
-	{fact: "editorial", table: "editorial_facts", reach: ReachesAll, echoes: atOnce},
+	{fact: facts.Terms.FactType, table: facts.Terms.RawTable, recomputeOffsets: []time.Duration{0, entity.TermsPeriod}},
+	{fact: facts.Presences.FactType, table: facts.Presences.RawTable, recomputeOffsets: atOnce, expiryColumn: "assumeNotNull(last_seen_at)", expiresAfter: entity.ListedGrace},
+	{fact: facts.Readings.FactType, table: facts.Readings.RawTable, recomputeOffsets: readingOffsets(), inForce: facts.Readings.InForce},
+	{fact: facts.BenchmarkResults.FactType, table: facts.BenchmarkResults.RawTable, reach: ReachesScores, recomputeOffsets: scoreMoments(), inForce: facts.BenchmarkResults.InForce},
+	{fact: facts.Aliases.FactType, table: facts.Aliases.RawTable, reach: ReachesScores, recomputeOffsets: atOnce, inForce: facts.Aliases.InForce},
+	{fact: facts.Evidence.FactType, table: facts.Evidence.RawTable, recomputeOffsets: atOnce, inForce: facts.Evidence.InForce},
+	{fact: facts.ConnectionChecks.FactType, table: facts.ConnectionChecks.RawTable, recomputeOffsets: atOnce},
+	{fact: facts.DocumentChecks.FactType, table: facts.DocumentChecks.RawTable, recomputeOffsets: atOnce},
+	{fact: facts.Statements.FactType, table: facts.Statements.RawTable, recomputeOffsets: atOnce},
+	{fact: "editorial", table: "editorial_facts", reach: ReachesAll, recomputeOffsets: atOnce},
 }
 
 // WatchedFacts lists the types of fact that bear on the figures.
@@ -69,18 +69,18 @@ func scoreMoments() []time.Duration {
 	return append([]time.Duration{0}, clickhouse.Mapped(entity.Periods[:], entity.Period.Duration)...)
 }
 
-// readingEchoes are when a reading enters each look back of each score, and when it grows too old for it.
-func readingEchoes() []time.Duration {
-	var echoes []time.Duration
+// readingOffsets are when a reading enters each look back of each score, and when it grows too old for it.
+func readingOffsets() []time.Duration {
+	var recomputeOffsets []time.Duration
 	for _, moment := range scoreMoments() {
 		for _, back := range scoring.Lookbacks() {
 			for _, signal := range scoring.Signals() {
-				echoes = append(echoes, moment+back, moment+back+signal.MaxAge)
+				recomputeOffsets = append(recomputeOffsets, moment+back, moment+back+signal.MaxAge)
 			}
 		}
 	}
-	slices.Sort(echoes)
-	return slices.Compact(echoes)
+	slices.Sort(recomputeOffsets)
+	return slices.Compact(recomputeOffsets)
 }
 
 func reachOf(factType string) Reach {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/ClickHouse/clickhouse-go/v2/ext"
@@ -119,9 +120,11 @@ func (s Store) Changes(ctx context.Context, c ChangeQuery) ([]fact.Change, error
 		Args: clickhouse.Args{"after": c.After, "up_to": c.UpTo, "types": clickhouse.Texts(c.Types), "limit": c.Limit},
 	}
 	if len(c.Entities) > 0 {
-		q.SQL, q.Scope = q.SQL+` AND sipHash64(entity) IN scope`, clickhouse.Within(c.Entities)
+		q.SQL = q.SQL + ` AND sipHash64(entity) IN scope`
+		q.Scope = clickhouse.Within(c.Entities)
 	}
-	if q.SQL += ` ORDER BY sequence`; c.FromEnd {
+	q.SQL += ` ORDER BY sequence`
+	if c.FromEnd {
 		q.SQL += ` DESC`
 	}
 	q.SQL += ` LIMIT {limit:UInt32}`
@@ -143,8 +146,8 @@ type Announced struct {
 // AnnouncedEntities reads from the feed what its followers believe.
 func (s Store) AnnouncedEntities(ctx context.Context) ([]Announced, error) {
 	return clickhouse.SelectAll(ctx, s.db, clickhouse.Query{SQL: `
-		SELECT entity, argMax(tuple(score_after), sequence).1 FROM change_log FINAL WHERE type IN ('ADDED', 'REMOVED', 'SCORE_MOVED')
-		GROUP BY entity HAVING argMax(type, sequence) != 'REMOVED'`}, func(a *Announced) []any { return []any{(*string)(&a.Entity), &a.Score} })
+		SELECT entity, argMax(tuple(score_after), sequence).1 FROM change_log FINAL WHERE type IN (` + typeList(fact.ChangeAdded, fact.ChangeRemoved, fact.ChangeScore) + `)
+		GROUP BY entity HAVING argMax(type, sequence) != ` + typeList(fact.ChangeRemoved)}, func(a *Announced) []any { return []any{(*string)(&a.Entity), &a.Score} })
 }
 
 // ChangeCheckpoint is the time up to which stored facts have been looked at for the feed.
@@ -158,56 +161,11 @@ func (s Store) SaveChangeCheckpoint(ctx context.Context, watermark time.Time) er
 	return clickhouse.Insert(ctx, s.db, "change_checkpoint", []time.Time{watermark}, []clickhouse.Column[time.Time]{clickhouse.Col("watermark", func(t *time.Time) time.Time { return *t })})
 }
 
+// typeList spells types of change for SQL, with commas between them.
+func typeList(types ...fact.ChangeType) string {
+	return strings.Join(clickhouse.Mapped(clickhouse.Texts(types), clickhouse.Literal), ", ")
+}
+
 func foundChangeFields(c *fact.Change) []any {
 	return []any{(*string)(&c.Type), (*string)(&c.Entity), &c.At, &c.Subject, &c.Detail}
-}
-
-// StatedChanges lists, oldest first, the changes that are rows of their own and were stored within a span.
-func (s Store) StatedChanges(ctx context.Context, stored clickhouse.Stored) ([]fact.Change, error) {
-	return clickhouse.SelectAll(ctx, s.db, clickhouse.Query{Args: stored.Args(), SQL: `
-		SELECT * FROM (
-			SELECT 'TERMS_CHANGED' AS type, entity, at AS happened, '' AS subject, arrayStringConcat(changes, ', ') AS detail
-			FROM terms_facts FINAL WHERE notEmpty(changes) AND ` + clickhouse.StoredWithin + `
-			UNION ALL
-			SELECT 'DOCUMENT_CHANGED', entity, at, url, label FROM document_facts FINAL WHERE outcome = 'CHANGED' AND ` + clickhouse.StoredWithin + `
-			UNION ALL
-			SELECT 'ADMITTED', candidate, at, '', reason FROM candidate_judgements
-			WHERE verdict = 'ADMITTED' AND basis != 'EXISTING' AND ` + clickhouse.StoredWithin + `
-			UNION ALL
-			SELECT 'INDEX_REBALANCED', '', at, index_id, narrative FROM index_rebalances FINAL WHERE earlier_revisions = 0 AND ` + clickhouse.StoredWithin + `
-			UNION ALL
-			SELECT 'INDEX_REBALANCED', '', toDateTime64(stored_at, 3, 'UTC'), index_id, concat('Revision ', earlier_revisions + 1, ' of ', toDate(at), ': ', narrative)
-			FROM index_rebalances FINAL WHERE earlier_revisions > 0 AND ` + clickhouse.StoredWithin + `
-			UNION ALL
-			SELECT 'CORRECTED', entity, toDateTime64(stored_at, 3, 'UTC') AS made, fact, any(reason) FROM correction_facts WHERE ` + clickhouse.StoredWithin + `
-			GROUP BY entity, made, fact
-		) ORDER BY happened, entity, subject`}, foundChangeFields)
-}
-
-// Flips lists, oldest first, the probes dated from since on whose verdict differs from the one before.
-// It looks for that one no further back than reach, and leaves out probes stored after upTo.
-// Of several at one time the worst counts, as it does for health.
-func (s Store) Flips(ctx context.Context, ids []fact.ID, reach, since, upTo time.Time) ([]fact.Change, error) {
-	q := clickhouse.Query{Scope: clickhouse.Within(ids), Args: clickhouse.Stored{UpTo: upTo}.Args(), SQL: `
-		SELECT if(flip.2, 'STARTED_FAILING', 'STARTED_PASSING'), id, flip.1 AS happened, '', flip.3
-		FROM (
-			WITH (at, NOT passed, CAST(reason, 'String')) AS verdict, at >= {since:DateTime64(3, 'UTC')} AS recent
-			SELECT any(entity) AS id,
-				arraySort(arrayConcat(if(min(recent), [], [maxIf(verdict, NOT recent)]), groupArrayIf(verdict, recent))) AS verdicts,
-				arrayReverse(arrayCompact(v -> v.1, arrayReverse(verdicts))) AS worst
-			FROM probes_in_force WHERE entity_hash IN scope AND at >= {reach:DateTime64(3, 'UTC')} AND ` + clickhouse.StoredWithin + `
-			GROUP BY entity_hash
-		)
-		ARRAY JOIN arraySlice(arrayCompact(v -> v.2, worst), 2) AS flip
-		ORDER BY happened, id`}
-	q.Args["reach"], q.Args["since"] = reach, since
-	return clickhouse.SelectAll(ctx, s.db, q, foundChangeFields)
-}
-
-// LastFlips gives the type of the feed's newest entry on whether each service passes.
-func (s Store) LastFlips(ctx context.Context, ids []fact.ID) ([]fact.Change, error) {
-	return clickhouse.SelectAll(ctx, s.db, clickhouse.Query{Scope: clickhouse.Within(ids), SQL: `
-		SELECT CAST(argMax(type, sequence), 'String'), entity FROM change_log FINAL
-		WHERE type IN ('STARTED_FAILING', 'STARTED_PASSING') AND sipHash64(entity) IN scope GROUP BY entity ORDER BY entity`,
-	}, func(c *fact.Change) []any { return []any{(*string)(&c.Type), (*string)(&c.Entity)} })
 }

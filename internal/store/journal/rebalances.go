@@ -87,7 +87,7 @@ func (s Store) RebalanceOutdated(ctx context.Context, c RebalanceCutOff) (bool, 
 	prefixesIn := func(table string) string {
 		return `SELECT DISTINCT substringIndex(entity, ':', 1) FROM ` + table + late
 	}
-	tables := []string{facts.Readings.Name, facts.BenchmarkResults.Name, facts.Aliases.Name, facts.Listings.Name, "correction_facts"}
+	tables := []string{facts.Readings.RawTable, facts.BenchmarkResults.RawTable, facts.Aliases.RawTable, facts.Listings.RawTable, "correction_facts"}
 	prefixes, err := clickhouse.SelectAll(ctx, s.db, clickhouse.Query{
 		SQL:  strings.Join(clickhouse.Mapped(tables, prefixesIn), "\nUNION ALL "),
 		Args: clickhouse.Args{"cut_off": c.CutOff.UnixMilli(), "monday": c.Monday},

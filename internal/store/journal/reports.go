@@ -16,15 +16,11 @@ type StoredReport struct {
 }
 
 var reportColumns = []clickhouse.Column[StoredReport]{
-	clickhouse.Col("week", func(r *StoredReport) string { return r.Week }),
-	clickhouse.Col("revision", func(r *StoredReport) uint32 { return r.Revision }),
-	clickhouse.Col("published_at", func(r *StoredReport) time.Time { return r.PublishedAt }),
-	clickhouse.Col("generation", func(r *StoredReport) uint64 { return r.Generation }),
-	clickhouse.Col("document", func(r *StoredReport) string { return r.Document }),
-}
-
-func storedReportFields(r *StoredReport) []any {
-	return []any{&r.Week, &r.Revision, &r.PublishedAt, &r.Generation, &r.Document}
+	clickhouse.Field("week", func(r *StoredReport) *string { return &r.Week }),
+	clickhouse.Field("revision", func(r *StoredReport) *uint32 { return &r.Revision }),
+	clickhouse.Field("published_at", func(r *StoredReport) *time.Time { return &r.PublishedAt }),
+	clickhouse.Field("generation", func(r *StoredReport) *uint64 { return &r.Generation }),
+	clickhouse.Field("document", func(r *StoredReport) *string { return &r.Document }),
 }
 
 // InsertReport freezes a revision. The first stored under its number stands.
@@ -41,18 +37,18 @@ type WeekQuery struct {
 
 // Reports lists one revision of each week that fits, the newest week first.
 func (s Store) Reports(ctx context.Context, q WeekQuery, limit int) ([]StoredReport, error) {
-	return clickhouse.SelectAll(ctx, s.db, clickhouse.Query{
+	return clickhouse.SelectColumns(ctx, s.db, clickhouse.Query{
 		SQL: `SELECT ` + clickhouse.ColumnNames(reportColumns) + ` FROM weekly_reports
 			WHERE ({week:String} = '' OR week = {week:String}) AND ({before:String} = '' OR week < {before:String})
 				AND ({revision:UInt32} = 0 OR revision = {revision:UInt32})
 			ORDER BY week DESC, revision DESC, stored_at LIMIT 1 BY week LIMIT {limit:UInt32}`,
 		Args: clickhouse.Args{"week": q.Week, "before": q.Before, "revision": q.Revision, "limit": limit},
-	}, storedReportFields)
+	}, reportColumns)
 }
 
 // ReportRevisions lists the newest revision of every week, without the documents.
 func (s Store) ReportRevisions(ctx context.Context) ([]StoredReport, error) {
-	return clickhouse.SelectAll(ctx, s.db, clickhouse.Query{
+	return clickhouse.SelectColumns(ctx, s.db, clickhouse.Query{
 		SQL: `SELECT week, revision, published_at, generation, '' FROM weekly_reports ORDER BY week, revision DESC, stored_at LIMIT 1 BY week`,
-	}, storedReportFields)
+	}, reportColumns)
 }

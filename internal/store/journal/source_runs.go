@@ -58,7 +58,8 @@ func (s Store) SourceRuns(ctx context.Context, source string, perSource int) ([]
 		var passStart, watermark *time.Time
 		err := rows.Scan(&r.Source, &r.StartedAt, &r.UpdatedAt, (*string)(&r.Outcome), &r.Problem, &r.NextAt, &r.Failures,
 			&r.Read, &r.Stored, &r.SetAside, &passStart, &r.Cursor, &watermark, clickhouse.JSONInto(&r.Failing))
-		r.PassStart, r.Watermark = zeroIfNull(passStart), zeroIfNull(watermark)
+		r.PassStart = zeroIfNull(passStart)
+		r.Watermark = zeroIfNull(watermark)
 		runs = append(runs, r)
 		return err
 	})

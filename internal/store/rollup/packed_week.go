@@ -72,7 +72,8 @@ func (w packedWeek) addDays(probes *window.Probes) {
 }
 
 func (w packedWeek) addCounts(probes *window.Probes) error {
-	probes.Passed, probes.Failed = probes.Passed+clickhouse.Uint32In(string(w[4*wordPassed:])), probes.Failed+clickhouse.Uint32In(string(w[4*wordFailed:]))
+	probes.Passed = probes.Passed + clickhouse.Uint32In(string(w[4*wordPassed:]))
+	probes.Failed = probes.Failed + clickhouse.Uint32In(string(w[4*wordFailed:]))
 	timed, latency := w.word(wordTimed), uint32(0)
 	short := string(w[4*packedWords:])
 	long := short[(timed+1)/2:]
@@ -86,7 +87,8 @@ func (w packedWeek) addCounts(probes *window.Probes) error {
 		case long != "" && long[0] < longerStep:
 			step, long = uint32(long[0]), long[1:]
 		case len(long) > 4:
-			step, long = clickhouse.Uint32In(long[1:]), long[5:]
+			step = clickhouse.Uint32In(long[1:])
+			long = long[5:]
 		default:
 			return errBadPacking
 		}

@@ -17,7 +17,9 @@ type probeTimes struct{ firstMs, last, challenge, validChallenge int64 }
 
 func (t *probeTimes) add(more probeTimes) {
 	t.firstMs = min(cmp.Or(more.firstMs, t.firstMs), cmp.Or(t.firstMs, more.firstMs))
-	t.last, t.challenge, t.validChallenge = max(t.last, more.last), max(t.challenge, more.challenge), max(t.validChallenge, more.validChallenge)
+	t.last = max(t.last, more.last)
+	t.challenge = max(t.challenge, more.challenge)
+	t.validChallenge = max(t.validChallenge, more.validChallenge)
 }
 
 func (t *probeTimes) after(moment time.Time) bool { return t.last/2 > moment.UnixMilli() }
@@ -70,14 +72,18 @@ func (s *probeSums) addUp(probes *window.Probes, startMs int64, end time.Time) e
 			all.add(probeTimes{firstMs: times.firstMs})
 			continue
 		}
-		if all.add(times); week.mondayMs() > startMs {
+		all.add(times)
+		if week.mondayMs() > startMs {
 			if err := week.addCounts(probes); err != nil {
 				return err
 			}
 		}
 	}
-	probes.FirstAt, probes.LastAt, probes.LastPassed = momentOf(all.firstMs), momentOf(all.last/2), all.last%2 == 0
-	probes.ChallengeAt, probes.ChallengeProtocols = momentOf(all.challenge/256), fact.Protocols(all.challenge%256)
+	probes.FirstAt = momentOf(all.firstMs)
+	probes.LastAt = momentOf(all.last / 2)
+	probes.LastPassed = all.last%2 == 0
+	probes.ChallengeAt = momentOf(all.challenge / 256)
+	probes.ChallengeProtocols = fact.Protocols(all.challenge % 256)
 	probes.ValidChallengeAt = momentOf(all.validChallenge)
 	return nil
 }

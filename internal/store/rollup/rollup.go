@@ -33,13 +33,14 @@ const insertWeek = `
 	) AS summed USING (entity_hash)`
 
 // RollUpProbes computes again the weeks of the services that had a probe stored or corrected within a span.
-// arrivals are those of that span.
-func (s Store) RollUpProbes(ctx context.Context, stored clickhouse.Stored, arrivals []generations.Arrival) error {
-	i := slices.IndexFunc(arrivals, generations.Arrival.OfProbes)
+// newFacts are those of that span.
+func (s Store) RollUpProbes(ctx context.Context, stored clickhouse.Stored, newFacts []generations.NewFacts) error {
+	i := slices.IndexFunc(newFacts, generations.NewFacts.OfProbes)
 	if i < 0 {
 		return nil
 	}
-	first, last := fact.Weekly.SlotStart(arrivals[i].Earliest), fact.Weekly.SlotStart(arrivals[i].Latest)
+	first := fact.Weekly.SlotStart(newFacts[i].Earliest)
+	last := fact.Weekly.SlotStart(newFacts[i].Latest)
 	return s.db.OnShards(ctx, func(ctx context.Context, shard *clickhouse.DB) error {
 		if first.Equal(last) {
 			return New(shard).rollUpWeek(ctx, stored, first)

@@ -34,14 +34,16 @@ func (s Store) Windows(ctx context.Context, ids []fact.ID, t time.Time) (map[fac
 	db := s.db.ForComputation(ctx)
 	services := clickhouse.Within(ids)
 	r := windowReader{store: db, start: t.Add(-entity.WindowLength), end: t, byHash: make(map[uint64]*windowInputs, len(ids))}
-	inputs, weeks := make([]windowInputs, len(ids)), make([]packedWeek, len(ids)*weeksTouched)
+	inputs := make([]windowInputs, len(ids))
+	weeks := make([]packedWeek, len(ids)*weeksTouched)
 	for i, hash := range services {
 		inputs[i].hash, inputs[i].weeks, r.byHash[hash] = hash, weeks[i*weeksTouched:][:0:weeksTouched], &inputs[i]
 	}
 	if err := r.read(ctx, services); err != nil {
 		return nil, err
 	}
-	computed, failures := make([]*entity.Window, len(ids)), make([]error, len(ids))
+	computed := make([]*entity.Window, len(ids))
+	failures := make([]error, len(ids))
 	cores.Share(len(ids), windowsPerCore, func(from, until int) {
 		var probes window.Probes
 		for i := from; i < until; i++ {
@@ -123,7 +125,8 @@ func (r *windowReader) readWeeks(ctx context.Context, services clickhouse.Scope)
 			return errBadPacking
 		}
 		if times := week.times(); times.firstMs <= r.end.UnixMilli() {
-			if inputs.weeks = append(inputs.weeks, week); times.after(r.end) {
+			inputs.weeks = append(inputs.weeks, week)
+			if times.after(r.end) {
 				overtaken = append(overtaken, inputs.hash)
 			}
 		}
@@ -169,7 +172,8 @@ func (r *windowReader) readSchedules(ctx context.Context, services clickhouse.Sc
 	var schedule fact.Schedule
 	fields := []any{&schedule.At, (*string)(&schedule.Interval), &schedule.Rule}
 	return facts.Schedules.EachInForce(ctx, r.store, q, r.row(fields, func(inputs *windowInputs) error {
-		schedule.Interval, schedule.Rule = clickhouse.Shared(schedule.Interval), clickhouse.Shared(schedule.Rule)
+		schedule.Interval = clickhouse.Shared(schedule.Interval)
+		schedule.Rule = clickhouse.Shared(schedule.Rule)
 		inputs.schedules = append(inputs.schedules, schedule)
 		return nil
 	}))

@@ -29,9 +29,9 @@ func TestAPastWindowLeavesOutTheRestOfItsWeek(t *testing.T) {
 	}
 	require.NoError(t, facts.Probes.Insert(t.Context(), db, probes))
 	stored := clickhouse.Stored{UpTo: time.Now().Add(time.Hour)}
-	arrivals, err := generations.New(db).Arrivals(t.Context(), stored)
+	newFacts, err := generations.New(db).NewFactsWithin(t.Context(), stored)
 	require.NoError(t, err)
-	require.NoError(t, New(db).RollUpProbes(t.Context(), stored, arrivals))
+	require.NoError(t, New(db).RollUpProbes(t.Context(), stored, newFacts))
 
 	// Most of the services have a later probe, then few, then none.
 	for _, failedByThen := range []int{100, 900, services} {

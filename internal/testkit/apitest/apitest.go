@@ -22,6 +22,7 @@ import (
 	"assay/ingest/files"
 	"assay/internal/config"
 	"assay/internal/figures/derive"
+	"assay/internal/figures/refresh"
 	"assay/internal/figures/snapshot"
 	"assay/internal/limits/access"
 	"assay/internal/limits/usage"
@@ -44,7 +45,7 @@ type API struct {
 	Base      string // the server's URL; Client asks its /graphql as an administrator
 	Graph     *graph.API
 	FakeClock *clockwork.FakeClock
-	Refresher *derive.Refresher
+	Refresher *refresh.Refresher
 }
 
 // New starts an empty installation whose clock stands at now. Each change is applied to the dependencies before they are used.
@@ -56,7 +57,7 @@ func New(t testing.TB, now time.Time, changes ...func(*graph.Dependencies)) *API
 		change(&deps)
 	}
 	deps.Importer = files.Importer{Store: deps.Store, Clock: deps.Clock}
-	api := &API{Dependencies: deps, FakeClock: clock, Refresher: derive.NewRefresher(deps.Deriver, clock)}
+	api := &API{Dependencies: deps, FakeClock: clock, Refresher: refresh.NewRefresher(deps.Deriver, clock)}
 	api.serve(t)
 	return api
 }
@@ -71,7 +72,7 @@ func (a *API) Twin(t testing.TB) *API {
 }
 
 func (a *API) serve(t testing.TB) {
-	a.Snapshots = snapshot.NewSource(a.Deriver, a.Clock)
+	a.Snapshots = snapshot.NewLoader(a.Deriver, a.Clock)
 	a.Graph = graph.New(a.Dependencies)
 	log := zerolog.New(zerolog.NewTestWriter(t)).Level(zerolog.InfoLevel)
 	a.Auth, a.Usage = access.NewAuthenticator(a.Store.Accounts, a.Redis, a.Clock, a.Config.Access, log), usage.NewCounter(a.Store.Accounts, a.Clock)
