@@ -28,7 +28,11 @@ type Env struct {
 
 // Gate keeps the quotas, the per-host limit and the opt-outs.
 func (e Env) Gate() *hostlimit.Gate {
-	return &hostlimit.Gate{Redis: e.Redis, OptOuts: e.Store.Accounts, Probes: e.Store.Facts, Clock: e.Clock}
+	gate := &hostlimit.Gate{Redis: e.Redis, Clock: e.Clock}
+	if e.Store != nil { // an upstream's quota needs Redis alone
+		gate.OptOuts, gate.Probes = e.Store.Accounts, e.Store.Facts
+	}
+	return gate
 }
 
 // Sleep waits on the clock.
