@@ -1,4 +1,4 @@
-package derive_test
+package refresh_test
 
 import (
 	"fmt"
