@@ -89,6 +89,9 @@ func (r *Refresher) compare(ctx context.Context, carried generations.Generation,
 		return fmt.Errorf("reading the carried-over figures: %w", err)
 	}
 	for _, e := range stored {
+		if e.Absent && byID[e.ID].Absent {
+			continue // an id whose facts were all retracted is no entity to count
+		}
 		// As JSON, since equal times and numbers can differ in memory.
 		got, err := json.Marshal(e)
 		if err != nil {
