@@ -60,6 +60,11 @@ func (r *Refresher) checkCarryOver(ctx context.Context, next *step) error {
 		if err := compare(batch); err != nil {
 			return err
 		}
+		for _, e := range batch {
+			if same[e.ID] { // absent on both sides, so there is no entity to count
+				delete(same, e.ID)
+			}
+		}
 	}
 	if err := r.dropChangedSince(ctx, next, same); err != nil {
 		return fmt.Errorf("looking for facts stored during the daily check: %w", err)
