@@ -1,6 +1,8 @@
 // Package graph is Assay's GraphQL API.
 package graph
 
+//go:generate go tool gqlgen generate
+
 import (
 	"context"
 	"encoding/json"
