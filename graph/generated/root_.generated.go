@@ -6607,7 +6607,7 @@ type IndexMember {
 }
 
 "One choice of members. Late facts that change it make a new revision, and the earlier ones stay."
-type Rebalance @goModel(model: "assay/internal/store/fact.Rebalance") {
+type Rebalance @goModel(model: "assay/internal/domain/fact.Rebalance") {
   "The Monday 03:00 UTC from which it holds."
   at: Time!
   "Counts from 1."
@@ -7431,7 +7431,7 @@ input BenchmarkRow {
 }
 
 "What became of a push."
-type PushResult {
+type PushResult @goModel(model: "assay/internal/domain/push.Result") {
   "The number of rows read."
   read: Int!
   "The number of bad rows, which were not stored."
@@ -7447,7 +7447,7 @@ type PushResult {
 }
 
 "Why a row was refused."
-type PushProblem {
+type PushProblem @goModel(model: "assay/internal/domain/push.Problem") {
   "The row's place in ` + "`" + `rows` + "`" + `, or its line in a file, counted from 1."
   line: Int!
   "The column at fault; empty if it is the whole row."

@@ -1,16 +1,6 @@
 package model
 
-import (
-	"time"
-
-	"assay/internal/domain/push"
-)
-
-// What a push answers.
-type (
-	PushResult  = push.Result
-	PushProblem = push.Problem
-)
+import "time"
 
 // ProbeRow is written by hand because its JSON must have the importer's column names.
 type ProbeRow struct {
