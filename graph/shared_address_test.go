@@ -48,7 +48,7 @@ func TestOneVisitorCannotShutOutASharedAddress(t *testing.T) {
 			} else {
 				require.NoError(t, err)
 			}
-			warned, err := api.Auth.SawUntrustedProxy(t.Context())
+			warned, err := access.SawUntrustedProxy(t.Context(), api.Redis)
 			require.NoError(t, err)
 			require.Equal(t, c.warned, warned)
 		})

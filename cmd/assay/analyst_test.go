@@ -33,7 +33,7 @@ func importForAnalysts(p *program) {
 		{"entity": "github:o/r3", "status": "deleted", "at": %[1]q}`, wholeHoursAgo(50))))
 	p.run("import", "x402-list", "--at", wholeHoursAgo(50), p.file("list.json", `{"items": [{"resource": "https://s0.example/", "type": "http", "description": "`+privateDescription+`",
 		"accepts": [{"scheme": "exact", "network": "base", "amount": "1234", "description": "search the web `+privateDescription+`",
-		"asset": "0x833589fcd6edb6e08f4c7c32d4f71b54bda02913", "payTo": "0x000000000000000000000000000000000000dead"}]}]}`))
+		"asset": "0x833589fcd6edb6e08f4c7c32d4f71b54bda02913", "payTo": "0x5151515151515151515151515151515151515151"}]}]}`))
 }
 
 func TestAnalysts(t *testing.T) {

@@ -79,7 +79,7 @@ func (w clusterWorld) paidList() string {
 	var items []string
 	for i := range clusterIDs {
 		items = append(items, fmt.Sprintf(`{"resource": "https://s%d.example/", "type": "http", "accepts": [{"scheme": "exact", "network": "base", "amount": "%d",
-			"asset": "0x833589fcd6edb6e08f4c7c32d4f71b54bda02913", "payTo": "0x000000000000000000000000000000000000dead"}]}`, i, 1000*(i+1)))
+			"asset": "0x833589fcd6edb6e08f4c7c32d4f71b54bda02913", "payTo": "0x5151515151515151515151515151515151515151"}]}`, i, 1000*(i+1)))
 	}
 	return `{"items": [` + strings.Join(items, ",") + `]}`
 }

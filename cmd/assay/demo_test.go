@@ -55,6 +55,7 @@ func TestTheDemo(t *testing.T) {
 	login := printedLogin(p, "--demo")
 	s.await(t, `{report(week: "latest") {revision}}`, `{"report":{"revision":1}}`)
 	t.Run("documented GraphQL", func(t *testing.T) { documentedQueriesAnswer(t, s) })
+	t.Run("released routes", func(t *testing.T) { releasedRoutesAnswer(t, s) })
 	t.Run("links", func(t *testing.T) { followLinks(t, s) })
 	t.Run("browser", func(t *testing.T) { browse(t, s) })
 	t.Run("MCP", func(t *testing.T) { toolsAnswer(t, s) })

@@ -10,6 +10,7 @@ import (
 
 	"assay/internal/domain/fact"
 	"assay/internal/figures/refresh"
+	"assay/internal/limits/access"
 )
 
 const (
@@ -91,7 +92,7 @@ func (e *examination) checkConfig() {
 }
 
 func (e *examination) checkProxies(ctx context.Context) error {
-	seen, err := e.authenticator().SawUntrustedProxy(ctx)
+	seen, err := access.SawUntrustedProxy(ctx, e.redis)
 	switch {
 	case err != nil:
 		return err

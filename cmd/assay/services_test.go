@@ -18,7 +18,7 @@ func TestProbeExplainsItsVerdict(t *testing.T) {
 	require.Regexp(t, `^\{"passed":true,"reason":"ok",.*"status":402,.*"protocols":\["x402"\],"priceUsd":0.0025,`,
 		p.run("probe", "x402", server.URL, "--json", "--allow-loopback"))
 	require.Regexp(t, `^\{"passed":null,"reason":"not-public",.*"status":null,.*"priceUsd":null`, p.run("probe", "x402", server.URL, "--json"))
-	require.Regexp(t, `^Failed +the status is not one that passes`, p.run("probe", "mcp", server.URL, "--allow-loopback"))
+	require.Regexp(t, `^Passed +a server answers there and wants payment`, p.run("probe", "mcp", server.URL, "--allow-loopback"))
 	require.Equal(t, "assay: --method must be GET or POST for this check\n", p.fail("probe", "x402", server.URL, "--method", "put"))
 }
 

@@ -24,7 +24,7 @@ func boardOf(at time.Time, scores map[string]float64) *Board {
 // standing gives each model's result that counts, and the names that match none.
 func standing(t *testing.T, l Library) (results map[fact.ID]float64, unmatched []string) {
 	later := readAt.AddDate(1, 0, 0)
-	sightings, err := l.Store.Catalog.ProjectSightings(t.Context(), later)
+	sightings, err := l.Store.Generations.KnownProjectIDs(t.Context(), later)
 	require.NoError(t, err)
 	require.Len(t, sightings, 8, "only the catalogue's models are entities")
 	var ids []fact.ID

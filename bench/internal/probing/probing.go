@@ -76,7 +76,7 @@ func (p *process) await(done func() bool) error {
 }
 
 // Assay lists so many x402 services, each on a host of its own, and has the prober, built into dir, check each once.
-// The time ends when it has stopped and stored its results, which are then counted in ClickHouse.
+// The time ends when ClickHouse has all its results.
 func Assay(ctx context.Context, dir string, data Data, probes int) (Measurement, error) {
 	binary, err := program.Build(ctx, dir, "assay/bench/internal/probing/prober")
 	if err != nil {
@@ -101,12 +101,19 @@ func Assay(ctx context.Context, dir string, data Data, probes int) (Measurement,
 		return Measurement{}, err
 	}
 	err = prober.await(func() bool { return t.answered.Load() >= int64(probes) })
-	cpu, end := prober.stop(), time.Now()
-	if err != nil {
+	var passed int
+	var countErr error
+	if err == nil {
+		err = prober.await(func() bool {
+			passed, countErr = countPassed(ctx, st, listedAt)
+			return passed >= probes || countErr != nil
+		})
+	}
+	end, cpu := time.Now(), prober.stop()
+	if err = errors.Join(err, countErr); err != nil {
 		return Measurement{}, err
 	}
-	passed, err := countPassed(ctx, st, listedAt)
-	return Measurement{Probes: passed, PerSecond: float64(passed) / end.Sub(*t.firstAt.Load()).Seconds(), CPU: cpu}, err
+	return Measurement{Probes: passed, PerSecond: float64(passed) / end.Sub(*t.firstAt.Load()).Seconds(), CPU: cpu}, nil
 }
 
 func list(ctx context.Context, st *store.Store, t *target, services int, at time.Time) error {
@@ -122,7 +129,7 @@ func list(ctx context.Context, st *store.Store, t *target, services int, at time
 
 func countPassed(ctx context.Context, st *store.Store, since time.Time) (int, error) {
 	counts, err := st.Facts.CheckCounts(ctx, since, time.Now())
-	if err != nil {
+	if err != nil || len(counts) == 0 {
 		return 0, err
 	}
 	if len(counts) != 1 || counts[0].Failed > 0 {

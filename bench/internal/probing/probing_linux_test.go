@@ -15,7 +15,7 @@ func TestTheProbersResultsAreCountedInClickHouse(t *testing.T) {
 	dir, data := t.TempDir(), Data{testenv.ClickHouseDSN(t), testenv.RedisURL(t)}
 	m, err := Assay(t.Context(), dir, data, 600)
 	require.NoError(t, err)
-	require.InDelta(t, 500, m.Probes, 100, "only those under way at the end may be lost")
+	require.Equal(t, 600, m.Probes)
 
 	_, err = Assay(t.Context(), dir, data, 1)
 	require.ErrorContains(t, err, "needs an empty database")

@@ -6,6 +6,8 @@ import (
 	"net/netip"
 	"slices"
 	"time"
+
+	"github.com/redis/go-redis/v9"
 )
 
 const (
@@ -50,7 +52,7 @@ func (a *Authenticator) noteUntrustedProxy(ctx context.Context) {
 }
 
 // SawUntrustedProxy tells whether any process got a request through such a proxy within a day.
-func (a *Authenticator) SawUntrustedProxy(ctx context.Context) (bool, error) {
-	found, err := a.counter.redis.Exists(ctx, untrustedProxyKey).Result()
+func SawUntrustedProxy(ctx context.Context, client *redis.Client) (bool, error) {
+	found, err := client.Exists(ctx, untrustedProxyKey).Result()
 	return found > 0, err
 }
