@@ -25,7 +25,7 @@ import (
 func simulate(ctx context.Context, in *installation) ([]worker, error) {
 	in.log.Info().Msg("loading 35 days of simulated facts")
 	now := in.clock.Now()
-	for _, load := range []func(context.Context, *store.Store, time.Time) error{demo.Load, demo.LoadEvidence, demo.LoadTerms} {
+	for _, load := range []func(context.Context, *store.Store, time.Time) error{demo.Load, demo.LoadEvidence, demo.LoadTerms, demo.LoadTools} {
 		if err := load(ctx, in.store, now); err != nil {
 			return nil, err
 		}

@@ -10,6 +10,7 @@ import (
 	"assay/internal/domain/entity"
 	"assay/internal/domain/fact"
 	"assay/internal/domain/payment"
+	"assay/internal/domain/tool"
 	"assay/internal/figures/market"
 	"assay/internal/publish/report"
 	"assay/scoring"
@@ -44,6 +45,11 @@ type EntityResolver interface {
 	ScoreSeries(ctx context.Context, obj *model.Entity, step *model.Step, from *time.Time, to *time.Time) ([]model.ScorePoint, error)
 	ProbeSeries(ctx context.Context, obj *model.Entity, step *model.Step, from *time.Time, to *time.Time) ([]model.ProbePoint, error)
 	Price(ctx context.Context, obj *model.Entity, networks []string) (*entity.Price, error)
+
+	Tools(ctx context.Context, obj *model.Entity, name *string, first *int, offset *int) ([]tool.Definition, error)
+
+	Instructions(ctx context.Context, obj *model.Entity) (*string, error)
+	ToolChanges(ctx context.Context, obj *model.Entity, first *int) ([]tool.Change, error)
 }
 type QueryResolver interface {
 	Entity(ctx context.Context, id string, asOf *time.Time) (*model.Entity, error)
@@ -65,7 +71,7 @@ type QueryResolver interface {
 	Indexes(ctx context.Context, asOf *time.Time) ([]model.Index, error)
 	Entities(ctx context.Context, filter *model.EntityFilter, orderBy *model.EntityOrder, reverse *bool, first *int, after *string, asOf *time.Time) (*model.EntityConnection, error)
 	Search(ctx context.Context, text string, filter *model.EntityFilter, first *int, after *string, asOf *time.Time) (*model.EntityConnection, error)
-	Verify(ctx context.Context, url string, offer *model.OfferInput, maxAge *int) (*model.Verification, error)
+	Verify(ctx context.Context, url string, offer *model.OfferInput, maxAge *int, toolsDigest *string) (*model.Verification, error)
 	Resolve(ctx context.Context, inputs []string) ([]model.Resolution, error)
 	Alternatives(ctx context.Context, id string, orderBy *model.Measurement, filter *model.EntityFilter, first *int) ([]model.Alternative, error)
 	Movers(ctx context.Context, kind *fact.Kind, over *model.Period, direction *market.Direction, first *int, asOf *time.Time) ([]model.Mover, error)
@@ -258,6 +264,50 @@ func (ec *executionContext) field_Entity_signalSeries_args(ctx context.Context, 
 		return nil, err
 	}
 	args["to"] = arg3
+	return args, nil
+}
+
+func (ec *executionContext) field_Entity_toolChanges_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Entity_tools_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "name",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["name"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "offset",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["offset"] = arg2
 	return args, nil
 }
 
@@ -1284,6 +1334,14 @@ func (ec *executionContext) field_Query_verify_args(ctx context.Context, rawArgs
 		return nil, err
 	}
 	args["maxAge"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "toolsDigest",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["toolsDigest"] = arg3
 	return args, nil
 }
 
@@ -2702,6 +2760,149 @@ func (ec *executionContext) fieldContext_Entity_tasks(_ context.Context, field g
 	return fc, nil
 }
 
+func (ec *executionContext) _Entity_tools(ctx context.Context, field graphql.CollectedField, obj *model.Entity) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Entity_tools(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Entity().Tools(ctx, obj, fc.Args["name"].(*string), fc.Args["first"].(*int), fc.Args["offset"].(*int))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []tool.Definition) graphql.Marshaler {
+			return ec.marshalOTool2ᚕassayᚋinternalᚋdomainᚋtoolᚐDefinitionᚄ(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Entity_tools(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Entity",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Tool(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Entity_tools_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Entity_toolListing(ctx context.Context, field graphql.CollectedField, obj *model.Entity) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Entity_toolListing(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ToolListing(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.ToolListing) graphql.Marshaler {
+			return ec.marshalOToolListing2ᚖassayᚋgraphᚋmodelᚐToolListing(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Entity_toolListing(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Entity",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_ToolListing(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Entity_instructions(ctx context.Context, field graphql.CollectedField, obj *model.Entity) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Entity_instructions(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Entity().Instructions(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Entity_instructions(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Entity", field, true, true, "String")
+}
+
+func (ec *executionContext) _Entity_toolChanges(ctx context.Context, field graphql.CollectedField, obj *model.Entity) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Entity_toolChanges(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Entity().ToolChanges(ctx, obj, fc.Args["first"].(*int))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []tool.Change) graphql.Marshaler {
+			return ec.marshalNToolChange2ᚕassayᚋinternalᚋdomainᚋtoolᚐChangeᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Entity_toolChanges(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Entity",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_ToolChange(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Entity_toolChanges_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Query_entity(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -3527,7 +3728,7 @@ func (ec *executionContext) _Query_verify(ctx context.Context, field graphql.Col
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Query().Verify(ctx, fc.Args["url"].(string), fc.Args["offer"].(*model.OfferInput), fc.Args["maxAge"].(*int))
+			return ec.Resolvers.Query().Verify(ctx, fc.Args["url"].(string), fc.Args["offer"].(*model.OfferInput), fc.Args["maxAge"].(*int), fc.Args["toolsDigest"].(*string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *model.Verification) graphql.Marshaler {
@@ -4774,6 +4975,29 @@ func (ec *executionContext) _Entity(ctx context.Context, sel ast.SelectionSet, o
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "tools":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Entity_tools(ctx, field, obj)
+				})
+		case "toolListing":
+			out.Values[i] = ec._Entity_toolListing(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "instructions":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Entity_instructions(ctx, field, obj)
+				})
+		case "toolChanges":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Entity_toolChanges(ctx, field, obj)
+				})
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}

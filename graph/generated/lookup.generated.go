@@ -6,6 +6,7 @@ import (
 	"assay/graph/model"
 	"assay/internal/domain/entity"
 	"assay/internal/domain/fact"
+	"assay/internal/domain/tool"
 	"assay/internal/figures/lookup"
 	"context"
 	"math"
@@ -523,6 +524,61 @@ func (ec *executionContext) fieldContext_Verification_lastChanges(_ context.Cont
 	return graphql.NewScalarFieldContext("Verification", field, false, false, "TermsChange")
 }
 
+func (ec *executionContext) _Verification_toolsMatch(ctx context.Context, field graphql.CollectedField, obj *model.Verification) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Verification_toolsMatch(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ToolsMatch, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *bool) graphql.Marshaler {
+			return ec.marshalOBoolean2ᚖbool(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Verification_toolsMatch(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Verification", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _Verification_toolChanges(ctx context.Context, field graphql.CollectedField, obj *model.Verification) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Verification_toolChanges(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ToolChanges, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []tool.Change) graphql.Marshaler {
+			return ec.marshalNToolChange2ᚕassayᚋinternalᚋdomainᚋtoolᚐChangeᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Verification_toolChanges(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Verification",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_ToolChange(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 // endregion **************************** field.gotpl *****************************
 
 // region    **************************** input.gotpl *****************************
@@ -776,6 +832,16 @@ func (ec *executionContext) _Verification(ctx context.Context, sel ast.Selection
 			}
 		case "lastChanges":
 			out.Values[i] = ec._Verification_lastChanges(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "toolsMatch":
+			out.Values[i] = ec._Verification_toolsMatch(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "toolChanges":
+			out.Values[i] = ec._Verification_toolChanges(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}

@@ -277,6 +277,7 @@ type ComplexityRoot struct {
 		FirstSeenAt         func(childComplexity int) int
 		FlagHistory         func(childComplexity int, first *int) int
 		ID                  func(childComplexity int) int
+		Instructions        func(childComplexity int) int
 		Kind                func(childComplexity int) int
 		Links               func(childComplexity int) int
 		Model               func(childComplexity int) int
@@ -297,6 +298,9 @@ type ComplexityRoot struct {
 		Status              func(childComplexity int) int
 		Tags                func(childComplexity int) int
 		Tasks               func(childComplexity int) int
+		ToolChanges         func(childComplexity int, first *int) int
+		ToolListing         func(childComplexity int) int
+		Tools               func(childComplexity int, name *string, first *int, offset *int) int
 		URL                 func(childComplexity int) int
 		UsdPerMillionTokens func(childComplexity int) int
 		Version             func(childComplexity int) int
@@ -689,7 +693,7 @@ type ComplexityRoot struct {
 		Tasks               func(childComplexity int, status *model.TaskStatus, proposed *bool, first *int, asOf *time.Time) int
 		UnmatchedBenchmarks func(childComplexity int, source *string, first *int, after *string) int
 		Usage               func(childComplexity int, dimension *model.UsageDimension, days *int, first *int) int
-		Verify              func(childComplexity int, url string, offer *model.OfferInput, maxAge *int) int
+		Verify              func(childComplexity int, url string, offer *model.OfferInput, maxAge *int, toolsDigest *string) int
 		WhatIf              func(childComplexity int, kind fact.Kind, weights []model.PillarWeightInput, first *int, asOf *time.Time) int
 	}
 
@@ -961,6 +965,37 @@ type ComplexityRoot struct {
 		Version       func(childComplexity int) int
 	}
 
+	Tool struct {
+		Annotations  func(childComplexity int) int
+		Description  func(childComplexity int) int
+		Digest       func(childComplexity int) int
+		InputSchema  func(childComplexity int) int
+		JSON         func(childComplexity int) int
+		Name         func(childComplexity int) int
+		OutputSchema func(childComplexity int) int
+		ReadOnlyHint func(childComplexity int) int
+		Title        func(childComplexity int) int
+	}
+
+	ToolChange struct {
+		After              func(childComplexity int) int
+		At                 func(childComplexity int) int
+		Before             func(childComplexity int) int
+		InstructionsAfter  func(childComplexity int) int
+		InstructionsBefore func(childComplexity int) int
+		Kinds              func(childComplexity int) int
+		Marks              func(childComplexity int) int
+		Tool               func(childComplexity int) int
+	}
+
+	ToolListing struct {
+		Count    func(childComplexity int) int
+		Digest   func(childComplexity int) int
+		ListedAt func(childComplexity int) int
+		Source   func(childComplexity int) int
+		Unstable func(childComplexity int) int
+	}
+
 	UnmatchedBenchmark struct {
 		At        func(childComplexity int) int
 		Benchmark func(childComplexity int) int
@@ -1007,6 +1042,8 @@ type ComplexityRoot struct {
 		TermsChangedAt   func(childComplexity int) int
 		TermsSeenAt      func(childComplexity int) int
 		TermsSource      func(childComplexity int) int
+		ToolChanges      func(childComplexity int) int
+		ToolsMatch       func(childComplexity int) int
 		Verdict          func(childComplexity int) int
 	}
 
@@ -1972,6 +2009,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Entity.ID(childComplexity), true
+	case "Entity.instructions":
+		if e.ComplexityRoot.Entity.Instructions == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Entity.Instructions(childComplexity), true
 	case "Entity.kind":
 		if e.ComplexityRoot.Entity.Kind == nil {
 			break
@@ -2112,6 +2155,34 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Entity.Tasks(childComplexity), true
+	case "Entity.toolChanges":
+		if e.ComplexityRoot.Entity.ToolChanges == nil {
+			break
+		}
+
+		args, err := ec.field_Entity_toolChanges_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Entity.ToolChanges(childComplexity, args["first"].(*int)), true
+	case "Entity.toolListing":
+		if e.ComplexityRoot.Entity.ToolListing == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Entity.ToolListing(childComplexity), true
+	case "Entity.tools":
+		if e.ComplexityRoot.Entity.Tools == nil {
+			break
+		}
+
+		args, err := ec.field_Entity_tools_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Entity.Tools(childComplexity, args["name"].(*string), args["first"].(*int), args["offset"].(*int)), true
 	case "Entity.url":
 		if e.ComplexityRoot.Entity.URL == nil {
 			break
@@ -4009,7 +4080,7 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 			return 0, false
 		}
 
-		return e.ComplexityRoot.Query.Verify(childComplexity, args["url"].(string), args["offer"].(*model.OfferInput), args["maxAge"].(*int)), true
+		return e.ComplexityRoot.Query.Verify(childComplexity, args["url"].(string), args["offer"].(*model.OfferInput), args["maxAge"].(*int), args["toolsDigest"].(*string)), true
 	case "Query.whatIf":
 		if e.ComplexityRoot.Query.WhatIf == nil {
 			break
@@ -5185,6 +5256,141 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 
 		return e.ComplexityRoot.Terms.Version(childComplexity), true
 
+	case "Tool.annotations":
+		if e.ComplexityRoot.Tool.Annotations == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Tool.Annotations(childComplexity), true
+	case "Tool.description":
+		if e.ComplexityRoot.Tool.Description == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Tool.Description(childComplexity), true
+	case "Tool.digest":
+		if e.ComplexityRoot.Tool.Digest == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Tool.Digest(childComplexity), true
+	case "Tool.inputSchema":
+		if e.ComplexityRoot.Tool.InputSchema == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Tool.InputSchema(childComplexity), true
+	case "Tool.json":
+		if e.ComplexityRoot.Tool.JSON == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Tool.JSON(childComplexity), true
+	case "Tool.name":
+		if e.ComplexityRoot.Tool.Name == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Tool.Name(childComplexity), true
+	case "Tool.outputSchema":
+		if e.ComplexityRoot.Tool.OutputSchema == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Tool.OutputSchema(childComplexity), true
+	case "Tool.readOnlyHint":
+		if e.ComplexityRoot.Tool.ReadOnlyHint == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Tool.ReadOnlyHint(childComplexity), true
+	case "Tool.title":
+		if e.ComplexityRoot.Tool.Title == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Tool.Title(childComplexity), true
+
+	case "ToolChange.after":
+		if e.ComplexityRoot.ToolChange.After == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ToolChange.After(childComplexity), true
+	case "ToolChange.at":
+		if e.ComplexityRoot.ToolChange.At == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ToolChange.At(childComplexity), true
+	case "ToolChange.before":
+		if e.ComplexityRoot.ToolChange.Before == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ToolChange.Before(childComplexity), true
+	case "ToolChange.instructionsAfter":
+		if e.ComplexityRoot.ToolChange.InstructionsAfter == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ToolChange.InstructionsAfter(childComplexity), true
+	case "ToolChange.instructionsBefore":
+		if e.ComplexityRoot.ToolChange.InstructionsBefore == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ToolChange.InstructionsBefore(childComplexity), true
+	case "ToolChange.kinds":
+		if e.ComplexityRoot.ToolChange.Kinds == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ToolChange.Kinds(childComplexity), true
+	case "ToolChange.marks":
+		if e.ComplexityRoot.ToolChange.Marks == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ToolChange.Marks(childComplexity), true
+	case "ToolChange.tool":
+		if e.ComplexityRoot.ToolChange.Tool == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ToolChange.Tool(childComplexity), true
+
+	case "ToolListing.count":
+		if e.ComplexityRoot.ToolListing.Count == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ToolListing.Count(childComplexity), true
+	case "ToolListing.digest":
+		if e.ComplexityRoot.ToolListing.Digest == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ToolListing.Digest(childComplexity), true
+	case "ToolListing.listedAt":
+		if e.ComplexityRoot.ToolListing.ListedAt == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ToolListing.ListedAt(childComplexity), true
+	case "ToolListing.source":
+		if e.ComplexityRoot.ToolListing.Source == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ToolListing.Source(childComplexity), true
+	case "ToolListing.unstable":
+		if e.ComplexityRoot.ToolListing.Unstable == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ToolListing.Unstable(childComplexity), true
+
 	case "UnmatchedBenchmark.observedAt":
 		if e.ComplexityRoot.UnmatchedBenchmark.At == nil {
 			break
@@ -5370,6 +5576,18 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Verification.TermsSource(childComplexity), true
+	case "Verification.toolChanges":
+		if e.ComplexityRoot.Verification.ToolChanges == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Verification.ToolChanges(childComplexity), true
+	case "Verification.toolsMatch":
+		if e.ComplexityRoot.Verification.ToolsMatch == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Verification.ToolsMatch(childComplexity), true
 	case "Verification.verdict":
 		if e.ComplexityRoot.Verification.Verdict == nil {
 			break
@@ -5695,6 +5913,8 @@ enum ChangeType @goModel(model: "assay/internal/domain/fact.ChangeType") {
   OPT_OUT_ENDED
   "A service asked for other payment terms. The detail lists the sorts of change."
   TERMS_CHANGED
+  "An MCP server's tools or instructions differ from those that it listed before. The subject is their new digest, and the detail names each tool and how it changed."
+  TOOLS_CHANGED
   "A reviewed listing's document changed. The subject is its URL, and the detail its automated label."
   DOCUMENT_CHANGED
   "A manipulation rule fired. The subject is the rule, and the detail the reason."
@@ -6782,6 +7002,8 @@ type FacetCount {
     offer: OfferInput
     "The oldest knowledge that you accept, in seconds. Without it, only overdue checks are too old."
     maxAge: Int
+    "For an MCP server: the ` + "`" + `toolListing.digest` + "`" + ` that you approved, or the digest of one tool."
+    toolsDigest: String
   ): Verification! @scope(needs: ANYONE)
   "Finds what URLs, names or ids stand for, in the order given. It matches whole values and never guesses; use ` + "`" + `search` + "`" + ` for that."
   resolve("At most 500." inputs: [String!]!): [Resolution!]! @scope(needs: ANYONE) @cacheable
@@ -6859,6 +7081,10 @@ type Verification {
   termsChangedAt: Time
   "What changed then."
   lastChanges: [TermsChange!]!
+  "Null if no digest was given, or its tools have never been listed."
+  toolsMatch: Boolean
+  "How its tools differ from those that you approved. Empty also if we never saw that digest."
+  toolChanges: [ToolChange!]!
 }
 
 "A verdict of ` + "`" + `verify` + "`" + `. The problems are listed from the gravest."
@@ -6879,6 +7105,10 @@ enum VerifyCode @goModel(model: "assay/internal/figures/lookup.Code") {
   PRICE_MISMATCH
   "The offer is one that was seen, and its recipient is a burn address."
   UNPAYABLE
+  "Its tools are not the ones that the given digest stands for."
+  TOOLS_CHANGED
+  "A digest was given, and its last check found other tools, which a second listing did not confirm."
+  TOOLS_UNSTABLE
   "Its last check failed."
   FAILING
   "Its host has opted out of checks."
@@ -6895,6 +7125,10 @@ enum VerifyCode @goModel(model: "assay/internal/figures/lookup.Code") {
   TERMS_UNCONFIRMED
   "A recipient was given, and the service names another on every request."
   RECIPIENT_VARIES
+  "A digest was given, and its tools have never been listed."
+  TOOLS_UNKNOWN
+  "The digest was compared with an imported or earlier listing, since its last check did not list the tools."
+  TOOLS_UNCONFIRMED
 }
 
 "What one input stands for."
@@ -8419,6 +8653,110 @@ type TaskGroup {
   matches("At most 500." first: Int = 25, "How many to pass over." offset: Int = 0): [TaskMatch!]! @cacheable @cost(weight: 0)
 }
 `, BuiltIn: false},
+	{Name: "../../schema/tool.graphqls", Input: `extend type Entity {
+  "An MCP server's tools, by name. Null if they have never been listed."
+  tools(
+    "Only the tool with this name."
+    name: String
+    "How many to give. Without it, all."
+    first: Int
+    "How many to pass over."
+    offset: Int = 0
+  ): [Tool!] @goField(forceResolver: true) @cacheable @listSize(assumedSize: 20)
+  "What is known of its newest listing of tools as a whole. Null if they have never been listed."
+  toolListing: ToolListing
+  "What the server told clients at its handshake about using it. It is the publisher's text, and untrusted."
+  instructions: String @cacheable
+  "How its tools have changed, by ` + "`" + `tools-diff/1` + "`" + `, newest first. The first listing is no change."
+  toolChanges("At most 500." first: Int = 25): [ToolChange!]! @cacheable
+}
+
+"One complete answer to ` + "`" + `tools/list` + "`" + `."
+type ToolListing {
+  "Stands for all the tools and the instructions. Keep it when you approve a server, and pass it to ` + "`" + `verify` + "`" + `."
+  digest: String!
+  "How many tools it has."
+  count: Int!
+  "When they were listed. A listing that a check finds unchanged is recorded once a day."
+  listedAt: Time!
+  "` + "`" + `connection-check` + "`" + ` or ` + "`" + `import` + "`" + `."
+  source: String!
+  "True if a later check found other tools, and a second listing did not confirm them."
+  unstable: Boolean!
+}
+
+"A tool as its server defines it. All of it is the publisher's text, and untrusted."
+type Tool @goModel(model: "assay/internal/domain/tool.Definition") {
+  "What a client calls it by."
+  name: String!
+  "What people are shown."
+  title: String
+  "What it says that it does."
+  description: String
+  "The JSON Schema of its arguments, as JSON text."
+  inputSchema: String
+  "The JSON Schema of its result, as JSON text."
+  outputSchema: String
+  "Its hints to clients, as JSON text."
+  annotations: String
+  "Whether it claims to change nothing. Null if it does not say."
+  readOnlyHint: Boolean
+  "The whole tool without ` + "`" + `_meta` + "`" + `, as JSON text in the form of RFC 8785."
+  json: String!
+  "SHA-256 of ` + "`" + `json` + "`" + `, in hexadecimal."
+  digest: String!
+}
+
+"How one tool differs from the listing before."
+type ToolChange @goModel(model: "assay/internal/domain/tool.Change") {
+  "When the new definition was first listed."
+  at: Time!
+  "The tool's name. Null for the server's instructions."
+  tool: String
+  "What changed."
+  kinds: [ToolChangeKind!]! @listSize(assumedSize: 2)
+  "What sets the change apart. A mark says nothing of intent."
+  marks: [ToolChangeMark!]! @listSize(assumedSize: 1)
+  "Null for a tool that was added, and for the instructions."
+  before: Tool
+  "Null for a tool that was removed, and for the instructions."
+  after: Tool
+  "The old instructions, if they are what changed."
+  instructionsBefore: String
+  "The new instructions, if they are what changed."
+  instructionsAfter: String
+}
+
+"What changed of a tool."
+enum ToolChangeKind @goModel(model: "assay/internal/domain/tool.ChangeKind") {
+  "No tool had this name before."
+  ADDED
+  "No tool has this name any more."
+  REMOVED
+  "Its description."
+  DESCRIPTION
+  "The schema of its arguments."
+  INPUT_SCHEMA
+  "The schema of its result."
+  OUTPUT_SCHEMA
+  "Its hints, such as ` + "`" + `readOnlyHint` + "`" + `."
+  ANNOTATIONS
+  "The server's instructions."
+  INSTRUCTIONS
+  "Any other member, such as its title."
+  OTHER
+}
+
+"A reason to read a change closely."
+enum ToolChangeMark @goModel(model: "assay/internal/domain/tool.Mark") {
+  "The server is listed with the same version as when the old definition was first seen."
+  NO_NEW_VERSION
+  "The tool claimed to change nothing, and no longer does."
+  READ_ONLY_HINT_LOST
+  "It gained characters that are invisible or that control the display."
+  INVISIBLE_CHARACTERS
+}
+`, BuiltIn: false},
 }
 var parsedSchema = gqlparser.MustLoadSchema(sources...)
 
@@ -8930,6 +9268,14 @@ func (ec *executionContext) childFields_Entity(ctx context.Context, field graphq
 		return ec.fieldContext_Entity_service(ctx, field)
 	case "tasks":
 		return ec.fieldContext_Entity_tasks(ctx, field)
+	case "tools":
+		return ec.fieldContext_Entity_tools(ctx, field)
+	case "toolListing":
+		return ec.fieldContext_Entity_toolListing(ctx, field)
+	case "instructions":
+		return ec.fieldContext_Entity_instructions(ctx, field)
+	case "toolChanges":
+		return ec.fieldContext_Entity_toolChanges(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Entity", field.Name)
 }
@@ -10122,6 +10468,68 @@ func (ec *executionContext) childFields_Terms(ctx context.Context, field graphql
 	return nil, fmt.Errorf("no field named %q was found under type Terms", field.Name)
 }
 
+func (ec *executionContext) childFields_Tool(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "name":
+		return ec.fieldContext_Tool_name(ctx, field)
+	case "title":
+		return ec.fieldContext_Tool_title(ctx, field)
+	case "description":
+		return ec.fieldContext_Tool_description(ctx, field)
+	case "inputSchema":
+		return ec.fieldContext_Tool_inputSchema(ctx, field)
+	case "outputSchema":
+		return ec.fieldContext_Tool_outputSchema(ctx, field)
+	case "annotations":
+		return ec.fieldContext_Tool_annotations(ctx, field)
+	case "readOnlyHint":
+		return ec.fieldContext_Tool_readOnlyHint(ctx, field)
+	case "json":
+		return ec.fieldContext_Tool_json(ctx, field)
+	case "digest":
+		return ec.fieldContext_Tool_digest(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Tool", field.Name)
+}
+
+func (ec *executionContext) childFields_ToolChange(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "at":
+		return ec.fieldContext_ToolChange_at(ctx, field)
+	case "tool":
+		return ec.fieldContext_ToolChange_tool(ctx, field)
+	case "kinds":
+		return ec.fieldContext_ToolChange_kinds(ctx, field)
+	case "marks":
+		return ec.fieldContext_ToolChange_marks(ctx, field)
+	case "before":
+		return ec.fieldContext_ToolChange_before(ctx, field)
+	case "after":
+		return ec.fieldContext_ToolChange_after(ctx, field)
+	case "instructionsBefore":
+		return ec.fieldContext_ToolChange_instructionsBefore(ctx, field)
+	case "instructionsAfter":
+		return ec.fieldContext_ToolChange_instructionsAfter(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ToolChange", field.Name)
+}
+
+func (ec *executionContext) childFields_ToolListing(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "digest":
+		return ec.fieldContext_ToolListing_digest(ctx, field)
+	case "count":
+		return ec.fieldContext_ToolListing_count(ctx, field)
+	case "listedAt":
+		return ec.fieldContext_ToolListing_listedAt(ctx, field)
+	case "source":
+		return ec.fieldContext_ToolListing_source(ctx, field)
+	case "unstable":
+		return ec.fieldContext_ToolListing_unstable(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ToolListing", field.Name)
+}
+
 func (ec *executionContext) childFields_UnmatchedBenchmark(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "source":
@@ -10216,6 +10624,10 @@ func (ec *executionContext) childFields_Verification(ctx context.Context, field 
 		return ec.fieldContext_Verification_termsChangedAt(ctx, field)
 	case "lastChanges":
 		return ec.fieldContext_Verification_lastChanges(ctx, field)
+	case "toolsMatch":
+		return ec.fieldContext_Verification_toolsMatch(ctx, field)
+	case "toolChanges":
+		return ec.fieldContext_Verification_toolChanges(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Verification", field.Name)
 }

@@ -14,7 +14,7 @@ import (
 
 const maxCandidates = 10
 
-func (r queryResolver) Verify(ctx context.Context, url string, offer *model.OfferInput, maxAge *int) (*model.Verification, error) {
+func (r queryResolver) Verify(ctx context.Context, url string, offer *model.OfferInput, maxAge *int, toolsDigest *string) (*model.Verification, error) {
 	question, err := questionOf(offer, maxAge)
 	if err != nil {
 		return nil, err
@@ -25,6 +25,10 @@ func (r queryResolver) Verify(ctx context.Context, url string, offer *model.Offe
 	}
 	if _, err := fact.ParseID(url); err != nil && fact.Domain(url) == "" {
 		return nil, apierror.New(apierror.BadInput, "url must be a whole URL such as https://host/path, or a service's id")
+	}
+	question.ToolsDigest, err = approvedDigest(toolsDigest)
+	if err != nil {
+		return nil, err
 	}
 	question.Networks = r.networks()
 	e := lookup.ServiceAt(snap, url)

@@ -18,6 +18,7 @@ var kinds = []Kind{
 	schedules,
 	evidenceRecords,
 	aliases,
+	mcpTools,
 	openRouter,
 	epoch,
 	aider,

@@ -11,10 +11,11 @@ import (
 
 	"assay/internal/domain/fact"
 	"assay/internal/domain/service"
+	"assay/internal/domain/tool"
 )
 
 const (
-	maxTools               = 5000
+	maxTools               = tool.MaxTools
 	codeUnsupportedVersion = mcp.CodeUnsupportedProtocolVersion
 	streamResumptions      = 3
 )
@@ -32,7 +33,8 @@ const (
 type findings struct {
 	protocol      string // empty until the session is open
 	declaresTools bool
-	tools         []string // sorted
+	tools         []string      // sorted
+	listing       *tool.Listing // nil unless it is complete
 }
 
 // handshake opens a session and lists the tools, if the server declares any. Each step has the time limit.
@@ -43,7 +45,8 @@ func handshake(ctx context.Context, client *http.Client, endpoint string, over d
 	}
 	caller := mcp.NewClient(&mcp.Implementation{Name: "assay", Version: service.MCP}, &mcp.ClientOptions{Capabilities: &mcp.ClientCapabilities{}})
 	caller.AddSendingMiddleware(steps(over, limit))
-	session, err := caller.Connect(ctx, transport, &mcp.ClientSessionOptions{ProtocolVersion: string(over)})
+	log := &transcript{results: map[string]string{}}
+	session, err := caller.Connect(ctx, &mcp.LoggingTransport{Transport: transport, Writer: log}, &mcp.ClientSessionOptions{ProtocolVersion: string(over)})
 	if err != nil {
 		return findings{}, err
 	}
@@ -52,6 +55,17 @@ func handshake(ctx context.Context, client *http.Client, endpoint string, over d
 	found := findings{protocol: server.ProtocolVersion, declaresTools: server.Capabilities != nil && server.Capabilities.Tools != nil}
 	if found.declaresTools {
 		found.tools, err = toolNames(ctx, session)
+	}
+	if err != nil {
+		return found, err
+	}
+	received, err := log.tools()
+	if err != nil {
+		return found, err
+	}
+	listing, err := tool.NewListing(received, server.Instructions)
+	if err == nil {
+		found.listing = &listing
 	}
 	return found, err
 }
@@ -94,15 +108,15 @@ func (t timedOpening) Connect(ctx context.Context) (mcp.Connection, error) {
 
 func toolNames(ctx context.Context, session *mcp.ClientSession) ([]string, error) {
 	var names []string
-	for tool, err := range session.Tools(ctx, nil) {
+	for listed, err := range session.Tools(ctx, nil) {
 		if err != nil {
 			return nil, err
 		}
 		if len(names) == maxTools {
 			return nil, errOverLimit
 		}
-		if tool != nil {
-			names = append(names, fact.Clip(tool.Name, fact.MaxLabelLength))
+		if listed != nil {
+			names = append(names, fact.Clip(listed.Name, fact.MaxLabelLength))
 		}
 	}
 	slices.Sort(names)

@@ -13,6 +13,7 @@ import (
 
 	"assay/internal/domain/fact"
 	"assay/internal/domain/service"
+	"assay/internal/domain/tool"
 )
 
 const (
@@ -27,7 +28,16 @@ func (p *Prober) checkMCP(ctx context.Context, check service.Check) Result {
 	defer stop()
 	transport, end := p.policy.Session()
 	defer end()
-	shake := func(over dialect) Result { return p.tryHandshake(ctx, transport, check, over) }
+	shake := func(over dialect) Result {
+		result := p.tryHandshake(ctx, transport, check, over)
+		// Tools that differ from those known count only if a second session lists the same.
+		if found := result.Tools; found != nil && check.KnownTools != "" && found.Digest != check.KnownTools {
+			if again := p.tryHandshake(ctx, transport, check, over).Tools; again == nil || again.Digest != found.Digest {
+				result.Tools = &tool.Listing{Unstable: true}
+			}
+		}
+		return result
+	}
 	streamable := func() Result {
 		newest := shake(discover)
 		if settles(newest) {
@@ -84,6 +94,7 @@ func (p *Prober) tryHandshake(ctx context.Context, transport http.RoundTripper, 
 	}
 	if err == nil {
 		result.Passed, result.NoVerdict, result.Reason, result.Detail = true, false, service.ReasonOK, ""
+		result.Tools = found.listing
 		c.Outcome, c.Reason = fact.Connected, fact.ToolsListed
 		if !found.declaresTools {
 			c.Reason = fact.NoTools

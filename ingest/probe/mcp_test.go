@@ -155,6 +155,7 @@ func TestServersThatWork(t *testing.T) {
 			got := loopbackProber(true).Run(t.Context(), service.Check{Method: service.MCP, URL: serve(t, c.server), SSE: c.sse})
 			require.True(t, got.Passed, "%s: %s", got.Reason, got.Detail)
 			require.Equal(t, fact.Connected, got.Connection.Outcome)
+			require.Equal(t, got.Connection.Tools, got.Tools.Names)
 			require.Equal(t, c.protocol, got.Connection.Protocol)
 			require.Len(t, got.Connection.Tools, c.tools)
 			require.NotNil(t, got.LatencyMs)

@@ -13,6 +13,7 @@ import (
 	"assay/internal/domain/fact"
 	"assay/internal/domain/payment"
 	"assay/internal/domain/service"
+	"assay/internal/domain/tool"
 	"assay/internal/platform/outbound"
 )
 
@@ -24,6 +25,7 @@ type Result struct {
 	Detail     string           // the system's own words for a failure
 	Challenge  payment.Challenge
 	Connection *fact.ConnectionCheck // of an MCP check that was sent
+	Tools      *tool.Listing         // of an MCP check that listed them all; it lacks only its entity
 	RetryAfter time.Duration
 	Connected  bool // a connection was made, whatever came over it
 }
@@ -98,6 +100,9 @@ func (p *Prober) Run(ctx context.Context, check service.Check) Result {
 	result.At, result.Location, result.Method, result.Verb = at, p.location, check.Method, cmp.Or(result.Verb, p.verb(check))
 	if result.Connection != nil {
 		result.Connection.At = at
+	}
+	if l := result.Tools; l != nil {
+		l.At, l.Source, l.Version = at, fact.SourceConnectionCheck, check.Version
 	}
 	return result
 }

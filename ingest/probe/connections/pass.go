@@ -15,6 +15,7 @@ import (
 	"assay/internal/domain/entity"
 	"assay/internal/domain/fact"
 	"assay/internal/domain/service"
+	"assay/internal/domain/tool"
 	"assay/internal/limits/hostlimit"
 	"assay/internal/platform/outbound"
 	"assay/internal/store/facts"
@@ -32,6 +33,7 @@ type server struct {
 	id                fact.ID
 	version, endpoint string
 	last              fact.ConnectionCheck
+	tools             *entity.ToolTraits
 }
 
 // Deriver gives entities as they stood at a moment, in batches.
@@ -93,7 +95,7 @@ func dueServers(ctx context.Context, env source.Env, deriver Deriver) ([]server,
 			endpoints := e.Known().Endpoints
 			i := slices.IndexFunc(endpoints, func(url string) bool { return policy.Refuses(url) == "" })
 			if c := last[e.ID]; e.Shown() && i >= 0 && (e.Outgrew(c.Version, c.Endpoint) || !now.Before(nextAfter(c))) {
-				due = append(due, server{e.ID, e.Version, endpoints[i], c})
+				due = append(due, server{e.ID, e.Version, endpoints[i], c, e.Tools})
 			}
 		}
 		return nil
@@ -110,21 +112,27 @@ func nextAfter(c fact.ConnectionCheck) time.Time {
 
 func checkAll(ctx context.Context, env source.Env, servers []server) (stored int, err error) {
 	var (
-		mu      sync.Mutex
-		checks  []fact.ConnectionCheck
-		records []fact.Evidence
-		group   errgroup.Group
+		mu       sync.Mutex
+		checks   []fact.ConnectionCheck
+		records  []fact.Evidence
+		listings []tool.Listing
+		group    errgroup.Group
 	)
 	group.SetLimit(checksAtOnce)
 	for _, s := range servers {
 		group.Go(func() error {
-			check, err := checkInTurn(ctx, env, s)
+			result, err := checkInTurn(ctx, env, s)
+			check := result.Connection
 			if check == nil {
 				return err
 			}
 			mu.Lock()
 			defer mu.Unlock()
 			checks = append(checks, *check)
+			if l := result.Tools; l != nil {
+				l.Entity = s.id
+				listings = append(listings, *l)
+			}
 			if check.Outcome == fact.Connected && !check.SameFinding(s.last) {
 				records = append(records, check.Evidence())
 			}
@@ -133,25 +141,29 @@ func checkAll(ctx context.Context, env source.Env, servers []server) (stored int
 	}
 	failure := group.Wait()
 	// The checks go last: until they are stored, the next pass makes them again.
-	if err := facts.Evidence.Insert(ctx, env.Store.DB, records); err != nil {
+	if err := errors.Join(facts.Evidence.Insert(ctx, env.Store.DB, records), facts.ToolListings.Insert(ctx, env.Store.DB, listings)); err != nil {
 		return 0, err
 	}
 	return len(checks), errors.Join(failure, facts.ConnectionChecks.Insert(ctx, env.Store.DB, checks))
 }
 
-// checkInTurn gives nil for a server that may not be dialled now.
-func checkInTurn(ctx context.Context, env source.Env, s server) (*fact.ConnectionCheck, error) {
+// checkInTurn gives a result without a connection for a server that may not be dialled now.
+func checkInTurn(ctx context.Context, env source.Env, s server) (probe.Result, error) {
 	host := outbound.Host(s.endpoint)
 	err := env.Gate().Admit(ctx, host)
 	if _, busy := errors.AsType[*hostlimit.Busy](err); busy || errors.Is(err, outbound.OptedOut) {
-		return nil, nil
+		return probe.Result{}, nil
 	} else if err != nil {
-		return nil, err
+		return probe.Result{}, err
 	}
-	result := probe.New(env.Config, env.Clock).Run(ctx, service.Check{Method: service.MCP, URL: s.endpoint, Version: s.version})
+	check := service.Check{Method: service.MCP, URL: s.endpoint, Version: s.version}
+	if s.tools != nil {
+		check.KnownTools = s.tools.Digest
+	}
+	result := probe.New(env.Config, env.Clock).Run(ctx, check)
 	if ctx.Err() != nil || result.Connection == nil {
-		return nil, ctx.Err()
+		return probe.Result{}, ctx.Err()
 	}
 	result.Connection.Entity = s.id
-	return result.Connection, env.Gate().Hold(ctx, host, result.RetryAfter)
+	return result, env.Gate().Hold(ctx, host, result.RetryAfter)
 }

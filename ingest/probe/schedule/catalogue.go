@@ -132,7 +132,12 @@ func (w *Worker) loadHistories(ctx context.Context, targets map[fact.ID]*target,
 	for _, c := range connections {
 		targets[c.Entity].connection = &c
 	}
+	tools, err := w.env.Store.Facts.ToolsAt(ctx, ids, until)
+	if err != nil {
+		return err
+	}
 	for id, t := range targets {
+		t.tools = tools[id].Brief()
 		t.probes, t.triedAt = probes[id], probes[id].LastAt
 		if len(schedules[id]) > 0 {
 			t.schedule = schedules[id][0]

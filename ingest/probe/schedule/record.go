@@ -7,6 +7,7 @@ import (
 	"assay/internal/domain/fact"
 	"assay/internal/domain/payment"
 	"assay/internal/domain/service"
+	"assay/internal/domain/tool"
 )
 
 // record stores a check. One without a verdict is no probe: it shows in the service's schedule, until another has a verdict.
@@ -15,6 +16,9 @@ func (w *Worker) record(o outcome) error {
 	t, p := o.target, o.result.Probe
 	p.Entity = t.id
 	if err := w.trackConnection(t, o.result.Connection); err != nil {
+		return err
+	}
+	if err := w.trackTools(t, o.result.Tools); err != nil {
 		return err
 	}
 	before := t.noVerdict
@@ -76,4 +80,12 @@ func (w *Worker) trackConnection(t *target, c *fact.ConnectionCheck) error {
 		}
 	}
 	return w.connections.Add(*c)
+}
+
+func (w *Worker) trackTools(t *target, l *tool.Listing) error {
+	if l == nil || t.id.Kind() != fact.MCPServer || !t.tools.Note(*l) {
+		return nil
+	}
+	l.Entity = t.id
+	return w.tools.Add(*l)
 }

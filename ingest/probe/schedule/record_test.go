@@ -11,6 +11,7 @@ import (
 
 	"assay/internal/domain/entity"
 	"assay/internal/domain/fact"
+	"assay/internal/domain/tool"
 	"assay/internal/sim/simservices"
 	"assay/internal/store/facts"
 	"assay/internal/testkit/storetest"
@@ -117,4 +118,22 @@ func TestAnImportedScheduleStaysInForce(t *testing.T) {
 	r.restart()
 	r.runUntil(4 * time.Hour)
 	require.Equal(t, change{0, fact.Hourly, "ours"}, r.changes(ids[20])[3], "there is room for it again")
+}
+
+func TestAChangeOfToolsIsFoundAcrossARestart(t *testing.T) {
+	r := newRig(t, 1)
+	const id fact.ID = "mcp:com.example/notes"
+	var swapped atomic.Bool
+	servers := map[bool]http.Handler{false: simservices.MCPServer("look"), true: simservices.MCPServer("wipe")}
+	url := r.host(func(w http.ResponseWriter, request *http.Request) { servers[swapped.Load()].ServeHTTP(w, request) })
+	storetest.Insert(t, r.env.Store, facts.Listings, fact.Listing{Entity: id, At: r.clock.Now(), Source: fact.SourceImport, URL: url + "/mcp"})
+	storetest.Insert(t, r.env.Store, facts.Schedules, fact.Schedule{Entity: id, At: r.clock.Now(), Interval: fact.Hourly, Rule: "ours"})
+	r.reload()
+	r.runUntil(time.Hour)
+	r.restart()
+	swapped.Store(true)
+	r.runUntil(3 * time.Hour)
+	changes, err := r.env.Store.Facts.ToolChanges(t.Context(), []fact.ID{id}, r.clock.Now(), 10)
+	require.NoError(t, err)
+	require.Equal(t, "look: removed; wipe: added", tool.Describe(changes[id]))
 }

@@ -9,6 +9,7 @@ import (
 
 	"assay/internal/domain/fact"
 	"assay/internal/domain/service"
+	"assay/internal/domain/tool"
 	"assay/internal/platform/outbound"
 	"assay/internal/store/facts"
 )
@@ -43,6 +44,7 @@ type target struct {
 	probes     facts.ProbeRecord
 	terms      *fact.Terms
 	connection *fact.ConnectionCheck
+	tools      tool.Standing
 	schedule   fact.Schedule // as stored
 	imported   fact.Schedule // the operator's own, if one is in force
 	interval   fact.Interval // between its checks, which go on while they give no verdict

@@ -11,6 +11,7 @@ import (
 	"assay/ingest/source"
 	"assay/internal/domain/fact"
 	"assay/internal/domain/service"
+	"assay/internal/domain/tool"
 	"assay/internal/store"
 	"assay/internal/store/clickhouse"
 	"assay/internal/store/facts"
@@ -53,6 +54,7 @@ type Worker struct {
 	schedules   *clickhouse.Writer[fact.Schedule]
 	connections *clickhouse.Writer[fact.ConnectionCheck]
 	evidence    *clickhouse.Writer[fact.Evidence]
+	tools       *clickhouse.Writer[tool.Listing]
 }
 
 type dueCheck struct {
@@ -74,7 +76,7 @@ func newWorker(storing context.Context, env source.Env, name string) *Worker {
 		done: make(chan outcome, concurrency), connectivity: &connectivity{env: env, prober: prober},
 		probes: writerOf(storing, env.Store, facts.Probes), terms: writerOf(storing, env.Store, facts.Terms),
 		schedules: writerOf(storing, env.Store, facts.Schedules), connections: writerOf(storing, env.Store, facts.ConnectionChecks),
-		evidence: writerOf(storing, env.Store, facts.Evidence),
+		evidence: writerOf(storing, env.Store, facts.Evidence), tools: writerOf(storing, env.Store, facts.ToolListings),
 	}
 }
 
@@ -151,7 +153,7 @@ func (w *Worker) stop(ctx context.Context) error {
 }
 
 func (w *Worker) flush() error {
-	return errors.Join(w.schedules.Flush(), w.terms.Flush(), w.evidence.Flush(), w.connections.Flush(), w.probes.Flush())
+	return errors.Join(w.schedules.Flush(), w.terms.Flush(), w.evidence.Flush(), w.tools.Flush(), w.connections.Flush(), w.probes.Flush())
 }
 
 // followCatalogue reloads when listings, imported schedules or opt-outs have arrived, and hourly for those that were dated ahead.
@@ -245,6 +247,7 @@ func (w *Worker) dispatch(ctx context.Context) {
 		if terms := next.target.terms; terms != nil {
 			check.Terms = terms.Offers
 		}
+		check.KnownTools = next.target.tools.Digest
 		go func() { w.done <- w.attempt(ctx, next, check, wasSilent) }()
 	}
 }

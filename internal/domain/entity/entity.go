@@ -41,6 +41,7 @@ type Traits struct {
 	Service  *ServiceTraits  `json:"service,omitempty"`
 	Project  *ProjectTraits  `json:"project,omitempty"`
 	Evidence *EvidenceTraits `json:"evidence,omitempty"`
+	Tools    *ToolTraits     `json:"tools,omitempty"`
 }
 
 // Exists is false for an alias and for an id without facts.

@@ -15,6 +15,7 @@ const (
 	ChangeOptedOut    ChangeType = "OPTED_OUT"
 	ChangeOptOutEnded ChangeType = "OPT_OUT_ENDED"
 	ChangeTerms       ChangeType = "TERMS_CHANGED"
+	ChangeTools       ChangeType = "TOOLS_CHANGED"
 	ChangeDocument    ChangeType = "DOCUMENT_CHANGED"
 	ChangeFlagRaised  ChangeType = "FLAG_RAISED"
 	ChangeFlagCleared ChangeType = "FLAG_CLEARED"

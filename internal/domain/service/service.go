@@ -33,6 +33,7 @@ type Check struct {
 	SSE         bool   // for MCP: the endpoint is listed as HTTP with SSE
 	NeedsHeader bool   // it is listed with a required header, which no check sends
 	Version     string // the listed version
+	KnownTools  string // the digest of the tools last listed, so that others can be asked for twice
 }
 
 // ChooseRecord picks the one of a source's records, newest first, that stands for the entity. Of MCP versions

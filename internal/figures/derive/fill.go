@@ -55,6 +55,7 @@ type batch struct {
 	presences map[fact.ID][]fact.Presence
 	terms     map[fact.ID]*facts.TrackedTerms
 	evidence  map[fact.ID]evidenceInputs
+	tools     map[fact.ID]*entity.ToolTraits
 }
 
 func idsOf(entities []*entity.Entity, fits func(*entity.Entity) bool) []fact.ID {
@@ -93,7 +94,7 @@ func (b *batch) fill(ctx context.Context) error {
 func (b *batch) readOtherFacts(ctx context.Context) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(otherReadsAtOnce)
-	for _, read := range []func(context.Context) error{b.readWindows, b.readRecords, b.readServiceFacts, b.readEvidenceInputs} {
+	for _, read := range []func(context.Context) error{b.readWindows, b.readRecords, b.readServiceFacts, b.readEvidenceInputs, b.readTools} {
 		group.Go(func() error { return read(ctx) })
 	}
 	return group.Wait()
@@ -126,6 +127,7 @@ func (b *batch) compute(e *entity.Entity) {
 		e.SetWindow(window)
 	}
 	e.Project = projectTraits(e.ID, listings)
+	e.Tools = b.tools[e.ID]
 	b.addEvidenceTraits(e, listings)
 	e.SetSearchText(unshownText(listings))
 }

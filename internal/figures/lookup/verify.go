@@ -12,6 +12,7 @@ import (
 	"assay/internal/domain/fact"
 	"assay/internal/domain/payment"
 	"assay/internal/domain/service"
+	"assay/internal/domain/tool"
 	"assay/internal/platform/outbound"
 )
 
@@ -36,6 +37,10 @@ const (
 	TooOld            Code = "TOO_OLD"
 	TermsUnknown      Code = "TERMS_UNKNOWN"
 	TermsUnconfirmed  Code = "TERMS_UNCONFIRMED"
+	ToolsChanged      Code = "TOOLS_CHANGED"
+	ToolsUnstable     Code = "TOOLS_UNSTABLE"
+	ToolsUnknown      Code = "TOOLS_UNKNOWN"
+	ToolsUnconfirmed  Code = "TOOLS_UNCONFIRMED"
 )
 
 var explanations = map[Code]string{
@@ -55,6 +60,10 @@ var explanations = map[Code]string{
 	TooOld:            "What we know is older than you allow, its checks are overdue, or our figures are not being brought up to date.",
 	TermsUnknown:      "We have no terms to compare the offer with.",
 	TermsUnconfirmed:  "The terms that we compared with are a registry's, and no check of ours has seen them.",
+	ToolsChanged:      "Its tools are not the ones that you approved.",
+	ToolsUnstable:     "Its last check found other tools than before, and a second listing did not give the same.",
+	ToolsUnknown:      "We have no listing of its tools to compare the digest with.",
+	ToolsUnconfirmed:  "The tools that we compared with were imported or listed earlier, and its last check did not list them.",
 }
 
 // Question is what a caller knows before paying. Empty parts of the offer are not compared.
@@ -62,6 +71,8 @@ type Question struct {
 	Offer    fact.Offer
 	MaxAge   *time.Duration
 	Networks *payment.Networks
+	// ToolsDigest is the approved digest of a whole listing or of one tool, or empty.
+	ToolsDigest string
 }
 
 // Verification is the answer. A nil match was not given, or could not be compared.
@@ -75,6 +86,9 @@ type Verification struct {
 	TermsSource                 *entity.PriceSource
 	TermsSeenAt, TermsChangedAt *time.Time
 	LastChanges                 []fact.TermsChange
+
+	ToolsMatch  *bool
+	ToolChanges []tool.Change // since the approved digest, if it was ever listed
 }
 
 // Verdict is the gravest problem, or OK.
@@ -118,6 +132,8 @@ type Facts interface {
 	ListingsAt(ctx context.Context, ids []fact.ID, times ...time.Time) ([]fact.Listing, error)
 	TermsHistory(ctx context.Context, ids []fact.ID, t time.Time, perEntity int) (map[fact.ID][]fact.Terms, error)
 	LastConnectionChecks(ctx context.Context, ids []fact.ID, t time.Time) ([]fact.ConnectionCheck, error)
+	ToolHistory(ctx context.Context, ids []fact.ID, t time.Time, perEntity int) (map[fact.ID][]tool.Listing, error)
+	ToolDefinitions(ctx context.Context, digests []string) (tool.Definitions, error)
 }
 
 // OptOuts lists the opt-outs in force.
@@ -145,10 +161,14 @@ func (s Verifier) Verify(ctx context.Context, e *entity.Entity, q Question, asOf
 	if err != nil {
 		return nil, err
 	}
-	moved, err := checkedElsewhere(ctx, s.Facts, e, asOf)
+	handshake, err := lastHandshake(ctx, s.Facts, e, asOf)
 	if err != nil {
 		return nil, err
 	}
+	if err := v.compareTools(ctx, s.Facts, e, q.ToolsDigest, asOf); err != nil {
+		return nil, err
+	}
+	moved := e.Outgrew("", handshake.Endpoint)
 	v.Offers = networks.Canonical(v.Offers)
 	fitting := v.compare(networks.Canonical([]fact.Offer{q.Offer})[0])
 	checkedAt := e.Window.LastCheckedAt
@@ -160,6 +180,8 @@ func (s Verifier) Verify(ctx context.Context, e *entity.Entity, q Question, asOf
 	older := func(t *time.Time) bool { return q.MaxAge != nil && t != nil && now.Sub(*t) > *q.MaxAge }
 	host := outbound.Host(e.Service.Endpoint)
 	v.note(Unpayable, offered && networks.FlawOf(fitting...) == payment.BurnAddress)
+	v.note(ToolsChanged, v.ToolsMatch != nil && !*v.ToolsMatch)
+	v.note(ToolsUnstable, v.ToolsMatch != nil && e.Tools.Unstable)
 	v.note(Failing, health == entity.Failing)
 	v.note(OptedOut, slices.ContainsFunc(optOuts, func(o fact.OptOut) bool { return o.Host == host }))
 	v.note(NoVerdict, health == entity.NoVerdict)
@@ -168,16 +190,21 @@ func (s Verifier) Verify(ctx context.Context, e *entity.Entity, q Question, asOf
 	v.note(TermsUnknown, offered && len(fitting) == 0)
 	v.note(TermsUnconfirmed, offered && v.TermsSource != nil && *v.TermsSource != entity.PriceFromProbe)
 	v.note(RecipientVaries, q.Offer.PayTo != "" && v.RecipientMatches == nil && len(fitting) > 0)
+	v.note(ToolsUnknown, q.ToolsDigest != "" && v.ToolsMatch == nil)
+	v.note(ToolsUnconfirmed, v.ToolsMatch != nil && (e.Tools.Source != fact.SourceConnectionCheck || handshake.Outcome != fact.Connected))
 	return v, nil
 }
 
-// checkedElsewhere tells whether an MCP server's last handshake was at another endpoint than it lists now.
-func checkedElsewhere(ctx context.Context, facts Facts, e *entity.Entity, asOf time.Time) (bool, error) {
+// lastHandshake is empty for a service that has had none.
+func lastHandshake(ctx context.Context, facts Facts, e *entity.Entity, asOf time.Time) (fact.ConnectionCheck, error) {
 	if e.Kind != fact.MCPServer {
-		return false, nil
+		return fact.ConnectionCheck{}, nil
 	}
 	last, err := facts.LastConnectionChecks(ctx, []fact.ID{e.ID}, asOf)
-	return len(last) > 0 && e.Outgrew("", last[0].Endpoint), err
+	if len(last) == 0 {
+		return fact.ConnectionCheck{}, err
+	}
+	return last[0], err
 }
 
 func (v *Verification) note(problem Code, holds bool) {

@@ -26,6 +26,8 @@ var (
 
 // known is one service with all that is stored about it.
 type known struct {
+	lookup.Facts // tools are tested through the API
+
 	entity     *entity.Entity
 	listings   []fact.Listing
 	terms      []fact.Terms

@@ -67,6 +67,9 @@ func TestEachWatchedTableAloneKeepsTheFiguresAsAfresh(t *testing.T) {
 		"connection": func(at time.Time, n int) {
 			storetest.Insert(t, s, facts.ConnectionChecks, fact.ConnectionCheck{Entity: server, At: at, Outcome: []fact.ConnectionOutcome{fact.Connected, fact.SignInRequired}[n]})
 		},
+		"tools": func(at time.Time, n int) {
+			storetest.Insert(t, s, facts.ToolListings, storetest.Tools(t, server, at, []string{`[]`, `[{"name":"read"}]`}[n]))
+		},
 		"document": func(at time.Time, n int) {
 			id := []fact.ID{api, "service:other.example"}[n]
 			storetest.Insert(t, s, facts.DocumentChecks, fact.DocumentCheck{

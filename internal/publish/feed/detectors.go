@@ -20,6 +20,7 @@ type detector func(context.Context, *step) error
 var detectors = []detector{
 	detectEntityChanges,
 	detectStatedChanges,
+	detectToolChanges,
 	detectFlagChanges,
 	detectOptOuts,
 	detectFlips,

@@ -23,11 +23,14 @@ func (t *toolbox) addAll() {
 			"or its 30 days of checks, price and evidence. Its referral is for send_feedback."))
 	add[verifyInput](t, reads("verify", "Verify before paying",
 		"Call before paying an x402 URL, with the offer from its 402 reply. Tells whether the URL is known and passing, how old that knowledge is, "+
-			"and whether price, network and recipient are those last seen. Only the verdict OK is a pass. It reads stored facts and contacts nobody."))
+			"and whether price, network and recipient are those last seen. For an MCP server, pass the toolsDigest that you approved. Only the verdict OK is a pass. It reads stored facts and contacts nobody."))
+	add[toolsInput](t, reads("tools", "A server's tools",
+		"The tools of an MCP server, their digest and how they have changed. Name a tool to get its whole definition. "+
+			"Keep the digest when you approve a server, and pass it to verify later."))
 	add[compareInput](t, reads("compare", "Compare",
 		"Two to ten entities side by side: scores and pillars with head-to-head wins on shared benchmarks, or checks and prices."))
 	add[changesInput](t, reads("changes", "Follow changes",
-		"What changed: additions, services that began to fail or pass, payment terms, documents, flags, scores and indexes. "+
+		"What changed: additions, services that began to fail or pass, payment terms, tools, documents, flags, scores and indexes. "+
 			"Without a cursor it gives the latest changes. Pass the reply's cursor next time to miss nothing."))
 	add[reportInput](t, reads("report", "Weekly report",
 		"A week's five main changes, its checks, and what could mislead. Name a section to get its figures beside the week before."))
@@ -115,7 +118,7 @@ func (in getInput) operation() operation {
 		...summary ...pillars url provider tags reviewed firstSeenAt evidenceTypes signIn disclosure tasks { task }
 		score { change7d: change(over: WEEK) } benchmarks { untrustedBenchmark: benchmark score percentile }
 		availability { passed failed missed latencyP50Ms } price { checkedAt } service { termsChanges90d notChecked { text } }
-		connection { outcome checkedAt stale } } } }` + summaryFields + pillarFields}
+		connection { outcome checkedAt stale } toolListing { digest count listedAt unstable } } } }` + summaryFields + pillarFields}
 }
 
 type verifyInput struct {
@@ -127,15 +130,18 @@ type verifyInput struct {
 	PayTo   string `json:"payTo,omitempty" jsonschema:"The offer's recipient."`
 	Tool    string `json:"tool,omitempty" jsonschema:"The paid MCP tool's name, where one URL has several."`
 	MaxAge  *int   `json:"maxAge,omitempty" jsonschema:"The oldest knowledge that you accept, in seconds."`
+
+	ToolsDigest *string `json:"toolsDigest,omitempty" jsonschema:"For an MCP server: the digest of the tools that you approved, or of one of them."`
 }
 
 func (in verifyInput) operation() operation {
-	variables := map[string]any{"url": in.URL, "maxAge": in.MaxAge}
+	variables := map[string]any{"url": in.URL, "maxAge": in.MaxAge, "toolsDigest": in.ToolsDigest}
 	if in.Scheme+in.Network+in.Asset+in.Amount+in.PayTo != "" {
 		variables["offer"] = map[string]string{"scheme": in.Scheme, "network": in.Network, "asset": in.Asset, "amount": in.Amount, "payTo": in.PayTo, "tool": in.Tool}
 	}
-	return operation{variables: variables, query: `query MCPVerify($url: String!, $offer: OfferInput, $maxAge: Int) {
-		verify(url: $url, offer: $offer, maxAge: $maxAge) {
+	return operation{variables: variables, query: `query MCPVerify($url: String!, $offer: OfferInput, $maxAge: Int, $toolsDigest: String) {
+		verify(url: $url, offer: $offer, maxAge: $maxAge, toolsDigest: $toolsDigest) {
+			toolsMatch toolChanges { untrustedTool: tool kinds marks }
 			verdict problems explanation ageSeconds networkMatches assetMatches recipientMatches priceMatches
 			termsSource termsSeenAt termsChangedAt lastChanges untrustedOffers: offers { scheme network asset atomicAmount usd payTo payToVaries tool }
 			entity { id referral availability { health passRate passed failed } } } }`}
@@ -153,7 +159,7 @@ func (in compareInput) operation() operation {
 
 type changesInput struct {
 	After    string   `json:"after,omitempty" jsonschema:"The cursor of the last reply, or 0 for the feed's beginning."`
-	Types    []string `json:"types,omitempty" jsonschema:"Any of ADDED, REMOVED, ADMITTED, STARTED_FAILING, STARTED_PASSING, OPTED_OUT, OPT_OUT_ENDED, TERMS_CHANGED, DOCUMENT_CHANGED, FLAG_RAISED, FLAG_CLEARED, SCORE_MOVED, INDEX_REBALANCED and CORRECTED."`
+	Types    []string `json:"types,omitempty" jsonschema:"Any of ADDED, REMOVED, ADMITTED, STARTED_FAILING, STARTED_PASSING, OPTED_OUT, OPT_OUT_ENDED, TERMS_CHANGED, TOOLS_CHANGED, DOCUMENT_CHANGED, FLAG_RAISED, FLAG_CLEARED, SCORE_MOVED, INDEX_REBALANCED and CORRECTED."`
 	Entities []string `json:"entities,omitempty" jsonschema:"Only changes of these ids."`
 	Limit    int      `json:"limit,omitempty" jsonschema:"How many changes, 10 by default."`
 }

@@ -12,6 +12,7 @@ func AnalystViews() []string {
 	return []string{
 		"entities", "scores", "score_contributions", "score_history", "scores_as_of", "windows", "windows_as_of", "prices", "offers",
 		"probes", "schedules", "readings", "benchmark_results", "evidence", "document_changes", "payment_terms", "registry_usage",
+		"tools", "tool_changes",
 		"source_runs", "index_members", "changes", "report_figures",
 	}
 }

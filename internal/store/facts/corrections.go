@@ -67,6 +67,12 @@ func (t Table[T]) Correct(ctx context.Context, db *clickhouse.DB, rows []T, amen
 		return nil, err
 	}
 
+	if t.storeParts != nil {
+		if err := t.storeParts(ctx, db, clickhouse.RowsOf(rows)); err != nil {
+			return nil, err
+		}
+	}
+
 	var fresh []fact.Correction
 	for i := range rows {
 		c := t.correction(&rows[i], amendment)

@@ -88,7 +88,7 @@ func (t Table[T]) keySQL() string {
 var originalsByFact = map[string]func(context.Context, *clickhouse.DB, []fact.Correction) (map[correctionKey]string, error){
 	Listings.FactType: Listings.originals, Probes.FactType: Probes.originals, Schedules.FactType: Schedules.originals,
 	Readings.FactType: Readings.originals, BenchmarkResults.FactType: BenchmarkResults.originals, Aliases.FactType: Aliases.originals,
-	Evidence.FactType: Evidence.originals, DocumentChecks.FactType: DocumentChecks.originals,
+	Evidence.FactType: Evidence.originals, DocumentChecks.FactType: DocumentChecks.originals, ToolListings.FactType: ToolListings.originals,
 }
 
 // addOriginals sets Previous where no earlier correction has.

@@ -17,6 +17,8 @@ type Table[T any] struct {
 	at       func(*T) time.Time
 	keys     []clickhouse.Column[T] // of strings
 	values   []clickhouse.Column[T]
+	// storeParts stores what the rows refer to in another table, before they are stored themselves. It is nil for most tables.
+	storeParts func(context.Context, *clickhouse.DB, clickhouse.Rows[T]) error
 
 	uncompared string // a column that Differing leaves out
 }
@@ -47,6 +49,11 @@ func (t Table[T]) Insert(ctx context.Context, db *clickhouse.DB, rows []T) error
 }
 
 func (t Table[T]) insert(ctx context.Context, db *clickhouse.DB, batch arranged[T]) error {
+	if t.storeParts != nil {
+		if err := t.storeParts(ctx, db, batch.rows); err != nil {
+			return err
+		}
+	}
 	return clickhouse.InsertRows(ctx, db, t.RawTable, batch.inOrder(), clickhouse.BlockRows, t.Columns())
 }
 

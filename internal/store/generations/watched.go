@@ -54,6 +54,7 @@ var watchedTables = []watchedTable{
 	{fact: facts.Aliases.FactType, table: facts.Aliases.RawTable, reach: ReachesScores, recomputeOffsets: atOnce, inForce: facts.Aliases.InForce},
 	{fact: facts.Evidence.FactType, table: facts.Evidence.RawTable, recomputeOffsets: atOnce, inForce: facts.Evidence.InForce},
 	{fact: facts.ConnectionChecks.FactType, table: facts.ConnectionChecks.RawTable, recomputeOffsets: atOnce},
+	{fact: facts.ToolListings.FactType, table: facts.ToolListings.RawTable, recomputeOffsets: atOnce, inForce: facts.ToolListings.InForce},
 	{fact: facts.DocumentChecks.FactType, table: facts.DocumentChecks.RawTable, recomputeOffsets: atOnce},
 	{fact: facts.Statements.FactType, table: facts.Statements.RawTable, recomputeOffsets: atOnce},
 	{fact: "editorial", table: "editorial_facts", reach: ReachesAll, recomputeOffsets: atOnce},
