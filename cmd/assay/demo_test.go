@@ -170,6 +170,9 @@ func toolsAnswer(t *testing.T, s *serving) {
 		{"get", `{"id": "Alder Large"}`, `"pillars"`},
 		{"verify", `{"url": "https://api.heron.example/search", "network": "solana", "maxAge": 60}`, `"verdict":"NETWORK_MISMATCH"`},
 		{"compare", `{"ids": ["model:alder.example/alder-large", "model:alder.example/alder-mini"]}`, `"winsA"`},
+		{"groups", `{"by": ["provider"], "orderBy": "pass_rate", "ascending": true, "minChecks": 20, "step": "week"}`, `"latencyP95Ms"`},
+		{"groups", `{"of": "signal", "signal": "github_stars", "by": ["TAG"]}`, `"median"`},
+		{"groups", `{"of": "changes", "types": ["ADDED"], "step": "WEEK"}`, `"count"`},
 		{"changes", `{}`, `"hasMore":false`},
 		{"report", `{"section": "outages"}`, `"failed_checks"`},
 		{"graphql", `{"query": "query($n: Int) {entities(first: $n) {nodes {id}}}", "variables": {"n": 1}}`, `"id"`},
@@ -182,6 +185,7 @@ func toolsAnswer(t *testing.T, s *serving) {
 		require.Contains(t, call(c.tool, c.arguments, false), c.want)
 	}
 	for _, c := range []struct{ tool, arguments, want string }{
+		{"groups", `{"signal": "github_stars"}`, "signal (which takes"},
 		{"search", `{"limit": 501}`, "LIMIT_EXCEEDED"},
 		{"search", `{"limit": 500}`, "the limit is 64"},
 		{"send_feedback", `{"kind": "FAILED"}`, "not a referral"},

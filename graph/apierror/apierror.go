@@ -11,6 +11,7 @@ import (
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
 	"assay/internal/figures/snapshot"
+	"assay/internal/store/analytics"
 	"assay/internal/store/clickhouse"
 )
 
@@ -56,6 +57,8 @@ func classify(ctx context.Context, err error, message string) *gqlerror.Error {
 		return New(CursorExpired, "%v: start again from the first page", snapshot.ErrExpired)
 	case errors.Is(err, snapshot.ErrNotReady):
 		return New(Unavailable, "%v: try again shortly", snapshot.ErrNotReady)
+	case errors.Is(err, analytics.ErrTooLarge):
+		return New(LimitExceeded, "%v", analytics.ErrTooLarge)
 	case ctx.Err() != nil:
 		return New(Timeout, "the request took too long: ask for less at a time")
 	case clickhouse.Unavailable(err):

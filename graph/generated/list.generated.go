@@ -865,6 +865,36 @@ func (ec *executionContext) marshalNGrouping2assayᚋgraphᚋmodelᚐGrouping(ct
 	return v
 }
 
+func (ec *executionContext) unmarshalNGrouping2ᚕassayᚋgraphᚋmodelᚐGroupingᚄ(ctx context.Context, v any) ([]model.Grouping, error) {
+	vSlice := graphql.CoerceList(v)
+	var err error
+	res := make([]model.Grouping, len(vSlice))
+	for i := range vSlice {
+		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
+		res[i], err = ec.unmarshalNGrouping2assayᚋgraphᚋmodelᚐGrouping(ctx, vSlice[i])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return res, nil
+}
+
+func (ec *executionContext) marshalNGrouping2ᚕassayᚋgraphᚋmodelᚐGroupingᚄ(ctx context.Context, sel ast.SelectionSet, v []model.Grouping) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNGrouping2assayᚋgraphᚋmodelᚐGrouping(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
 func (ec *executionContext) unmarshalNPillarRange2assayᚋgraphᚋmodelᚐPillarRange(ctx context.Context, v any) (model.PillarRange, error) {
 	res, err := ec.unmarshalInputPillarRange(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)

@@ -142,6 +142,28 @@ type ComplexityRoot struct {
 		Type        func(childComplexity int) int
 	}
 
+	ChangeGroup struct {
+		Key    func(childComplexity int) int
+		Points func(childComplexity int) int
+		Total  func(childComplexity int) int
+	}
+
+	ChangeGroupPoint struct {
+		Count   func(childComplexity int) int
+		Partial func(childComplexity int) int
+		Start   func(childComplexity int) int
+	}
+
+	ChangeGroups struct {
+		From        func(childComplexity int) int
+		Nodes       func(childComplexity int) int
+		Overlapping func(childComplexity int) int
+		PageInfo    func(childComplexity int) int
+		To          func(childComplexity int) int
+		Total       func(childComplexity int) int
+		TotalCount  func(childComplexity int) int
+	}
+
 	ChangePage struct {
 		Cursor  func(childComplexity int) int
 		HasMore func(childComplexity int) int
@@ -153,6 +175,41 @@ type ComplexityRoot struct {
 		Missed func(childComplexity int) int
 		Passed func(childComplexity int) int
 		Start  func(childComplexity int) int
+	}
+
+	CheckGroup struct {
+		Entity func(childComplexity int) int
+		Key    func(childComplexity int) int
+		Points func(childComplexity int) int
+		Total  func(childComplexity int) int
+	}
+
+	CheckGroupPoint struct {
+		Measures func(childComplexity int) int
+		Partial  func(childComplexity int) int
+		Start    func(childComplexity int) int
+	}
+
+	CheckGroups struct {
+		From        func(childComplexity int) int
+		Nodes       func(childComplexity int) int
+		Overlapping func(childComplexity int) int
+		PageInfo    func(childComplexity int) int
+		SQL         func(childComplexity int) int
+		To          func(childComplexity int) int
+		Total       func(childComplexity int) int
+		TotalCount  func(childComplexity int) int
+	}
+
+	CheckMeasures struct {
+		Checks              func(childComplexity int) int
+		Failed              func(childComplexity int) int
+		LatencyMs           func(childComplexity int, quantile float64) int
+		MeanServicePassRate func(childComplexity int) int
+		PassRate            func(childComplexity int) int
+		PassRateLowerBound  func(childComplexity int) int
+		Passed              func(childComplexity int) int
+		Services            func(childComplexity int) int
 	}
 
 	CheckSeries struct {
@@ -659,7 +716,9 @@ type ComplexityRoot struct {
 		Alternatives        func(childComplexity int, id string, orderBy *model.Measurement, filter *model.EntityFilter, first *int) int
 		Candidate           func(childComplexity int, id string, asOf *time.Time) int
 		Candidates          func(childComplexity int, verdict *candidate.Verdict, first *int, after *string, asOf *time.Time) int
+		ChangeGroups        func(childComplexity int, types []fact.ChangeType, by []model.Grouping, filter *model.EntityFilter, from *time.Time, to *time.Time, step *model.Step, first *int, after *string, asOf *time.Time) int
 		Changes             func(childComplexity int, after *string, types []fact.ChangeType, entities []string, first *int, latest *bool) int
+		CheckGroups         func(childComplexity int, by []model.CheckDimension, filter *model.EntityFilter, where *model.CheckFilter, from *time.Time, to *time.Time, step *model.Step, minChecks *int, orderBy *model.CheckMeasure, direction *model.SortDirection, first *int, after *string, asOf *time.Time) int
 		CheckSeries         func(childComplexity int, groupBy *model.Grouping, filter *model.EntityFilter, first *int, step *model.Step, from *time.Time, to *time.Time, asOf *time.Time) int
 		Compare             func(childComplexity int, ids []string, asOf *time.Time) int
 		CorrectionReport    func(childComplexity int, id string) int
@@ -685,6 +744,7 @@ type ComplexityRoot struct {
 		Resolve             func(childComplexity int, inputs []string) int
 		Search              func(childComplexity int, text string, filter *model.EntityFilter, first *int, after *string, asOf *time.Time) int
 		Sectors             func(childComplexity int, kind *fact.Kind, tagPrefix *string, over *model.Period, first *int, asOf *time.Time) int
+		SignalGroups        func(childComplexity int, signal string, by []model.Grouping, filter *model.EntityFilter, reduce *model.Reduction, from *time.Time, to *time.Time, step *model.Step, orderBy *model.SignalMeasure, direction *model.SortDirection, first *int, after *string, asOf *time.Time) int
 		Simulated           func(childComplexity int) int
 		Stats               func(childComplexity int, asOf *time.Time) int
 		Status              func(childComplexity int) int
@@ -835,6 +895,37 @@ type ComplexityRoot struct {
 		ModelPillars       func(childComplexity int) int
 		Name               func(childComplexity int) int
 		Refresh            func(childComplexity int) int
+	}
+
+	SignalGroup struct {
+		Key    func(childComplexity int) int
+		Points func(childComplexity int) int
+		Total  func(childComplexity int) int
+	}
+
+	SignalGroupPoint struct {
+		Measures func(childComplexity int) int
+		Partial  func(childComplexity int) int
+		Start    func(childComplexity int) int
+	}
+
+	SignalGroups struct {
+		From        func(childComplexity int) int
+		Nodes       func(childComplexity int) int
+		Overlapping func(childComplexity int) int
+		PageInfo    func(childComplexity int) int
+		To          func(childComplexity int) int
+		Total       func(childComplexity int) int
+		TotalCount  func(childComplexity int) int
+	}
+
+	SignalMeasures struct {
+		Entities func(childComplexity int) int
+		Max      func(childComplexity int) int
+		Mean     func(childComplexity int) int
+		Min      func(childComplexity int) int
+		Quantile func(childComplexity int, quantile float64) int
+		Sum      func(childComplexity int) int
 	}
 
 	SignalPoint struct {
@@ -1445,6 +1536,87 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 
 		return e.ComplexityRoot.Change.Type(childComplexity), true
 
+	case "ChangeGroup.key":
+		if e.ComplexityRoot.ChangeGroup.Key == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ChangeGroup.Key(childComplexity), true
+	case "ChangeGroup.points":
+		if e.ComplexityRoot.ChangeGroup.Points == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ChangeGroup.Points(childComplexity), true
+	case "ChangeGroup.total":
+		if e.ComplexityRoot.ChangeGroup.Total == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ChangeGroup.Total(childComplexity), true
+
+	case "ChangeGroupPoint.count":
+		if e.ComplexityRoot.ChangeGroupPoint.Count == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ChangeGroupPoint.Count(childComplexity), true
+	case "ChangeGroupPoint.partial":
+		if e.ComplexityRoot.ChangeGroupPoint.Partial == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ChangeGroupPoint.Partial(childComplexity), true
+	case "ChangeGroupPoint.start":
+		if e.ComplexityRoot.ChangeGroupPoint.Start == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ChangeGroupPoint.Start(childComplexity), true
+
+	case "ChangeGroups.from":
+		if e.ComplexityRoot.ChangeGroups.From == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ChangeGroups.From(childComplexity), true
+	case "ChangeGroups.nodes":
+		if e.ComplexityRoot.ChangeGroups.Nodes == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ChangeGroups.Nodes(childComplexity), true
+	case "ChangeGroups.overlapping":
+		if e.ComplexityRoot.ChangeGroups.Overlapping == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ChangeGroups.Overlapping(childComplexity), true
+	case "ChangeGroups.pageInfo":
+		if e.ComplexityRoot.ChangeGroups.PageInfo == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ChangeGroups.PageInfo(childComplexity), true
+	case "ChangeGroups.to":
+		if e.ComplexityRoot.ChangeGroups.To == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ChangeGroups.To(childComplexity), true
+	case "ChangeGroups.total":
+		if e.ComplexityRoot.ChangeGroups.Total == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ChangeGroups.Total(childComplexity), true
+	case "ChangeGroups.totalCount":
+		if e.ComplexityRoot.ChangeGroups.TotalCount == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ChangeGroups.TotalCount(childComplexity), true
+
 	case "ChangePage.cursor":
 		if e.ComplexityRoot.ChangePage.Cursor == nil {
 			break
@@ -1488,6 +1660,153 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.CheckDay.Start(childComplexity), true
+
+	case "CheckGroup.entity":
+		if e.ComplexityRoot.CheckGroup.Entity == nil {
+			break
+		}
+
+		return e.ComplexityRoot.CheckGroup.Entity(childComplexity), true
+	case "CheckGroup.key":
+		if e.ComplexityRoot.CheckGroup.Key == nil {
+			break
+		}
+
+		return e.ComplexityRoot.CheckGroup.Key(childComplexity), true
+	case "CheckGroup.points":
+		if e.ComplexityRoot.CheckGroup.Points == nil {
+			break
+		}
+
+		return e.ComplexityRoot.CheckGroup.Points(childComplexity), true
+	case "CheckGroup.total":
+		if e.ComplexityRoot.CheckGroup.Total == nil {
+			break
+		}
+
+		return e.ComplexityRoot.CheckGroup.Total(childComplexity), true
+
+	case "CheckGroupPoint.measures":
+		if e.ComplexityRoot.CheckGroupPoint.Measures == nil {
+			break
+		}
+
+		return e.ComplexityRoot.CheckGroupPoint.Measures(childComplexity), true
+	case "CheckGroupPoint.partial":
+		if e.ComplexityRoot.CheckGroupPoint.Partial == nil {
+			break
+		}
+
+		return e.ComplexityRoot.CheckGroupPoint.Partial(childComplexity), true
+	case "CheckGroupPoint.start":
+		if e.ComplexityRoot.CheckGroupPoint.Start == nil {
+			break
+		}
+
+		return e.ComplexityRoot.CheckGroupPoint.Start(childComplexity), true
+
+	case "CheckGroups.from":
+		if e.ComplexityRoot.CheckGroups.From == nil {
+			break
+		}
+
+		return e.ComplexityRoot.CheckGroups.From(childComplexity), true
+	case "CheckGroups.nodes":
+		if e.ComplexityRoot.CheckGroups.Nodes == nil {
+			break
+		}
+
+		return e.ComplexityRoot.CheckGroups.Nodes(childComplexity), true
+	case "CheckGroups.overlapping":
+		if e.ComplexityRoot.CheckGroups.Overlapping == nil {
+			break
+		}
+
+		return e.ComplexityRoot.CheckGroups.Overlapping(childComplexity), true
+	case "CheckGroups.pageInfo":
+		if e.ComplexityRoot.CheckGroups.PageInfo == nil {
+			break
+		}
+
+		return e.ComplexityRoot.CheckGroups.PageInfo(childComplexity), true
+	case "CheckGroups.sql":
+		if e.ComplexityRoot.CheckGroups.SQL == nil {
+			break
+		}
+
+		return e.ComplexityRoot.CheckGroups.SQL(childComplexity), true
+	case "CheckGroups.to":
+		if e.ComplexityRoot.CheckGroups.To == nil {
+			break
+		}
+
+		return e.ComplexityRoot.CheckGroups.To(childComplexity), true
+	case "CheckGroups.total":
+		if e.ComplexityRoot.CheckGroups.Total == nil {
+			break
+		}
+
+		return e.ComplexityRoot.CheckGroups.Total(childComplexity), true
+	case "CheckGroups.totalCount":
+		if e.ComplexityRoot.CheckGroups.TotalCount == nil {
+			break
+		}
+
+		return e.ComplexityRoot.CheckGroups.TotalCount(childComplexity), true
+
+	case "CheckMeasures.checks":
+		if e.ComplexityRoot.CheckMeasures.Checks == nil {
+			break
+		}
+
+		return e.ComplexityRoot.CheckMeasures.Checks(childComplexity), true
+	case "CheckMeasures.failed":
+		if e.ComplexityRoot.CheckMeasures.Failed == nil {
+			break
+		}
+
+		return e.ComplexityRoot.CheckMeasures.Failed(childComplexity), true
+	case "CheckMeasures.latencyMs":
+		if e.ComplexityRoot.CheckMeasures.LatencyMs == nil {
+			break
+		}
+
+		args, err := ec.field_CheckMeasures_latencyMs_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.CheckMeasures.LatencyMs(childComplexity, args["quantile"].(float64)), true
+	case "CheckMeasures.meanServicePassRate":
+		if e.ComplexityRoot.CheckMeasures.MeanServicePassRate == nil {
+			break
+		}
+
+		return e.ComplexityRoot.CheckMeasures.MeanServicePassRate(childComplexity), true
+	case "CheckMeasures.passRate":
+		if e.ComplexityRoot.CheckMeasures.PassRate == nil {
+			break
+		}
+
+		return e.ComplexityRoot.CheckMeasures.PassRate(childComplexity), true
+	case "CheckMeasures.passRateLowerBound":
+		if e.ComplexityRoot.CheckMeasures.PassRateLowerBound == nil {
+			break
+		}
+
+		return e.ComplexityRoot.CheckMeasures.PassRateLowerBound(childComplexity), true
+	case "CheckMeasures.passed":
+		if e.ComplexityRoot.CheckMeasures.Passed == nil {
+			break
+		}
+
+		return e.ComplexityRoot.CheckMeasures.Passed(childComplexity), true
+	case "CheckMeasures.services":
+		if e.ComplexityRoot.CheckMeasures.Services == nil {
+			break
+		}
+
+		return e.ComplexityRoot.CheckMeasures.Services(childComplexity), true
 
 	case "CheckSeries.group":
 		if e.ComplexityRoot.CheckSeries.Group == nil {
@@ -3715,6 +4034,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Query.Candidates(childComplexity, args["verdict"].(*candidate.Verdict), args["first"].(*int), args["after"].(*string), args["asOf"].(*time.Time)), true
+	case "Query.changeGroups":
+		if e.ComplexityRoot.Query.ChangeGroups == nil {
+			break
+		}
+
+		args, err := ec.field_Query_changeGroups_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Query.ChangeGroups(childComplexity, args["types"].([]fact.ChangeType), args["by"].([]model.Grouping), args["filter"].(*model.EntityFilter), args["from"].(*time.Time), args["to"].(*time.Time), args["step"].(*model.Step), args["first"].(*int), args["after"].(*string), args["asOf"].(*time.Time)), true
 	case "Query.changes":
 		if e.ComplexityRoot.Query.Changes == nil {
 			break
@@ -3726,6 +4056,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Query.Changes(childComplexity, args["after"].(*string), args["types"].([]fact.ChangeType), args["entities"].([]string), args["first"].(*int), args["latest"].(*bool)), true
+	case "Query.checkGroups":
+		if e.ComplexityRoot.Query.CheckGroups == nil {
+			break
+		}
+
+		args, err := ec.field_Query_checkGroups_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Query.CheckGroups(childComplexity, args["by"].([]model.CheckDimension), args["filter"].(*model.EntityFilter), args["where"].(*model.CheckFilter), args["from"].(*time.Time), args["to"].(*time.Time), args["step"].(*model.Step), args["minChecks"].(*int), args["orderBy"].(*model.CheckMeasure), args["direction"].(*model.SortDirection), args["first"].(*int), args["after"].(*string), args["asOf"].(*time.Time)), true
 	case "Query.checkSeries":
 		if e.ComplexityRoot.Query.CheckSeries == nil {
 			break
@@ -3992,6 +4333,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Query.Sectors(childComplexity, args["kind"].(*fact.Kind), args["tagPrefix"].(*string), args["over"].(*model.Period), args["first"].(*int), args["asOf"].(*time.Time)), true
+	case "Query.signalGroups":
+		if e.ComplexityRoot.Query.SignalGroups == nil {
+			break
+		}
+
+		args, err := ec.field_Query_signalGroups_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Query.SignalGroups(childComplexity, args["signal"].(string), args["by"].([]model.Grouping), args["filter"].(*model.EntityFilter), args["reduce"].(*model.Reduction), args["from"].(*time.Time), args["to"].(*time.Time), args["step"].(*model.Step), args["orderBy"].(*model.SignalMeasure), args["direction"].(*model.SortDirection), args["first"].(*int), args["after"].(*string), args["asOf"].(*time.Time)), true
 	case "Query.simulated":
 		if e.ComplexityRoot.Query.Simulated == nil {
 			break
@@ -4722,6 +5074,129 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.SignalDefinition.Refresh(childComplexity), true
+
+	case "SignalGroup.key":
+		if e.ComplexityRoot.SignalGroup.Key == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SignalGroup.Key(childComplexity), true
+	case "SignalGroup.points":
+		if e.ComplexityRoot.SignalGroup.Points == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SignalGroup.Points(childComplexity), true
+	case "SignalGroup.total":
+		if e.ComplexityRoot.SignalGroup.Total == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SignalGroup.Total(childComplexity), true
+
+	case "SignalGroupPoint.measures":
+		if e.ComplexityRoot.SignalGroupPoint.Measures == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SignalGroupPoint.Measures(childComplexity), true
+	case "SignalGroupPoint.partial":
+		if e.ComplexityRoot.SignalGroupPoint.Partial == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SignalGroupPoint.Partial(childComplexity), true
+	case "SignalGroupPoint.start":
+		if e.ComplexityRoot.SignalGroupPoint.Start == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SignalGroupPoint.Start(childComplexity), true
+
+	case "SignalGroups.from":
+		if e.ComplexityRoot.SignalGroups.From == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SignalGroups.From(childComplexity), true
+	case "SignalGroups.nodes":
+		if e.ComplexityRoot.SignalGroups.Nodes == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SignalGroups.Nodes(childComplexity), true
+	case "SignalGroups.overlapping":
+		if e.ComplexityRoot.SignalGroups.Overlapping == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SignalGroups.Overlapping(childComplexity), true
+	case "SignalGroups.pageInfo":
+		if e.ComplexityRoot.SignalGroups.PageInfo == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SignalGroups.PageInfo(childComplexity), true
+	case "SignalGroups.to":
+		if e.ComplexityRoot.SignalGroups.To == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SignalGroups.To(childComplexity), true
+	case "SignalGroups.total":
+		if e.ComplexityRoot.SignalGroups.Total == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SignalGroups.Total(childComplexity), true
+	case "SignalGroups.totalCount":
+		if e.ComplexityRoot.SignalGroups.TotalCount == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SignalGroups.TotalCount(childComplexity), true
+
+	case "SignalMeasures.entities":
+		if e.ComplexityRoot.SignalMeasures.Entities == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SignalMeasures.Entities(childComplexity), true
+	case "SignalMeasures.max":
+		if e.ComplexityRoot.SignalMeasures.Max == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SignalMeasures.Max(childComplexity), true
+	case "SignalMeasures.mean":
+		if e.ComplexityRoot.SignalMeasures.Mean == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SignalMeasures.Mean(childComplexity), true
+	case "SignalMeasures.min":
+		if e.ComplexityRoot.SignalMeasures.Min == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SignalMeasures.Min(childComplexity), true
+	case "SignalMeasures.quantile":
+		if e.ComplexityRoot.SignalMeasures.Quantile == nil {
+			break
+		}
+
+		args, err := ec.field_SignalMeasures_quantile_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.SignalMeasures.Quantile(childComplexity, args["quantile"].(float64)), true
+	case "SignalMeasures.sum":
+		if e.ComplexityRoot.SignalMeasures.Sum == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SignalMeasures.Sum(childComplexity), true
 
 	case "SignalPoint.observedAt":
 		if e.ComplexityRoot.SignalPoint.ObservedAt == nil {
@@ -5625,6 +6100,7 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 		return graphql.NewInputUnmarshalerIndex(
 			graphql.NewInputUnmarshaler("BenchmarkRow", ec.unmarshalInputBenchmarkRow),
 			graphql.NewInputUnmarshaler("CellInput", ec.unmarshalInputCellInput),
+			graphql.NewInputUnmarshaler("CheckFilter", ec.unmarshalInputCheckFilter),
 			graphql.NewInputUnmarshaler("EntityFilter", ec.unmarshalInputEntityFilter),
 			graphql.NewInputUnmarshaler("EntityRow", ec.unmarshalInputEntityRow),
 			graphql.NewInputUnmarshaler("OfferInput", ec.unmarshalInputOfferInput),
@@ -6784,6 +7260,354 @@ type FeedbackDigest {
   mentions: [FeedbackMention!]!
   "The newest 100 messages. ` + "`" + `feedback` + "`" + ` gives the rest."
   messages: [Feedback!]! @listSize(assumedSize: 100)
+}
+`, BuiltIn: false},
+	{Name: "../../schema/groups.graphqls", Input: `extend type Query {
+  "The checks of a period, grouped, measured and ordered as you choose. Every figure is exact."
+  checkGroups(
+    "What to group by, at most 3. With none there is one group."
+    by: [CheckDimension!]! = []
+    "Which services; all by default."
+    filter: EntityFilter
+    "Which of their checks; all by default."
+    where: CheckFilter
+    "Only checks after this moment; 30 days before ` + "`" + `to` + "`" + ` by default."
+    from: Time
+    "Only checks up to this moment; by default, and at the latest, ` + "`" + `asOf` + "`" + `."
+    to: Time
+    "Gives each group a point for each step of this length, at most 1,000."
+    step: Step
+    "Leaves out the groups with fewer checks. A group without any is never listed."
+    minChecks: Int = 1
+    "The measure over the whole period to order by. Nulls come last, and ties go by key."
+    orderBy: CheckMeasure = CHECKS
+    "Which end comes first."
+    direction: SortDirection = DESC
+    "The size of the page, at most 500. Times the number of points, at most 50,000."
+    first: Int = 25
+    "A cursor from a request with the same arguments."
+    after: String
+    "The moment to answer for."
+    asOf: Time
+  ): CheckGroups! @scope(needs: ANYONE) @cacheable @cost(weight: 20000)
+  "One signal over many entities. A signal is a level, so each entity's readings are reduced to one value before entities are summed up."
+  signalGroups(
+    "The signal's name."
+    signal: String!
+    "What to group by, at most 3. With none there is one group."
+    by: [Grouping!]! = []
+    "Which applications and models; all by default."
+    filter: EntityFilter
+    "How an entity's readings in the period, or in a step, become one value."
+    reduce: Reduction = LAST
+    "Only readings after this moment; 30 days before ` + "`" + `to` + "`" + ` by default."
+    from: Time
+    "Only readings up to this moment; by default, and at the latest, ` + "`" + `asOf` + "`" + `."
+    to: Time
+    "Gives each group a point for each step of this length, at most 1,000."
+    step: Step
+    "The measure over the whole period to order by. Ties go by key."
+    orderBy: SignalMeasure = SUM
+    "Which end comes first."
+    direction: SortDirection = DESC
+    "The size of the page, at most 500. Times the number of points, at most 50,000."
+    first: Int = 25
+    "A cursor from a request with the same arguments."
+    after: String
+    "The moment to answer for."
+    asOf: Time
+  ): SignalGroups! @scope(needs: ANYONE) @cacheable @cost(weight: 20000)
+  "Counts of the change feed's entries by their ` + "`" + `at` + "`" + `, the largest group first."
+  changeGroups(
+    "Only changes of these types; all by default."
+    types: [ChangeType!]
+    "What to group by, at most 3. A change of no entity, or of one that is not shown at ` + "`" + `asOf` + "`" + `, has null keys."
+    by: [Grouping!]! = []
+    "Only changes of these entities. Without it every change counts."
+    filter: EntityFilter
+    "Only changes after this moment; 30 days before ` + "`" + `to` + "`" + ` by default."
+    from: Time
+    "Only changes up to this moment; by default, and at the latest, ` + "`" + `asOf` + "`" + `."
+    to: Time
+    "Gives each group a point for each step of this length, at most 1,000."
+    step: Step
+    "The size of the page, at most 500. Times the number of points, at most 50,000."
+    first: Int = 25
+    "A cursor from a request with the same arguments."
+    after: String
+    "The moment to answer for."
+    asOf: Time
+  ): ChangeGroups! @scope(needs: ANYONE) @cost(weight: 10000)
+}
+
+"Which end of an order comes first."
+enum SortDirection {
+  "The least."
+  ASC
+  "The greatest."
+  DESC
+}
+
+"What checks can be grouped by. The first eight describe the service at ` + "`" + `asOf` + "`" + `, and the rest the check."
+enum CheckDimension {
+  "The service's id."
+  ENTITY
+  "Its kind."
+  KIND
+  "Its provider."
+  PROVIDER
+  "Each source that lists it."
+  SOURCE
+  "Each network on which it takes payment."
+  NETWORK
+  "Each payment protocol that it offers."
+  PROTOCOL
+  "Each of its tags."
+  TAG
+  "Each task that it documents."
+  TASK
+  "Where the check ran."
+  LOCATION
+  "The check and its version, such as ` + "`" + `x402/2` + "`" + `."
+  METHOD
+  "The verdict: ` + "`" + `true` + "`" + ` or ` + "`" + `false` + "`" + `."
+  PASSED
+  "The code of the outcome."
+  REASON
+  "The HTTP status; null without a response."
+  HTTP_STATUS
+  "The UTC hour, from ` + "`" + `0` + "`" + ` to ` + "`" + `23` + "`" + `."
+  HOUR_OF_DAY
+  "The UTC day, from ` + "`" + `1` + "`" + ` for Monday to ` + "`" + `7` + "`" + `."
+  DAY_OF_WEEK
+}
+
+"What groups of checks can be ordered by."
+enum CheckMeasure {
+  "The key, as text."
+  KEY
+  "The number of checks."
+  CHECKS
+  "The number that failed."
+  FAILED
+  "The number of services."
+  SERVICES
+  "The pass rate."
+  PASS_RATE
+  "The lower bound of the pass rate."
+  PASS_RATE_LOWER_BOUND
+  "The median latency."
+  LATENCY_P50
+  "The 95th percentile of latency."
+  LATENCY_P95
+}
+
+"Fields combine with AND, and within a list any value fits. An empty list is ignored; the longest is 100, or 500 for ` + "`" + `entities` + "`" + `."
+input CheckFilter {
+  "Of one of these services."
+  entities: [ID!]
+  "With this verdict."
+  passed: Boolean
+  "With one of these codes of the outcome."
+  reasons: [String!]
+  "With one of these HTTP statuses."
+  httpStatuses: [Int!]
+  "Run at one of these locations."
+  locations: [String!]
+  "By one of these methods."
+  methods: [String!]
+  "With a latency in this range of milliseconds."
+  latencyMs: Range
+}
+
+"A page of groups of checks."
+type CheckGroups {
+  "The period holds the checks after this moment."
+  from: Time!
+  "The last moment of the period."
+  to: Time!
+  "How many groups there are, on all pages."
+  totalCount: Int!
+  "The groups on this page."
+  nodes: [CheckGroup!]!
+  "Where the page lies."
+  pageInfo: PageInfo!
+  "Every check that fits, counted once, whatever ` + "`" + `minChecks` + "`" + ` and the page."
+  total: CheckMeasures!
+  "Whether a check can be in several groups, so that the groups need not add up to the total."
+  overlapping: Boolean!
+  """
+  A query of the SQL views that gives this page: a row for each group, or with ` + "`" + `step` + "`" + ` for each of its points that has a check.
+  It has the counts, the pass rate, and the other measures that this request selects or orders by. The views describe services
+  as they are now, whatever ` + "`" + `asOf` + "`" + `. A filter that the views cannot express becomes a list of ids; null if that passes 100 KB.
+  """
+  sql: String
+}
+
+"The checks that share a key."
+type CheckGroup {
+  "A value for each of ` + "`" + `by` + "`" + `. Null is unknown."
+  key: [String]!
+  "The service, if ` + "`" + `by` + "`" + ` has ENTITY."
+  entity: Entity
+  "The measures over the whole period."
+  total: CheckMeasures!
+  "Every step, the empty ones too. Null without ` + "`" + `step` + "`" + `."
+  points: [CheckGroupPoint!]
+}
+
+"A group's checks in one step."
+type CheckGroupPoint {
+  "When the step begins."
+  start: Time!
+  "Whether the period covers only part of the step."
+  partial: Boolean!
+  "Null with no check."
+  measures: CheckMeasures
+}
+
+"What is measured of some checks."
+type CheckMeasures @goModel(model: "assay/internal/figures/groups.CheckMeasures") {
+  "The number of checks."
+  checks: Int!
+  "How many of them passed."
+  passed: Int!
+  "How many of them failed."
+  failed: Int!
+  "The number of services that were checked."
+  services: Int!
+  "Passed over all checks, from 0 to 1."
+  passRate: Float
+  "The Wilson lower bound of the pass rate, at z = 1.96."
+  passRateLowerBound: Float
+  "The mean of the services' own pass rates. Each service counts once, however often it is checked."
+  meanServicePassRate: Float
+  "Milliseconds to the response headers: the element at floor(quantile × n) of the n sorted latencies. Null with none."
+  latencyMs("At least 0 and below 1. A request may use 10 different ones." quantile: Float!): Int
+}
+
+"How an entity's readings become one value."
+enum Reduction {
+  "The newest."
+  LAST
+  "The oldest."
+  FIRST
+  "Their mean."
+  MEAN
+  "The least."
+  MIN
+  "The greatest."
+  MAX
+  "The newest less the oldest. An entity with only one reading is left out."
+  CHANGE
+}
+
+"What groups of a signal can be ordered by."
+enum SignalMeasure {
+  "The key, as text."
+  KEY
+  "The number of entities."
+  ENTITIES
+  "The sum of their values."
+  SUM
+  "Their mean."
+  MEAN
+  "Their quantile 0.5."
+  MEDIAN
+  "The greatest of them."
+  MAX
+}
+
+"A page of groups of a signal."
+type SignalGroups {
+  "The period holds the readings after this moment."
+  from: Time!
+  "The last moment of the period."
+  to: Time!
+  "How many groups there are, on all pages."
+  totalCount: Int!
+  "The groups on this page."
+  nodes: [SignalGroup!]!
+  "Where the page lies."
+  pageInfo: PageInfo!
+  "Every entity that fits, counted once."
+  total: SignalMeasures!
+  "Whether an entity can be in several groups, so that the groups need not add up to the total."
+  overlapping: Boolean!
+}
+
+"The entities that share a key."
+type SignalGroup {
+  "A value for each of ` + "`" + `by` + "`" + `. Null is unknown."
+  key: [String]!
+  "The measures over the whole period."
+  total: SignalMeasures!
+  "Every step, the empty ones too. Null without ` + "`" + `step` + "`" + `."
+  points: [SignalGroupPoint!]
+}
+
+"A group's signal in one step."
+type SignalGroupPoint {
+  "When the step begins."
+  start: Time!
+  "Whether the period covers only part of the step."
+  partial: Boolean!
+  "Null with no value. Nothing is carried forward from the step before."
+  measures: SignalMeasures
+}
+
+"What is measured of the entities' values, in the signal's own unit. With no entity the figures are null."
+type SignalMeasures @goModel(model: "assay/internal/figures/groups.SignalMeasures") {
+  "The number of entities with a value."
+  entities: Int!
+  "The sum of the values."
+  sum: Float
+  "Their mean."
+  mean: Float
+  "The least."
+  min: Float
+  "The greatest."
+  max: Float
+  "The element at floor(quantile × n) of the n sorted values."
+  quantile("At least 0 and below 1. A request may use 10 different ones." quantile: Float!): Float
+}
+
+"A page of groups of changes."
+type ChangeGroups {
+  "The period holds the changes after this moment."
+  from: Time!
+  "The last moment of the period."
+  to: Time!
+  "How many groups there are, on all pages."
+  totalCount: Int!
+  "The groups on this page."
+  nodes: [ChangeGroup!]!
+  "Where the page lies."
+  pageInfo: PageInfo!
+  "Every change that fits, counted once."
+  total: Int!
+  "Whether a change can be in several groups, so that the groups need not add up to the total."
+  overlapping: Boolean!
+}
+
+"The changes that share a key."
+type ChangeGroup {
+  "A value for each of ` + "`" + `by` + "`" + `. Null is unknown."
+  key: [String]!
+  "The number of changes in the whole period."
+  total: Int!
+  "Every step, the empty ones too. Null without ` + "`" + `step` + "`" + `."
+  points: [ChangeGroupPoint!]
+}
+
+"A group's changes in one step."
+type ChangeGroupPoint {
+  "When the step begins."
+  start: Time!
+  "Whether the period covers only part of the step."
+  partial: Boolean!
+  "The number of changes."
+  count: Int!
 }
 `, BuiltIn: false},
 	{Name: "../../schema/index.graphqls", Input: `extend type Query {
@@ -8152,6 +8976,8 @@ enum Step {
   DAY
   "A week from Monday."
   WEEK
+  "A calendar month."
+  MONTH
 }
 
 "A signal in one step."
@@ -8952,6 +9778,50 @@ func (ec *executionContext) childFields_Change(ctx context.Context, field graphq
 	return nil, fmt.Errorf("no field named %q was found under type Change", field.Name)
 }
 
+func (ec *executionContext) childFields_ChangeGroup(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "key":
+		return ec.fieldContext_ChangeGroup_key(ctx, field)
+	case "total":
+		return ec.fieldContext_ChangeGroup_total(ctx, field)
+	case "points":
+		return ec.fieldContext_ChangeGroup_points(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ChangeGroup", field.Name)
+}
+
+func (ec *executionContext) childFields_ChangeGroupPoint(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "start":
+		return ec.fieldContext_ChangeGroupPoint_start(ctx, field)
+	case "partial":
+		return ec.fieldContext_ChangeGroupPoint_partial(ctx, field)
+	case "count":
+		return ec.fieldContext_ChangeGroupPoint_count(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ChangeGroupPoint", field.Name)
+}
+
+func (ec *executionContext) childFields_ChangeGroups(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "from":
+		return ec.fieldContext_ChangeGroups_from(ctx, field)
+	case "to":
+		return ec.fieldContext_ChangeGroups_to(ctx, field)
+	case "totalCount":
+		return ec.fieldContext_ChangeGroups_totalCount(ctx, field)
+	case "nodes":
+		return ec.fieldContext_ChangeGroups_nodes(ctx, field)
+	case "pageInfo":
+		return ec.fieldContext_ChangeGroups_pageInfo(ctx, field)
+	case "total":
+		return ec.fieldContext_ChangeGroups_total(ctx, field)
+	case "overlapping":
+		return ec.fieldContext_ChangeGroups_overlapping(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ChangeGroups", field.Name)
+}
+
 func (ec *executionContext) childFields_ChangePage(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "nodes":
@@ -8976,6 +9846,76 @@ func (ec *executionContext) childFields_CheckDay(ctx context.Context, field grap
 		return ec.fieldContext_CheckDay_missed(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type CheckDay", field.Name)
+}
+
+func (ec *executionContext) childFields_CheckGroup(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "key":
+		return ec.fieldContext_CheckGroup_key(ctx, field)
+	case "entity":
+		return ec.fieldContext_CheckGroup_entity(ctx, field)
+	case "total":
+		return ec.fieldContext_CheckGroup_total(ctx, field)
+	case "points":
+		return ec.fieldContext_CheckGroup_points(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type CheckGroup", field.Name)
+}
+
+func (ec *executionContext) childFields_CheckGroupPoint(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "start":
+		return ec.fieldContext_CheckGroupPoint_start(ctx, field)
+	case "partial":
+		return ec.fieldContext_CheckGroupPoint_partial(ctx, field)
+	case "measures":
+		return ec.fieldContext_CheckGroupPoint_measures(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type CheckGroupPoint", field.Name)
+}
+
+func (ec *executionContext) childFields_CheckGroups(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "from":
+		return ec.fieldContext_CheckGroups_from(ctx, field)
+	case "to":
+		return ec.fieldContext_CheckGroups_to(ctx, field)
+	case "totalCount":
+		return ec.fieldContext_CheckGroups_totalCount(ctx, field)
+	case "nodes":
+		return ec.fieldContext_CheckGroups_nodes(ctx, field)
+	case "pageInfo":
+		return ec.fieldContext_CheckGroups_pageInfo(ctx, field)
+	case "total":
+		return ec.fieldContext_CheckGroups_total(ctx, field)
+	case "overlapping":
+		return ec.fieldContext_CheckGroups_overlapping(ctx, field)
+	case "sql":
+		return ec.fieldContext_CheckGroups_sql(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type CheckGroups", field.Name)
+}
+
+func (ec *executionContext) childFields_CheckMeasures(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "checks":
+		return ec.fieldContext_CheckMeasures_checks(ctx, field)
+	case "passed":
+		return ec.fieldContext_CheckMeasures_passed(ctx, field)
+	case "failed":
+		return ec.fieldContext_CheckMeasures_failed(ctx, field)
+	case "services":
+		return ec.fieldContext_CheckMeasures_services(ctx, field)
+	case "passRate":
+		return ec.fieldContext_CheckMeasures_passRate(ctx, field)
+	case "passRateLowerBound":
+		return ec.fieldContext_CheckMeasures_passRateLowerBound(ctx, field)
+	case "meanServicePassRate":
+		return ec.fieldContext_CheckMeasures_meanServicePassRate(ctx, field)
+	case "latencyMs":
+		return ec.fieldContext_CheckMeasures_latencyMs(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type CheckMeasures", field.Name)
 }
 
 func (ec *executionContext) childFields_CheckSeries(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -10218,6 +11158,68 @@ func (ec *executionContext) childFields_SignalDefinition(ctx context.Context, fi
 		return ec.fieldContext_SignalDefinition_modelPillars(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type SignalDefinition", field.Name)
+}
+
+func (ec *executionContext) childFields_SignalGroup(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "key":
+		return ec.fieldContext_SignalGroup_key(ctx, field)
+	case "total":
+		return ec.fieldContext_SignalGroup_total(ctx, field)
+	case "points":
+		return ec.fieldContext_SignalGroup_points(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type SignalGroup", field.Name)
+}
+
+func (ec *executionContext) childFields_SignalGroupPoint(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "start":
+		return ec.fieldContext_SignalGroupPoint_start(ctx, field)
+	case "partial":
+		return ec.fieldContext_SignalGroupPoint_partial(ctx, field)
+	case "measures":
+		return ec.fieldContext_SignalGroupPoint_measures(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type SignalGroupPoint", field.Name)
+}
+
+func (ec *executionContext) childFields_SignalGroups(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "from":
+		return ec.fieldContext_SignalGroups_from(ctx, field)
+	case "to":
+		return ec.fieldContext_SignalGroups_to(ctx, field)
+	case "totalCount":
+		return ec.fieldContext_SignalGroups_totalCount(ctx, field)
+	case "nodes":
+		return ec.fieldContext_SignalGroups_nodes(ctx, field)
+	case "pageInfo":
+		return ec.fieldContext_SignalGroups_pageInfo(ctx, field)
+	case "total":
+		return ec.fieldContext_SignalGroups_total(ctx, field)
+	case "overlapping":
+		return ec.fieldContext_SignalGroups_overlapping(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type SignalGroups", field.Name)
+}
+
+func (ec *executionContext) childFields_SignalMeasures(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "entities":
+		return ec.fieldContext_SignalMeasures_entities(ctx, field)
+	case "sum":
+		return ec.fieldContext_SignalMeasures_sum(ctx, field)
+	case "mean":
+		return ec.fieldContext_SignalMeasures_mean(ctx, field)
+	case "min":
+		return ec.fieldContext_SignalMeasures_min(ctx, field)
+	case "max":
+		return ec.fieldContext_SignalMeasures_max(ctx, field)
+	case "quantile":
+		return ec.fieldContext_SignalMeasures_quantile(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type SignalMeasures", field.Name)
 }
 
 func (ec *executionContext) childFields_SignalPoint(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {

@@ -89,6 +89,9 @@ func (a *queryAnalysis) field(field *ast.Field, at position) {
 		inner.objects *= cmp.Or(inner.page, inner.points, declared.listSize, at.page, at.points, defaultListSize)
 		if inner.page == 0 {
 			inner.points = 0
+			if at.page > 0 { // a page of groups, each with its points
+				inner.points = at.points
+			}
 		}
 		inner.page = 0
 	}
@@ -165,23 +168,41 @@ func number(value any, otherwise float64) float64 {
 	return n
 }
 
-var stepLengths = map[string]time.Duration{"DAY": 24 * time.Hour, "WEEK": 7 * 24 * time.Hour}
+const day = 24 * time.Hour
+
+var stepLengths = map[string]time.Duration{"DAY": day, "WEEK": 7 * day, "MONTH": 28 * day}
 
 // pointsOf is the length of a series, or 0 for any other field.
 func (a *queryAnalysis) pointsOf(field *ast.Field, args map[string]any) float64 {
-	if field.Definition.Arguments.ForName("step") == nil {
+	step := field.Definition.Arguments.ForName("step")
+	switch {
+	case step == nil:
 		return 0
-	}
-	if args["from"] == nil {
+	case args["step"] == nil:
+		return 1
+	case args["from"] == nil && step.DefaultValue != nil:
 		return DefaultPoints
 	}
-	from, err := graphql.UnmarshalTime(args["from"])
-	if err != nil {
-		return maxListSize
+	span := DefaultPeriod
+	if args["from"] != nil {
+		from, err := graphql.UnmarshalTime(args["from"])
+		if err != nil {
+			return maxListSize
+		}
+		span = a.endOf(args).Sub(from)
 	}
+	return listSize(1 + float64(span/cmp.Or(stepLengths[fmt.Sprint(args["step"])], time.Hour)))
+}
+
+// endOf is the last moment of a series.
+func (a *queryAnalysis) endOf(args map[string]any) time.Time {
+	end, past := a.momentOf(args)
 	to, err := graphql.UnmarshalTime(args["to"])
-	if err != nil || args["to"] == nil || to.IsZero() {
-		to = a.now
+	switch given := err == nil && !to.IsZero(); {
+	case given && (!past || to.Before(end)):
+		return to
+	case past:
+		return end
 	}
-	return listSize(1 + float64(to.Sub(from)/cmp.Or(stepLengths[fmt.Sprint(args["step"])], time.Hour)))
+	return a.now
 }

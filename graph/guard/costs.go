@@ -17,6 +17,8 @@ const (
 
 	// DefaultPoints is the length of a series that is given no start.
 	DefaultPoints = 30
+	// DefaultPeriod is the length of a grouped query's period that is given no start.
+	DefaultPeriod = 30 * day
 )
 
 // introspectionSizes are the usual lengths of GraphQL's own lists, which cannot carry @listSize.

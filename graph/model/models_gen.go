@@ -70,6 +70,24 @@ type ChangePage struct {
 	HasMore bool `json:"hasMore"`
 }
 
+// Fields combine with AND, and within a list any value fits. An empty list is ignored; the longest is 100, or 500 for `entities`.
+type CheckFilter struct {
+	// Of one of these services.
+	Entities []string `json:"entities,omitempty"`
+	// With this verdict.
+	Passed *bool `json:"passed,omitempty"`
+	// With one of these codes of the outcome.
+	Reasons []string `json:"reasons,omitempty"`
+	// With one of these HTTP statuses.
+	HTTPStatuses []int `json:"httpStatuses,omitempty"`
+	// Run at one of these locations.
+	Locations []string `json:"locations,omitempty"`
+	// By one of these methods.
+	Methods []string `json:"methods,omitempty"`
+	// With a latency in this range of milliseconds.
+	LatencyMs *Range `json:"latencyMs,omitempty"`
+}
+
 // The checks of one group of services.
 type CheckSeries struct {
 	// The value that the services share.
@@ -924,6 +942,179 @@ func (e CallOutcome) MarshalJSON() ([]byte, error) {
 	return buf.Bytes(), nil
 }
 
+// What checks can be grouped by. The first eight describe the service at `asOf`, and the rest the check.
+type CheckDimension string
+
+const (
+	// The service's id.
+	CheckDimensionEntity CheckDimension = "ENTITY"
+	// Its kind.
+	CheckDimensionKind CheckDimension = "KIND"
+	// Its provider.
+	CheckDimensionProvider CheckDimension = "PROVIDER"
+	// Each source that lists it.
+	CheckDimensionSource CheckDimension = "SOURCE"
+	// Each network on which it takes payment.
+	CheckDimensionNetwork CheckDimension = "NETWORK"
+	// Each payment protocol that it offers.
+	CheckDimensionProtocol CheckDimension = "PROTOCOL"
+	// Each of its tags.
+	CheckDimensionTag CheckDimension = "TAG"
+	// Each task that it documents.
+	CheckDimensionTask CheckDimension = "TASK"
+	// Where the check ran.
+	CheckDimensionLocation CheckDimension = "LOCATION"
+	// The check and its version, such as `x402/2`.
+	CheckDimensionMethod CheckDimension = "METHOD"
+	// The verdict: `true` or `false`.
+	CheckDimensionPassed CheckDimension = "PASSED"
+	// The code of the outcome.
+	CheckDimensionReason CheckDimension = "REASON"
+	// The HTTP status; null without a response.
+	CheckDimensionHTTPStatus CheckDimension = "HTTP_STATUS"
+	// The UTC hour, from `0` to `23`.
+	CheckDimensionHourOfDay CheckDimension = "HOUR_OF_DAY"
+	// The UTC day, from `1` for Monday to `7`.
+	CheckDimensionDayOfWeek CheckDimension = "DAY_OF_WEEK"
+)
+
+var AllCheckDimension = []CheckDimension{
+	CheckDimensionEntity,
+	CheckDimensionKind,
+	CheckDimensionProvider,
+	CheckDimensionSource,
+	CheckDimensionNetwork,
+	CheckDimensionProtocol,
+	CheckDimensionTag,
+	CheckDimensionTask,
+	CheckDimensionLocation,
+	CheckDimensionMethod,
+	CheckDimensionPassed,
+	CheckDimensionReason,
+	CheckDimensionHTTPStatus,
+	CheckDimensionHourOfDay,
+	CheckDimensionDayOfWeek,
+}
+
+func (e CheckDimension) IsValid() bool {
+	switch e {
+	case CheckDimensionEntity, CheckDimensionKind, CheckDimensionProvider, CheckDimensionSource, CheckDimensionNetwork, CheckDimensionProtocol, CheckDimensionTag, CheckDimensionTask, CheckDimensionLocation, CheckDimensionMethod, CheckDimensionPassed, CheckDimensionReason, CheckDimensionHTTPStatus, CheckDimensionHourOfDay, CheckDimensionDayOfWeek:
+		return true
+	}
+	return false
+}
+
+func (e CheckDimension) String() string {
+	return string(e)
+}
+
+func (e *CheckDimension) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = CheckDimension(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid CheckDimension", str)
+	}
+	return nil
+}
+
+func (e CheckDimension) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+func (e *CheckDimension) UnmarshalJSON(b []byte) error {
+	s, err := strconv.Unquote(string(b))
+	if err != nil {
+		return err
+	}
+	return e.UnmarshalGQL(s)
+}
+
+func (e CheckDimension) MarshalJSON() ([]byte, error) {
+	var buf bytes.Buffer
+	e.MarshalGQL(&buf)
+	return buf.Bytes(), nil
+}
+
+// What groups of checks can be ordered by.
+type CheckMeasure string
+
+const (
+	// The key, as text.
+	CheckMeasureKey CheckMeasure = "KEY"
+	// The number of checks.
+	CheckMeasureChecks CheckMeasure = "CHECKS"
+	// The number that failed.
+	CheckMeasureFailed CheckMeasure = "FAILED"
+	// The number of services.
+	CheckMeasureServices CheckMeasure = "SERVICES"
+	// The pass rate.
+	CheckMeasurePassRate CheckMeasure = "PASS_RATE"
+	// The lower bound of the pass rate.
+	CheckMeasurePassRateLowerBound CheckMeasure = "PASS_RATE_LOWER_BOUND"
+	// The median latency.
+	CheckMeasureLatencyP50 CheckMeasure = "LATENCY_P50"
+	// The 95th percentile of latency.
+	CheckMeasureLatencyP95 CheckMeasure = "LATENCY_P95"
+)
+
+var AllCheckMeasure = []CheckMeasure{
+	CheckMeasureKey,
+	CheckMeasureChecks,
+	CheckMeasureFailed,
+	CheckMeasureServices,
+	CheckMeasurePassRate,
+	CheckMeasurePassRateLowerBound,
+	CheckMeasureLatencyP50,
+	CheckMeasureLatencyP95,
+}
+
+func (e CheckMeasure) IsValid() bool {
+	switch e {
+	case CheckMeasureKey, CheckMeasureChecks, CheckMeasureFailed, CheckMeasureServices, CheckMeasurePassRate, CheckMeasurePassRateLowerBound, CheckMeasureLatencyP50, CheckMeasureLatencyP95:
+		return true
+	}
+	return false
+}
+
+func (e CheckMeasure) String() string {
+	return string(e)
+}
+
+func (e *CheckMeasure) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = CheckMeasure(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid CheckMeasure", str)
+	}
+	return nil
+}
+
+func (e CheckMeasure) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+func (e *CheckMeasure) UnmarshalJSON(b []byte) error {
+	s, err := strconv.Unquote(string(b))
+	if err != nil {
+		return err
+	}
+	return e.UnmarshalGQL(s)
+}
+
+func (e CheckMeasure) MarshalJSON() ([]byte, error) {
+	var buf bytes.Buffer
+	e.MarshalGQL(&buf)
+	return buf.Bytes(), nil
+}
+
 // Best first. Entities without the figure come last, and ties go by id.
 type EntityOrder string
 
@@ -1234,6 +1425,76 @@ func (e Measurement) MarshalJSON() ([]byte, error) {
 	return buf.Bytes(), nil
 }
 
+// How an entity's readings become one value.
+type Reduction string
+
+const (
+	// The newest.
+	ReductionLast Reduction = "LAST"
+	// The oldest.
+	ReductionFirst Reduction = "FIRST"
+	// Their mean.
+	ReductionMean Reduction = "MEAN"
+	// The least.
+	ReductionMin Reduction = "MIN"
+	// The greatest.
+	ReductionMax Reduction = "MAX"
+	// The newest less the oldest. An entity with only one reading is left out.
+	ReductionChange Reduction = "CHANGE"
+)
+
+var AllReduction = []Reduction{
+	ReductionLast,
+	ReductionFirst,
+	ReductionMean,
+	ReductionMin,
+	ReductionMax,
+	ReductionChange,
+}
+
+func (e Reduction) IsValid() bool {
+	switch e {
+	case ReductionLast, ReductionFirst, ReductionMean, ReductionMin, ReductionMax, ReductionChange:
+		return true
+	}
+	return false
+}
+
+func (e Reduction) String() string {
+	return string(e)
+}
+
+func (e *Reduction) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = Reduction(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid Reduction", str)
+	}
+	return nil
+}
+
+func (e Reduction) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+func (e *Reduction) UnmarshalJSON(b []byte) error {
+	s, err := strconv.Unquote(string(b))
+	if err != nil {
+		return err
+	}
+	return e.UnmarshalGQL(s)
+}
+
+func (e Reduction) MarshalJSON() ([]byte, error) {
+	var buf bytes.Buffer
+	e.MarshalGQL(&buf)
+	return buf.Bytes(), nil
+}
+
 // How many entities an input names.
 type ResolutionStatus string
 
@@ -1295,6 +1556,134 @@ func (e ResolutionStatus) MarshalJSON() ([]byte, error) {
 	return buf.Bytes(), nil
 }
 
+// What groups of a signal can be ordered by.
+type SignalMeasure string
+
+const (
+	// The key, as text.
+	SignalMeasureKey SignalMeasure = "KEY"
+	// The number of entities.
+	SignalMeasureEntities SignalMeasure = "ENTITIES"
+	// The sum of their values.
+	SignalMeasureSum SignalMeasure = "SUM"
+	// Their mean.
+	SignalMeasureMean SignalMeasure = "MEAN"
+	// Their quantile 0.5.
+	SignalMeasureMedian SignalMeasure = "MEDIAN"
+	// The greatest of them.
+	SignalMeasureMax SignalMeasure = "MAX"
+)
+
+var AllSignalMeasure = []SignalMeasure{
+	SignalMeasureKey,
+	SignalMeasureEntities,
+	SignalMeasureSum,
+	SignalMeasureMean,
+	SignalMeasureMedian,
+	SignalMeasureMax,
+}
+
+func (e SignalMeasure) IsValid() bool {
+	switch e {
+	case SignalMeasureKey, SignalMeasureEntities, SignalMeasureSum, SignalMeasureMean, SignalMeasureMedian, SignalMeasureMax:
+		return true
+	}
+	return false
+}
+
+func (e SignalMeasure) String() string {
+	return string(e)
+}
+
+func (e *SignalMeasure) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = SignalMeasure(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid SignalMeasure", str)
+	}
+	return nil
+}
+
+func (e SignalMeasure) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+func (e *SignalMeasure) UnmarshalJSON(b []byte) error {
+	s, err := strconv.Unquote(string(b))
+	if err != nil {
+		return err
+	}
+	return e.UnmarshalGQL(s)
+}
+
+func (e SignalMeasure) MarshalJSON() ([]byte, error) {
+	var buf bytes.Buffer
+	e.MarshalGQL(&buf)
+	return buf.Bytes(), nil
+}
+
+// Which end of an order comes first.
+type SortDirection string
+
+const (
+	// The least.
+	SortDirectionAsc SortDirection = "ASC"
+	// The greatest.
+	SortDirectionDesc SortDirection = "DESC"
+)
+
+var AllSortDirection = []SortDirection{
+	SortDirectionAsc,
+	SortDirectionDesc,
+}
+
+func (e SortDirection) IsValid() bool {
+	switch e {
+	case SortDirectionAsc, SortDirectionDesc:
+		return true
+	}
+	return false
+}
+
+func (e SortDirection) String() string {
+	return string(e)
+}
+
+func (e *SortDirection) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = SortDirection(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid SortDirection", str)
+	}
+	return nil
+}
+
+func (e SortDirection) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+func (e *SortDirection) UnmarshalJSON(b []byte) error {
+	s, err := strconv.Unquote(string(b))
+	if err != nil {
+		return err
+	}
+	return e.UnmarshalGQL(s)
+}
+
+func (e SortDirection) MarshalJSON() ([]byte, error) {
+	var buf bytes.Buffer
+	e.MarshalGQL(&buf)
+	return buf.Bytes(), nil
+}
+
 // A step of the UTC calendar. It holds its start and not its end.
 type Step string
 
@@ -1305,17 +1694,20 @@ const (
 	StepDay Step = "DAY"
 	// A week from Monday.
 	StepWeek Step = "WEEK"
+	// A calendar month.
+	StepMonth Step = "MONTH"
 )
 
 var AllStep = []Step{
 	StepHour,
 	StepDay,
 	StepWeek,
+	StepMonth,
 }
 
 func (e Step) IsValid() bool {
 	switch e {
-	case StepHour, StepDay, StepWeek:
+	case StepHour, StepDay, StepWeek, StepMonth:
 		return true
 	}
 	return false

@@ -78,11 +78,16 @@ func paginate[T any](all []T, offset, size int, cursorAfter func(items int) stri
 
 // resume finds the snapshot to list from, and how many items earlier pages had.
 func (r *Resolver) resume(ctx context.Context, list listSpec, after *string, asOf *time.Time) (*snapshot.Snapshot, int, error) {
+	return r.resumeList(ctx, fingerprint(list), after, asOf)
+}
+
+// resumeList is resume for a list of anything, given by its fingerprint.
+func (r *Resolver) resumeList(ctx context.Context, list uint32, after *string, asOf *time.Time) (*snapshot.Snapshot, int, error) {
 	if valueOr(after, "") == "" {
 		snap, err := r.snapshotAt(ctx, asOf)
 		return snap, 0, err
 	}
-	c, err := parseCursor(*after, fingerprint(list))
+	c, err := parseCursor(*after, list)
 	if err != nil {
 		return nil, 0, err
 	}

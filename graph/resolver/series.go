@@ -21,7 +21,9 @@ const (
 	maxGroups = 50
 )
 
-var stepIntervals = map[model.Step]fact.Interval{model.StepHour: fact.Hourly, model.StepDay: fact.Daily, model.StepWeek: fact.Weekly}
+var stepIntervals = map[model.Step]fact.Interval{
+	model.StepHour: fact.Hourly, model.StepDay: fact.Daily, model.StepWeek: fact.Weekly, model.StepMonth: fact.Monthly,
+}
 
 // stepsOf reads the arguments that all series share. Nothing after asOf is covered.
 func stepsOf(asOf time.Time, step *model.Step, from, to *time.Time) (analytics.Steps, error) {
@@ -129,13 +131,16 @@ func (r entityResolver) ProbeSeries(ctx context.Context, e *model.Entity, step *
 
 func (r *Resolver) probeSeries(ctx context.Context, members []analytics.Member, groups int, steps analytics.Steps) ([][]model.ProbePoint, error) {
 	series := emptySeries(groups, steps, func(start time.Time) model.ProbePoint { return model.ProbePoint{Start: start} })
-	rows, err := r.Store.Analytics.ProbeSteps(ctx, members, steps)
-	for _, row := range rows {
-		point := &series[row.Group][row.Step]
-		point.Services, point.Passed, point.Failed = new(int(row.Services)), new(int(row.Passed)), new(int(row.Failed))
-		point.PassRate = new(float64(row.Passed) / float64(row.Passed+row.Failed))
-		if row.LatencyP50Ms != nil {
-			point.LatencyP50Ms, point.LatencyP95Ms = new(int(*row.LatencyP50Ms)), new(int(*row.LatencyP95Ms))
+	cells, err := r.Store.Analytics.CheckCells(ctx, analytics.CheckQuery{
+		Members: members, Period: analytics.Period{After: steps.First.Add(-time.Millisecond), UpTo: steps.Last, Steps: &steps},
+		Wanted: analytics.Wanted{Services: true, Quantiles: []float64{0.5, 0.95}},
+	})
+	for _, cell := range cells {
+		point := &series[cell.Group][cell.Step]
+		point.Services, point.Passed, point.Failed = new(int(cell.Services)), new(int(cell.Passed)), new(int(cell.Checks-cell.Passed))
+		point.PassRate = new(float64(cell.Passed) / float64(cell.Checks))
+		if len(cell.Latencies) > 0 {
+			point.LatencyP50Ms, point.LatencyP95Ms = asInt(&cell.Latencies[0]), asInt(&cell.Latencies[1])
 		}
 	}
 	return series, err

@@ -51,7 +51,7 @@ func Of(probes *Probes, schedules []fact.Schedule, end time.Time) *entity.Window
 	w.BeganAt, w.Health = unlessZero(began), healthOf(probes, w, end)
 	if passed, failed := float64(w.Passed), float64(w.Failed); passed+failed > 0 {
 		w.PassRate = new(passed / (passed + failed))
-		w.PassRateLowerBound = new(wilsonLowerBound(passed, failed))
+		w.PassRateLowerBound = new(WilsonLowerBound(passed, failed))
 	}
 	if probes.Latencies.n > 0 {
 		ranked := probes.Latencies.percentiles([...]int{50, 95})
@@ -83,7 +83,8 @@ func healthOf(probes *Probes, w *entity.Window, end time.Time) entity.Health {
 	}
 }
 
-func wilsonLowerBound(passed, failed float64) float64 {
+// WilsonLowerBound is that of a pass rate, at z = 1.96. There must be a check.
+func WilsonLowerBound(passed, failed float64) float64 {
 	z, n := 1.96, passed+failed
 	return max(0, (passed+z*z/2-z*math.Sqrt(passed*failed/n+z*z/4))/(n+z*z))
 }

@@ -128,6 +128,17 @@ func (s *Snapshot) All() iter.Seq[*entity.Entity] {
 	}
 }
 
+// Deleted lists the ids of the entities that have facts and are not shown.
+func (s *Snapshot) Deleted() []fact.ID {
+	var ids []fact.ID
+	for _, e := range s.entities {
+		if e.Exists() && !e.Shown() {
+			ids = append(ids, e.ID)
+		}
+	}
+	return ids
+}
+
 // Memo computes a value once per snapshot. Keys must come from a small, fixed set, and each have one type of value.
 func Memo[K comparable, V any](s *Snapshot, key K, compute func() V) V {
 	once, found := s.memo.Load(key)

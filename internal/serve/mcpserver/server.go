@@ -40,6 +40,7 @@ func Handler(api API, simulated bool) http.Handler {
 	tools := &toolbox{api: api, simulated: simulated, server: mcp.NewServer(
 		&mcp.Implementation{Name: "assay", Title: "Assay", Version: version.Current().Version}, &mcp.ServerOptions{Instructions: instructions})}
 	tools.addAll()
+	tools.addGroups()
 	// Host names are not checked, as on /graphql, which gives the same: a reverse proxy on this machine sends its own.
 	options := &mcp.StreamableHTTPOptions{Stateless: true, JSONResponse: true, DisableLocalhostProtection: true}
 	return http.MaxBytesHandler(mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return tools.server }, options), maxRequestBytes)

@@ -12,7 +12,7 @@ import (
 
 // Steps are consecutive calendar slots. Each holds its start and not its end; the last stops after Last.
 type Steps struct {
-	Interval fact.Interval // hourly, daily or weekly
+	Interval fact.Interval // any but Never
 	First    time.Time     // the start of the first
 	Last     time.Time
 }
@@ -23,6 +23,10 @@ func (s Steps) length() time.Duration { return s.Interval.AddSlots(s.First, 1).S
 func (s Steps) Count() int {
 	if s.Last.Before(s.First) {
 		return 0
+	}
+	if s.Interval == fact.Monthly {
+		last := s.Last.UTC()
+		return (last.Year()-s.First.Year())*12 + int(last.Month()-s.First.Month()) + 1
 	}
 	return int(s.Last.Sub(s.First)/s.length()) + 1
 }
@@ -43,12 +47,13 @@ func (s Steps) LastMoments() []time.Time {
 }
 
 const (
-	stepOf      = `toUInt32(intDiv(toUnixTimestamp64Milli(at) - toUnixTimestamp64Milli({first:DateTime64(3, 'UTC')}), {step_ms:Int64}))`
+	stepOf = `toUInt32(if({monthly:Bool}, toRelativeMonthNum(at) - toRelativeMonthNum({first:DateTime64(3, 'UTC')}),
+		intDiv(toUnixTimestamp64Milli(at) - toUnixTimestamp64Milli({first:DateTime64(3, 'UTC')}), {step_ms:Int64})))`
 	withinSteps = `at >= {first:DateTime64(3, 'UTC')} AND at <= {last:DateTime64(3, 'UTC')}`
 )
 
 func (s Steps) args() clickhouse.Args {
-	return clickhouse.Args{"first": s.First, "last": s.Last, "step_ms": s.length().Milliseconds()}
+	return clickhouse.Args{"first": s.First, "last": s.Last, "step_ms": s.length().Milliseconds(), "monthly": s.Interval == fact.Monthly}
 }
 
 // Member puts the facts stored under an id in a numbered group. An id may be in several.
@@ -57,12 +62,20 @@ type Member struct {
 	Group  uint32
 }
 
-func groupedQuery(sql string, members []Member, steps Steps) (clickhouse.Query, error) {
-	groups, err := clickhouse.Sendable("members", members, []clickhouse.Column[Member]{
+func membersTable(members []Member) (*ext.Table, error) {
+	return clickhouse.Sendable("members", members, []clickhouse.Column[Member]{
 		clickhouse.Col("entity_hash", func(m *Member) uint64 { return clickhouse.HashOf(m.Entity) }),
 		clickhouse.Col("member_of", func(m *Member) uint32 { return m.Group }),
 	})
-	return clickhouse.Query{SQL: sql, Args: steps.args(), Scope: clickhouse.Mapped(members, func(m Member) uint64 { return clickhouse.HashOf(m.Entity) }), Tables: []*ext.Table{groups}}, err
+}
+
+func scopeOf(members []Member) clickhouse.Scope {
+	return clickhouse.Mapped(members, func(m Member) uint64 { return clickhouse.HashOf(m.Entity) })
+}
+
+func groupedQuery(sql string, members []Member, steps Steps) (clickhouse.Query, error) {
+	groups, err := membersTable(members)
+	return clickhouse.Query{SQL: sql, Args: steps.args(), Scope: scopeOf(members), Tables: []*ext.Table{groups}}, err
 }
 
 // ReadingStep is a group's last reading within one step.
@@ -84,28 +97,4 @@ func (s Store) ReadingSteps(ctx context.Context, members []Member, signal string
 	}
 	q.Args["signal"] = signal
 	return clickhouse.SelectAll(ctx, s.db, q, func(r *ReadingStep) []any { return []any{&r.Group, &r.Step, &r.At, &r.Value} })
-}
-
-// ProbeStep sums up a group's probes within one step.
-type ProbeStep struct {
-	Group, Step                uint32
-	Services, Passed, Failed   uint64
-	LatencyP50Ms, LatencyP95Ms *uint32
-}
-
-// ProbeSteps leaves out the steps without a probe.
-func (s Store) ProbeSteps(ctx context.Context, members []Member, steps Steps) ([]ProbeStep, error) {
-	q, err := groupedQuery(`
-		SELECT member_of, `+stepOf+` AS step, uniqExact(entity_hash), countIf(passed), countIf(NOT passed),
-			if(count(latency_ms) = 0, NULL, (quantilesExact(0.5, 0.95)(latency_ms) AS latencies)[1]),
-			if(count(latency_ms) = 0, NULL, latencies[2])
-		FROM (SELECT entity_hash, at, passed, latency_ms FROM probes_in_force WHERE entity_hash IN scope AND `+withinSteps+`) AS facts
-		JOIN members USING (entity_hash)
-		GROUP BY member_of, step`, members, steps)
-	if err != nil {
-		return nil, err
-	}
-	return clickhouse.SelectAll(ctx, s.db, q, func(p *ProbeStep) []any {
-		return []any{&p.Group, &p.Step, &p.Services, &p.Passed, &p.Failed, &p.LatencyP50Ms, &p.LatencyP95Ms}
-	})
 }

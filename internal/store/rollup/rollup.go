@@ -17,16 +17,17 @@ const touchedProbes = `(
 
 // insertWeek takes the ids from the new facts, so that a week that lost all its probes is emptied.
 const insertWeek = `
-	INSERT INTO probe_weeks (entity, week, probes, days, first_at, last_at, last_passed, packed)
+	INSERT INTO probe_weeks (entity, week, probes, days, first_at, last_at, last_passed, packed, day_probes, day_failures)
 	WITH toDate({week:DateTime64(3, 'UTC')}) AS monday, at >= monday AND at < monday + 7 AS in_week, toUnixTimestamp64Milli(at) AS ms
 	SELECT id, monday, probes,
 		arrayFilter(day -> bitAnd(day, 0xffffff) != 0, arrayMap((mask, n) -> bitShiftLeft(toInt64(monday) + n - 1, 24) + mask, hours, arrayEnumerate(hours))),
-		first, fromUnixTimestamp64Milli(intDiv(last, 2)), last % 2 = 0, if(probes = 0, '', ` + packWeek + `)
+		first, fromUnixTimestamp64Milli(intDiv(last, 2)), last % 2 = 0, if(probes = 0, '', ` + packWeek + `), probes_by_day, failures_by_day
 	FROM (SELECT entity_hash, any(entity) AS id FROM ` + touchedProbes + ` WHERE in_week GROUP BY entity_hash) AS touched
 	LEFT JOIN (
 		SELECT entity_hash, sum(passed) AS passes, count() AS probes,
 			arrayPopFront(arrayDifference(arrayPushFront(arraySort(groupArray(latency_ms)), 0))) AS steps,
 			groupBitOrResample(0, 7, 1)(bitShiftLeft(toUInt32(1), toHour(at)), toDayOfWeek(at, 1)) AS hours,
+			countResample(0, 7, 1)(toDayOfWeek(at, 1)) AS probes_by_day, sumResample(0, 7, 1)(NOT passed, toDayOfWeek(at, 1)) AS failures_by_day,
 			min(at) AS first, ` + newestProbes + `
 		FROM probes_in_force WHERE in_week AND entity_hash IN (SELECT entity_hash FROM ` + touchedProbes + ` WHERE in_week)
 		GROUP BY entity_hash

@@ -43,6 +43,7 @@ type API struct {
 	Usage     *usage.Counter
 	Auth      *access.Authenticator
 	Base      string // the server's URL; Client asks its /graphql as an administrator
+	DSN       string // of its database
 	Graph     *graph.API
 	FakeClock *clockwork.FakeClock
 	Refresher *refresh.Refresher
@@ -51,13 +52,14 @@ type API struct {
 // New starts an empty installation whose clock stands at now. Each change is applied to the dependencies before they are used.
 func New(t testing.TB, now time.Time, changes ...func(*graph.Dependencies)) *API {
 	t.Helper()
-	s, clock := storetest.New(t), clockwork.NewFakeClockAt(now)
+	dsn := testenv.ClickHouseDSN(t)
+	s, clock := storetest.Open(t, dsn), clockwork.NewFakeClockAt(now)
 	deps := graph.Dependencies{Store: s, Redis: testenv.Redis(t), Deriver: derive.Deriver{Store: s}, Clock: clock, Config: &config.Config{}}
 	for _, change := range changes {
 		change(&deps)
 	}
 	deps.Importer = files.Importer{Store: deps.Store, Clock: deps.Clock}
-	api := &API{Dependencies: deps, FakeClock: clock, Refresher: refresh.NewRefresher(deps.Deriver, clock)}
+	api := &API{Dependencies: deps, DSN: dsn, FakeClock: clock, Refresher: refresh.NewRefresher(deps.Deriver, clock)}
 	api.serve(t)
 	return api
 }
