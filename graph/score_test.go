@@ -28,7 +28,7 @@ func TestScoreAndRankChanges(t *testing.T) {
 	api.Expect(t, `{entities(orderBy: SCORE) {nodes {id score {value rank day: change(over: DAY) dayRank: rankChange(over: DAY) weekRank: rankChange(over: WEEK)}}}}`,
 		`{"entities": {"nodes": [
 			{"id": "app:new", "score": {"value": 30, "rank": 1, "day": null, "dayRank": null, "weekRank": null}},
-			{"id": "app:steady", "score": {"value": 30, "rank": 2, "day": 0, "dayRank": 0, "weekRank": 1}},
+			{"id": "app:steady", "score": {"value": 30, "rank": 1, "day": 0, "dayRank": 0, "weekRank": 0}},
 			{"id": "app:faller", "score": {"value": 0, "rank": 3, "day": -30, "dayRank": -2, "weekRank": -2}}]}}`)
 	api.Expect(t, `{entitiesById(ids: ["app:new", "app:gone", "APP:Faller"]) {
 			scoreSeries(from: "2026-06-15T00:00:00Z") {at value} signalSeries(signal: "MCP_registry_listed", from: "2026-06-15T00:00:00Z") {value}}}`,

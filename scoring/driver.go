@@ -1,6 +1,9 @@
 package scoring
 
-import "slices"
+import (
+	"math"
+	"slices"
+)
 
 // Driver is the signal that did most to move a score.
 type Driver struct {
@@ -8,9 +11,13 @@ type Driver struct {
 	Before *float64 // its value; nil where it did not count
 	After  *float64
 	Effect float64 // the points that the score would lose if this signal alone were as before
+
+	Pillar      Pillar // through which it did most of that
+	Cause       Cause
+	Explanation string
 }
 
-// Drive finds the signal that pushed a score furthest in the direction that it went.
+// Drive finds the signal that pushed a score furthest in the direction that it went, and says why.
 // Both scores must have a value.
 func Drive(kind Kind, before, after Score) Driver {
 	direction := 1.0
@@ -24,15 +31,34 @@ func Drive(kind Kind, before, after Score) Driver {
 		parts := map[Pillar][]Contribution{}
 		after.collect(parts, func(name string) bool { return name != signal })
 		before.collect(parts, func(name string) bool { return name == signal })
-		effect := *after.Value
-		if undone := Assemble(kind, parts, nil).Value; undone != nil {
-			effect -= *undone
-		}
+		undone := Assemble(kind, parts, nil)
+		effect := *after.Value - orZero(undone.Value)
 		if best.Signal == "" || direction*effect > direction*best.Effect {
-			best = Driver{Signal: signal, Before: before.input(signal), After: after.input(signal), Effect: effect}
+			best = Driver{Signal: signal, Before: before.Input(signal), After: after.Input(signal), Effect: effect}
+			best.Pillar = mostMoved(signal, direction, undone, after)
 		}
 	}
+	best.Cause, best.Explanation = explain(best.Signal, best.Pillar, before, after)
 	return best
+}
+
+// mostMoved is the pillar, of those that the signal is in at either end, that went furthest in the direction.
+func mostMoved(signal string, direction float64, before, after Score) (most Pillar) {
+	furthest := math.Inf(-1)
+	for _, pillar := range after.Pillars {
+		moved := direction * pillar.Weight * (orZero(pillar.Value) - orZero(before.PillarValue(pillar.Pillar)))
+		if moved > furthest && (before.part(pillar.Pillar, signal) != nil || after.part(pillar.Pillar, signal) != nil) {
+			most, furthest = pillar.Pillar, moved
+		}
+	}
+	return most
+}
+
+func orZero(value *float64) float64 {
+	if value == nil {
+		return 0
+	}
+	return *value
 }
 
 func (s Score) signals() []string {
@@ -53,15 +79,4 @@ func (s Score) collect(parts map[Pillar][]Contribution, wanted func(signal strin
 			}
 		}
 	}
-}
-
-func (s Score) input(signal string) *float64 {
-	for _, pillar := range s.Pillars {
-		for _, part := range pillar.Contributions {
-			if part.Signal == signal {
-				return &part.Input
-			}
-		}
-	}
-	return nil
 }

@@ -10,7 +10,11 @@ import (
 type Flag struct {
 	Rule     string
 	Reason   string
-	Excludes []string // the signals left out of every pillar while the flag stands
+	Excludes []string // the signals left out, while the flag stands, of each pillar that does not rise without them
+}
+
+func flagged(flags []Flag, signal string) bool {
+	return slices.ContainsFunc(flags, func(f Flag) bool { return slices.Contains(f.Excludes, signal) })
 }
 
 // FlagRule fires when Signal is at least Least, and at least Factor times what it was a day before,

@@ -7,9 +7,10 @@ import "slices"
 func MeasuredChange(kind Kind, before, after Score) float64 {
 	now, parts := map[Pillar][]Contribution{}, map[Pillar][]Contribution{}
 	after.collect(now, func(string) bool { return true })
-	before.collect(parts, func(signal string) bool {
-		return !slices.ContainsFunc(after.Flags, func(f Flag) bool { return slices.Contains(f.Excludes, signal) })
-	})
+	before.collect(parts, func(string) bool { return true })
+	for pillar, earlier := range parts {
+		parts[pillar] = slices.DeleteFunc(earlier, func(c Contribution) bool { return after.Flagged(c.Signal) && after.part(pillar, c.Signal) == nil })
+	}
 	for pillar, earlier := range parts {
 		for i, then := range earlier {
 			if j := slices.IndexFunc(now[pillar], then.measuredAgain); j >= 0 {
@@ -24,7 +25,7 @@ func MeasuredChange(kind Kind, before, after Score) float64 {
 	return *measured - *before.Value
 }
 
-// measuredAgain counts the benchmarks as always measured, since other entrants' results move the percentiles.
+// measuredAgain counts the benchmarks as always measured, since other entrants' results move the rating.
 func (c Contribution) measuredAgain(later Contribution) bool {
 	return later.Signal == c.Signal && (later.Baseline == nil) == (c.Baseline == nil) && (later.At.After(c.At) || c.Signal == benchmarksSignal)
 }

@@ -8,7 +8,10 @@ import (
 )
 
 // MethodVersion names these rules. It changes whenever a weight, anchor or formula does.
-const MethodVersion = "score/1"
+const MethodVersion = "score/2"
+
+// FirstMethodVersion is that of the reports and rebalances that name none.
+const FirstMethodVersion = "score/1"
 
 const (
 	day = 24 * time.Hour
@@ -16,7 +19,6 @@ const (
 	momentumSpan        = 7 * day
 	momentumWithoutPast = 60
 	presenceValue       = 75
-	minBenchmarks       = 3
 	flagSpan            = day
 	flagPenalty         = 0.25
 )

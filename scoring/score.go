@@ -9,17 +9,6 @@ import (
 // benchmarksSignal names the one contribution that all of an entity's benchmarks make to Quality.
 const benchmarksSignal = "benchmarks"
 
-// Standing is an entity's place on one benchmark.
-type Standing struct {
-	Benchmark  string
-	Source     string
-	Variant    string
-	At         time.Time
-	Score      float64
-	Entrants   int
-	Percentile *float64 // the share of the other entrants that did worse, 0 to 100; nil for a sole entrant
-}
-
 // Contribution is what one signal adds to one pillar.
 type Contribution struct {
 	Signal   string
@@ -42,6 +31,57 @@ type Score struct {
 	Value   *float64 // 0 to 100; nil when no pillar is rated
 	Pillars []PillarScore
 	Flags   []Flag
+	Rating  *Rating // behind the contribution of the benchmarks
+}
+
+// Coverage is the sum of the weights of the pillars that are rated.
+func (s Score) Coverage() float64 {
+	sum := 0.0
+	for _, pillar := range s.Pillars {
+		if pillar.Value != nil {
+			sum += pillar.Weight
+		}
+	}
+	return math.Round(sum*100) / 100
+}
+
+// Flagged tells whether a flag names the signal. It stays in each pillar that would rise without it.
+func (s Score) Flagged(signal string) bool { return flagged(s.Flags, signal) }
+
+// Excludes tells whether a flag keeps a signal that has a value out of one of its pillars.
+func (s Score) Excludes(kind Kind, signal string) bool {
+	return s.Flagged(signal) && slices.ContainsFunc(signalsByName[signal].Pillars(kind), func(p Pillar) bool { return s.part(p, signal) == nil })
+}
+
+func (s Score) part(pillar Pillar, signal string) *Contribution {
+	for _, p := range s.Pillars {
+		if i := slices.IndexFunc(p.Contributions, func(c Contribution) bool { return c.Signal == signal }); i >= 0 && p.Pillar == pillar {
+			return &p.Contributions[i]
+		}
+	}
+	return nil
+}
+
+// LatestReading is the date of the newest reading that contributes, or zero with none.
+func (s Score) LatestReading() (latest time.Time) {
+	for _, pillar := range s.Pillars {
+		for _, part := range pillar.Contributions {
+			if part.Signal != benchmarksSignal && part.At.After(latest) {
+				latest = part.At
+			}
+		}
+	}
+	return latest
+}
+
+// Input is a signal's value, or nil unless it contributes.
+func (s Score) Input(signal string) *float64 {
+	for _, pillar := range s.Pillars {
+		if part := s.part(pillar.Pillar, signal); part != nil {
+			return &part.Input
+		}
+	}
+	return nil
 }
 
 // ManipulationResistance falls from 1 with each flag. It does not scale the score.
@@ -57,33 +97,58 @@ func (s Score) PillarValue(pillar Pillar) *float64 {
 	return nil
 }
 
-// Compute scores an entity at t from its readings and its benchmark standings at t.
-func Compute(kind Kind, readings Readings, standings []Standing, t time.Time) Score {
+// Compute scores an entity at t from its readings, and from its rating at t if it has one.
+func Compute(kind Kind, readings Readings, rating *Rating, t time.Time) Score {
 	flags := flagsAt(readings, t)
-	inputs, count := inputsAt(make([]input, 0, 16), readings, flags, t), 0
+	inputs, count := inputsAt(make([]input, 0, 16), readings, t), 0
 	for _, in := range inputs {
 		count += len(in.signal.Pillars(kind))
 	}
-	benchmarks, benchmarked := benchmarkContribution(standings)
-	if benchmarked {
+	if rating != nil {
 		count++
 	}
 	parts := make([]Contribution, 0, count)
-	return assemble(kind, flags, func(pillar Pillar) []Contribution {
+	score := assemble(kind, flags, func(pillar Pillar) []Contribution {
 		first := len(parts)
 		for _, in := range inputs {
 			if slices.Contains(in.signal.Pillars(kind), pillar) {
 				parts = append(parts, in.contribution(pillar, t))
 			}
 		}
-		if benchmarked && pillar == Quality {
-			parts = append(parts, benchmarks)
+		if rating != nil && pillar == Quality {
+			parts = append(parts, Contribution{Signal: benchmarksSignal, At: rating.At, Input: rating.Value, Value: rating.Value})
 		}
 		if len(parts) == first {
 			return nil
 		}
-		return slices.Clip(parts[first:])
+		return withoutFlagged(slices.Clip(parts[first:]), flags)
 	})
+	score.Rating = rating
+	return score
+}
+
+// withoutFlagged takes the flagged signals out of a pillar, unless that would raise its mean.
+func withoutFlagged(whole []Contribution, flags []Flag) []Contribution {
+	const noise = 1e-9
+	if len(flags) == 0 {
+		return whole
+	}
+	rest := slices.DeleteFunc(slices.Clone(whole), func(c Contribution) bool { return flagged(flags, c.Signal) })
+	switch {
+	case len(rest) == 0:
+		return nil
+	case meanOf(rest) > meanOf(whole)+noise:
+		return whole
+	}
+	return rest
+}
+
+func meanOf(parts []Contribution) float64 {
+	sum := 0.0
+	for _, part := range parts {
+		sum += part.Value
+	}
+	return sum / float64(len(parts))
 }
 
 // input is a signal that counts at some moment.
@@ -93,11 +158,11 @@ type input struct {
 	now    Reading
 }
 
-func inputsAt(inputs []input, readings Readings, flags []Flag, t time.Time) []input {
+func inputsAt(inputs []input, readings Readings, t time.Time) []input {
 	for i := range signals {
 		signal, series := &signals[i], readings[signals[i].Name]
 		now, known := newestBy(series, t, signal.MaxAge)
-		if known && !slices.ContainsFunc(flags, func(f Flag) bool { return slices.Contains(f.Excludes, signal.Name) }) {
+		if known {
 			inputs = append(inputs, input{signal, series, now})
 		}
 	}
@@ -125,12 +190,8 @@ func assemble(kind Kind, flags []Flag, contributionsTo func(Pillar) []Contributi
 	total := 0.0
 	for _, weight := range weights[kind] {
 		pillar := PillarScore{Pillar: weight.Pillar, Weight: weight.Share, Contributions: contributionsTo(weight.Pillar)}
-		if n := len(pillar.Contributions); n > 0 {
-			sum := 0.0
-			for _, part := range pillar.Contributions {
-				sum += part.Value
-			}
-			pillar.Value = new(sum / float64(n))
+		if len(pillar.Contributions) > 0 {
+			pillar.Value = new(meanOf(pillar.Contributions))
 			total += weight.Share * *pillar.Value
 			score.Value = &total
 		}
@@ -159,24 +220,4 @@ func (in input) momentum(t time.Time) (baseline *float64, value float64) {
 		return nil, momentumWithoutPast
 	}
 	return new(then.Value), min(100, max(0, 50+50*(in.now.Value-then.Value)/max(then.Value, 1)))
-}
-
-func benchmarkContribution(standings []Standing) (Contribution, bool) {
-	part, counted := Contribution{Signal: benchmarksSignal}, 0
-	for _, standing := range standings {
-		if standing.Percentile == nil {
-			continue
-		}
-		counted++
-		part.Value += *standing.Percentile
-		if standing.At.After(part.At) {
-			part.At = standing.At
-		}
-	}
-	if counted < minBenchmarks {
-		return Contribution{}, false
-	}
-	part.Value /= float64(counted)
-	part.Input = part.Value
-	return part, true
 }

@@ -59,13 +59,35 @@ func TestContributions(t *testing.T) {
 	}
 }
 
-func TestBenchmarksCountFromThree(t *testing.T) {
-	standings := []scoring.Standing{{Percentile: new(100.0)}, {Percentile: new(50.0)}, {}}
-	require.Nil(t, scoring.Compute(scoring.FoundationModel, nil, standings, scoredAt).Value, "a sole entrant's benchmark does not count")
-
-	score := scoring.Compute(scoring.FoundationModel, nil, append(standings, scoring.Standing{Percentile: new(30.0)}), scoredAt)
+func TestTheRatingIsAModelsQuality(t *testing.T) {
+	score := scoring.Compute(scoring.FoundationModel, nil, &scoring.Rating{Value: 60}, scoredAt)
 	require.InDelta(t, 60, *score.PillarValue(scoring.Quality), 1e-9)
 	require.InDelta(t, 0.35*60, *score.Value, 1e-9, "unrated pillars give their weight to no other")
+	require.InDelta(t, 0.35, score.Coverage(), 0)
+}
+
+func TestAFlagNeverRaisesAPillar(t *testing.T) {
+	score := scoring.Compute(scoring.Application, scoring.Readings{
+		"github_stars": {aged(8*oneDay, 10), aged(0, 100)}, "github_contributors": {aged(0, 1)}, "npm_weekly": {aged(8*oneDay, 1e6), aged(0, 1e6)},
+	}, nil, scoredAt)
+	require.Len(t, score.Flags, 1)
+	require.InDelta(t, 66.7, *score.PillarValue(scoring.Adoption), 0.1, "its few stars still hold Adoption down")
+	require.InDelta(t, 50, *score.PillarValue(scoring.Momentum), 0, "their jump does not lift Momentum")
+	require.True(t, score.Excludes(scoring.Application, "github_stars"))
+
+	rapid.Check(t, func(t *rapid.T) {
+		kind, readings := anyKind.Draw(t, "kind"), anyReadings(t)
+		readings["hf_downloads_30d"] = []scoring.Reading{aged(8*oneDay, 400), aged(0, rapid.Float64Range(1000, 1e10).Draw(t, "downloads"))}
+		readings["github_commits_7d"] = []scoring.Reading{aged(0, 0)} // it feeds no pillar
+		delete(readings, "github_contributors")
+		delete(readings, "hn_account_age_diversity")
+		flagged := scoring.Compute(kind, readings, nil, scoredAt)
+		require.Len(t, flagged.Flags, 1)
+		delete(readings, "github_commits_7d")
+		if flagged.Value != nil {
+			require.LessOrEqual(t, *flagged.Value, *scoring.Compute(kind, readings, nil, scoredAt).Value+1e-9)
+		}
+	})
 }
 
 func TestAStarSpikeIsFlaggedOnlyWithFewContributors(t *testing.T) {
@@ -109,9 +131,6 @@ func TestAScoreIsExplainedByItsParts(t *testing.T) {
 			require.Equal(t, len(pillar.Contributions) == 0, pillar.Value == nil)
 			for _, part := range pillar.Contributions {
 				require.True(t, part.Value >= 0 && part.Value <= 100, part)
-				for _, raised := range score.Flags {
-					require.NotContains(t, raised.Excludes, part.Signal)
-				}
 				total, rated = total+pillar.Weight*part.Value/float64(len(pillar.Contributions)), true
 			}
 		}
@@ -140,4 +159,5 @@ func TestRankGoesByScoreThenID(t *testing.T) {
 	entrants := []scoring.Entrant{{ID: "c", Score: 1}, {ID: "b", Score: 2}, {ID: "a", Score: 1}}
 	scoring.Rank(entrants)
 	require.Equal(t, []scoring.Entrant{{ID: "b", Score: 2}, {ID: "a", Score: 1}, {ID: "c", Score: 1}}, entrants)
+	require.Equal(t, []int{1, 2, 2, 4}, scoring.Ranks([]float64{9, 5, 5, 1}, func(score float64) float64 { return score }))
 }

@@ -416,6 +416,144 @@ func (ec *executionContext) fieldContext_IndexMember_weight(_ context.Context, f
 	return graphql.NewScalarFieldContext("IndexMember", field, false, false, "Float")
 }
 
+func (ec *executionContext) _IndexMove_entityId(ctx context.Context, field graphql.CollectedField, obj *fact.IndexMove) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_IndexMove_entityId(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Entity, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNID2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_IndexMove_entityId(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("IndexMove", field, false, false, "ID")
+}
+
+func (ec *executionContext) _IndexMove_came(ctx context.Context, field graphql.CollectedField, obj *fact.IndexMove) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_IndexMove_came(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Came, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_IndexMove_came(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("IndexMove", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _IndexMove_score(ctx context.Context, field graphql.CollectedField, obj *fact.IndexMove) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_IndexMove_score(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Score, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *float64) graphql.Marshaler {
+			return ec.marshalOFloat2ᚖfloat64(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_IndexMove_score(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("IndexMove", field, false, false, "Float")
+}
+
+func (ec *executionContext) _IndexMove_scoreBefore(ctx context.Context, field graphql.CollectedField, obj *fact.IndexMove) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_IndexMove_scoreBefore(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ScoreBefore, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *float64) graphql.Marshaler {
+			return ec.marshalOFloat2ᚖfloat64(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_IndexMove_scoreBefore(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("IndexMove", field, false, false, "Float")
+}
+
+func (ec *executionContext) _IndexMove_reason(ctx context.Context, field graphql.CollectedField, obj *fact.IndexMove) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_IndexMove_reason(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Reason, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v fact.MoveReason) graphql.Marshaler {
+			return ec.marshalNIndexMoveReason2assayᚋinternalᚋdomainᚋfactᚐMoveReason(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_IndexMove_reason(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("IndexMove", field, false, false, "IndexMoveReason")
+}
+
+func (ec *executionContext) _IndexMove_explanation(ctx context.Context, field graphql.CollectedField, obj *fact.IndexMove) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_IndexMove_explanation(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Explanation, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_IndexMove_explanation(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("IndexMove", field, false, false, "String")
+}
+
 func (ec *executionContext) _IndexPoint_at(ctx context.Context, field graphql.CollectedField, obj *market.IndexPoint) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -623,6 +761,84 @@ func (ec *executionContext) fieldContext_Rebalance_narrative(_ context.Context, 
 	return graphql.NewScalarFieldContext("Rebalance", field, false, false, "String")
 }
 
+func (ec *executionContext) _Rebalance_methodVersion(ctx context.Context, field graphql.CollectedField, obj *fact.Rebalance) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Rebalance_methodVersion(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Method, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Rebalance_methodVersion(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Rebalance", field, false, false, "String")
+}
+
+func (ec *executionContext) _Rebalance_cutOff(ctx context.Context, field graphql.CollectedField, obj *fact.Rebalance) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Rebalance_cutOff(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.CutOff, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *float64) graphql.Marshaler {
+			return ec.marshalOFloat2ᚖfloat64(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Rebalance_cutOff(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Rebalance", field, false, false, "Float")
+}
+
+func (ec *executionContext) _Rebalance_moves(ctx context.Context, field graphql.CollectedField, obj *fact.Rebalance) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Rebalance_moves(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Moves, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []fact.IndexMove) graphql.Marshaler {
+			return ec.marshalNIndexMove2ᚕassayᚋinternalᚋdomainᚋfactᚐIndexMoveᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Rebalance_moves(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Rebalance",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_IndexMove(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 // endregion **************************** field.gotpl *****************************
 
 // region    **************************** input.gotpl *****************************
@@ -748,6 +964,64 @@ func (ec *executionContext) _IndexMember(ctx context.Context, sel ast.SelectionS
 	return out
 }
 
+var indexMoveImplementors = []string{"IndexMove"}
+
+func (ec *executionContext) _IndexMove(ctx context.Context, sel ast.SelectionSet, obj *fact.IndexMove) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, indexMoveImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("IndexMove")
+		case "entityId":
+			out.Values[i] = ec._IndexMove_entityId(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "came":
+			out.Values[i] = ec._IndexMove_came(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "score":
+			out.Values[i] = ec._IndexMove_score(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "scoreBefore":
+			out.Values[i] = ec._IndexMove_scoreBefore(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "reason":
+			out.Values[i] = ec._IndexMove_reason(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "explanation":
+			out.Values[i] = ec._IndexMove_explanation(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var indexPointImplementors = []string{"IndexPoint"}
 
 func (ec *executionContext) _IndexPoint(ctx context.Context, sel ast.SelectionSet, obj *market.IndexPoint) graphql.Marshaler {
@@ -832,6 +1106,21 @@ func (ec *executionContext) _Rebalance(ctx context.Context, sel ast.SelectionSet
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "methodVersion":
+			out.Values[i] = ec._Rebalance_methodVersion(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "cutOff":
+			out.Values[i] = ec._Rebalance_cutOff(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "moves":
+			out.Values[i] = ec._Rebalance_moves(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -891,6 +1180,41 @@ func (ec *executionContext) marshalNIndexMember2ᚕassayᚋgraphᚋmodelᚐIndex
 	}
 
 	return ret
+}
+
+func (ec *executionContext) marshalNIndexMove2assayᚋinternalᚋdomainᚋfactᚐIndexMove(ctx context.Context, sel ast.SelectionSet, v fact.IndexMove) graphql.Marshaler {
+	return ec._IndexMove(ctx, sel, &v)
+}
+
+func (ec *executionContext) marshalNIndexMove2ᚕassayᚋinternalᚋdomainᚋfactᚐIndexMoveᚄ(ctx context.Context, sel ast.SelectionSet, v []fact.IndexMove) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNIndexMove2assayᚋinternalᚋdomainᚋfactᚐIndexMove(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) unmarshalNIndexMoveReason2assayᚋinternalᚋdomainᚋfactᚐMoveReason(ctx context.Context, v any) (fact.MoveReason, error) {
+	tmp, err := graphql.UnmarshalString(v)
+	res := fact.MoveReason(tmp)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNIndexMoveReason2assayᚋinternalᚋdomainᚋfactᚐMoveReason(ctx context.Context, sel ast.SelectionSet, v fact.MoveReason) graphql.Marshaler {
+	_ = sel
+	res := graphql.MarshalString(string(v))
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "IndexMoveReason!")
+	}
+	return res
 }
 
 func (ec *executionContext) marshalNIndexPoint2assayᚋinternalᚋfiguresᚋmarketᚐIndexPoint(ctx context.Context, sel ast.SelectionSet, v market.IndexPoint) graphql.Marshaler {

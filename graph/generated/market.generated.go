@@ -4,6 +4,8 @@ package generated
 
 import (
 	"assay/graph/model"
+	"assay/internal/domain/benchmark"
+	"assay/internal/domain/fact"
 	"assay/internal/figures/market"
 	"assay/scoring"
 	"context"
@@ -212,6 +214,213 @@ func (ec *executionContext) _Driver_effect(ctx context.Context, field graphql.Co
 }
 func (ec *executionContext) fieldContext_Driver_effect(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Driver", field, false, false, "Float")
+}
+
+func (ec *executionContext) _Driver_pillar(ctx context.Context, field graphql.CollectedField, obj *scoring.Driver) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Driver_pillar(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Pillar, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v scoring.Pillar) graphql.Marshaler {
+			return ec.marshalNPillar2assayᚋscoringᚐPillar(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Driver_pillar(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Driver", field, false, false, "Pillar")
+}
+
+func (ec *executionContext) _Driver_cause(ctx context.Context, field graphql.CollectedField, obj *scoring.Driver) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Driver_cause(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Cause, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v scoring.Cause) graphql.Marshaler {
+			return ec.marshalNMoveCause2assayᚋscoringᚐCause(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Driver_cause(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Driver", field, false, false, "MoveCause")
+}
+
+func (ec *executionContext) _Driver_explanation(ctx context.Context, field graphql.CollectedField, obj *scoring.Driver) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Driver_explanation(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Explanation, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Driver_explanation(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Driver", field, false, false, "String")
+}
+
+func (ec *executionContext) _ExpiredReadings_kind(ctx context.Context, field graphql.CollectedField, obj *market.ExpiredReadings) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ExpiredReadings_kind(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Kind, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v fact.Kind) graphql.Marshaler {
+			return ec.marshalNKind2assayᚋinternalᚋdomainᚋfactᚐKind(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ExpiredReadings_kind(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ExpiredReadings", field, false, false, "Kind")
+}
+
+func (ec *executionContext) _ExpiredReadings_entities(ctx context.Context, field graphql.CollectedField, obj *market.ExpiredReadings) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ExpiredReadings_entities(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Entities, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ExpiredReadings_entities(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ExpiredReadings", field, false, false, "Int")
+}
+
+func (ec *executionContext) _ExpiredReadings_stillRead(ctx context.Context, field graphql.CollectedField, obj *market.ExpiredReadings) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ExpiredReadings_stillRead(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.StillRead, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ExpiredReadings_stillRead(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ExpiredReadings", field, false, false, "Int")
+}
+
+func (ec *executionContext) _ExpiredReadings_endedAt(ctx context.Context, field graphql.CollectedField, obj *market.ExpiredReadings) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ExpiredReadings_endedAt(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.EndedAt, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v time.Time) graphql.Marshaler {
+			return ec.marshalNTime2timeᚐTime(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ExpiredReadings_endedAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ExpiredReadings", field, false, false, "Time")
+}
+
+func (ec *executionContext) _ExpiredReadings_expiredAt(ctx context.Context, field graphql.CollectedField, obj *market.ExpiredReadings) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ExpiredReadings_expiredAt(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ExpiredAt, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v time.Time) graphql.Marshaler {
+			return ec.marshalNTime2timeᚐTime(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ExpiredReadings_expiredAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ExpiredReadings", field, false, false, "Time")
+}
+
+func (ec *executionContext) _ExpiredReadings_notice(ctx context.Context, field graphql.CollectedField, obj *market.ExpiredReadings) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ExpiredReadings_notice(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Notice(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ExpiredReadings_notice(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ExpiredReadings", field, true, false, "String")
 }
 
 func (ec *executionContext) _FlagEpisode_rule(ctx context.Context, field graphql.CollectedField, obj *scoring.FlagEpisode) (ret graphql.Marshaler) {
@@ -724,6 +933,38 @@ func (ec *executionContext) fieldContext_SharedBenchmark_name(_ context.Context,
 	return graphql.NewScalarFieldContext("SharedBenchmark", field, false, false, "String")
 }
 
+func (ec *executionContext) _SharedBenchmark_definition(ctx context.Context, field graphql.CollectedField, obj *market.SharedBenchmark) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SharedBenchmark_definition(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Definition, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v benchmark.Definition) graphql.Marshaler {
+			return ec.marshalNBenchmark2assayᚋinternalᚋdomainᚋbenchmarkᚐDefinition(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SharedBenchmark_definition(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "SharedBenchmark",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Benchmark(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _SharedBenchmark_results(ctx context.Context, field graphql.CollectedField, obj *market.SharedBenchmark) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -736,8 +977,8 @@ func (ec *executionContext) _SharedBenchmark_results(ctx context.Context, field 
 			return obj.Results, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v []*scoring.Standing) graphql.Marshaler {
-			return ec.marshalNBenchmarkResult2ᚕᚖassayᚋscoringᚐStanding(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v []*benchmark.Standing) graphql.Marshaler {
+			return ec.marshalNBenchmarkResult2ᚕᚖassayᚋinternalᚋdomainᚋbenchmarkᚐStanding(ctx, selections, v)
 		},
 		true,
 		true,
@@ -966,6 +1207,79 @@ func (ec *executionContext) _Driver(ctx context.Context, sel ast.SelectionSet, o
 			}
 		case "effect":
 			out.Values[i] = ec._Driver_effect(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "pillar":
+			out.Values[i] = ec._Driver_pillar(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "cause":
+			out.Values[i] = ec._Driver_cause(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "explanation":
+			out.Values[i] = ec._Driver_explanation(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var expiredReadingsImplementors = []string{"ExpiredReadings"}
+
+func (ec *executionContext) _ExpiredReadings(ctx context.Context, sel ast.SelectionSet, obj *market.ExpiredReadings) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, expiredReadingsImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("ExpiredReadings")
+		case "kind":
+			out.Values[i] = ec._ExpiredReadings_kind(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "entities":
+			out.Values[i] = ec._ExpiredReadings_entities(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "stillRead":
+			out.Values[i] = ec._ExpiredReadings_stillRead(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "endedAt":
+			out.Values[i] = ec._ExpiredReadings_endedAt(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "expiredAt":
+			out.Values[i] = ec._ExpiredReadings_expiredAt(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "notice":
+			out.Values[i] = ec._ExpiredReadings_notice(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -1214,6 +1528,11 @@ func (ec *executionContext) _SharedBenchmark(ctx context.Context, sel ast.Select
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "definition":
+			out.Values[i] = ec._SharedBenchmark_definition(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "results":
 			out.Values[i] = ec._SharedBenchmark_results(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -1299,6 +1618,26 @@ func (ec *executionContext) marshalNDriver2ᚖassayᚋscoringᚐDriver(ctx conte
 	return ec._Driver(ctx, sel, v)
 }
 
+func (ec *executionContext) marshalNExpiredReadings2assayᚋinternalᚋfiguresᚋmarketᚐExpiredReadings(ctx context.Context, sel ast.SelectionSet, v market.ExpiredReadings) graphql.Marshaler {
+	return ec._ExpiredReadings(ctx, sel, &v)
+}
+
+func (ec *executionContext) marshalNExpiredReadings2ᚕassayᚋinternalᚋfiguresᚋmarketᚐExpiredReadingsᚄ(ctx context.Context, sel ast.SelectionSet, v []market.ExpiredReadings) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNExpiredReadings2assayᚋinternalᚋfiguresᚋmarketᚐExpiredReadings(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
 func (ec *executionContext) marshalNFlagEpisode2assayᚋscoringᚐFlagEpisode(ctx context.Context, sel ast.SelectionSet, v scoring.FlagEpisode) graphql.Marshaler {
 	return ec._FlagEpisode(ctx, sel, &v)
 }
@@ -1337,6 +1676,21 @@ func (ec *executionContext) marshalNHeadToHead2ᚕassayᚋgraphᚋmodelᚐHeadTo
 	}
 
 	return ret
+}
+
+func (ec *executionContext) unmarshalNMoveCause2assayᚋscoringᚐCause(ctx context.Context, v any) (scoring.Cause, error) {
+	tmp, err := graphql.UnmarshalString(v)
+	res := scoring.Cause(tmp)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNMoveCause2assayᚋscoringᚐCause(ctx context.Context, sel ast.SelectionSet, v scoring.Cause) graphql.Marshaler {
+	_ = sel
+	res := graphql.MarshalString(string(v))
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "MoveCause!")
+	}
+	return res
 }
 
 func (ec *executionContext) marshalNMover2assayᚋgraphᚋmodelᚐMover(ctx context.Context, sel ast.SelectionSet, v model.Mover) graphql.Marshaler {

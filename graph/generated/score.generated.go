@@ -4,6 +4,7 @@ package generated
 
 import (
 	"assay/graph/model"
+	"assay/internal/domain/benchmark"
 	"assay/internal/domain/fact"
 	"assay/scoring"
 	"context"
@@ -20,10 +21,10 @@ import (
 // region    ************************** generated!.gotpl **************************
 
 type BenchmarkResultResolver interface {
-	Source(ctx context.Context, obj *scoring.Standing) (*string, error)
-	Variant(ctx context.Context, obj *scoring.Standing) (*string, error)
+	Source(ctx context.Context, obj *benchmark.Standing) (*string, error)
+	Variant(ctx context.Context, obj *benchmark.Standing) (*string, error)
 
-	Attribution(ctx context.Context, obj *scoring.Standing) (*fact.Attribution, error)
+	Attribution(ctx context.Context, obj *benchmark.Standing) (*fact.Attribution, error)
 }
 
 // endregion ************************** generated!.gotpl **************************
@@ -76,7 +77,7 @@ func (ec *executionContext) field_Score_rankChange_args(ctx context.Context, raw
 
 // region    **************************** field.gotpl *****************************
 
-func (ec *executionContext) _BenchmarkResult_benchmark(ctx context.Context, field graphql.CollectedField, obj *scoring.Standing) (ret graphql.Marshaler) {
+func (ec *executionContext) _BenchmarkResult_benchmark(ctx context.Context, field graphql.CollectedField, obj *benchmark.Standing) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -99,7 +100,39 @@ func (ec *executionContext) fieldContext_BenchmarkResult_benchmark(_ context.Con
 	return graphql.NewScalarFieldContext("BenchmarkResult", field, false, false, "String")
 }
 
-func (ec *executionContext) _BenchmarkResult_score(ctx context.Context, field graphql.CollectedField, obj *scoring.Standing) (ret graphql.Marshaler) {
+func (ec *executionContext) _BenchmarkResult_definition(ctx context.Context, field graphql.CollectedField, obj *benchmark.Standing) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_BenchmarkResult_definition(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Definition, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v benchmark.Definition) graphql.Marshaler {
+			return ec.marshalNBenchmark2assayᚋinternalᚋdomainᚋbenchmarkᚐDefinition(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_BenchmarkResult_definition(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "BenchmarkResult",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Benchmark(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _BenchmarkResult_score(ctx context.Context, field graphql.CollectedField, obj *benchmark.Standing) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -122,7 +155,7 @@ func (ec *executionContext) fieldContext_BenchmarkResult_score(_ context.Context
 	return graphql.NewScalarFieldContext("BenchmarkResult", field, false, false, "Float")
 }
 
-func (ec *executionContext) _BenchmarkResult_percentile(ctx context.Context, field graphql.CollectedField, obj *scoring.Standing) (ret graphql.Marshaler) {
+func (ec *executionContext) _BenchmarkResult_percentile(ctx context.Context, field graphql.CollectedField, obj *benchmark.Standing) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -145,7 +178,7 @@ func (ec *executionContext) fieldContext_BenchmarkResult_percentile(_ context.Co
 	return graphql.NewScalarFieldContext("BenchmarkResult", field, false, false, "Float")
 }
 
-func (ec *executionContext) _BenchmarkResult_entrants(ctx context.Context, field graphql.CollectedField, obj *scoring.Standing) (ret graphql.Marshaler) {
+func (ec *executionContext) _BenchmarkResult_entrants(ctx context.Context, field graphql.CollectedField, obj *benchmark.Standing) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -168,7 +201,7 @@ func (ec *executionContext) fieldContext_BenchmarkResult_entrants(_ context.Cont
 	return graphql.NewScalarFieldContext("BenchmarkResult", field, false, false, "Int")
 }
 
-func (ec *executionContext) _BenchmarkResult_source(ctx context.Context, field graphql.CollectedField, obj *scoring.Standing) (ret graphql.Marshaler) {
+func (ec *executionContext) _BenchmarkResult_source(ctx context.Context, field graphql.CollectedField, obj *benchmark.Standing) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -191,7 +224,7 @@ func (ec *executionContext) fieldContext_BenchmarkResult_source(_ context.Contex
 	return graphql.NewScalarFieldContext("BenchmarkResult", field, true, true, "String")
 }
 
-func (ec *executionContext) _BenchmarkResult_variant(ctx context.Context, field graphql.CollectedField, obj *scoring.Standing) (ret graphql.Marshaler) {
+func (ec *executionContext) _BenchmarkResult_variant(ctx context.Context, field graphql.CollectedField, obj *benchmark.Standing) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -214,7 +247,7 @@ func (ec *executionContext) fieldContext_BenchmarkResult_variant(_ context.Conte
 	return graphql.NewScalarFieldContext("BenchmarkResult", field, true, true, "String")
 }
 
-func (ec *executionContext) _BenchmarkResult_observedAt(ctx context.Context, field graphql.CollectedField, obj *scoring.Standing) (ret graphql.Marshaler) {
+func (ec *executionContext) _BenchmarkResult_observedAt(ctx context.Context, field graphql.CollectedField, obj *benchmark.Standing) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -237,7 +270,7 @@ func (ec *executionContext) fieldContext_BenchmarkResult_observedAt(_ context.Co
 	return graphql.NewScalarFieldContext("BenchmarkResult", field, false, false, "Time")
 }
 
-func (ec *executionContext) _BenchmarkResult_attribution(ctx context.Context, field graphql.CollectedField, obj *scoring.Standing) (ret graphql.Marshaler) {
+func (ec *executionContext) _BenchmarkResult_attribution(ctx context.Context, field graphql.CollectedField, obj *benchmark.Standing) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -575,6 +608,29 @@ func (ec *executionContext) _Score_value(ctx context.Context, field graphql.Coll
 }
 func (ec *executionContext) fieldContext_Score_value(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Score", field, false, false, "Float")
+}
+
+func (ec *executionContext) _Score_coverage(ctx context.Context, field graphql.CollectedField, obj *model.Score) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Score_coverage(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Coverage(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v float64) graphql.Marshaler {
+			return ec.marshalNFloat2float64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Score_coverage(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Score", field, true, false, "Float")
 }
 
 func (ec *executionContext) _Score_rank(ctx context.Context, field graphql.CollectedField, obj *model.Score) (ret graphql.Marshaler) {
@@ -994,7 +1050,7 @@ func (ec *executionContext) fieldContext_SignalReading_excluded(_ context.Contex
 
 var benchmarkResultImplementors = []string{"BenchmarkResult"}
 
-func (ec *executionContext) _BenchmarkResult(ctx context.Context, sel ast.SelectionSet, obj *scoring.Standing) graphql.Marshaler {
+func (ec *executionContext) _BenchmarkResult(ctx context.Context, sel ast.SelectionSet, obj *benchmark.Standing) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, benchmarkResultImplementors)
 
 	out := graphql.NewFieldSet(fields)
@@ -1005,6 +1061,11 @@ func (ec *executionContext) _BenchmarkResult(ctx context.Context, sel ast.Select
 			out.Values[i] = graphql.MarshalString("BenchmarkResult")
 		case "benchmark":
 			out.Values[i] = ec._BenchmarkResult_benchmark(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "definition":
+			out.Values[i] = ec._BenchmarkResult_definition(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
@@ -1223,6 +1284,11 @@ func (ec *executionContext) _Score(ctx context.Context, sel ast.SelectionSet, ob
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
+		case "coverage":
+			out.Values[i] = ec._Score_coverage(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "rank":
 			out.Values[i] = ec._Score_rank(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
@@ -1342,15 +1408,15 @@ func (ec *executionContext) _SignalReading(ctx context.Context, sel ast.Selectio
 
 // region    ***************************** type.gotpl *****************************
 
-func (ec *executionContext) marshalNBenchmarkResult2assayᚋscoringᚐStanding(ctx context.Context, sel ast.SelectionSet, v scoring.Standing) graphql.Marshaler {
+func (ec *executionContext) marshalNBenchmarkResult2assayᚋinternalᚋdomainᚋbenchmarkᚐStanding(ctx context.Context, sel ast.SelectionSet, v benchmark.Standing) graphql.Marshaler {
 	return ec._BenchmarkResult(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNBenchmarkResult2ᚕassayᚋscoringᚐStandingᚄ(ctx context.Context, sel ast.SelectionSet, v []scoring.Standing) graphql.Marshaler {
+func (ec *executionContext) marshalNBenchmarkResult2ᚕassayᚋinternalᚋdomainᚋbenchmarkᚐStandingᚄ(ctx context.Context, sel ast.SelectionSet, v []benchmark.Standing) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNBenchmarkResult2assayᚋscoringᚐStanding(ctx, sel, v[i])
+		return ec.marshalNBenchmarkResult2assayᚋinternalᚋdomainᚋbenchmarkᚐStanding(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -1362,11 +1428,11 @@ func (ec *executionContext) marshalNBenchmarkResult2ᚕassayᚋscoringᚐStandin
 	return ret
 }
 
-func (ec *executionContext) marshalNBenchmarkResult2ᚕᚖassayᚋscoringᚐStanding(ctx context.Context, sel ast.SelectionSet, v []*scoring.Standing) graphql.Marshaler {
+func (ec *executionContext) marshalNBenchmarkResult2ᚕᚖassayᚋinternalᚋdomainᚋbenchmarkᚐStanding(ctx context.Context, sel ast.SelectionSet, v []*benchmark.Standing) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalOBenchmarkResult2ᚖassayᚋscoringᚐStanding(ctx, sel, v[i])
+		return ec.marshalOBenchmarkResult2ᚖassayᚋinternalᚋdomainᚋbenchmarkᚐStanding(ctx, sel, v[i])
 	})
 
 	return ret
@@ -1512,7 +1578,7 @@ func (ec *executionContext) marshalNSignalReading2ᚕassayᚋgraphᚋmodelᚐSig
 	return ret
 }
 
-func (ec *executionContext) marshalOBenchmarkResult2ᚖassayᚋscoringᚐStanding(ctx context.Context, sel ast.SelectionSet, v *scoring.Standing) graphql.Marshaler {
+func (ec *executionContext) marshalOBenchmarkResult2ᚖassayᚋinternalᚋdomainᚋbenchmarkᚐStanding(ctx context.Context, sel ast.SelectionSet, v *benchmark.Standing) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}

@@ -3,7 +3,6 @@ package model
 import (
 	"strconv"
 
-	"assay/internal/domain/entity"
 	"assay/internal/domain/fact"
 	"assay/internal/figures/feedback"
 	"assay/internal/figures/lookup"
@@ -38,19 +37,4 @@ func (c *Change) Detail() *string   { return OrNull(c.Change.Detail) }
 func ChangeCursor(sequence uint64) string { return strconv.FormatUint(sequence, 10) }
 
 func (e *Entity) Referral() string              { return feedback.Referral(e.Entity.ID, e.Snapshot.At) }
-func (e *Entity) UsdPerMillionTokens() *float64 { return TokenPrice(e.Entity) }
-
-// TokenPrice is the blended price that a model's score was computed with.
-func TokenPrice(e *entity.Entity) *float64 {
-	if e.Scorecard == nil {
-		return nil
-	}
-	for _, pillar := range e.Scorecard.Pillars {
-		for _, part := range pillar.Contributions {
-			if part.Signal == "openrouter_price_blended" {
-				return &part.Input
-			}
-		}
-	}
-	return nil
-}
+func (e *Entity) UsdPerMillionTokens() *float64 { return e.TokenPrice() }

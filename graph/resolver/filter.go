@@ -58,7 +58,7 @@ func (c *conditions) addListingConditions(f model.EntityFilter) {
 	if f.Reviewed != nil {
 		c.add(func(e *entity.Entity) bool { return e.Reviewed() == *f.Reviewed })
 	}
-	c.inRange("usdPerMillionTokens", f.UsdPerMillionTokens, model.TokenPrice)
+	c.inRange("usdPerMillionTokens", f.UsdPerMillionTokens, (*entity.Entity).TokenPrice)
 }
 
 func (c *conditions) addScoreConditions(f model.EntityFilter) {

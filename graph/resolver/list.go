@@ -58,15 +58,20 @@ func (r queryResolver) Entities(ctx context.Context, filter *model.EntityFilter,
 	if len(head) == 0 && list.Filter.Search != nil {
 		usage.CountEmptySearch(ctx, *list.Filter.Search)
 	}
-	nodes, page := paginate(head, offset, size, func(items int) string {
-		r.Snapshots.Keep(snap)
-		return cursor{State: snap.State(), Offset: uint64(items), List: fingerprint(list)}.String()
-	})
+	nodes, page := paginate(head, offset, size, r.cursorsIn(snap, list))
 	listed := model.Entities(snap, nodes)
 	if len(listed) > 0 {
 		listed[0].PriceOn(r.networkIDs(list.Filter.Networks))
 	}
 	return &model.EntityConnection{Snapshot: snap, Matches: matches, WholeKinds: wholeKinds(list.Filter), Nodes: listed, Page: page}, nil
+}
+
+// cursorsIn makes the cursors from which resume goes on.
+func (r *Resolver) cursorsIn(snap *snapshot.Snapshot, list listSpec) func(items int) string {
+	return func(items int) string {
+		r.Snapshots.Keep(snap)
+		return cursor{State: snap.State(), Offset: uint64(items), List: fingerprint(list)}.String()
+	}
 }
 
 // paginate cuts one page out of a whole list.

@@ -17,10 +17,17 @@ import (
 
 const sectorLeaders = 5
 
+func checkScored(kind fact.Kind) error {
+	if kind != "" && !kind.Scored() {
+		return apierror.New(apierror.BadInput, "%s is measured, not scored: use APPLICATION or FOUNDATION_MODEL", kind)
+	}
+	return nil
+}
+
 // ranking reads the arguments that the lists of scored entities share. An empty kind is both.
 func (r *Resolver) ranking(ctx context.Context, kind fact.Kind, first *int, asOf *time.Time) (*snapshot.Snapshot, int, error) {
-	if kind != "" && !kind.Scored() {
-		return nil, 0, apierror.New(apierror.BadInput, "%s is measured, not scored: use APPLICATION or FOUNDATION_MODEL", kind)
+	if err := checkScored(kind); err != nil {
+		return nil, 0, err
 	}
 	size, err := pageSize(first, maxPage)
 	if err != nil {
@@ -117,11 +124,33 @@ func (r queryResolver) WhatIf(ctx context.Context, kind fact.Kind, weights []mod
 		return nil, apierror.New(apierror.BadInput, "%v", err)
 	}
 	ranked := market.WhatIf(snap, kind, own)
+	ranks := scoring.Ranks(ranked, func(e *entity.Entity) float64 { return *e.Scorecard.Under(own) })
 	var places []model.WhatIfPlace
 	for i, e := range model.Entities(snap, ranked[:min(size, len(ranked))]) {
-		places = append(places, model.WhatIfPlace{Rank: i + 1, Value: *e.Scorecard.Under(own), Entity: &e})
+		places = append(places, model.WhatIfPlace{Rank: ranks[i], Value: *e.Scorecard.Under(own), Entity: &e})
 	}
 	return places, nil
+}
+
+func (r queryResolver) ExpiredReadings(ctx context.Context, kind *fact.Kind, asOf *time.Time) ([]market.ExpiredReadings, error) {
+	snap, _, err := r.ranking(ctx, valueOr(kind, ""), nil, asOf)
+	if err != nil {
+		return nil, err
+	}
+	var all []market.ExpiredReadings
+	for _, scored := range []fact.Kind{fact.Application, fact.FoundationModel} {
+		if valueOr(kind, scored) != scored {
+			continue
+		}
+		expired, err := r.market().Expired(ctx, snap, scored)
+		if err != nil {
+			return nil, err
+		}
+		if expired != nil {
+			all = append(all, *expired)
+		}
+	}
+	return all, nil
 }
 
 func (r entityResolver) FlagHistory(ctx context.Context, e *model.Entity, first *int) ([]scoring.FlagEpisode, error) {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"assay/graph/model"
+	"assay/internal/domain/benchmark"
 	"assay/internal/domain/candidate"
 	"assay/internal/domain/fact"
 	"assay/scoring"
@@ -47,7 +48,7 @@ func definitionOf(s scoring.Signal) model.SignalDefinition {
 	return definition
 }
 
-func (benchmarkResultResolver) Attribution(_ context.Context, s *scoring.Standing) (*fact.Attribution, error) {
+func (benchmarkResultResolver) Attribution(_ context.Context, s *benchmark.Standing) (*fact.Attribution, error) {
 	if i := slices.IndexFunc(fact.Attributions, func(a fact.Attribution) bool { return a.Source == s.Source }); i >= 0 {
 		return &fact.Attributions[i], nil
 	}

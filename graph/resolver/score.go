@@ -2,12 +2,13 @@ package resolver
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"assay/graph/generated"
 	"assay/graph/model"
+	"assay/internal/domain/benchmark"
 	"assay/internal/domain/entity"
+	"assay/internal/domain/fact"
 	"assay/internal/figures/derive"
 	"assay/scoring"
 )
@@ -33,22 +34,22 @@ func (r entityResolver) Signals(ctx context.Context, e *model.Entity) ([]model.S
 		if reading, counts := scorer.Readings(e.Entity.ID).At(signal.Name, e.Snapshot.At); counts {
 			readings = append(readings, model.SignalReading{
 				Signal: signal.Name, Meaning: signal.Meaning, Value: reading.Value, ObservedAt: reading.At,
-				Excluded: slices.ContainsFunc(e.Scorecard.Flags, func(f scoring.Flag) bool { return slices.Contains(f.Excludes, signal.Name) }),
+				Excluded: e.Scorecard.Excludes(scoring.Kind(e.Kind), signal.Name),
 			})
 		}
 	}
 	return readings, nil
 }
 
-func (r entityResolver) Benchmarks(ctx context.Context, e *model.Entity) ([]scoring.Standing, error) {
+func (r entityResolver) Benchmarks(ctx context.Context, e *model.Entity) ([]benchmark.Standing, error) {
 	if e.Scorecard == nil {
 		return nil, nil
 	}
-	scorer, err := r.scorerNow(ctx, e)
-	if err != nil {
-		return nil, err
-	}
-	return scorer.Standings(e.Entity.ID, e.Snapshot.At), nil
+	type key struct{}
+	standings, err := model.Batched(e, key{}, func(entities []*entity.Entity) (map[fact.ID][]benchmark.Standing, error) {
+		return r.Deriver.Standings(ctx, idsOf(entities), e.Snapshot.At)
+	})
+	return standings[e.Entity.ID], err
 }
 
 type benchmarkResultResolver struct{}
@@ -57,10 +58,10 @@ func (*Resolver) BenchmarkResult() generated.BenchmarkResultResolver {
 	return benchmarkResultResolver{}
 }
 
-func (benchmarkResultResolver) Source(_ context.Context, s *scoring.Standing) (*string, error) {
+func (benchmarkResultResolver) Source(_ context.Context, s *benchmark.Standing) (*string, error) {
 	return model.OrNull(s.Source), nil
 }
 
-func (benchmarkResultResolver) Variant(_ context.Context, s *scoring.Standing) (*string, error) {
+func (benchmarkResultResolver) Variant(_ context.Context, s *benchmark.Standing) (*string, error) {
 	return model.OrNull(s.Variant), nil
 }

@@ -82,10 +82,10 @@ func TestEveryCollectedSignalGetsReadings(t *testing.T) {
 	for _, signal := range scoring.Signals() {
 		require.Equal(t, signal.Refresh != scoring.Pushed, collected[signal.Name], signal.Name)
 	}
-	scorer, err := h.Deriver().Scorer(t.Context(), []fact.ID{"model:sim-vendor-1/sim-kestrel-3"}, h.Now(), []time.Time{h.Now()})
+	standings, err := h.Deriver().Standings(t.Context(), []fact.ID{"model:sim-vendor-1/sim-kestrel-3"}, h.Now())
 	require.NoError(t, err)
 	var benchmarks []string
-	for _, standing := range scorer.Standings("model:sim-vendor-1/sim-kestrel-3", h.Now()) {
+	for _, standing := range standings["model:sim-vendor-1/sim-kestrel-3"] {
 		benchmarks = append(benchmarks, standing.Benchmark)
 	}
 	require.Equal(t, []string{"aider_polyglot", "gpqa_diamond", "hle", "lmarena_text", "scicode", "swe_bench_verified"}, benchmarks)

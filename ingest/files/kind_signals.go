@@ -15,7 +15,7 @@ var signals = tabular("signals", "readings such as stars, downloads and prices",
 		return fact.Reading{Entity: r.scoredEntity(), Signal: signalName(r), Value: r.Number("value"), At: r.At()}
 	})
 
-var benchmarks = tabular("benchmarks", "results on benchmarks, where higher is better", facts.BenchmarkResults,
+var benchmarks = tabular("benchmarks", "results on benchmarks, where higher is better unless benchmark-definitions says otherwise", facts.BenchmarkResults,
 	[]Column{
 		entityColumn, {Name: "benchmark", Required: true, Key: true}, {Name: "score", Required: true, holds: holdsNumber},
 		{Name: "source", Key: true}, {Name: "variant", Key: true}, atColumn,

@@ -14,6 +14,7 @@ var kinds = []Kind{
 	entities,
 	signals,
 	benchmarks,
+	benchmarkDefinitions,
 	probes,
 	schedules,
 	evidenceRecords,

@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"assay/internal/domain/fact"
+	"assay/internal/figures/derive"
 	"assay/internal/testkit/storetest"
 	"assay/internal/testkit/testenv"
 )
@@ -31,11 +32,11 @@ func standing(t *testing.T, l Library) (results map[fact.ID]float64, unmatched [
 	for _, sighting := range sightings {
 		ids = append(ids, sighting.Entity)
 	}
-	standings, err := l.Store.Generations.Standings(t.Context(), ids, nil, []time.Time{later})
+	standings, err := derive.Deriver{Store: l.Store}.Standings(t.Context(), ids, later)
 	require.NoError(t, err)
 	results = map[fact.ID]float64{}
-	for _, s := range standings {
-		results[s.Entity] = s.Score
+	for id, own := range standings {
+		results[id] = own[len(own)-1].Score
 	}
 	rows, total, err := l.Store.Catalog.UnmatchedBoardRows(t.Context(), "", 10, 0)
 	require.NoError(t, err)

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"assay/internal/domain/benchmark"
 	"assay/internal/domain/candidate"
 	"assay/internal/domain/fact"
 	"assay/scoring"
@@ -41,6 +42,7 @@ func render() string {
 		"These tables are written from the definitions that Assay computes with. The GraphQL field `methodology` gives the same figures.\n")
 	p.weights()
 	p.signals()
+	p.benchmarks()
 	p.flags()
 	p.indexes()
 	p.admission()
@@ -74,6 +76,14 @@ func (p *page) signals() {
 		}
 		p.row(code(s.Name), s.Meaning, words(s.ApplicationPillars...), words(s.ModelPillars...), string(s.Family), anchor,
 			number(s.MaxAge.Hours()/24)+" days", string(s.Refresh))
+	}
+}
+
+func (p *page) benchmarks() {
+	p.table("Benchmarks", "The categories are model-labelled. You can [define more, or change these](../using/import.md#defining-benchmarks).",
+		"Benchmark", "Title", "Unit", "Better", "Category")
+	for _, d := range benchmark.BuiltIn().Definitions() {
+		p.row(code(d.Name), d.Title, d.Unit, words(d.Direction), words(d.Category))
 	}
 }
 

@@ -26,6 +26,9 @@ const Overall Category = ""
 // Categories lists them all.
 var Categories = []Category{"CODING", "MATH", "REASONING", "KNOWLEDGE", "AGENTIC", "MULTIMODAL", "WRITING", "PREFERENCE"}
 
+// Rated lists what an entity can have a rating in.
+var Rated = append([]Category{Overall}, Categories...)
+
 // Direction says which results are better.
 type Direction string
 
@@ -42,6 +45,25 @@ type Definition struct {
 	Unit      string    `yaml:"unit" json:"unit"`
 	Direction Direction `yaml:"direction" json:"direction"`
 	Category  Category  `yaml:"category" json:"category"`
+}
+
+// KnownUnit is the unit, or nil.
+func (d Definition) KnownUnit() *string {
+	if d.Unit == "" {
+		return nil
+	}
+	return &d.Unit
+}
+
+// KnownCategory is the category, or nil.
+func (d Definition) KnownCategory() *Category { return d.Category.OrNil() }
+
+// OrNil is nil for Overall.
+func (c Category) OrNil() *Category {
+	if c == Overall {
+		return nil
+	}
+	return &c
 }
 
 // Catalogue has the definitions by name. It is never changed.
@@ -71,7 +93,8 @@ func (c Catalogue) With(own Catalogue) Catalogue {
 
 // Named gives a benchmark's definition. One that is not listed has its name for a title, and higher is better.
 func (c Catalogue) Named(name string) Definition {
-	if definition, listed := c[name]; listed {
+	if definition, listed := c[strings.ToLower(name)]; listed {
+		definition.Name = name
 		return definition
 	}
 	return Definition{Name: name, Title: name, Direction: Higher}

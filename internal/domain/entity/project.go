@@ -7,3 +7,19 @@ type ProjectTraits struct {
 	Links []fact.ID          `json:"links,omitempty"`
 	Model *fact.ModelDetails `json:"model,omitempty"`
 }
+
+// TokenPrice is a model's price in US dollars per million tokens, input and output averaged. It is the price that its
+// listing shows, which does not expire. Only a model whose listing has no details takes it from its readings.
+func (e *Entity) TokenPrice() *float64 {
+	if e.Project != nil && e.Project.Model != nil {
+		model := e.Project.Model
+		if model.InputPrice == nil || model.OutputPrice == nil {
+			return nil
+		}
+		return new((*model.InputPrice + *model.OutputPrice) / 2)
+	}
+	if e.Scorecard == nil {
+		return nil
+	}
+	return e.Scorecard.Input("openrouter_price_blended")
+}

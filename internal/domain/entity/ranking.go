@@ -15,13 +15,13 @@ func (r Ranking) Enter(id fact.ID, score *float64, active bool) {
 	}
 }
 
-// Ranks gives each entrant's place within its kind, from 1.
+// Ranks gives each entrant's place within its kind, from 1. Equal scores share it.
 func (r Ranking) Ranks() map[fact.ID]int {
 	ranks := map[fact.ID]int{}
 	for _, entrants := range r {
 		scoring.Rank(entrants)
-		for i, entrant := range entrants {
-			ranks[fact.ID(entrant.ID)] = i + 1
+		for i, rank := range scoring.Ranks(entrants, func(e scoring.Entrant) float64 { return e.Score }) {
+			ranks[fact.ID(entrants[i].ID)] = rank
 		}
 	}
 	return ranks

@@ -3,6 +3,7 @@ package entity
 import (
 	"time"
 
+	"assay/internal/domain/benchmark"
 	"assay/scoring"
 )
 
@@ -29,7 +30,32 @@ func (p Period) Duration() time.Duration {
 // Scorecard is a score together with what it was a day and a week before.
 type Scorecard struct {
 	scoring.Score
-	Before [len(Periods)]PastScore
+	Before     [len(Periods)]PastScore
+	Categories map[benchmark.Category]*scoring.Rating // nil with none
+}
+
+// RatingIn is the entity's rating in a category or overall, or nil if it has none.
+func (e *Entity) RatingIn(category benchmark.Category) *scoring.Rating {
+	switch {
+	case e.Scorecard == nil:
+		return nil
+	case category == benchmark.Overall:
+		return e.Scorecard.Rating
+	}
+	return e.Scorecard.Categories[category]
+}
+
+// SetRating is for a scorecard that is still being made.
+func (s *Scorecard) SetRating(category benchmark.Category, rating *scoring.Rating) {
+	switch {
+	case category == benchmark.Overall:
+		s.Rating = rating
+	case rating == nil:
+	case s.Categories == nil:
+		s.Categories = map[benchmark.Category]*scoring.Rating{category: rating}
+	default:
+		s.Categories[category] = rating
+	}
 }
 
 // PastScore is enough of an earlier score to rank it again.

@@ -2,7 +2,7 @@ package fact
 
 import "time"
 
-// BenchmarkResult is one result on a benchmark; higher is better.
+// BenchmarkResult is one result on a benchmark. Higher is better, unless its definition says otherwise.
 // Its key is entity, benchmark, source, variant and time.
 type BenchmarkResult struct {
 	Entity    ID

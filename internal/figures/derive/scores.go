@@ -6,6 +6,7 @@ import (
 	"sort"
 	"time"
 
+	"assay/internal/domain/benchmark"
 	"assay/internal/domain/entity"
 	"assay/internal/domain/fact"
 	"assay/scoring"
@@ -13,14 +14,8 @@ import (
 
 // Scorer holds what ClickHouse worked out for scoring some entities at some moments.
 type Scorer struct {
-	readings  map[fact.ID]scoring.Readings
-	epochs    []time.Time // rising; standings hold from each to the next
-	standings map[standingKey][]scoring.Standing
-}
-
-type standingKey struct {
-	entity  fact.ID
-	epochMs int64
+	readings map[fact.ID]scoring.Readings
+	ratings  map[ratingsWanted]ratings
 }
 
 // Scorer prepares to score the entities at the moments, which must rise.
@@ -35,16 +30,11 @@ func (d Deriver) Scorer(ctx context.Context, ids []fact.ID, asOf time.Time, mome
 
 // Score is the entity's score at one of the Scorer's moments.
 func (s *Scorer) Score(id fact.ID, t time.Time) scoring.Score {
-	return scoring.Compute(scoring.Kind(id.Kind()), s.readings[id], s.Standings(id, t), t)
+	return scoring.Compute(scoring.Kind(id.Kind()), s.readings[id], s.rating(id, t, benchmark.Overall), t)
 }
 
-// Standings are the entity's places on its benchmarks at one of the Scorer's moments.
-func (s *Scorer) Standings(id fact.ID, t time.Time) []scoring.Standing {
-	epoch, found := latestBy(s.epochs, t)
-	if !found {
-		return nil
-	}
-	return s.standings[standingKey{id, epoch.UnixMilli()}]
+func (s *Scorer) rating(id fact.ID, t time.Time, category benchmark.Category) *scoring.Rating {
+	return s.ratings[ratingsWanted{t.UnixMilli(), category}].of(id)
 }
 
 // Readings has at least the entity's readings in force at the Scorer's moments.
@@ -58,8 +48,9 @@ func latestBy(rising []time.Time, t time.Time) (time.Time, bool) {
 	return rising[after-1], true
 }
 
-func (d Deriver) scorer(ctx context.Context, ids []fact.ID, known Aliases, moments []time.Time) (*Scorer, error) {
-	s := &Scorer{standings: map[standingKey][]scoring.Standing{}}
+// scorer also has the ratings in some categories, at the last moment.
+func (d Deriver) scorer(ctx context.Context, ids []fact.ID, known Aliases, moments []time.Time, categories ...benchmark.Category) (*Scorer, error) {
+	s := &Scorer{}
 	if len(moments) == 0 {
 		return s, nil
 	}
@@ -80,26 +71,11 @@ func (d Deriver) scorer(ctx context.Context, ids []fact.ID, known Aliases, momen
 			s.readings[id] = joinReadings(s.readings[id], s.readings[alias])
 		}
 	}
-	return s, d.addStandings(ctx, s, stored, known, moments)
-}
-
-func (d Deriver) addStandings(ctx context.Context, s *Scorer, ids []fact.ID, known Aliases, moments []time.Time) error {
-	dates, err := d.Store.Generations.BenchmarkDates(ctx, ids, moments[len(moments)-1])
-	if err != nil || len(dates) == 0 {
-		return err
+	entered, err := d.Store.Generations.BenchmarksEntered(ctx, stored)
+	if err == nil && len(entered) > 0 {
+		s.ratings, err = d.ratingsAt(ctx, known, moments, categories)
 	}
-	for _, moment := range moments {
-		if epoch, found := latestBy(dates, moment); found {
-			s.epochs = append(s.epochs, epoch)
-		}
-	}
-	s.epochs = slices.CompactFunc(s.epochs, time.Time.Equal)
-	standings, err := d.Store.Generations.Standings(ctx, ids, known.facts(), s.epochs)
-	for _, standing := range standings {
-		key := standingKey{standing.Entity, standing.Moment.UnixMilli()}
-		s.standings[key] = append(s.standings[key], standing.Standing)
-	}
-	return err
+	return s, err
 }
 
 // joinReadings makes two histories one. Where both have a reading at one time, own's counts.
@@ -126,12 +102,15 @@ func scoreMoments(t time.Time) []time.Time {
 }
 
 func (b *batch) readScoreInputs(ctx context.Context) (err error) {
-	b.scores, err = b.scorer(ctx, idsOf(b.entities, isScored), b.aliases, scoreMoments(b.at))
+	b.scores, err = b.scorer(ctx, idsOf(b.entities, isScored), b.aliases, scoreMoments(b.at), benchmark.Categories...)
 	return err
 }
 
 func (b *batch) scorecard(id fact.ID) *entity.Scorecard {
 	card := &entity.Scorecard{Score: b.scores.Score(id, b.at)}
+	for _, category := range benchmark.Categories {
+		card.SetRating(category, b.scores.rating(id, b.at, category))
+	}
 	for _, period := range entity.Periods {
 		then := b.at.Add(-period.Duration())
 		card.Before[period] = entity.PastScore{Value: b.scores.Score(id, then).Value, Active: statusAt(id, b.records[id], then) == fact.Active}

@@ -6,15 +6,15 @@ import (
 	"slices"
 	"time"
 
+	"assay/internal/domain/benchmark"
 	"assay/internal/domain/entity"
 	"assay/internal/domain/fact"
-	"assay/scoring"
 )
 
 // MaxCompared is how many entities one comparison takes.
 const MaxCompared = 10
 
-// Comparison sets entities side by side. Mean percentiles over different benchmarks can disagree with it.
+// Comparison sets entities side by side.
 type Comparison struct {
 	Entities   []*entity.Entity
 	Benchmarks []SharedBenchmark
@@ -23,8 +23,9 @@ type Comparison struct {
 
 // SharedBenchmark is one that at least two of the entities have entered.
 type SharedBenchmark struct {
-	Name    string
-	Results []*scoring.Standing // in the order of the entities; nil for one without a result
+	Name       string
+	Definition benchmark.Definition
+	Results    []*benchmark.Standing // in the order of the entities; nil for one without a result
 }
 
 // HeadToHead counts the outcomes on the benchmarks that both have entered.
@@ -39,17 +40,19 @@ func (m Market) Compare(ctx context.Context, entities []*entity.Entity, t time.T
 	for i, e := range entities {
 		ids[i] = e.ID
 	}
-	scorer, err := m.Deriver.Scorer(ctx, ids, t, []time.Time{t})
+	standings, err := m.Deriver.Standings(ctx, ids, t)
 	if err != nil {
 		return Comparison{}, err
 	}
-	results := map[string][]*scoring.Standing{}
+	results := map[string][]*benchmark.Standing{}
 	entrants := map[string]int{}
+	definitions := map[string]benchmark.Definition{}
 	for i, id := range ids {
-		for _, standing := range scorer.Standings(id, t) {
+		for _, standing := range standings[id] {
 			entrants[standing.Benchmark]++
+			definitions[standing.Benchmark] = standing.Definition
 			if results[standing.Benchmark] == nil {
-				results[standing.Benchmark] = make([]*scoring.Standing, len(ids))
+				results[standing.Benchmark] = make([]*benchmark.Standing, len(ids))
 			}
 			results[standing.Benchmark][i] = &standing
 		}
@@ -57,7 +60,7 @@ func (m Market) Compare(ctx context.Context, entities []*entity.Entity, t time.T
 	c := Comparison{Entities: entities}
 	for _, name := range slices.Sorted(maps.Keys(results)) {
 		if entrants[name] > 1 {
-			c.Benchmarks = append(c.Benchmarks, SharedBenchmark{Name: name, Results: results[name]})
+			c.Benchmarks = append(c.Benchmarks, SharedBenchmark{Name: name, Definition: definitions[name], Results: results[name]})
 		}
 	}
 	for a := range entities {
@@ -70,12 +73,12 @@ func (m Market) Compare(ctx context.Context, entities []*entity.Entity, t time.T
 
 func (c Comparison) headToHead(a, b int) HeadToHead {
 	pair := HeadToHead{A: c.Entities[a], B: c.Entities[b]}
-	for _, benchmark := range c.Benchmarks {
-		switch first, second := benchmark.Results[a], benchmark.Results[b]; {
+	for _, shared := range c.Benchmarks {
+		switch first, second := shared.Results[a], shared.Results[b]; {
 		case first == nil || second == nil:
-		case first.Score > second.Score:
+		case first.Merit > second.Merit:
 			pair.WinsA++
-		case first.Score < second.Score:
+		case first.Merit < second.Merit:
 			pair.WinsB++
 		default:
 			pair.Ties++

@@ -16,6 +16,7 @@ import (
 	"assay/internal/platform/lease"
 	"assay/internal/store/clickhouse"
 	"assay/internal/store/generations"
+	"assay/scoring"
 )
 
 const (
@@ -163,6 +164,9 @@ func (r *Refresher) begin(ctx context.Context) (step, error) {
 			return step{}, err
 		}
 		r.history.reset(previous.HistoryUntil)
+		if previous.ScoreMethod != scoring.MethodVersion {
+			r.history.reset(fact.Earliest)
+		}
 	}
 	now, mark, err := s.DB.Watermark(ctx)
 	if err != nil {
@@ -174,7 +178,7 @@ func (r *Refresher) begin(ctx context.Context) (step, error) {
 	}
 	next := step{stored: clickhouse.Stored{After: previous.Watermark, UpTo: mark}, Generation: generations.Generation{
 		Number: max(previous.Number+1, uint64(now.UnixMicro())), Base: previous.Base, Origin: previous.Origin,
-		At: fact.Moment(r.clock.Now()), Watermark: mark,
+		At: fact.Moment(r.clock.Now()), Watermark: mark, ScoreMethod: scoring.MethodVersion,
 	}}
 	next.deriver.Store = s.ForComputation(ctx)
 	if next.newFacts, err = next.deriver.Store.Generations.NewFactsWithin(ctx, next.stored); err != nil {
@@ -183,6 +187,9 @@ func (r *Refresher) begin(ctx context.Context) (step, error) {
 	for _, added := range next.newFacts {
 		if next.EarliestNewFact == nil || added.Earliest.Before(*next.EarliestNewFact) {
 			next.EarliestNewFact = &added.Earliest
+		}
+		if added.OfBenchmarkDefinitions() {
+			r.history.rewind(added.Earliest)
 		}
 	}
 	return next, nil
@@ -226,6 +233,13 @@ func (r *Refresher) writeOrigin(ctx context.Context, next *step) error {
 	}
 	if _, err := r.dirtyEntities(ctx, next, generations.NewFacts.OfScoreInputs); err != nil {
 		return err
+	}
+	catalogue, err := next.deriver.Store.Facts.Benchmarks(ctx)
+	if err == nil {
+		err = r.deriver.Store.Generations.WriteCatalogue(ctx, catalogue)
+	}
+	if err != nil {
+		return fmt.Errorf("storing the benchmarks' definitions: %w", err)
 	}
 	return r.computeAll(ctx, next, func([]*entity.Entity) error { return nil })
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"assay/internal/domain/benchmark"
 	"assay/internal/domain/fact"
 	"assay/internal/figures/snapshot"
 	"assay/internal/store/facts"
@@ -28,10 +29,10 @@ func TestEachWatchedTableAloneKeepsTheFiguresAsAfresh(t *testing.T) {
 		fact.Listing{Entity: api, At: before, Source: fact.SourceReviewed},
 		fact.Listing{Entity: model, At: before, Source: fact.SourceImport})
 	var results []fact.BenchmarkResult
-	for _, benchmark := range []string{"a", "b", "c"} {
+	for _, name := range []string{"a", "b", "c"} {
 		results = append(results,
-			fact.BenchmarkResult{Entity: model, At: before, Benchmark: benchmark, Score: 0.6},
-			fact.BenchmarkResult{Entity: "model:v/rival", At: before, Benchmark: benchmark, Score: 0.5})
+			fact.BenchmarkResult{Entity: model, At: before, Benchmark: name, Score: 0.6},
+			fact.BenchmarkResult{Entity: "model:v/rival", At: before, Benchmark: name, Score: 0.5})
 	}
 	storetest.Insert(t, s, facts.BenchmarkResults, results...)
 	storers := map[string]func(at time.Time, n int){
@@ -79,6 +80,11 @@ func TestEachWatchedTableAloneKeepsTheFiguresAsAfresh(t *testing.T) {
 		"statement": func(at time.Time, n int) {
 			storetest.Insert(t, s, facts.Statements, fact.Statement{Entity: api, At: at, Topic: fact.TopicIdentity, State: fact.Stated, Values: []string{"none", "oauth"}[n : n+1]})
 		},
+		facts.BenchmarkDefinitionsFact: func(_ time.Time, n int) {
+			if n == 0 {
+				require.NoError(t, s.Facts.DefineBenchmarks(t.Context(), benchmark.Catalogue{"b": {Name: "b", Title: "B", Direction: benchmark.Lower}}))
+			}
+		},
 		"editorial": func(at time.Time, n int) {
 			require.NoError(t, s.Facts.SetEditorial(t.Context(), facts.Editorial{Owned: []fact.ID{server, model}[n : n+1]}, at))
 		},
@@ -91,7 +97,11 @@ func TestEachWatchedTableAloneKeepsTheFiguresAsAfresh(t *testing.T) {
 		w.clock.Advance(time.Second)
 		storers[name](w.clock.Now(), 0)
 		storers[name](w.clock.Now().Add(time.Minute), 1)
-		for _, when := range []string{name + " arrives", name + " falls due"} {
+		turns := []string{name + " arrives", name + " falls due"}
+		if name == facts.BenchmarkDefinitionsFact { // they hold for every moment
+			turns = turns[:1]
+		}
+		for _, when := range turns {
 			current := w.refresh()
 			w.requireAsAfresh(when, current)
 			require.NotEqual(t, shownAsJSON(t, last), shownAsJSON(t, current), "%s and changes nothing, so it tests nothing", when)

@@ -3,13 +3,21 @@ package rebalance
 import (
 	"slices"
 
+	"assay/internal/domain/entity"
 	"assay/internal/domain/fact"
 	"assay/internal/figures/market"
 	"assay/internal/figures/snapshot"
 	"assay/scoring"
 )
 
-func choose(then *snapshot.Snapshot, before []fact.Rebalance) []fact.Rebalance {
+// weekBefore is what a Monday is compared with.
+type weekBefore struct {
+	scored *snapshot.Snapshot
+	// published has that Monday's rebalances if they were logged under an earlier method. Their members are then the ones that leave.
+	published []fact.Rebalance
+}
+
+func choose(then *snapshot.Snapshot, before weekBefore) []fact.Rebalance {
 	var week []fact.Rebalance
 	for _, index := range scoring.Indexes() {
 		week = append(week, rebalanceOf(index, then, before))
@@ -17,27 +25,53 @@ func choose(then *snapshot.Snapshot, before []fact.Rebalance) []fact.Rebalance {
 	return week
 }
 
-func rebalanceOf(index scoring.Index, then *snapshot.Snapshot, before []fact.Rebalance) fact.Rebalance {
-	var eligible []scoring.Entrant
-	for e := range then.All() {
-		if market.Ranked(e) && index.Admits(scoring.Kind(e.Kind), e.Tags) {
-			eligible = append(eligible, scoring.Entrant{ID: string(e.ID), Score: *e.Scorecard.Value})
+func eligible(index scoring.Index, e *entity.Entity) bool {
+	return e.Status == fact.Active && index.Admits(scoring.Kind(e.Kind), e.Tags)
+}
+
+func membersOf(index scoring.Index, s *snapshot.Snapshot) []scoring.Entrant {
+	var entrants []scoring.Entrant
+	for e := range s.All() {
+		if market.Ranked(e) && eligible(index, e) {
+			entrants = append(entrants, scoring.Entrant{ID: string(e.ID), Score: *e.Scorecard.Value})
 		}
 	}
-	scoring.Rank(eligible)
-	members := eligible[:min(index.Size, len(eligible))]
-	r := fact.Rebalance{Index: index.ID, At: then.At, Revision: 1}
+	scoring.Rank(entrants)
+	return entrants[:min(index.Size, len(entrants))]
+}
+
+func rebalanceOf(index scoring.Index, then *snapshot.Snapshot, before weekBefore) fact.Rebalance {
+	members := membersOf(index, then)
+	r := fact.Rebalance{Index: index.ID, At: then.At, Revision: 1, Method: scoring.MethodVersion}
 	for _, member := range members {
 		r.Members = append(r.Members, member.ID)
 		r.Scores = append(r.Scores, member.Score)
 	}
-	var former []string
-	if i := slices.IndexFunc(before, func(r fact.Rebalance) bool { return r.Index == index.ID }); i >= 0 {
-		for _, id := range market.CurrentIDs(then, before[i].Members) {
-			former = append(former, string(id))
-		}
+	if len(members) == index.Size {
+		r.CutOff = &members[len(members)-1].Score
+	}
+	var recomputed []string
+	for _, member := range membersOf(index, before.scored) {
+		recomputed = append(recomputed, member.ID)
+	}
+	recomputed = currentIDs(then, recomputed)
+	former := recomputed
+	if published := ofIndex(before.published, index.ID); len(published) > 0 {
+		former = currentIDs(then, published[0].Members)
 	}
 	r.Came, r.Left = turnover(former, r.Members)
+	why := reasoner{index: index, now: then, before: before.scored, cutOff: r.CutOff}
+	for _, id := range slices.Concat(r.Came, r.Left) {
+		came := slices.Contains(r.Members, id)
+		r.Moves = append(r.Moves, why.move(fact.ID(id), came, came == slices.Contains(recomputed, id)))
+	}
 	r.Narrative = narrative(index, members, r.Came, r.Left)
 	return r
+}
+
+func currentIDs(s *snapshot.Snapshot, members []string) (ids []string) {
+	for _, id := range market.CurrentIDs(s, members) {
+		ids = append(ids, string(id))
+	}
+	return ids
 }

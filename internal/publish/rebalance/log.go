@@ -3,6 +3,7 @@ package rebalance
 
 import (
 	"context"
+	"reflect"
 	"slices"
 	"time"
 
@@ -157,7 +158,7 @@ func oneAtATime(ctx context.Context, work func() error) error {
 type chooser struct {
 	market market.Market
 	cutOff time.Time // from before its first read
-	last   []fact.Rebalance
+	last   *snapshot.Snapshot
 }
 
 // choose gives nothing for a Monday on which no entity had a score, unless evenIfEmpty.
@@ -166,15 +167,27 @@ func (c *chooser) choose(ctx context.Context, monday time.Time, evenIfEmpty bool
 	if err != nil || !evenIfEmpty && len(then.List([]snapshot.Condition{market.Ranked}, snapshot.Order{})) == 0 {
 		return nil, err
 	}
-	if before := monday.Add(-scoring.RebalanceEvery); len(c.last) == 0 || !c.last[0].At.Equal(before) {
-		earlier, err := c.market.ScoredAt(ctx, before)
-		if err != nil {
+	before := monday.Add(-scoring.RebalanceEvery)
+	earlier := weekBefore{scored: c.last}
+	if c.last == nil || !c.last.At.Equal(before) {
+		if earlier.scored, err = c.market.ScoredAt(ctx, before); err != nil {
 			return nil, err
 		}
-		c.last = choose(earlier, nil)
 	}
-	c.last = choose(then, c.last)
-	return c.last, nil
+	logged, err := c.market.Deriver.Store.Journal.Rebalances(ctx, before, before)
+	if err != nil {
+		return nil, err
+	}
+	if underEarlierMethod(logged) {
+		earlier.published = logged
+	}
+	c.last = then
+	return choose(then, earlier), nil
+}
+
+// underEarlierMethod tells whether a Monday's rebalances can no longer be computed again. They then stay as they were published.
+func underEarlierMethod(logged []fact.Rebalance) bool {
+	return slices.ContainsFunc(logged, func(r fact.Rebalance) bool { return r.Method != scoring.MethodVersion })
 }
 
 // log makes a Monday's log agree with the facts.
@@ -188,6 +201,9 @@ func (c *chooser) log(ctx context.Context, monday time.Time) (err error) {
 	logged, err := st.Journal.Rebalances(ctx, monday, monday)
 	if err != nil {
 		return err
+	}
+	if underEarlierMethod(logged) {
+		return st.Journal.SaveRebalanceCutOff(ctx, journal.RebalanceCutOff{Monday: monday, CutOff: c.cutOff})
 	}
 	week, err := c.choose(ctx, monday, len(logged) > 0)
 	if err != nil {
@@ -220,5 +236,12 @@ func revisionsOf(logged, week []fact.Rebalance) []fact.Rebalance {
 }
 
 func sameChoice(a, b fact.Rebalance) bool {
-	return slices.Equal(a.Members, b.Members) && slices.Equal(a.Scores, b.Scores) && slices.Equal(a.Came, b.Came) && slices.Equal(a.Left, b.Left)
+	return slices.Equal(a.Members, b.Members) && slices.Equal(a.Scores, b.Scores) && slices.Equal(a.Came, b.Came) && slices.Equal(a.Left, b.Left) &&
+		slices.EqualFunc(a.Moves, b.Moves, sameMove)
+}
+
+// sameMove leaves out the wording, which may differ between builds.
+func sameMove(a, b fact.IndexMove) bool {
+	a.Explanation = b.Explanation
+	return reflect.DeepEqual(a, b)
 }

@@ -24,6 +24,9 @@ func narrative(x scoring.Index, members []scoring.Entrant, came, left []string) 
 	if len(members) > 0 {
 		story = fmt.Sprintf("%s fills %d of %d places, led by %s at %.1f.", x.ID, len(members), x.Size, members[0].ID, members[0].Score)
 	}
+	if len(members) == x.Size {
+		story += fmt.Sprintf(" The cut-off is %.1f.", members[len(members)-1].Score)
+	}
 	if len(came)+len(left) == 0 {
 		return story + " Nothing changed."
 	}

@@ -97,7 +97,7 @@ func (c comparison) headlineOf(f, driver Figure) headline {
 	case "outages failed_checks":
 		return events(f, "%s failed %s checks", f.Key, f.outOf())
 	case "movers score":
-		text := fmt.Sprintf("The score of %s went from %s to %s, mostly through %s.", *f.Note, written(f.Previous), written(f.Value), driver.Metric)
+		text := fmt.Sprintf("The score of %s went from %s to %s. %s", *f.Note, written(f.Previous), written(f.Value), *driver.Note)
 		return headline{text, math.Log1p(math.Abs(*f.Value - *f.Previous))} // points are on one scale already
 	case "admissions admitted":
 		return events(f, "Newly admitted %s: %s", kind, written(f.Value))

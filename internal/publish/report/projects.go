@@ -34,7 +34,8 @@ func (s *weekFigures) addMovers(ctx context.Context) error {
 	for _, m := range moved[:min(len(moved), listed)] {
 		score := s.add(movers, string(m.Entity.ID), "score", m.Entity.Scorecard.Value, fullScore)
 		score.Previous, score.Note = &m.Before, &m.Entity.Name
-		s.add(movers, string(m.Entity.ID), m.Driver.Signal, m.Driver.After, nil).Previous = m.Driver.Before
+		driver := s.add(movers, string(m.Entity.ID), m.Driver.Signal, m.Driver.After, nil)
+		driver.Previous, driver.Note = m.Driver.Before, &m.Driver.Explanation
 	}
 	return err
 }

@@ -13,6 +13,7 @@ import (
 	"assay/internal/store/clickhouse"
 	"assay/internal/store/generations"
 	"assay/internal/store/journal"
+	"assay/scoring"
 )
 
 // revisionGap is how long after a revision a slight change waits for the next.
@@ -73,6 +74,12 @@ func (p *Publisher) publish(ctx context.Context, c *computer, week Week, cutOff 
 	if err != nil {
 		return nil, false, err
 	}
+	// A new method of scoring is no reason to revise. Only late facts are.
+	if last != nil && last.ScoreMethod != scoring.MethodVersion {
+		if err := p.checkSettled(ctx, week, last.CutOff); !errors.Is(err, ErrUnsettled) {
+			return last, false, err
+		}
+	}
 	content, err := c.content(ctx, week)
 	if err == nil {
 		err = p.checkSettled(ctx, week, cutOff.Watermark)
@@ -81,7 +88,7 @@ func (p *Publisher) publish(ctx context.Context, c *computer, week Week, cutOff 
 		return last, false, err
 	}
 	next := Report{
-		Week: week.String(), Revision: 1, MethodVersion: MethodVersion, Start: week.Start, End: week.End(),
+		Week: week.String(), Revision: 1, MethodVersion: MethodVersion, ScoreMethod: scoring.MethodVersion, Start: week.Start, End: week.End(),
 		PublishedAt: fact.Moment(clock.Now()), CutOff: cutOff.Watermark.UTC(), Simulated: p.Simulated, Content: *content,
 	}
 	if last != nil {

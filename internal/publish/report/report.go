@@ -10,6 +10,7 @@ import (
 
 	"assay/internal/domain/fact"
 	"assay/internal/store/journal"
+	"assay/scoring"
 )
 
 // MethodVersion names the rules by which a report is computed.
@@ -20,6 +21,7 @@ type Report struct {
 	Week          string    `json:"week"`
 	Revision      uint32    `json:"revision"`
 	MethodVersion string    `json:"methodVersion"`
+	ScoreMethod   string    `json:"scoreMethod"`
 	Start         time.Time `json:"start"`
 	End           time.Time `json:"end"`
 	PublishedAt   time.Time `json:"publishedAt"`
@@ -110,6 +112,7 @@ func List(ctx context.Context, s Store, q journal.WeekQuery, limit int) ([]Repor
 	stored, err := s.Reports(ctx, q, limit)
 	reports := make([]Report, len(stored))
 	for i := 0; i < len(stored) && err == nil; i++ {
+		reports[i].ScoreMethod = scoring.FirstMethodVersion // unless it names one
 		err = json.Unmarshal([]byte(stored[i].Document), &reports[i])
 	}
 	return reports, err

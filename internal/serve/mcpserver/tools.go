@@ -29,6 +29,7 @@ func (t *toolbox) addAll() {
 			"Keep the digest when you approve a server, and pass it to verify later."))
 	add[compareInput](t, reads("compare", "Compare",
 		"Two to ten entities side by side: scores and pillars with head-to-head wins on shared benchmarks, or checks and prices."))
+	add[leaderboardInput](t, reads("leaderboard", "Best models and agents", leaderboardDescription))
 	add[changesInput](t, reads("changes", "Follow changes",
 		"What changed: additions, services that began to fail or pass, payment terms, tools, documents, flags, scores and indexes. "+
 			"Without a cursor it gives the latest changes. Pass the reply's cursor next time to miss nothing."))
@@ -49,7 +50,7 @@ const (
 		id kind status untrustedName: name untrustedDescription: description referral usdPerMillionTokens
 		score { value rank } price { amount unit per usd source network { name } } service { endpoint networks }
 		availability { health lastCheckedAt passRate passRateLowerBound latencyP95Ms limitedEvidence } }`
-	pillarFields = ` fragment pillars on Entity { score { pillars { pillar weight value } flags { rule reason } } }`
+	pillarFields = ` fragment pillars on Entity { rating { value low high benchmarks } score { coverage pillars { pillar weight value } flags { rule reason } } }`
 	usualResults = 10
 )
 

@@ -34,6 +34,7 @@ func Load(ctx context.Context, s *store.Store, now time.Time) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return write(ctx, s, facts.Listings, listings(began)) })
 	group.Go(func() error { return write(ctx, s, facts.Schedules, schedules(began)) })
+	group.Go(func() error { return s.Facts.DefineBenchmarks(ctx, benchmarks) })
 	group.Go(func() error { return write(ctx, s, facts.BenchmarkResults, benchmarkResults(began)) })
 	group.Go(func() error { return loadSpan(ctx, s, began, now) })
 	if err := group.Wait(); err != nil {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"assay/internal/domain/benchmark"
 	"assay/internal/domain/fact"
 	"assay/scoring"
 )
@@ -126,14 +127,27 @@ func (p project) value(signal scoring.Signal, dayNumber int64) (value float64, r
 	}
 }
 
+// benchmarks has two in each of its categories, as a category's rating needs.
+var benchmarks = func() benchmark.Catalogue {
+	catalogue := benchmark.Catalogue{}
+	for subject, category := range map[string]benchmark.Category{
+		"code": "CODING", "repairs": "CODING", "maths": "MATH", "proofs": "MATH", "reading": "REASONING", "puzzles": "REASONING",
+		"tools": "AGENTIC", "errands": "AGENTIC", "vision": "MULTIMODAL", "video": "MULTIMODAL",
+	} {
+		name := "simulated-" + subject
+		catalogue[name] = benchmark.Definition{Name: name, Title: "Simulated " + subject, Unit: "percent", Direction: benchmark.Higher, Category: category}
+	}
+	return catalogue
+}()
+
 func benchmarkResults(began time.Time) iter.Seq[fact.BenchmarkResult] {
 	return func(yield func(fact.BenchmarkResult) bool) {
 		for _, p := range projects {
-			for _, benchmark := range []string{"simulated-code", "simulated-maths", "simulated-reading", "simulated-tools", "simulated-vision"} {
-				roll := seededRand(string(p.id)+benchmark, 0)
+			for _, definition := range benchmarks.Definitions() {
+				roll := seededRand(string(p.id)+definition.Name, 0)
 				score := math.Round(min(99, max(5, 55+12*math.Log(p.renown)+8*roll.NormFloat64()))*10) / 10
 				if p.id.Kind() == fact.FoundationModel && roll.Float64() < 0.8 &&
-					!yield(fact.BenchmarkResult{Entity: p.id, At: began, Benchmark: benchmark, Source: Tag, Score: score}) {
+					!yield(fact.BenchmarkResult{Entity: p.id, At: began, Benchmark: definition.Name, Source: Tag, Score: score}) {
 					return
 				}
 			}

@@ -12,6 +12,7 @@ func AnalystViews() []string {
 	return []string{
 		"entities", "scores", "score_contributions", "score_history", "scores_as_of", "windows", "windows_as_of", "prices", "offers",
 		"services", "entity_links", "entity_tasks", "sign_in_needs", "models", "benchmark_percentiles", "unmatched_benchmarks", "connection_checks", "corrections",
+		"leaderboard", "benchmark_definitions", "index_moves",
 		"probes", "schedules", "readings", "benchmark_results", "evidence", "document_changes", "payment_terms", "registry_usage",
 		"tools", "tool_changes",
 		"source_runs", "index_members", "changes", "report_figures",

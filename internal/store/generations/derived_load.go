@@ -123,8 +123,9 @@ func (l *loader) readScores(ctx context.Context) (map[uint64]*entity.Scorecard, 
 		if err := rows.Scan(fields...); err != nil {
 			return err
 		}
-		cards[clickhouse.HashOf(stored.id)] = stored.scorecard()
-		return nil
+		card, err := stored.scorecard()
+		cards[clickhouse.HashOf(stored.id)] = card
+		return err
 	})
 	return cards, err
 }

@@ -15,6 +15,7 @@ type Generation struct {
 	Watermark       time.Time  // it includes every fact stored up to here
 	EarliestNewFact *time.Time // the earliest date of the facts new in it
 	HistoryUntil    time.Time  // score history is complete and current before this
+	ScoreMethod     string     // of its scores, and of that history
 }
 
 var generationColumns = []clickhouse.Column[Generation]{
@@ -25,6 +26,7 @@ var generationColumns = []clickhouse.Column[Generation]{
 	clickhouse.Field("watermark", func(g *Generation) *time.Time { return &g.Watermark }),
 	clickhouse.Field("earliest_news", func(g *Generation) **time.Time { return &g.EarliestNewFact }),
 	clickhouse.Field("history_until", func(g *Generation) *time.Time { return &g.HistoryUntil }),
+	clickhouse.Field("score_method", func(g *Generation) *string { return &g.ScoreMethod }),
 }
 
 // findGeneration gives the first that the rest of a SELECT picks, or the zero Generation.

@@ -22,6 +22,9 @@ type NewFacts struct {
 // OfProbes tells whether the rollup is affected.
 func (a NewFacts) OfProbes() bool { return a.FactType == facts.Probes.FactType }
 
+// OfBenchmarkDefinitions tells whether every past rating can be affected.
+func (a NewFacts) OfBenchmarkDefinitions() bool { return a.FactType == facts.BenchmarkDefinitionsFact }
+
 // OfScoreInputs tells whether past scores or ranks can be affected.
 func (a NewFacts) OfScoreInputs() bool {
 	return slices.Contains([]string{facts.Readings.FactType, facts.BenchmarkResults.FactType, facts.Aliases.FactType, facts.Listings.FactType}, a.FactType)

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/ClickHouse/clickhouse-go/v2/ext"
 	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
 
 	"assay/internal/domain/fact"
@@ -87,63 +86,20 @@ func unpackReadings(packed []byte) []scoring.Reading {
 	return series
 }
 
-// BenchmarkDates lists in rising order the dates, up to t, of all results on the benchmarks that the ids
-// have entered. Between two of them no percentile of theirs changes.
-func (s Store) BenchmarkDates(ctx context.Context, ids []fact.ID, t time.Time) ([]time.Time, error) {
-	return clickhouse.SelectAll(ctx, s.db, clickhouse.Query{
-		SQL: `SELECT DISTINCT at FROM benchmark_facts
-			WHERE at <= {t:DateTime64(3, 'UTC')} AND benchmark IN (SELECT benchmark FROM benchmark_facts WHERE entity_hash IN scope)
-			ORDER BY at`,
+// LastReading is the date of an id's newest reading of a signal.
+type LastReading struct {
+	Entity fact.ID
+	Signal string
+	At     time.Time
+}
+
+// LastReadings gives those of the ids up to t, however old.
+func (s Store) LastReadings(ctx context.Context, ids []fact.ID, t time.Time) (last []LastReading, err error) {
+	err = facts.Readings.EachInForce(ctx, s.db, clickhouse.Query{
+		SQL: `SELECT any(entity), signal, max(at) FROM readings_in_force
+			WHERE entity_hash IN scope AND at <= {t:DateTime64(3, 'UTC')} GROUP BY entity_hash, signal`,
 		Args:  clickhouse.Args{"t": t},
 		Scope: clickhouse.Within(ids),
-	}, func(at *time.Time) []any { return []any{at} })
-}
-
-// DatedStanding is an entity's standing on a benchmark at a moment.
-type DatedStanding struct {
-	Entity fact.ID
-	Moment time.Time
-	scoring.Standing
-}
-
-// Standings computes the ids' percentiles among all entrants at each moment, ordered by benchmark.
-// The results of each alias's Entity count for its Target.
-func (s Store) Standings(ctx context.Context, ids []fact.ID, aliases []fact.Alias, moments []time.Time) ([]DatedStanding, error) {
-	renames, err := clickhouse.Sendable("renames", aliases, []clickhouse.Column[fact.Alias]{
-		clickhouse.Col("entity", func(a *fact.Alias) string { return string(a.Entity) }),
-		clickhouse.Col("target", func(a *fact.Alias) string { return string(a.Target) }),
-	})
-	if err != nil {
-		return nil, err
-	}
-	var standings []DatedStanding
-	err = s.db.Each(ctx, clickhouse.Query{
-		SQL: `
-			SELECT id, fromUnixTimestamp64Milli(moment, 'UTC'), benchmark, best.3, best.4, best.1, best.2,
-				entrants, 100 * lower / nullIf(entrants - 1, 0)
-			FROM (
-				SELECT *, count() OVER (PARTITION BY moment, benchmark) AS entrants,
-					rank() OVER (PARTITION BY moment, benchmark ORDER BY best.2) - 1 AS lower
-				FROM (
-					SELECT moment, id, benchmark, max((at, score, CAST(source, 'String'), variant)) AS best
-					FROM (
-						SELECT if(target = '', entity, target) AS id, benchmark, at, score, source, variant
-						FROM benchmarks_in_force AS results LEFT JOIN renames USING (entity))
-					ARRAY JOIN {moments:Array(Int64)} AS moment
-					WHERE toUnixTimestamp64Milli(at) <= moment
-					GROUP BY moment, id, benchmark))
-			WHERE sipHash64(id) IN scope
-			ORDER BY benchmark`,
-		Args:   clickhouse.Args{"moments": clickhouse.Millis(moments)},
-		Scope:  clickhouse.Within(ids),
-		Tables: []*ext.Table{renames},
-	}, func(rows driver.Rows) error {
-		var d DatedStanding
-		var entrants uint64
-		err := rows.Scan((*string)(&d.Entity), &d.Moment, &d.Benchmark, &d.Source, &d.Variant, &d.At, &d.Score, &entrants, &d.Percentile)
-		d.Entrants = int(entrants)
-		standings = append(standings, d)
-		return err
-	})
-	return standings, err
+	}, clickhouse.Collect(&last, func(r *LastReading) []any { return []any{(*string)(&r.Entity), &r.Signal, &r.At} }))
+	return last, err
 }

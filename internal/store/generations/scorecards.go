@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"assay/internal/domain/benchmark"
 	"assay/internal/domain/entity"
 	"assay/internal/domain/fact"
 	"assay/internal/store/clickhouse"
@@ -17,6 +18,7 @@ import (
 func scoreColumns[T any](scoreOf func(*T) *scoring.Score) []clickhouse.Column[T] {
 	columns := []clickhouse.Column[T]{
 		clickhouse.Col("score", func(row *T) *float64 { return scoreOf(row).Value }),
+		clickhouse.Col("coverage", func(row *T) float64 { return scoreOf(row).Coverage() }),
 		clickhouse.Col("flag_rules", func(row *T) []string {
 			return clickhouse.Mapped(scoreOf(row).Flags, func(f scoring.Flag) string { return f.Rule })
 		}),
@@ -77,10 +79,31 @@ func unpackParts(names string, numbers []byte) map[scoring.Pillar][]scoring.Cont
 	return byPillar
 }
 
+type storedRating struct {
+	Category benchmark.Category `json:"category"`
+	scoring.Rating
+}
+
+// ratingsText is empty for an entity without a rating, as most are.
+func ratingsText(e *entity.Entity) string {
+	var ratings []storedRating
+	for _, category := range benchmark.Rated {
+		if rating := e.RatingIn(category); rating != nil {
+			ratings = append(ratings, storedRating{category, *rating})
+		}
+	}
+	if ratings == nil {
+		return ""
+	}
+	return clickhouse.QuickJSONText(&ratings)
+}
+
 var scorecardColumns = append(scoreColumns(func(e *entity.Entity) *scoring.Score { return &e.Scorecard.Score }),
 	idColumn,
 	clickhouse.Col("part_names", partNames),
 	clickhouse.Col("part_numbers", partNumbers),
+	clickhouse.Col("ratings", ratingsText),
+	clickhouse.Col("usd_per_million_tokens", (*entity.Entity).TokenPrice),
 	clickhouse.Col("flag_reasons", func(e *entity.Entity) []string {
 		return clickhouse.Mapped(e.Scorecard.Flags, func(f scoring.Flag) string { return f.Reason })
 	}),
@@ -90,28 +113,37 @@ var scorecardColumns = append(scoreColumns(func(e *entity.Entity) *scoring.Score
 	clickhouse.Col("ranked_week_before", func(e *entity.Entity) bool { return e.Scorecard.Before[entity.Week].Active }),
 )
 
-const storedScorecardColumns = `entity, part_names, part_numbers, flag_rules, flag_reasons,
+const storedScorecardColumns = `entity, part_names, part_numbers, ratings, flag_rules, flag_reasons,
 	score_day_before, ranked_day_before, score_week_before, ranked_week_before`
 
 type storedScorecard struct {
 	id                     fact.ID
 	names                  string
-	numbers                []byte
+	numbers, ratings       []byte
 	flagRules, flagReasons []string
 	before                 [len(entity.Periods)]entity.PastScore
 }
 
 func (s *storedScorecard) fields() []any {
 	day, week := &s.before[entity.Day], &s.before[entity.Week]
-	return []any{(*string)(&s.id), &s.names, &s.numbers, &s.flagRules, &s.flagReasons, &day.Value, &day.Active, &week.Value, &week.Active}
+	return []any{(*string)(&s.id), &s.names, &s.numbers, &s.ratings, &s.flagRules, &s.flagReasons, &day.Value, &day.Active, &week.Value, &week.Active}
 }
 
-func (s *storedScorecard) scorecard() *entity.Scorecard {
+func (s *storedScorecard) scorecard() (*entity.Scorecard, error) {
 	var flags []scoring.Flag
 	for _, rule := range scoring.FlagRules() {
 		if i := slices.Index(s.flagRules, rule.Name); i >= 0 {
 			flags = append(flags, scoring.Flag{Rule: rule.Name, Reason: s.flagReasons[i], Excludes: rule.Excludes})
 		}
 	}
-	return &entity.Scorecard{Score: scoring.Assemble(scoring.Kind(s.id.Kind()), unpackParts(s.names, s.numbers), flags), Before: s.before}
+	card := &entity.Scorecard{Score: scoring.Assemble(scoring.Kind(s.id.Kind()), unpackParts(s.names, s.numbers), flags), Before: s.before}
+	if len(s.ratings) == 0 {
+		return card, nil
+	}
+	var ratings []storedRating
+	err := clickhouse.JSONInto(&ratings).UnmarshalBinary(s.ratings)
+	for i := range ratings {
+		card.SetRating(ratings[i].Category, &ratings[i].Rating)
+	}
+	return card, err
 }

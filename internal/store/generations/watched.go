@@ -57,6 +57,7 @@ var watchedTables = []watchedTable{
 	{fact: facts.ToolListings.FactType, table: facts.ToolListings.RawTable, recomputeOffsets: atOnce, inForce: facts.ToolListings.InForce},
 	{fact: facts.DocumentChecks.FactType, table: facts.DocumentChecks.RawTable, recomputeOffsets: atOnce},
 	{fact: facts.Statements.FactType, table: facts.Statements.RawTable, recomputeOffsets: atOnce},
+	{fact: facts.BenchmarkDefinitionsFact, table: facts.BenchmarkDefinitionsTable, reach: ReachesAll, recomputeOffsets: atOnce},
 	{fact: "editorial", table: "editorial_facts", reach: ReachesAll, recomputeOffsets: atOnce},
 }
 

@@ -21,6 +21,9 @@ var rebalanceColumns = []clickhouse.Column[fact.Rebalance]{
 	clickhouse.Col("came", func(r *fact.Rebalance) []string { return r.Came }),
 	clickhouse.Col("went", func(r *fact.Rebalance) []string { return r.Left }),
 	clickhouse.Col("narrative", func(r *fact.Rebalance) string { return r.Narrative }),
+	clickhouse.Col("method_version", func(r *fact.Rebalance) string { return r.Method }),
+	clickhouse.Col("cut_off_score", func(r *fact.Rebalance) *float64 { return r.CutOff }),
+	clickhouse.Col("moves", func(r *fact.Rebalance) string { return clickhouse.JSONText(r.Moves) }),
 }
 
 // LogRebalances stores revisions. The first stored under a number stands.
@@ -51,7 +54,7 @@ func (s Store) rebalancesBy(ctx context.Context, from, to time.Time, key string)
 			ORDER BY at, index_id, earlier_revisions DESC, stored_at LIMIT 1 BY ` + key,
 		Args: clickhouse.Args{"from": fact.Moment(from), "to": fact.Moment(to)},
 	}, func(r *row) []any {
-		return []any{&r.Index, &r.At, &r.earlier, &r.Members, &r.Scores, &r.Came, &r.Left, &r.Narrative}
+		return []any{&r.Index, &r.At, &r.earlier, &r.Members, &r.Scores, &r.Came, &r.Left, &r.Narrative, &r.Method, &r.CutOff, clickhouse.JSONInto(&r.Moves)}
 	})
 	return clickhouse.Mapped(rows, func(r row) fact.Rebalance {
 		r.Revision = int(r.earlier) + 1
@@ -88,8 +91,9 @@ func (s Store) RebalanceOutdated(ctx context.Context, c RebalanceCutOff) (bool, 
 		return `SELECT DISTINCT substringIndex(entity, ':', 1) FROM ` + table + late
 	}
 	tables := []string{facts.Readings.RawTable, facts.BenchmarkResults.RawTable, facts.Aliases.RawTable, facts.Listings.RawTable, "correction_facts"}
+	sources := append(clickhouse.Mapped(tables, prefixesIn), `SELECT 'model' FROM `+facts.BenchmarkDefinitionsTable+late)
 	prefixes, err := clickhouse.SelectAll(ctx, s.db, clickhouse.Query{
-		SQL:  strings.Join(clickhouse.Mapped(tables, prefixesIn), "\nUNION ALL "),
+		SQL:  strings.Join(sources, "\nUNION ALL "),
 		Args: clickhouse.Args{"cut_off": c.CutOff.UnixMilli(), "monday": c.Monday},
 	}, func(prefix *fact.ID) []any { return []any{(*string)(prefix)} })
 	return slices.ContainsFunc(prefixes, func(prefix fact.ID) bool { return prefix.Kind().Scored() }), err
