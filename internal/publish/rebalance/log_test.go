@@ -14,6 +14,7 @@ import (
 	"assay/internal/store/clickhouse"
 	"assay/internal/store/facts"
 	"assay/internal/testkit/storetest"
+	"assay/scoring"
 )
 
 func summaries(log []fact.Rebalance) []string {
@@ -68,7 +69,7 @@ func TestRebuildMendsAWrongRebalance(t *testing.T) {
 	f.listed("app:a", monday.Add(-day), 1)
 	storetest.Settle(t, f.store)
 	f.tape(monday)
-	wrong := fact.Rebalance{Index: "TAPE-100", At: monday, Revision: 2, Members: []string{"app:z"}, Scores: []float64{1}}
+	wrong := fact.Rebalance{Index: "TAPE-100", At: monday, Method: scoring.MethodVersion, Revision: 2, Members: []string{"app:z"}, Scores: []float64{1}}
 	require.NoError(t, f.store.Journal.LogRebalances(t.Context(), []fact.Rebalance{wrong}))
 	require.NoError(t, f.Rebuild(t.Context()))
 	require.Equal(t, []string{"Jun 15 #3 [app:a] +[app:a] -[]"}, summaries([]fact.Rebalance{*f.tape(monday).Chosen}))
@@ -77,7 +78,7 @@ func TestRebuildMendsAWrongRebalance(t *testing.T) {
 func TestARebalanceLoggedWithoutACutOffIsExamined(t *testing.T) {
 	f := newFixture(t, monday.Add(time.Hour))
 	f.listed("app:a", monday.Add(-day), 1)
-	require.NoError(t, f.store.Journal.LogRebalances(t.Context(), []fact.Rebalance{{Index: "TAPE-100", At: monday}}))
+	require.NoError(t, f.store.Journal.LogRebalances(t.Context(), []fact.Rebalance{{Index: "TAPE-100", At: monday, Method: scoring.MethodVersion}}))
 	require.True(t, f.revise())
 	require.Equal(t, []string{"Jun 15 #2 [app:a] +[app:a] -[]"}, summaries([]fact.Rebalance{*f.tape(monday).Chosen}))
 	require.False(t, f.revise())
