@@ -4,6 +4,7 @@ package generated
 
 import (
 	"assay/graph/model"
+	"assay/internal/domain/benchmark"
 	"assay/internal/domain/candidate"
 	"assay/internal/domain/fact"
 	"assay/internal/figures/market"
@@ -94,10 +95,19 @@ type ComplexityRoot struct {
 		Reason func(childComplexity int) int
 	}
 
+	Benchmark struct {
+		Direction     func(childComplexity int) int
+		KnownCategory func(childComplexity int) int
+		KnownUnit     func(childComplexity int) int
+		Name          func(childComplexity int) int
+		Title         func(childComplexity int) int
+	}
+
 	BenchmarkResult struct {
 		At          func(childComplexity int) int
 		Attribution func(childComplexity int) int
 		Benchmark   func(childComplexity int) int
+		Definition  func(childComplexity int) int
 		Entrants    func(childComplexity int) int
 		Percentile  func(childComplexity int) int
 		Score       func(childComplexity int) int
@@ -122,6 +132,13 @@ type ComplexityRoot struct {
 		Nodes      func(childComplexity int) int
 		PageInfo   func(childComplexity int) int
 		TotalCount func(childComplexity int) int
+	}
+
+	CategoryRating struct {
+		Category func(childComplexity int) int
+		OutOf    func(childComplexity int) int
+		Rank     func(childComplexity int) int
+		Rating   func(childComplexity int) int
 	}
 
 	Cell struct {
@@ -312,10 +329,13 @@ type ComplexityRoot struct {
 	}
 
 	Driver struct {
-		After  func(childComplexity int) int
-		Before func(childComplexity int) int
-		Effect func(childComplexity int) int
-		Signal func(childComplexity int) int
+		After       func(childComplexity int) int
+		Before      func(childComplexity int) int
+		Cause       func(childComplexity int) int
+		Effect      func(childComplexity int) int
+		Explanation func(childComplexity int) int
+		Pillar      func(childComplexity int) int
+		Signal      func(childComplexity int) int
 	}
 
 	Entity struct {
@@ -342,6 +362,8 @@ type ComplexityRoot struct {
 		Price               func(childComplexity int, networks []string) int
 		ProbeSeries         func(childComplexity int, step *model.Step, from *time.Time, to *time.Time) int
 		Provider            func(childComplexity int) int
+		Rating              func(childComplexity int, category *benchmark.Category) int
+		Ratings             func(childComplexity int) int
 		Referral            func(childComplexity int) int
 		Reviewed            func(childComplexity int) int
 		ReviewedListing     func(childComplexity int) int
@@ -404,6 +426,15 @@ type ComplexityRoot struct {
 		Nodes      func(childComplexity int) int
 		PageInfo   func(childComplexity int) int
 		TotalCount func(childComplexity int) int
+	}
+
+	ExpiredReadings struct {
+		EndedAt   func(childComplexity int) int
+		Entities  func(childComplexity int) int
+		ExpiredAt func(childComplexity int) int
+		Kind      func(childComplexity int) int
+		Notice    func(childComplexity int) int
+		StillRead func(childComplexity int) int
 	}
 
 	Explanation struct {
@@ -503,6 +534,15 @@ type ComplexityRoot struct {
 		Weight func(childComplexity int) int
 	}
 
+	IndexMove struct {
+		Came        func(childComplexity int) int
+		Entity      func(childComplexity int) int
+		Explanation func(childComplexity int) int
+		Reason      func(childComplexity int) int
+		Score       func(childComplexity int) int
+		ScoreBefore func(childComplexity int) int
+	}
+
 	IndexPoint struct {
 		At     func(childComplexity int) int
 		Change func(childComplexity int) int
@@ -534,6 +574,21 @@ type ComplexityRoot struct {
 		Kind       func(childComplexity int) int
 		Passed24h  func(childComplexity int) int
 		Services   func(childComplexity int) int
+	}
+
+	Leaderboard struct {
+		AsOf       func(childComplexity int) int
+		Hint       func(childComplexity int) int
+		Nodes      func(childComplexity int) int
+		PageInfo   func(childComplexity int) int
+		TotalCount func(childComplexity int) int
+	}
+
+	LeaderboardPlace struct {
+		Entity          func(childComplexity int) int
+		OnPriceFrontier func(childComplexity int) int
+		Rank            func(childComplexity int) int
+		Rating          func(childComplexity int) int
 	}
 
 	Methodology struct {
@@ -714,6 +769,7 @@ type ComplexityRoot struct {
 
 	Query struct {
 		Alternatives        func(childComplexity int, id string, orderBy *model.Measurement, filter *model.EntityFilter, first *int) int
+		Benchmarks          func(childComplexity int, category *benchmark.Category) int
 		Candidate           func(childComplexity int, id string, asOf *time.Time) int
 		Candidates          func(childComplexity int, verdict *candidate.Verdict, first *int, after *string, asOf *time.Time) int
 		ChangeGroups        func(childComplexity int, types []fact.ChangeType, by []model.Grouping, filter *model.EntityFilter, from *time.Time, to *time.Time, step *model.Step, first *int, after *string, asOf *time.Time) int
@@ -727,11 +783,13 @@ type ComplexityRoot struct {
 		Entities            func(childComplexity int, filter *model.EntityFilter, orderBy *model.EntityOrder, reverse *bool, first *int, after *string, asOf *time.Time) int
 		EntitiesByID        func(childComplexity int, ids []string, asOf *time.Time) int
 		Entity              func(childComplexity int, id string, asOf *time.Time) int
+		ExpiredReadings     func(childComplexity int, kind *fact.Kind, asOf *time.Time) int
 		Feedback            func(childComplexity int, day *string, kinds []fact.FeedbackKind, first *int, offset *int) int
 		FeedbackDigest      func(childComplexity int, day *string) int
 		FeedbackTotals      func(childComplexity int, days *int) int
 		Index               func(childComplexity int, id string, asOf *time.Time) int
 		Indexes             func(childComplexity int, asOf *time.Time) int
+		Leaderboard         func(childComplexity int, kind *fact.Kind, category *benchmark.Category, filter *model.EntityFilter, first *int, after *string, asOf *time.Time) int
 		Methodology         func(childComplexity int) int
 		Movers              func(childComplexity int, kind *fact.Kind, over *model.Period, direction *market.Direction, first *int, asOf *time.Time) int
 		Networks            func(childComplexity int) int
@@ -757,11 +815,23 @@ type ComplexityRoot struct {
 		WhatIf              func(childComplexity int, kind fact.Kind, weights []model.PillarWeightInput, first *int, asOf *time.Time) int
 	}
 
+	Rating struct {
+		At         func(childComplexity int) int
+		Benchmarks func(childComplexity int) int
+		GroupSize  func(childComplexity int) int
+		High       func(childComplexity int) int
+		Low        func(childComplexity int) int
+		Value      func(childComplexity int) int
+	}
+
 	Rebalance struct {
 		At        func(childComplexity int) int
 		Came      func(childComplexity int) int
+		CutOff    func(childComplexity int) int
 		Left      func(childComplexity int) int
 		Members   func(childComplexity int) int
+		Method    func(childComplexity int) int
+		Moves     func(childComplexity int) int
 		Narrative func(childComplexity int) int
 		Revision  func(childComplexity int) int
 	}
@@ -792,6 +862,7 @@ type ComplexityRoot struct {
 		MethodVersion func(childComplexity int) int
 		PublishedAt   func(childComplexity int) int
 		Revision      func(childComplexity int) int
+		ScoreMethod   func(childComplexity int) int
 		Start         func(childComplexity int) int
 		Week          func(childComplexity int) int
 	}
@@ -836,6 +907,7 @@ type ComplexityRoot struct {
 	Score struct {
 		Change                 func(childComplexity int, over model.Period) int
 		ComparableWithin       func(childComplexity int) int
+		Coverage               func(childComplexity int) int
 		Flags                  func(childComplexity int) int
 		ManipulationResistance func(childComplexity int) int
 		MethodVersion          func(childComplexity int) int
@@ -882,8 +954,9 @@ type ComplexityRoot struct {
 	}
 
 	SharedBenchmark struct {
-		Name    func(childComplexity int) int
-		Results func(childComplexity int) int
+		Definition func(childComplexity int) int
+		Name       func(childComplexity int) int
+		Results    func(childComplexity int) int
 	}
 
 	SignalDefinition struct {
@@ -1333,6 +1406,37 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 
 		return e.ComplexityRoot.AxisScore.Reason(childComplexity), true
 
+	case "Benchmark.direction":
+		if e.ComplexityRoot.Benchmark.Direction == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Benchmark.Direction(childComplexity), true
+	case "Benchmark.category":
+		if e.ComplexityRoot.Benchmark.KnownCategory == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Benchmark.KnownCategory(childComplexity), true
+	case "Benchmark.unit":
+		if e.ComplexityRoot.Benchmark.KnownUnit == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Benchmark.KnownUnit(childComplexity), true
+	case "Benchmark.name":
+		if e.ComplexityRoot.Benchmark.Name == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Benchmark.Name(childComplexity), true
+	case "Benchmark.title":
+		if e.ComplexityRoot.Benchmark.Title == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Benchmark.Title(childComplexity), true
+
 	case "BenchmarkResult.observedAt":
 		if e.ComplexityRoot.BenchmarkResult.At == nil {
 			break
@@ -1351,6 +1455,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.BenchmarkResult.Benchmark(childComplexity), true
+	case "BenchmarkResult.definition":
+		if e.ComplexityRoot.BenchmarkResult.Definition == nil {
+			break
+		}
+
+		return e.ComplexityRoot.BenchmarkResult.Definition(childComplexity), true
 	case "BenchmarkResult.entrants":
 		if e.ComplexityRoot.BenchmarkResult.Entrants == nil {
 			break
@@ -1461,6 +1571,31 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.CandidateConnection.TotalCount(childComplexity), true
+
+	case "CategoryRating.category":
+		if e.ComplexityRoot.CategoryRating.Category == nil {
+			break
+		}
+
+		return e.ComplexityRoot.CategoryRating.Category(childComplexity), true
+	case "CategoryRating.outOf":
+		if e.ComplexityRoot.CategoryRating.OutOf == nil {
+			break
+		}
+
+		return e.ComplexityRoot.CategoryRating.OutOf(childComplexity), true
+	case "CategoryRating.rank":
+		if e.ComplexityRoot.CategoryRating.Rank == nil {
+			break
+		}
+
+		return e.ComplexityRoot.CategoryRating.Rank(childComplexity), true
+	case "CategoryRating.rating":
+		if e.ComplexityRoot.CategoryRating.Rating == nil {
+			break
+		}
+
+		return e.ComplexityRoot.CategoryRating.Rating(childComplexity), true
 
 	case "Cell.column":
 		if e.ComplexityRoot.Cell.Column == nil {
@@ -2210,12 +2345,30 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Driver.Before(childComplexity), true
+	case "Driver.cause":
+		if e.ComplexityRoot.Driver.Cause == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Driver.Cause(childComplexity), true
 	case "Driver.effect":
 		if e.ComplexityRoot.Driver.Effect == nil {
 			break
 		}
 
 		return e.ComplexityRoot.Driver.Effect(childComplexity), true
+	case "Driver.explanation":
+		if e.ComplexityRoot.Driver.Explanation == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Driver.Explanation(childComplexity), true
+	case "Driver.pillar":
+		if e.ComplexityRoot.Driver.Pillar == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Driver.Pillar(childComplexity), true
 	case "Driver.signal":
 		if e.ComplexityRoot.Driver.Signal == nil {
 			break
@@ -2386,6 +2539,23 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Entity.Provider(childComplexity), true
+	case "Entity.rating":
+		if e.ComplexityRoot.Entity.Rating == nil {
+			break
+		}
+
+		args, err := ec.field_Entity_rating_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Entity.Rating(childComplexity, args["category"].(*benchmark.Category)), true
+	case "Entity.ratings":
+		if e.ComplexityRoot.Entity.Ratings == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Entity.Ratings(childComplexity), true
 	case "Entity.referral":
 		if e.ComplexityRoot.Entity.Referral == nil {
 			break
@@ -2715,6 +2885,43 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.EvidenceConnection.TotalCount(childComplexity), true
+
+	case "ExpiredReadings.endedAt":
+		if e.ComplexityRoot.ExpiredReadings.EndedAt == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ExpiredReadings.EndedAt(childComplexity), true
+	case "ExpiredReadings.entities":
+		if e.ComplexityRoot.ExpiredReadings.Entities == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ExpiredReadings.Entities(childComplexity), true
+	case "ExpiredReadings.expiredAt":
+		if e.ComplexityRoot.ExpiredReadings.ExpiredAt == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ExpiredReadings.ExpiredAt(childComplexity), true
+	case "ExpiredReadings.kind":
+		if e.ComplexityRoot.ExpiredReadings.Kind == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ExpiredReadings.Kind(childComplexity), true
+	case "ExpiredReadings.notice":
+		if e.ComplexityRoot.ExpiredReadings.Notice == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ExpiredReadings.Notice(childComplexity), true
+	case "ExpiredReadings.stillRead":
+		if e.ComplexityRoot.ExpiredReadings.StillRead == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ExpiredReadings.StillRead(childComplexity), true
 
 	case "Explanation.code":
 		if e.ComplexityRoot.Explanation.Code == nil {
@@ -3075,6 +3282,43 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 
 		return e.ComplexityRoot.IndexMember.Weight(childComplexity), true
 
+	case "IndexMove.came":
+		if e.ComplexityRoot.IndexMove.Came == nil {
+			break
+		}
+
+		return e.ComplexityRoot.IndexMove.Came(childComplexity), true
+	case "IndexMove.entityId":
+		if e.ComplexityRoot.IndexMove.Entity == nil {
+			break
+		}
+
+		return e.ComplexityRoot.IndexMove.Entity(childComplexity), true
+	case "IndexMove.explanation":
+		if e.ComplexityRoot.IndexMove.Explanation == nil {
+			break
+		}
+
+		return e.ComplexityRoot.IndexMove.Explanation(childComplexity), true
+	case "IndexMove.reason":
+		if e.ComplexityRoot.IndexMove.Reason == nil {
+			break
+		}
+
+		return e.ComplexityRoot.IndexMove.Reason(childComplexity), true
+	case "IndexMove.score":
+		if e.ComplexityRoot.IndexMove.Score == nil {
+			break
+		}
+
+		return e.ComplexityRoot.IndexMove.Score(childComplexity), true
+	case "IndexMove.scoreBefore":
+		if e.ComplexityRoot.IndexMove.ScoreBefore == nil {
+			break
+		}
+
+		return e.ComplexityRoot.IndexMove.ScoreBefore(childComplexity), true
+
 	case "IndexPoint.at":
 		if e.ComplexityRoot.IndexPoint.At == nil {
 			break
@@ -3187,6 +3431,62 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.KindStats.Services(childComplexity), true
+
+	case "Leaderboard.asOf":
+		if e.ComplexityRoot.Leaderboard.AsOf == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Leaderboard.AsOf(childComplexity), true
+	case "Leaderboard.hint":
+		if e.ComplexityRoot.Leaderboard.Hint == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Leaderboard.Hint(childComplexity), true
+	case "Leaderboard.nodes":
+		if e.ComplexityRoot.Leaderboard.Nodes == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Leaderboard.Nodes(childComplexity), true
+	case "Leaderboard.pageInfo":
+		if e.ComplexityRoot.Leaderboard.PageInfo == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Leaderboard.PageInfo(childComplexity), true
+	case "Leaderboard.totalCount":
+		if e.ComplexityRoot.Leaderboard.TotalCount == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Leaderboard.TotalCount(childComplexity), true
+
+	case "LeaderboardPlace.entity":
+		if e.ComplexityRoot.LeaderboardPlace.Entity == nil {
+			break
+		}
+
+		return e.ComplexityRoot.LeaderboardPlace.Entity(childComplexity), true
+	case "LeaderboardPlace.onPriceFrontier":
+		if e.ComplexityRoot.LeaderboardPlace.OnPriceFrontier == nil {
+			break
+		}
+
+		return e.ComplexityRoot.LeaderboardPlace.OnPriceFrontier(childComplexity), true
+	case "LeaderboardPlace.rank":
+		if e.ComplexityRoot.LeaderboardPlace.Rank == nil {
+			break
+		}
+
+		return e.ComplexityRoot.LeaderboardPlace.Rank(childComplexity), true
+	case "LeaderboardPlace.rating":
+		if e.ComplexityRoot.LeaderboardPlace.Rating == nil {
+			break
+		}
+
+		return e.ComplexityRoot.LeaderboardPlace.Rating(childComplexity), true
 
 	case "Methodology.admissionAxes":
 		if e.ComplexityRoot.Methodology.AdmissionAxes == nil {
@@ -4012,6 +4312,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Query.Alternatives(childComplexity, args["id"].(string), args["orderBy"].(*model.Measurement), args["filter"].(*model.EntityFilter), args["first"].(*int)), true
+	case "Query.benchmarks":
+		if e.ComplexityRoot.Query.Benchmarks == nil {
+			break
+		}
+
+		args, err := ec.field_Query_benchmarks_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Query.Benchmarks(childComplexity, args["category"].(*benchmark.Category)), true
 	case "Query.candidate":
 		if e.ComplexityRoot.Query.Candidate == nil {
 			break
@@ -4155,6 +4466,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Query.Entity(childComplexity, args["id"].(string), args["asOf"].(*time.Time)), true
+	case "Query.expiredReadings":
+		if e.ComplexityRoot.Query.ExpiredReadings == nil {
+			break
+		}
+
+		args, err := ec.field_Query_expiredReadings_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Query.ExpiredReadings(childComplexity, args["kind"].(*fact.Kind), args["asOf"].(*time.Time)), true
 	case "Query.feedback":
 		if e.ComplexityRoot.Query.Feedback == nil {
 			break
@@ -4211,6 +4533,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 
 		return e.ComplexityRoot.Query.Indexes(childComplexity, args["asOf"].(*time.Time)), true
 
+	case "Query.leaderboard":
+		if e.ComplexityRoot.Query.Leaderboard == nil {
+			break
+		}
+
+		args, err := ec.field_Query_leaderboard_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Query.Leaderboard(childComplexity, args["kind"].(*fact.Kind), args["category"].(*benchmark.Category), args["filter"].(*model.EntityFilter), args["first"].(*int), args["after"].(*string), args["asOf"].(*time.Time)), true
 	case "Query.methodology":
 		if e.ComplexityRoot.Query.Methodology == nil {
 			break
@@ -4445,6 +4778,43 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 
 		return e.ComplexityRoot.Query.WhatIf(childComplexity, args["kind"].(fact.Kind), args["weights"].([]model.PillarWeightInput), args["first"].(*int), args["asOf"].(*time.Time)), true
 
+	case "Rating.observedAt":
+		if e.ComplexityRoot.Rating.At == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Rating.At(childComplexity), true
+	case "Rating.benchmarks":
+		if e.ComplexityRoot.Rating.Benchmarks == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Rating.Benchmarks(childComplexity), true
+	case "Rating.groupSize":
+		if e.ComplexityRoot.Rating.GroupSize == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Rating.GroupSize(childComplexity), true
+	case "Rating.high":
+		if e.ComplexityRoot.Rating.High == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Rating.High(childComplexity), true
+	case "Rating.low":
+		if e.ComplexityRoot.Rating.Low == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Rating.Low(childComplexity), true
+	case "Rating.value":
+		if e.ComplexityRoot.Rating.Value == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Rating.Value(childComplexity), true
+
 	case "Rebalance.at":
 		if e.ComplexityRoot.Rebalance.At == nil {
 			break
@@ -4457,6 +4827,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Rebalance.Came(childComplexity), true
+	case "Rebalance.cutOff":
+		if e.ComplexityRoot.Rebalance.CutOff == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Rebalance.CutOff(childComplexity), true
 	case "Rebalance.left":
 		if e.ComplexityRoot.Rebalance.Left == nil {
 			break
@@ -4469,6 +4845,18 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Rebalance.Members(childComplexity), true
+	case "Rebalance.methodVersion":
+		if e.ComplexityRoot.Rebalance.Method == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Rebalance.Method(childComplexity), true
+	case "Rebalance.moves":
+		if e.ComplexityRoot.Rebalance.Moves == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Rebalance.Moves(childComplexity), true
 	case "Rebalance.narrative":
 		if e.ComplexityRoot.Rebalance.Narrative == nil {
 			break
@@ -4603,6 +4991,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Report.Revision(childComplexity), true
+	case "Report.scoreMethod":
+		if e.ComplexityRoot.Report.ScoreMethod == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Report.ScoreMethod(childComplexity), true
 	case "Report.start":
 		if e.ComplexityRoot.Report.Start == nil {
 			break
@@ -4775,6 +5169,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Score.ComparableWithin(childComplexity), true
+	case "Score.coverage":
+		if e.ComplexityRoot.Score.Coverage == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Score.Coverage(childComplexity), true
 	case "Score.flags":
 		if e.ComplexityRoot.Score.Flags == nil {
 			break
@@ -5013,6 +5413,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 
 		return e.ComplexityRoot.Service.Usage(childComplexity), true
 
+	case "SharedBenchmark.definition":
+		if e.ComplexityRoot.SharedBenchmark.Definition == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SharedBenchmark.Definition(childComplexity), true
 	case "SharedBenchmark.name":
 		if e.ComplexityRoot.SharedBenchmark.Name == nil {
 			break
@@ -7664,6 +8070,50 @@ type Rebalance @goModel(model: "assay/internal/domain/fact.Rebalance") {
   left: [ID!]!
   "The change in a few sentences."
   narrative: String!
+  "The method of its scores. One that was logged under an earlier method stays as it was published."
+  methodVersion: String! @goField(name: "Method")
+  "The last member's score, in points. Null while places are free, and under ` + "`" + `score/1` + "`" + `."
+  cutOff: Float
+  "Each that came and then each that left, with its score and the reason. Empty under ` + "`" + `score/1` + "`" + `."
+  moves: [IndexMove!]!
+}
+
+"An entity that came to an index or left it."
+type IndexMove @goModel(model: "assay/internal/domain/fact.IndexMove") {
+  "Its id of that time."
+  entityId: ID! @goField(name: "Entity")
+  "True if it came, false if it left."
+  came: Boolean!
+  "Its score at the rebalance, in points. Null if it had none."
+  score: Float
+  "Its score a week before, under the same method. Null if it had none."
+  scoreBefore: Float
+  "Why."
+  reason: IndexMoveReason!
+  "Its score against the cut-off, and the reason, in words."
+  explanation: String!
+}
+
+"Why an entity came to an index or left it."
+enum IndexMoveReason @goModel(model: "assay/internal/domain/fact.MoveReason") {
+  "It had no score a week before."
+  NEWLY_SCORED
+  "Its status or tags did not fit a week before."
+  BECAME_ELIGIBLE
+  "Its score rose, and the old one would not have been enough."
+  SCORE_ROSE
+  "Others fell or left, so that its old score would have been enough."
+  CUT_OFF_FELL
+  "Its score fell, and the old one would have been enough."
+  SCORE_FELL
+  "Others passed it, so that its old score would not have been enough."
+  CUT_OFF_ROSE
+  "It has no score any more."
+  NO_SCORE
+  "It was deprecated or deleted, or its tags no longer fit."
+  NOT_ELIGIBLE
+  "The members before were chosen under an earlier method."
+  METHOD_CHANGED
 }
 
 "An index at one moment."
@@ -7845,12 +8295,12 @@ type FacetCount {
 }
 
 extend input EntityFilter {
-  "A model's blended price, in US dollars per million tokens. It is the signal ` + "`" + `openrouter_price_blended` + "`" + `."
+  "A model's blended price, in US dollars per million tokens, as ` + "`" + `Entity.usdPerMillionTokens` + "`" + ` gives it."
   usdPerMillionTokens: Range
 }
 
 extend type Entity {
-  "A model's blended price, in US dollars per million tokens."
+  "The mean of a model's ` + "`" + `inputPrice` + "`" + ` and ` + "`" + `outputPrice` + "`" + `, in US dollars per million tokens. Without ` + "`" + `model` + "`" + `, the signal ` + "`" + `openrouter_price_blended` + "`" + `."
   usdPerMillionTokens: Float
 }
 
@@ -7996,7 +8446,7 @@ type Alternative {
 }
 `, BuiltIn: false},
 	{Name: "../../schema/market.graphqls", Input: `extend type Query {
-  "The largest changes of score, each with the signal that did most of it. An entity needs a score at both ends."
+  "The largest changes of score, each with the signal that did most of it and why. An entity needs a score at both ends."
   movers(
     "One scored kind; both by default."
     kind: Kind
@@ -8022,7 +8472,7 @@ type Alternative {
     "The moment to answer for."
     asOf: Time
   ): [Sector!]! @scope(needs: ANYONE) @cacheable @cost(weight: 10000)
-  "Entities side by side, with the benchmarks that they share. Mean percentiles over different benchmarks can disagree with these."
+  "Entities side by side, with the benchmarks that they share."
   compare("From 2 to 10 entities." ids: [ID!]!, "The moment to answer for." asOf: Time): Comparison! @scope(needs: ANYONE) @cacheable
   "The ranking of one kind under your own weights. It changes no published score."
   whatIf(
@@ -8035,6 +8485,13 @@ type Alternative {
     "The moment to answer for."
     asOf: Time
   ): [WhatIfPlace!]! @scope(needs: ANYONE) @cacheable @cost(weight: 40000)
+  "The scored kinds of which most entities have only readings that have expired, as after an import of old data. Their rankings are then mostly empty."
+  expiredReadings(
+    "One scored kind; both by default."
+    kind: Kind
+    "The moment to answer for."
+    asOf: Time
+  ): [ExpiredReadings!]! @scope(needs: ANYONE) @cacheable @listSize(assumedSize: 2)
 }
 
 extend type Entity {
@@ -8048,7 +8505,7 @@ type FlagEpisode @goModel(model: "assay/scoring.FlagEpisode") {
   rule: String!
   "What was seen when it was raised."
   reason: String!
-  "The signals that were left out of every pillar."
+  "The signals that were left out, of each pillar that did not rise without them."
   excludes: [String!]!
   "When it was raised."
   raisedAt: Time!
@@ -8088,6 +8545,60 @@ type Driver @goModel(model: "assay/scoring.Driver") {
   after: Float
   "The score in points, less what it would be if this signal alone contributed what it did before."
   effect: Float!
+  "The pillar through which it did most of that."
+  pillar: Pillar!
+  "What happened to it there."
+  cause: MoveCause!
+  "The cause in words, with its figures."
+  explanation: String!
+}
+
+"Why a signal's contribution to a score changed."
+enum MoveCause @goModel(model: "assay/scoring.Cause") {
+  "Its value rose or fell."
+  VALUE_CHANGED
+  "Its growth over 7 days is lower than it was, though the value may still rise."
+  GROWTH_SLOWED
+  "Its growth over 7 days is higher than it was."
+  GROWTH_QUICKENED
+  "It now has a value from 7 days before, so measured growth replaces the default."
+  GROWTH_FIRST_MEASURED
+  "It has no value from 7 days before any more, so the default stands for its growth."
+  GROWTH_UNKNOWN
+  "It has no newer reading, so the growth that it shows fades."
+  NOT_READ_AGAIN
+  "It had no reading that counted, and now has one."
+  READINGS_BEGAN
+  "Its last reading grew too old to count."
+  READING_EXPIRED
+  "A flag keeps it out of the pillar."
+  FLAG_RAISED
+  "A flag no longer keeps it out of the pillar."
+  FLAG_CLEARED
+  "The entity's benchmark results changed, and others' may have too."
+  OWN_RESULTS
+  "Its benchmark results are the same, and other entities' changed."
+  OTHERS_RESULTS
+  "It had no rating, and now has one."
+  RATING_BEGAN
+  "It no longer has a rating."
+  RATING_ENDED
+}
+
+"When the readings of a kind ended."
+type ExpiredReadings @goModel(model: "assay/internal/figures/market.ExpiredReadings") {
+  "The kind."
+  kind: Kind!
+  "How many entities have only readings that have expired."
+  entities: Int!
+  "How many have a reading that counts."
+  stillRead: Int!
+  "The date of the last expired reading. Pass it as ` + "`" + `asOf` + "`" + ` to see the ranking as it last stood."
+  endedAt: Time!
+  "When the last of them stopped counting."
+  expiredAt: Time!
+  "All of this in words."
+  notice: String!
 }
 
 "The entities that share a tag."
@@ -8120,6 +8631,8 @@ type Comparison {
 type SharedBenchmark @goModel(model: "assay/internal/figures/market.SharedBenchmark") {
   "The benchmark's name."
   name: String!
+  "Its title, unit, direction and category."
+  definition: Benchmark!
   "The results in the order of ` + "`" + `entities` + "`" + `, with null for one that has none."
   results: [BenchmarkResult]!
 }
@@ -8148,7 +8661,7 @@ input PillarWeightInput {
 
 "A place in a ranking under other weights."
 type WhatIfPlace {
-  "The place, from 1."
+  "The place, from 1. Equal values share it."
   rank: Int!
   "The score under those weights, in points from 0 to 100. An unrated pillar adds 0."
   value: Float!
@@ -8168,7 +8681,7 @@ extend type BenchmarkResult {
 
 "The rules behind scores, indexes and admission."
 type Methodology {
-  "The version of the score's rules, such as ` + "`" + `score/1` + "`" + `."
+  "The version of the score's rules, such as ` + "`" + `score/2` + "`" + `."
   scoreVersion: String!
   "The pillars of each scored kind."
   weights: [PillarWeight!]!
@@ -8514,6 +9027,132 @@ type PushProblem @goModel(model: "assay/internal/domain/push.Problem") {
   cause: String!
 }
 `, BuiltIn: false},
+	{Name: "../../schema/rating.graphqls", Input: `extend type Query {
+  """
+  Who does best on benchmarks, best first. This is the answer to "which model is best": the score also counts price and adoption.
+  Entities without a rating, and deprecated ones, are left out.
+  """
+  leaderboard(
+    "A scored kind."
+    kind: Kind = FOUNDATION_MODEL
+    "Only this category's benchmarks. With none, every benchmark counts."
+    category: BenchmarkCategory
+    "Which entities. It changes no rating."
+    filter: EntityFilter
+    "The size of the page, at most 500."
+    first: Int = 25
+    "A cursor from the same kind, category and filter."
+    after: String
+    "The moment to answer for."
+    asOf: Time
+  ): Leaderboard! @scope(needs: ANYONE) @cacheable
+  "The benchmarks that have a result, by name."
+  benchmarks("Only those of this category." category: BenchmarkCategory): [Benchmark!]! @scope(needs: ANYONE) @cacheable @listSize(assumedSize: 60)
+}
+
+extend type Entity {
+  "Its rating on benchmarks. Null with fewer than 3 that others have entered, or in a category with fewer than 2."
+  rating("Only this category's benchmarks. With none, every benchmark counts." category: BenchmarkCategory): Rating
+  "All of its ratings with their ranks, the overall one first."
+  ratings: [CategoryRating!]! @listSize(assumedSize: 5)
+}
+
+"The skill that a benchmark tests."
+enum BenchmarkCategory @goModel(model: "assay/internal/domain/benchmark.Category") {
+  "Writing and mending software."
+  CODING
+  "Mathematics."
+  MATH
+  "Logic, puzzles and understanding of text."
+  REASONING
+  "Facts and science."
+  KNOWLEDGE
+  "Tasks of many steps, with tools."
+  AGENTIC
+  "Images and video."
+  MULTIMODAL
+  "Writing, and following instructions."
+  WRITING
+  "People's votes between answers."
+  PREFERENCE
+}
+
+"Which results of a benchmark are better."
+enum BenchmarkDirection @goModel(model: "assay/internal/domain/benchmark.Direction") {
+  "The higher."
+  HIGHER
+  "The lower."
+  LOWER
+}
+
+"What a benchmark is. An operator can define more with ` + "`" + `assay import benchmark-definitions` + "`" + `."
+type Benchmark @goModel(model: "assay/internal/domain/benchmark.Definition") {
+  "The name under which its results are stored."
+  name: String!
+  "Its title, or its name if it has none."
+  title: String!
+  "The unit of its results, such as ` + "`" + `fraction` + "`" + ` (0 to 1), ` + "`" + `percent` + "`" + ` (0 to 100), ` + "`" + `rating` + "`" + ` or ` + "`" + `minutes` + "`" + `. Null if unknown."
+  unit: String @goField(name: "KnownUnit")
+  "Which results are better."
+  direction: BenchmarkDirection!
+  "Null if it counts only for the overall rating."
+  category: BenchmarkCategory @goField(name: "KnownCategory")
+}
+
+"A Bradley-Terry rating: the percentile to be expected if all the rated entities had sat the same test."
+type Rating @goModel(model: "assay/scoring.Rating") {
+  "From 0 to 100."
+  value: Float!
+  "The lower end of its 90% interval."
+  low: Float!
+  "The upper end of its 90% interval."
+  high: Float!
+  "How many benchmarks it rests on."
+  benchmarks: Int!
+  "How many rated entities it is measured against, itself included. Entities that no chain of shared benchmarks joins are rated apart."
+  groupSize: Int!
+  "The date of its newest result."
+  observedAt: Time! @goField(name: "At")
+}
+
+"One of an entity's ratings."
+type CategoryRating {
+  "Null for the overall rating."
+  category: BenchmarkCategory
+  "The rating."
+  rating: Rating!
+  "Its place on its kind's whole leaderboard, from 1. Null when deprecated."
+  rank: Int
+  "How many are on that leaderboard."
+  outOf: Int!
+}
+
+"A page of a leaderboard."
+type Leaderboard {
+  "How many places there are, on all pages."
+  totalCount: Int!
+  "The places on this page."
+  nodes: [LeaderboardPlace!]!
+  "Where the page lies."
+  pageInfo: PageInfo!
+  "The moment for which the figures hold."
+  asOf: Time!
+  "Why it is empty, and what to try. Otherwise null."
+  hint: String
+}
+
+"A place on a leaderboard."
+type LeaderboardPlace {
+  "1 and the number that fit the filter and are rated higher, so equal ratings share it."
+  rank: Int!
+  "The entity."
+  entity: Entity!
+  "Its rating in the category asked for."
+  rating: Rating!
+  "True if nothing else that fits the filter is both rated higher and no dearer, by ` + "`" + `usdPerMillionTokens` + "`" + `. Null without a price."
+  onPriceFrontier: Boolean
+}
+`, BuiltIn: false},
 	{Name: "../../schema/report.graphqls", Input: `extend type Query {
   "A week's frozen report. Null if none is published. It is also a file: ` + "`" + `/reports/WEEK.json` + "`" + `, ` + "`" + `.csv` + "`" + `, ` + "`" + `.parquet` + "`" + `, ` + "`" + `.md` + "`" + ` or ` + "`" + `.html` + "`" + `."
   report("Such as ` + "`" + `2026-W12` + "`" + `, or ` + "`" + `latest` + "`" + `." week: String!, "From 1. The newest by default." revision: Int): Report @scope(needs: ANYONE)
@@ -8529,6 +9168,8 @@ type Report @goModel(model: "assay/internal/publish/report.Report") {
   revision: Int!
   "The rules that were used."
   methodVersion: String!
+  "The method of its scores, such as ` + "`" + `score/2` + "`" + `."
+  scoreMethod: String!
   "Monday 00:00 UTC."
   start: Time!
   "The next Monday 00:00 UTC, which is no part of the week."
@@ -8824,15 +9465,17 @@ enum Period {
   WEEK
 }
 
-"A score with all that explains it. Scores of different kinds are not comparable."
+"A score with all that explains it. It counts adoption and price too: for ability alone, see ` + "`" + `Entity.rating` + "`" + `. Scores of different kinds are not comparable."
 type Score {
   "Points from 0 to 100: the sum of weight times pillar, an unrated pillar adding 0. Null when no pillar is rated."
   value: Float
-  "Place within the kind, from 1, by score and then id. Null when unrated or deprecated."
+  "How much of the score is known: the sum of the weights of the pillars that are rated, from 0 to 1."
+  coverage: Float!
+  "Place within the kind: 1 and the number with a higher score, so equal scores share it. Null when unrated or deprecated."
   rank: Int
   "The only kind with whose scores this one can be compared."
   comparableWithin: Kind!
-  "The rules that were used, such as ` + "`" + `score/1` + "`" + `."
+  "The rules that were used, such as ` + "`" + `score/2` + "`" + `."
   methodVersion: String!
   "Every pillar of the kind, rated or not."
   pillars: [PillarScore!]! @listSize(assumedSize: 5)
@@ -8864,7 +9507,7 @@ type PillarScore @goModel(model: "assay/scoring.PillarScore") {
 type Contribution @goModel(model: "assay/scoring.Contribution") {
   "The signal's name, or ` + "`" + `benchmarks` + "`" + `."
   signal: String!
-  "The signal's value in its own unit; for ` + "`" + `benchmarks` + "`" + `, the mean percentile."
+  "The signal's value in its own unit; for ` + "`" + `benchmarks` + "`" + `, the rating."
   input: Float!
   "When that value was read; for ` + "`" + `benchmarks` + "`" + `, the date of the newest result."
   observedAt: Time! @goField(name: "At")
@@ -8880,7 +9523,7 @@ type Flag @goModel(model: "assay/scoring.Flag") {
   rule: String!
   "What was seen, in words."
   reason: String!
-  "The signals left out of every pillar while the flag stands."
+  "The signals left out while the flag stands. They stay in a pillar that would rise without them."
   excludes: [String!]!
 }
 
@@ -8894,15 +9537,17 @@ type SignalReading {
   value: Float!
   "When it was read."
   observedAt: Time!
-  "Whether a flag keeps it out of the score."
+  "Whether a flag keeps it out of at least one pillar."
   excluded: Boolean!
 }
 
 "An entity's result on one benchmark."
-type BenchmarkResult @goModel(model: "assay/scoring.Standing") {
+type BenchmarkResult @goModel(model: "assay/internal/domain/benchmark.Standing") {
   "The benchmark's name."
   benchmark: String!
-  "The result in the benchmark's own unit. Higher is better."
+  "The benchmark's title, unit, direction and category."
+  definition: Benchmark!
+  "The result in the benchmark's own unit."
   score: Float!
   "The percentage of the other entrants that did worse, 0 to 100. Null for a sole entrant."
   percentile: Float
@@ -9682,10 +10327,28 @@ func (ec *executionContext) childFields_AxisScore(ctx context.Context, field gra
 	return nil, fmt.Errorf("no field named %q was found under type AxisScore", field.Name)
 }
 
+func (ec *executionContext) childFields_Benchmark(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "name":
+		return ec.fieldContext_Benchmark_name(ctx, field)
+	case "title":
+		return ec.fieldContext_Benchmark_title(ctx, field)
+	case "unit":
+		return ec.fieldContext_Benchmark_unit(ctx, field)
+	case "direction":
+		return ec.fieldContext_Benchmark_direction(ctx, field)
+	case "category":
+		return ec.fieldContext_Benchmark_category(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Benchmark", field.Name)
+}
+
 func (ec *executionContext) childFields_BenchmarkResult(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "benchmark":
 		return ec.fieldContext_BenchmarkResult_benchmark(ctx, field)
+	case "definition":
+		return ec.fieldContext_BenchmarkResult_definition(ctx, field)
 	case "score":
 		return ec.fieldContext_BenchmarkResult_score(ctx, field)
 	case "percentile":
@@ -9740,6 +10403,20 @@ func (ec *executionContext) childFields_CandidateConnection(ctx context.Context,
 		return ec.fieldContext_CandidateConnection_pageInfo(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type CandidateConnection", field.Name)
+}
+
+func (ec *executionContext) childFields_CategoryRating(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "category":
+		return ec.fieldContext_CategoryRating_category(ctx, field)
+	case "rating":
+		return ec.fieldContext_CategoryRating_rating(ctx, field)
+	case "rank":
+		return ec.fieldContext_CategoryRating_rank(ctx, field)
+	case "outOf":
+		return ec.fieldContext_CategoryRating_outOf(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type CategoryRating", field.Name)
 }
 
 func (ec *executionContext) childFields_Cell(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -10126,6 +10803,12 @@ func (ec *executionContext) childFields_Driver(ctx context.Context, field graphq
 		return ec.fieldContext_Driver_after(ctx, field)
 	case "effect":
 		return ec.fieldContext_Driver_effect(ctx, field)
+	case "pillar":
+		return ec.fieldContext_Driver_pillar(ctx, field)
+	case "cause":
+		return ec.fieldContext_Driver_cause(ctx, field)
+	case "explanation":
+		return ec.fieldContext_Driver_explanation(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Driver", field.Name)
 }
@@ -10188,6 +10871,10 @@ func (ec *executionContext) childFields_Entity(ctx context.Context, field graphq
 		return ec.fieldContext_Entity_usdPerMillionTokens(ctx, field)
 	case "flagHistory":
 		return ec.fieldContext_Entity_flagHistory(ctx, field)
+	case "rating":
+		return ec.fieldContext_Entity_rating(ctx, field)
+	case "ratings":
+		return ec.fieldContext_Entity_ratings(ctx, field)
 	case "reviewedListing":
 		return ec.fieldContext_Entity_reviewedListing(ctx, field)
 	case "score":
@@ -10304,6 +10991,24 @@ func (ec *executionContext) childFields_EvidenceConnection(ctx context.Context, 
 		return ec.fieldContext_EvidenceConnection_pageInfo(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type EvidenceConnection", field.Name)
+}
+
+func (ec *executionContext) childFields_ExpiredReadings(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "kind":
+		return ec.fieldContext_ExpiredReadings_kind(ctx, field)
+	case "entities":
+		return ec.fieldContext_ExpiredReadings_entities(ctx, field)
+	case "stillRead":
+		return ec.fieldContext_ExpiredReadings_stillRead(ctx, field)
+	case "endedAt":
+		return ec.fieldContext_ExpiredReadings_endedAt(ctx, field)
+	case "expiredAt":
+		return ec.fieldContext_ExpiredReadings_expiredAt(ctx, field)
+	case "notice":
+		return ec.fieldContext_ExpiredReadings_notice(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ExpiredReadings", field.Name)
 }
 
 func (ec *executionContext) childFields_Explanation(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -10500,6 +11205,24 @@ func (ec *executionContext) childFields_IndexMember(ctx context.Context, field g
 	return nil, fmt.Errorf("no field named %q was found under type IndexMember", field.Name)
 }
 
+func (ec *executionContext) childFields_IndexMove(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "entityId":
+		return ec.fieldContext_IndexMove_entityId(ctx, field)
+	case "came":
+		return ec.fieldContext_IndexMove_came(ctx, field)
+	case "score":
+		return ec.fieldContext_IndexMove_score(ctx, field)
+	case "scoreBefore":
+		return ec.fieldContext_IndexMove_scoreBefore(ctx, field)
+	case "reason":
+		return ec.fieldContext_IndexMove_reason(ctx, field)
+	case "explanation":
+		return ec.fieldContext_IndexMove_explanation(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type IndexMove", field.Name)
+}
+
 func (ec *executionContext) childFields_IndexPoint(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "at":
@@ -10564,6 +11287,36 @@ func (ec *executionContext) childFields_KindStats(ctx context.Context, field gra
 		return ec.fieldContext_KindStats_failed24h(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type KindStats", field.Name)
+}
+
+func (ec *executionContext) childFields_Leaderboard(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "totalCount":
+		return ec.fieldContext_Leaderboard_totalCount(ctx, field)
+	case "nodes":
+		return ec.fieldContext_Leaderboard_nodes(ctx, field)
+	case "pageInfo":
+		return ec.fieldContext_Leaderboard_pageInfo(ctx, field)
+	case "asOf":
+		return ec.fieldContext_Leaderboard_asOf(ctx, field)
+	case "hint":
+		return ec.fieldContext_Leaderboard_hint(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Leaderboard", field.Name)
+}
+
+func (ec *executionContext) childFields_LeaderboardPlace(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "rank":
+		return ec.fieldContext_LeaderboardPlace_rank(ctx, field)
+	case "entity":
+		return ec.fieldContext_LeaderboardPlace_entity(ctx, field)
+	case "rating":
+		return ec.fieldContext_LeaderboardPlace_rating(ctx, field)
+	case "onPriceFrontier":
+		return ec.fieldContext_LeaderboardPlace_onPriceFrontier(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type LeaderboardPlace", field.Name)
 }
 
 func (ec *executionContext) childFields_Methodology(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -10880,6 +11633,24 @@ func (ec *executionContext) childFields_PushResult(ctx context.Context, field gr
 	return nil, fmt.Errorf("no field named %q was found under type PushResult", field.Name)
 }
 
+func (ec *executionContext) childFields_Rating(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "value":
+		return ec.fieldContext_Rating_value(ctx, field)
+	case "low":
+		return ec.fieldContext_Rating_low(ctx, field)
+	case "high":
+		return ec.fieldContext_Rating_high(ctx, field)
+	case "benchmarks":
+		return ec.fieldContext_Rating_benchmarks(ctx, field)
+	case "groupSize":
+		return ec.fieldContext_Rating_groupSize(ctx, field)
+	case "observedAt":
+		return ec.fieldContext_Rating_observedAt(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Rating", field.Name)
+}
+
 func (ec *executionContext) childFields_Rebalance(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "at":
@@ -10894,6 +11665,12 @@ func (ec *executionContext) childFields_Rebalance(ctx context.Context, field gra
 		return ec.fieldContext_Rebalance_left(ctx, field)
 	case "narrative":
 		return ec.fieldContext_Rebalance_narrative(ctx, field)
+	case "methodVersion":
+		return ec.fieldContext_Rebalance_methodVersion(ctx, field)
+	case "cutOff":
+		return ec.fieldContext_Rebalance_cutOff(ctx, field)
+	case "moves":
+		return ec.fieldContext_Rebalance_moves(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Rebalance", field.Name)
 }
@@ -10938,6 +11715,8 @@ func (ec *executionContext) childFields_Report(ctx context.Context, field graphq
 		return ec.fieldContext_Report_revision(ctx, field)
 	case "methodVersion":
 		return ec.fieldContext_Report_methodVersion(ctx, field)
+	case "scoreMethod":
+		return ec.fieldContext_Report_scoreMethod(ctx, field)
 	case "start":
 		return ec.fieldContext_Report_start(ctx, field)
 	case "end":
@@ -11036,6 +11815,8 @@ func (ec *executionContext) childFields_Score(ctx context.Context, field graphql
 	switch field.Name {
 	case "value":
 		return ec.fieldContext_Score_value(ctx, field)
+	case "coverage":
+		return ec.fieldContext_Score_coverage(ctx, field)
 	case "rank":
 		return ec.fieldContext_Score_rank(ctx, field)
 	case "comparableWithin":
@@ -11132,6 +11913,8 @@ func (ec *executionContext) childFields_SharedBenchmark(ctx context.Context, fie
 	switch field.Name {
 	case "name":
 		return ec.fieldContext_SharedBenchmark_name(ctx, field)
+	case "definition":
+		return ec.fieldContext_SharedBenchmark_definition(ctx, field)
 	case "results":
 		return ec.fieldContext_SharedBenchmark_results(ctx, field)
 	}

@@ -230,7 +230,7 @@ type EntityFilter struct {
 	EvidenceTypes []fact.EvidenceType `json:"evidenceTypes,omitempty"`
 	// With one of these needs to sign in.
 	SignIn []SignInNeed `json:"signIn,omitempty"`
-	// A model's blended price, in US dollars per million tokens. It is the signal `openrouter_price_blended`.
+	// A model's blended price, in US dollars per million tokens, as `Entity.usdPerMillionTokens` gives it.
 	UsdPerMillionTokens *Range `json:"usdPerMillionTokens,omitempty"`
 	// Reviewed listings that are, or are not, under review.
 	UnderReview *bool `json:"underReview,omitempty"`
@@ -400,7 +400,7 @@ type KindStats struct {
 
 // The rules behind scores, indexes and admission.
 type Methodology struct {
-	// The version of the score's rules, such as `score/1`.
+	// The version of the score's rules, such as `score/2`.
 	ScoreVersion string `json:"scoreVersion"`
 	// The pillars of each scored kind.
 	Weights []PillarWeight `json:"weights"`
@@ -676,7 +676,7 @@ type SignalReading struct {
 	Value float64 `json:"value"`
 	// When it was read.
 	ObservedAt time.Time `json:"observedAt"`
-	// Whether a flag keeps it out of the score.
+	// Whether a flag keeps it out of at least one pillar.
 	Excluded bool `json:"excluded"`
 }
 
@@ -806,7 +806,7 @@ type UsageCount struct {
 
 // A place in a ranking under other weights.
 type WhatIfPlace struct {
-	// The place, from 1.
+	// The place, from 1. Equal values share it.
 	Rank int `json:"rank"`
 	// The score under those weights, in points from 0 to 100. An unrated pillar adds 0.
 	Value float64 `json:"value"`

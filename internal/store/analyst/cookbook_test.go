@@ -37,6 +37,22 @@ func (w world) addScored() {
 		fact.Alias{Entity: "github:o/former", Target: "github:o/renamed", At: w.daysAgo(1)}, fact.Alias{Entity: "model:v/former", Target: "model:v/renamed", At: w.daysAgo(1)})
 }
 
+// addRated adds three models that finish in the same order on three coding benchmarks. The second is the dearest.
+func (w world) addRated() {
+	var (
+		results []fact.BenchmarkResult
+		prices  []fact.Reading
+	)
+	for place, id := range []fact.ID{"model:v/first", "model:v/second", "model:v/third"} {
+		prices = append(prices, fact.Reading{Entity: id, At: w.daysAgo(1), Signal: "openrouter_price_blended", Value: []float64{5, 9, 4}[place]})
+		for _, name := range []string{"aider_polyglot", "gso", "weirdml"} {
+			results = append(results, fact.BenchmarkResult{Entity: id, At: w.daysAgo(1), Benchmark: name, Score: float64(3 - place)})
+		}
+	}
+	storetest.Insert(w.t, w.store, facts.Readings, prices...)
+	storetest.Insert(w.t, w.store, facts.BenchmarkResults, results...)
+}
+
 func (w world) addServices() {
 	var probes []fact.Probe
 	for id, verdicts := range map[fact.ID]map[int]bool{ // by days ago
@@ -87,6 +103,7 @@ func TestEachRecipeAgreesWithArithmetic(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.addScored()
+	w.addRated()
 	w.addServices()
 	w.refresh()
 	require.NoError(t, w.refresher.CompleteHistory(t.Context()))
@@ -96,8 +113,10 @@ func TestEachRecipeAgreesWithArithmetic(t *testing.T) {
 		// Adoption weighs 0.4 and Momentum 0.1. From 800 to 1,000 is a Momentum of 62.5, and no past gives 60.
 		{twice("github:o/grown", 0.4*50+0.1*62.5), twice("github:o/renamed", 0.4*hundredStars+0.1*60)},
 		{twice("github:o/grown", 50), twice("github:o/renamed", hundredStars)},
+		{"1 model:v/first 91.2 82.9 95.8 5", "3 model:v/third 8.8 4.2 17.1 4"},
+		{"3 0"},
 		// A week ago 100,000 downloads gave 0.25 × 50 + 0.1 × 60, and none 0.1 × 60.
-		{"1 model:v/former 18.5 2", "2 model:v/overtakes 6 1"},
+		{"1 model:v/former 18.5 4", "2 model:v/overtakes 6 2"},
 		// At 7 days survivor passed, and dead and deleted failed. At 30 days deleted had no check. seenOnce has none at either.
 		{"7 3 1 0.333 1", "30 2 1 0.5 2"},
 		// Six are shown. Those of two.example are stale.
