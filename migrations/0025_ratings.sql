@@ -112,11 +112,11 @@ CREATE OR REPLACE VIEW leaderboard (
     on_price_frontier Nullable(Bool) COMMENT 'No other of the kind is both rated higher in the category and no dearer; NULL without a price'
 ) DEFINER = CURRENT_USER SQL SECURITY DEFINER AS
 SELECT entity, kind, name, category, rank, rating, low, high, benchmarks, group_size, usd_per_million_tokens,
-    usd_per_million_tokens < ifNull(
-        min(usd_per_million_tokens) OVER (PARTITION BY kind, category ORDER BY rank RANGE BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), inf) AS on_price_frontier
+    toBool(usd_per_million_tokens < ifNull(
+        min(usd_per_million_tokens) OVER (PARTITION BY kind, category ORDER BY rank RANGE BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), inf)) AS on_price_frontier
 FROM (
     SELECT entity, kind, name, if(r.category = '', 'OVERALL', r.category) AS category,
-        toInt64(rank() OVER (PARTITION BY kind, r.category ORDER BY r.value DESC)) AS rank,
+        toUInt32(rank() OVER (PARTITION BY kind, r.category ORDER BY r.value DESC)) AS rank,
         r.value AS rating, r.low AS low, r.high AS high, r.benchmarks AS benchmarks, r.groupSize AS group_size, usd_per_million_tokens
     FROM (
         SELECT p.entity AS entity, kind, name, ratings, usd_per_million_tokens
