@@ -44,6 +44,7 @@ var parts = []part{
 	{"refresh", (*testbed).measureRefresh},
 	{"freshness", (*testbed).measureFreshness},
 	{"requests", (*testbed).measureRequests},
+	{"search", (*testbed).measureSearch},
 	{"probes", (*testbed).measureProbing},
 }
 

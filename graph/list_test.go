@@ -63,7 +63,8 @@ func TestFiltersOrdersSearchAndFacets(t *testing.T) {
 		`entities(filter: {kinds: [FOUNDATION_MODEL, MCP_SERVER]})`:     "",
 		`entities(filter: {health: [UNCHECKED]})`:                       "",
 		`entities(asOf: "2026-06-02T00:00:00Z", filter: {search: "e"})`: "a b c d",
-		`search(text: "coder")`:                                         "c b d a",
+		`search(text: "coder")`:                                         "c b a",
+		`entities(filter: {search: "coder"}, orderBy: RELEVANCE)`:       "c b d a",
 	} {
 		require.Equal(t, want, listPage(t, api, field).ids(), field)
 	}

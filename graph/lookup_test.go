@@ -98,7 +98,8 @@ func TestResolveAlternativesAndHints(t *testing.T) {
 		`{"alternatives": [{"shared": ["purpose:tides"], "entity": {"name": "Quick"}}, {"shared": ["purpose:tides"], "entity": {"name": "Slow"}}]}`)
 
 	for list, want := range map[string]string{
-		`search(text: "quick walrus")`: `No entity mentions \"walrus\"`, `search(text: "quick slow")`: "no entity has them all", `search(text: "quick")`: `"hint":null`,
+		`entities(filter: {search: "quick walrus"})`: `No entity mentions \"walrus\"`, `entities(filter: {search: "quick slow"})`: "no entity has them all",
+		`search(text: "walrus")`: "any of these words", `search(text: "quick", filter: {tags: ["none"]})`: "The text alone finds 1", `search(text: "quick")`: `"hint":null`,
 		`entities(filter: {search: "tides", kinds: [APPLICATION]})`: "The text alone finds 5", `entities(filter: {tags: ["none"]})`: "Drop a condition",
 	} {
 		require.Contains(t, string(api.Ask(t, `{`+list+` {hint}}`, nil).Data), want)

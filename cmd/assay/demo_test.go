@@ -176,6 +176,7 @@ func toolsAnswer(t *testing.T, s *serving) {
 		{"changes", `{}`, `"hasMore":false`},
 		{"report", `{"section": "outages"}`, `"failed_checks"`},
 		{"graphql", `{"query": "query($n: Int) {entities(first: $n) {nodes {id}}}", "variables": {"n": 1}}`, `"id"`},
+		{"search", `{"text": "wether forcast for my city", "kind": "mcp_server"}`, `"untrustedTool":"weather"`},
 		{"tools", `{"id": "mcp:example.basalt/extract"}`, `"READ_ONLY_HINT_LOST"`},
 		{"tools", `{"id": "mcp:example.basalt/extract", "name": "history"}`, `inputSchema`},
 		{"verify", `{"url": "mcp:example.basalt/extract", "toolsDigest": "` + strings.Repeat("0", 64) + `"}`, `"verdict":"TOOLS_CHANGED"`},

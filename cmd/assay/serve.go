@@ -102,6 +102,8 @@ func (s *server) run(stop context.Context, in *installation, listener net.Listen
 	}
 	if s.role == roleWorker {
 		routes.GraphQL = nil
+	} else {
+		in.snapshots.KeepIndexed()
 	}
 	group, ctx := errgroup.WithContext(stop)
 	var background sync.WaitGroup

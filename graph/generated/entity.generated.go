@@ -42,6 +42,7 @@ type EntityResolver interface {
 
 	Signals(ctx context.Context, obj *model.Entity) ([]model.SignalReading, error)
 	Benchmarks(ctx context.Context, obj *model.Entity) ([]benchmark.Standing, error)
+
 	SignalSeries(ctx context.Context, obj *model.Entity, signal string, step *model.Step, from *time.Time, to *time.Time) ([]model.SignalPoint, error)
 	ScoreSeries(ctx context.Context, obj *model.Entity, step *model.Step, from *time.Time, to *time.Time) ([]model.ScorePoint, error)
 	ProbeSeries(ctx context.Context, obj *model.Entity, step *model.Step, from *time.Time, to *time.Time) ([]model.ProbePoint, error)
@@ -2989,6 +2990,38 @@ func (ec *executionContext) fieldContext_Entity_benchmarks(_ context.Context, fi
 	return fc, nil
 }
 
+func (ec *executionContext) _Entity_matched(ctx context.Context, field graphql.CollectedField, obj *model.Entity) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Entity_matched(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Matched(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.SearchMatch) graphql.Marshaler {
+			return ec.marshalOSearchMatch2ᚖassayᚋgraphᚋmodelᚐSearchMatch(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Entity_matched(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Entity",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_SearchMatch(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Entity_signalSeries(ctx context.Context, field graphql.CollectedField, obj *model.Entity) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -5684,6 +5717,11 @@ func (ec *executionContext) _Entity(ctx context.Context, sel ast.SelectionSet, o
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Entity_benchmarks(ctx, field, obj)
 				})
+		case "matched":
+			out.Values[i] = ec._Entity_matched(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
 		case "signalSeries":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
 				true, false,

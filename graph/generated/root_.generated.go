@@ -357,6 +357,7 @@ type ComplexityRoot struct {
 		Instructions        func(childComplexity int) int
 		Kind                func(childComplexity int) int
 		Links               func(childComplexity int) int
+		Matched             func(childComplexity int) int
 		Model               func(childComplexity int) int
 		Name                func(childComplexity int) int
 		Price               func(childComplexity int, networks []string) int
@@ -923,6 +924,12 @@ type ComplexityRoot struct {
 		Pillars func(childComplexity int) int
 		Start   func(childComplexity int) int
 		Value   func(childComplexity int) int
+	}
+
+	SearchMatch struct {
+		Fields func(childComplexity int) int
+		Tool   func(childComplexity int) int
+		Words  func(childComplexity int) int
 	}
 
 	Sector struct {
@@ -2499,6 +2506,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Entity.Links(childComplexity), true
+	case "Entity.matched":
+		if e.ComplexityRoot.Entity.Matched == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Entity.Matched(childComplexity), true
 	case "Entity.model":
 		if e.ComplexityRoot.Entity.Model == nil {
 			break
@@ -5258,6 +5271,25 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.ScorePoint.Value(childComplexity), true
+
+	case "SearchMatch.fields":
+		if e.ComplexityRoot.SearchMatch.Fields == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SearchMatch.Fields(childComplexity), true
+	case "SearchMatch.tool":
+		if e.ComplexityRoot.SearchMatch.Tool == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SearchMatch.Tool(childComplexity), true
+	case "SearchMatch.words":
+		if e.ComplexityRoot.SearchMatch.Words == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SearchMatch.Words(childComplexity), true
 
 	case "Sector.change":
 		if e.ComplexityRoot.Sector.Change == nil {
@@ -8142,9 +8174,9 @@ type IndexPoint @goModel(model: "assay/internal/figures/market.IndexPoint") {
     "The moment to answer for."
     asOf: Time
   ): EntityConnection! @scope(needs: ANYONE) @cacheable
-  "The entities that match a text, the best match of the name first."
+  "The entities that fit a text, the best first. It reads names, descriptions, tags, tasks and tools, and each result's ` + "`" + `matched` + "`" + ` says why it was found."
   search(
-    "Words that must all occur in the id, name, description or tags. At most 200 characters."
+    "Keywords, a name or a whole sentence, in at most 1,000 characters. Not every word has to occur; ` + "`" + `filter.search` + "`" + ` asks for that."
     text: String!
     "Further conditions."
     filter: EntityFilter
@@ -9561,6 +9593,37 @@ type BenchmarkResult @goModel(model: "assay/internal/domain/benchmark.Standing")
   observedAt: Time! @goField(name: "At")
 }
 `, BuiltIn: false},
+	{Name: "../../schema/search.graphqls", Input: `extend type Entity {
+  "Why ` + "`" + `search` + "`" + ` found it. Null in any other list."
+  matched: SearchMatch
+}
+
+"What matched of a text."
+type SearchMatch {
+  "The words of the text that counted, as they were typed. A word also counts by another form, a near spelling or a related word."
+  words: [String!]!
+  "Where they were found."
+  fields: [SearchField!]! @listSize(assumedSize: 3)
+  "The name of the tool that fits best, which is the publisher's text. Null if no tool matched."
+  tool: String
+}
+
+"Where a search looks."
+enum SearchField @goModel(model: "assay/internal/figures/search.Field") {
+  "Its name, or the part of its id after the namespace, owner or host."
+  NAME
+  "Its description, even one that is not shown."
+  DESCRIPTION
+  "Its tags."
+  TAGS
+  "Its tasks."
+  TASKS
+  "Its namespace, owner or host, or a former id."
+  PROVIDER
+  "The names and descriptions of its tools."
+  TOOLS
+}
+`, BuiltIn: false},
 	{Name: "../../schema/series.graphqls", Input: `extend type Entity {
   "A signal's last reading in each step. Null for the measured kinds."
   signalSeries(
@@ -10883,6 +10946,8 @@ func (ec *executionContext) childFields_Entity(ctx context.Context, field graphq
 		return ec.fieldContext_Entity_signals(ctx, field)
 	case "benchmarks":
 		return ec.fieldContext_Entity_benchmarks(ctx, field)
+	case "matched":
+		return ec.fieldContext_Entity_matched(ctx, field)
 	case "signalSeries":
 		return ec.fieldContext_Entity_signalSeries(ctx, field)
 	case "scoreSeries":
@@ -11851,6 +11916,18 @@ func (ec *executionContext) childFields_ScorePoint(ctx context.Context, field gr
 		return ec.fieldContext_ScorePoint_pillars(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type ScorePoint", field.Name)
+}
+
+func (ec *executionContext) childFields_SearchMatch(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "words":
+		return ec.fieldContext_SearchMatch_words(ctx, field)
+	case "fields":
+		return ec.fieldContext_SearchMatch_fields(ctx, field)
+	case "tool":
+		return ec.fieldContext_SearchMatch_tool(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type SearchMatch", field.Name)
 }
 
 func (ec *executionContext) childFields_Sector(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {

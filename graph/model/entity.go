@@ -8,6 +8,7 @@ import (
 
 	"assay/internal/domain/entity"
 	"assay/internal/domain/fact"
+	"assay/internal/figures/search"
 	"assay/internal/figures/snapshot"
 )
 
@@ -21,7 +22,8 @@ type Entity struct {
 // siblings are the entities of one list in a reply, with what has been loaded for them all.
 type siblings struct {
 	entities []*entity.Entity
-	networks []string // those that the list was filtered by
+	networks []string        // those that the list was filtered by
+	results  *search.Results // nil unless the list is a search's
 	loads    sync.Map
 }
 

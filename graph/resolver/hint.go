@@ -17,16 +17,27 @@ const (
 	askForMore   = " If it should be here, say so with sendFeedback(kind: MISSING)."
 )
 
-func (connectionResolver) Hint(ctx context.Context, c *model.EntityConnection) (*string, error) {
+func (r connectionResolver) Hint(ctx context.Context, c *model.EntityConnection) (*string, error) {
 	if c.Total > 0 {
 		return nil, nil
 	}
 	arguments := graphql.GetFieldContext(ctx).Parent.Args
-	text, _ := arguments["text"].(string)
-	if filter, _ := arguments["filter"].(*model.EntityFilter); filter != nil {
-		text += " " + valueOr(filter.Search, "")
+	if text, _ := arguments["text"].(string); strings.TrimSpace(text) != "" {
+		return new(searchHint(len(r.Snapshots.Index(c.Snapshot).Search(text, "", nil).All()))), nil
 	}
-	return new(hintFor(c.Snapshot, text)), nil
+	var words string
+	if filter, _ := arguments["filter"].(*model.EntityFilter); filter != nil {
+		words = valueOr(filter.Search, "")
+	}
+	return new(hintFor(c.Snapshot, words)), nil
+}
+
+// searchHint takes the number of matches without the filter.
+func searchHint(matches int) string {
+	if matches > 0 {
+		return fmt.Sprintf("The text alone finds %d, and none of them meets the filter. Drop a condition.", matches)
+	}
+	return "No entity mentions any of these words. Try other words, or browse `tasks`." + askForMore
 }
 
 func hintFor(snap *snapshot.Snapshot, text string) string {
@@ -40,11 +51,11 @@ func hintFor(snap *snapshot.Snapshot, text string) string {
 	case len(words) == 0:
 		return "Nothing meets the whole filter. Drop a condition: a range never matches a figure that is unknown." + askForMore
 	case matches > 0:
-		return fmt.Sprintf("The text alone finds %d, and none of them meets the filter. Drop a condition.", matches)
+		return searchHint(matches)
 	}
 	absent := slices.DeleteFunc(words[:min(len(words), maxHintWords)], func(word string) bool { return count(word) > 0 })
 	if len(absent) == 0 {
-		return "Every word must occur, and no entity has them all. Try fewer words, or browse `tasks`." + askForMore
+		return "Every word must occur, and no entity has them all. Try fewer words, or `search`, which does not need them all." + askForMore
 	}
 	return fmt.Sprintf("No entity mentions %q. Try other or shorter words, or browse `tasks`.", strings.Join(absent, " or ")) + askForMore
 }

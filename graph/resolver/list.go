@@ -19,15 +19,6 @@ func (r *Resolver) EntityConnection() generated.EntityConnectionResolver {
 	return connectionResolver{r}
 }
 
-func (r queryResolver) Search(ctx context.Context, text string, filter *model.EntityFilter, first *int, after *string, asOf *time.Time) (*model.EntityConnection, error) {
-	both := valueOr(filter, model.EntityFilter{})
-	if both.Search != nil {
-		text += " " + *both.Search
-	}
-	both.Search = &text
-	return r.Entities(ctx, &both, new(model.EntityOrderRelevance), nil, first, after, asOf)
-}
-
 func (r queryResolver) Entities(ctx context.Context, filter *model.EntityFilter, orderBy *model.EntityOrder, reverse *bool,
 	first *int, after *string, asOf *time.Time,
 ) (*model.EntityConnection, error) {
@@ -58,12 +49,19 @@ func (r queryResolver) Entities(ctx context.Context, filter *model.EntityFilter,
 	if len(head) == 0 && list.Filter.Search != nil {
 		usage.CountEmptySearch(ctx, *list.Filter.Search)
 	}
+	connection := r.pageOf(snap, list, head, offset, size)
+	connection.Matches, connection.WholeKinds = matches, wholeKinds(list.Filter)
+	return connection, nil
+}
+
+// pageOf cuts a page from the head of a list.
+func (r *Resolver) pageOf(snap *snapshot.Snapshot, list listSpec, head []*entity.Entity, offset, size int) *model.EntityConnection {
 	nodes, page := paginate(head, offset, size, r.cursorsIn(snap, list))
 	listed := model.Entities(snap, nodes)
 	if len(listed) > 0 {
 		listed[0].PriceOn(r.networkIDs(list.Filter.Networks))
 	}
-	return &model.EntityConnection{Snapshot: snap, Matches: matches, WholeKinds: wholeKinds(list.Filter), Nodes: listed, Page: page}, nil
+	return &model.EntityConnection{Snapshot: snap, Nodes: listed, Page: page}
 }
 
 // cursorsIn makes the cursors from which resume goes on.

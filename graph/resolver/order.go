@@ -13,6 +13,7 @@ type listSpec struct {
 	Filter  model.EntityFilter
 	Order   model.EntityOrder
 	Reverse bool
+	Text    string `json:",omitempty"` // of a ranked search
 }
 
 var orders = map[model.EntityOrder]snapshot.Order{

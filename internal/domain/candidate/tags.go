@@ -44,14 +44,20 @@ var tagRules = []TagRule{
 // TagRules lists the rules that give tags from words.
 func TagRules() []TagRule { return slices.Clone(tagRules) }
 
-// Tags lists the candidate's tags in order.
-func (p Profile) Tags() []string {
+// Tags lists the tags that the rules give for the words.
+func (w Words) Tags() []string {
 	var tags []string
 	for _, rule := range tagRules {
-		if _, found := p.words.Find(rule.Phrases); found {
+		if _, found := w.Find(rule.Phrases); found {
 			tags = append(tags, rule.Tag)
 		}
 	}
+	return tags
+}
+
+// Tags lists the candidate's tags in order.
+func (p Profile) Tags() []string {
+	tags := p.words.Tags()
 	if p.listed {
 		tags = append(tags, MCPServerTag)
 	}

@@ -74,17 +74,17 @@ func TestATaskIsPublishedWhileTwoPublishersDocumentIt(t *testing.T) {
 func TestAnOperatorTurnsAProposalIntoATask(t *testing.T) {
 	s := newSite(t)
 	for _, owner := range []string{"a", "b", "c"} {
-		s.register("io.github."+owner+"/x", "1", "Generate images", "")
+		s.register("io.github."+owner+"/x", "1", "Generate limericks", "")
 	}
 	const query = `{tasks(proposed: true) {id status publisherCount} published: tasks(status: PUBLISHED) {id category}}`
-	s.expect(query, `{tasks:[{id:generate-image, status:PENDING, publisherCount:3}], published:[]}`)
-	s.configure("evidence: {task_rules: [{id: image-generation, category: images, match: [generate + image]}]}")
+	s.expect(query, `{tasks:[{id:generate-limerick, status:PENDING, publisherCount:3}], published:[]}`)
+	s.configure("evidence: {task_rules: [{id: limerick-generation, category: limericks, match: [generate + limerick]}]}")
 	s.sync("listings")
-	s.expect(query, `{tasks:[], published:[{id:image-generation, category:images}]}`)
-	require.Equal(t, 11, strings.Count(s.ask(`{taskCategories {id}}`), `"id"`))
+	s.expect(query, `{tasks:[], published:[{id:limerick-generation, category:limericks}]}`)
+	require.Equal(t, 14, strings.Count(s.ask(`{taskCategories {id}}`), `"id"`))
 	s.configure("evidence: {task_rules: []}")
 	s.sync("listings")
-	s.expect(`{task(id: "image-generation") {id}}`, `{task:null}`)
+	s.expect(`{task(id: "limerick-generation") {id}}`, `{task:null}`)
 }
 
 func TestOnlyCurrentRunsAreRanked(t *testing.T) {

@@ -3,7 +3,7 @@ package task
 // maxObjectWords bounds the noun phrase after a verb; a longer one is too particular to be a task.
 const maxObjectWords = 3
 
-// actionsIn reduces a text to its verbs and their objects: "Generate sharp images from text" gives generate-image.
+// actionsIn reduces a text to its verbs and their objects: "Generate short limericks from text" gives generate-limerick.
 func actionsIn(words []word) []string {
 	var actions []string
 	for i, verb := range words {

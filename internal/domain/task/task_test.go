@@ -41,12 +41,61 @@ var examples = map[string]string{
 	"transcription":        "Speech-to-text in 40 languages",
 	"translation":          "Translate documents",
 	"project-tracking":     "Kanban boards for agents",
+	"chat":                 "Send messages to a Slack channel",
+	"social-data":          "Search Reddit threads",
+	"weather":              "Weather for any city",
+	"maps":                 "Geocoding of addresses",
+	"travel":               "Hotel search",
+	"news":                 "Breaking news",
+	"time":                 "Gives the current time",
+	"shopping":             "Shopify orders",
+	"health-data":          "Log workouts",
+	"sports-data":          "Live football scores",
+	"smart-home":           "Lights in Home Assistant",
+	"memory":               "Persistent memory",
+	"notes":                "Your Obsidian vault",
+	"knowledge-search":     "Ask a knowledge base",
+	"research-papers":      "Papers from arXiv",
+	"reference-lookup":     "Wikipedia articles",
+	"files":                "File operations",
+	"office-documents":     "Edit Word documents",
+	"file-conversion":      "Convert files",
+	"web-scraping":         "Scrape a site",
+	"image-generation":     "Text-to-image",
+	"image-analysis":       "Object detection",
+	"video-generation":     "Generate videos",
+	"speech-synthesis":     "Text to speech",
+	"charts":               "Draw diagrams",
+	"public-statistics":    "Census tables",
+	"calculation":          "A calculator",
+	"marketing-analytics":  "SEO audits",
+	"market-data":          "Stock quotes",
+	"crypto-data":          "Solana wallets",
+	"personal-finance":     "Track expenses",
+	"code-execution":       "Run Python",
+	"code-analysis":        "Static analysis",
+	"security-scanning":    "Look up CVEs",
+	"ci-and-testing":       "Jenkins jobs",
+	"design":               "Figma frames",
+	"feature-flags":        "Toggle feature flags",
+	"content-publishing":   "WordPress sites",
+	"app-hosting":          "Deploy apps",
+	"debugging":            "Set breakpoints",
+	"device-control":       "Desktop automation",
+	"game-development":     "Godot scenes",
+	"data-pipelines":       "Airflow DAGs",
+	"company-data":         "Company profiles",
+	"surveys":              "Run surveys",
+	"recipes":              "Recipes by ingredient",
+	"courses":              "Anki decks",
+	"structured-thinking":  "Sequential thinking",
+	"mcp-gateways":         "An MCP gateway",
 }
 
 func TestEachBuiltInRuleMatchesItsExampleAlone(t *testing.T) {
 	rules := builtIn(t)
 	tasks := rules.Index(slices.Values([]task.Documenter{}))
-	require.Len(t, tasks, 17)
+	require.Len(t, tasks, len(examples))
 	for _, known := range tasks {
 		hits := classify(rules, examples[known.ID])
 		require.Len(t, hits, 1, known.ID)
@@ -58,7 +107,7 @@ func TestEachBuiltInRuleMatchesItsExampleAlone(t *testing.T) {
 func TestLookalikesDoNotMatch(t *testing.T) {
 	rules := builtIn(t)
 	for _, text := range []string{
-		"Cobweb searchlight", "Crawls the web. Search is extra", "It does not send email", "It can't transcribe",
+		"Cobweb searchlight", "Covers the web. Search is extra", "It does not send email", "It can't transcribe",
 		"Extract a page and save it as PDF", "Economic calendar with market events", "Translate tool calls into text", "",
 	} {
 		require.Empty(t, classify(rules, text), text)
@@ -103,24 +152,24 @@ func TestOneOwnerIsOnePublisherHoweverItIsNamed(t *testing.T) {
 
 func TestAnUnmatchedActionIsProposedUntilARuleTakesIt(t *testing.T) {
 	texts := map[fact.ID]task.Text{
-		"mcp:com.a/x": {Text: "Generate images from text"}, "mcp:com.b/x": {Text: "Generates a sharp image."},
-		"x402:https://c.example/": {Text: "Generate images", Private: true},
+		"mcp:com.a/x": {Text: "Generate limericks from text"}, "mcp:com.b/x": {Text: "Generates a short limerick."},
+		"x402:https://c.example/": {Text: "Generate limericks", Private: true},
 	}
-	require.Nil(t, indexOf(builtIn(t), texts, "generate-image"), "private text proposes nothing")
-	texts["mcp:com.d/x"] = task.Text{Text: "Generate your images"}
-	proposal := indexOf(builtIn(t), texts, "generate-image")
+	require.Nil(t, indexOf(builtIn(t), texts, "generate-limerick"), "private text proposes nothing")
+	texts["mcp:com.d/x"] = task.Text{Text: "Generate your limericks"}
+	proposal := indexOf(builtIn(t), texts, "generate-limerick")
 	require.True(t, proposal.Proposed)
 	require.False(t, proposal.Published())
 	require.Len(t, proposal.Entries, 3)
 
-	rules := builtIn(t, task.Rule{ID: "image-generation", Category: "images", Match: []string{"generate + image"}})
-	require.Nil(t, indexOf(rules, texts, "generate-image"))
-	require.Equal(t, 4, indexOf(rules, texts, "image-generation").Publishers)
+	rules := builtIn(t, task.Rule{ID: "limerick-generation", Category: "limericks", Match: []string{"generate + limerick"}})
+	require.Nil(t, indexOf(rules, texts, "generate-limerick"))
+	require.Equal(t, 4, indexOf(rules, texts, "limerick-generation").Publishers)
 }
 
 func TestAnActionIsAVerbAndItsObjectWithinOneClause(t *testing.T) {
 	var actions []string
-	for _, m := range builtIn(t).Find([]task.Text{{Text: "Fast. Charts, tables. RENDERS the big Galleries; scan. Boxes, fetch data, resize cafés"}}).Unmatched {
+	for _, m := range builtIn(t).Find([]task.Text{{Text: "Fast. Lists, tables. RENDERS the big Galleries; scan. Boxes, fetch data, resize cafés"}}).Unmatched {
 		actions = append(actions, m.Task)
 	}
 	require.Equal(t, []string{"render-gallery"}, actions)

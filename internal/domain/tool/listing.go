@@ -115,6 +115,13 @@ type Summary struct {
 	Description string `json:"description,omitempty"` // its first SummaryLength characters
 }
 
+// Purpose is the description's first sentence or line. The rest mostly tells of arguments and of other tools.
+func (s Summary) Purpose() string {
+	line, _, _ := strings.Cut(s.Description, "\n")
+	sentence, _, _ := strings.Cut(line, ". ")
+	return sentence
+}
+
 // Limits on what an entity keeps in memory of its tools.
 const (
 	SummaryLength = 500

@@ -164,10 +164,17 @@ func (l *evidenceInputs) texts(e *entity.Entity) []task.Text {
 			continue
 		}
 		source := task.Citation{From: listing.Source, URL: cmp.Or(listing.URL, e.URL), At: listing.At}
-		texts = append(texts, task.Text{Citation: source, Text: listing.Description}, task.Text{Citation: source, Text: listing.SearchText, Private: true})
+		about := listing.Description
+		if e.Kind == fact.MCPServer { // many are described by little more than their name
+			about = entity.OwnName(e.ID) + ". " + about
+		}
+		texts = append(texts, task.Text{Citation: source, Text: about}, task.Text{Citation: source, Text: listing.SearchText, Private: true})
 		for _, op := range listing.Details.Operations {
 			action(source, op.Name, op.Description)
 		}
+	}
+	for _, t := range e.ToolSummaries() {
+		action(task.Citation{From: e.Tools.Source, URL: e.URL, At: e.Tools.ListedAt}, t.Name, t.Purpose())
 	}
 	for _, record := range l.records {
 		if e.Outgrew(record.Version, record.Endpoint) {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"assay/internal/domain/candidate"
 	"assay/internal/domain/entity"
 	"assay/internal/domain/fact"
 	"assay/internal/domain/service"
@@ -73,6 +74,7 @@ func describe(e *entity.Entity, listings []fact.Listing) {
 		e.Tags = append(e.Tags, l.Tags...)
 		e.Sources = append(e.Sources, l.Source)
 	}
+	e.Tags = append(e.Tags, importedTags(e, listings)...)
 	slices.Sort(e.Tags)
 	e.Tags = slices.Compact(e.Tags)
 	e.Name, e.Status, e.Provider = cmp.Or(e.Name, string(e.ID)), statusOf(e.ID, listings), e.ID.Provider()
@@ -82,6 +84,17 @@ func describe(e *entity.Entity, listings []fact.Listing) {
 	if e.Kind == fact.APIService {
 		e.Provider = fact.Domain(e.URL)
 	}
+}
+
+// importedTags gives an imported application the tags that discovery gives for the same words.
+// The operator's own tags stand in for a repository's topics, but for those such as deployment:cli, which are a rule's result.
+func importedTags(e *entity.Entity, listings []fact.Listing) []string {
+	i := slices.IndexFunc(listings, func(l fact.Listing) bool { return l.Source == fact.SourceImport })
+	if i < 0 || e.Kind != fact.Application {
+		return nil
+	}
+	texts := slices.DeleteFunc(slices.Clone(listings[i].Tags), func(tag string) bool { return strings.Contains(tag, ":") })
+	return candidate.WordsOf(append(texts, entity.OwnName(e.ID), listings[i].Name, listings[i].Description)...).Tags()
 }
 
 func statusOf(id fact.ID, listings []fact.Listing) fact.Status {

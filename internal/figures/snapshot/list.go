@@ -98,3 +98,11 @@ func GroupBy(entities []*entity.Entity, keys func(*entity.Entity) []string) []Gr
 	slices.SortFunc(groups, func(a, b Group) int { return cmp.Or(len(b.Members)-len(a.Members), cmp.Compare(a.Key, b.Key)) })
 	return groups
 }
+
+// Admits tests the conditions, and not the kind. It is nil if there are none.
+func (q Selection) Admits() Condition {
+	if len(q.Conditions) == 0 {
+		return nil
+	}
+	return q.admits
+}

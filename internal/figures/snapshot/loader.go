@@ -33,6 +33,7 @@ type Loader struct {
 	generations generations.Store
 	current     atomic.Pointer[Snapshot]
 	others      *cache
+	indexer     indexer
 	// Reading what changed since a cursor's generation is quick, and does not wait for whole computations.
 	wholeWork, rewinds *fair.Queue
 
@@ -99,6 +100,9 @@ func (s *Loader) Load(ctx context.Context) error {
 	next, err := s.read(ctx, latest)
 	if err != nil {
 		return err
+	}
+	if s.indexer.wanted.Load() {
+		s.Index(next)
 	}
 	s.loaded = latest
 	s.others.advance(latest.Number, earliest)

@@ -16,7 +16,7 @@ func (t *toolbox) addAll() {
 		return &mcp.Tool{Name: name, Title: title, Description: description, Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true, OpenWorldHint: new(false)}}
 	}
 	add[searchInput](t, reads("search", "Search",
-		"Find AI applications, models, MCP servers and paid APIs by words, task, price, network or health, in a named order. "+
+		"Find AI applications, models, MCP servers and paid APIs by text, task, price, network or health. Text is matched with names, descriptions, tags, tasks and tools, and each result says what matched. "+
 			"The cheapest working web search on Base is task=web-search, network=base, passing=true, orderBy=PRICE. An empty result has a hint."))
 	add[getInput](t, reads("get", "Get one entity",
 		"Everything important about one entity, by id, URL or exact name: its score with pillars, flags and benchmarks, "+
@@ -65,7 +65,7 @@ func listOf(value string) []string {
 }
 
 type searchInput struct {
-	Text                   string   `json:"text,omitempty" jsonschema:"Words that must all occur in the name, description or tags."`
+	Text                   string   `json:"text,omitempty" jsonschema:"What you need, as keywords, a name or a sentence, in at most 1,000 characters. With an orderBy, every word must occur."`
 	Kind                   string   `json:"kind,omitempty" jsonschema:"APPLICATION, FOUNDATION_MODEL, MCP_SERVER, X402_SERVICE or API_SERVICE."`
 	Task                   string   `json:"task,omitempty" jsonschema:"A task's id, such as web-search, pdf-extraction, translation or transcription."`
 	Network                string   `json:"network,omitempty" jsonschema:"A payment network, such as base or solana."`
@@ -92,22 +92,23 @@ type filter struct {
 }
 
 func (in searchInput) operation() operation {
-	f, order := filter{
+	f := filter{
 		Search: strings.TrimSpace(in.Text), Kinds: listOf(keyword(in.Kind)), Tasks: listOf(in.Task), Networks: listOf(in.Network),
 		PriceUSD: upTo{in.MaxUSDPerCall}, USDPerMillionTokens: upTo{in.MaxUSDPerMillionTokens},
-	}, "SCORE"
+	}
 	if in.Passing {
 		f.Health = listOf("PASSING")
 	}
-	if f.Search != "" {
-		order = "RELEVANCE"
+	const page = `totalCount hint nodes { ...summary matched { words fields untrustedTool: tool } } pageInfo { hasNextPage endCursor } } }` + summaryFields
+	variables := map[string]any{"filter": &f, "limit": cmp.Or(in.Limit, usualResults), "after": in.After}
+	if order := keyword(in.OrderBy); f.Search == "" || order != "" && order != "RELEVANCE" {
+		variables["orderBy"] = cmp.Or(order, "SCORE")
+		return operation{variables: variables, query: `query MCPSearch($filter: EntityFilter, $orderBy: EntityOrder, $limit: Int, $after: String) {
+			results: entities(filter: $filter, orderBy: $orderBy, first: $limit, after: $after) { ` + page}
 	}
-	return operation{
-		query: `query MCPSearch($filter: EntityFilter, $orderBy: EntityOrder, $limit: Int, $after: String) {
-			results: entities(filter: $filter, orderBy: $orderBy, first: $limit, after: $after) {
-				totalCount hint nodes { ...summary } pageInfo { hasNextPage endCursor } } }` + summaryFields,
-		variables: map[string]any{"filter": f, "orderBy": cmp.Or(keyword(in.OrderBy), order), "limit": cmp.Or(in.Limit, usualResults), "after": in.After},
-	}
+	variables["text"], f.Search = f.Search, ""
+	return operation{variables: variables, query: `query MCPSearch($text: String!, $filter: EntityFilter, $limit: Int, $after: String) {
+			results: search(text: $text, filter: $filter, first: $limit, after: $after) { ` + page}
 }
 
 type getInput struct {

@@ -75,6 +75,7 @@ func (a *API) Twin(t testing.TB) *API {
 
 func (a *API) serve(t testing.TB) {
 	a.Snapshots = snapshot.NewLoader(a.Deriver, a.Clock)
+	a.Snapshots.KeepIndexed()
 	a.Graph = graph.New(a.Dependencies)
 	log := zerolog.New(zerolog.NewTestWriter(t)).Level(zerolog.InfoLevel)
 	a.Auth, a.Usage = access.NewAuthenticator(a.Store.Accounts, a.Redis, a.Clock, a.Config.Access, log), usage.NewCounter(a.Store.Accounts, a.Clock)

@@ -1,0 +1,46 @@
+package resolver
+
+import (
+	"context"
+	"strings"
+	"sync"
+	"time"
+	"unicode/utf8"
+
+	"assay/graph/model"
+	"assay/internal/figures/search"
+	"assay/internal/limits/usage"
+)
+
+func (r queryResolver) Search(ctx context.Context, text string, filter *model.EntityFilter, first *int, after *string, asOf *time.Time) (*model.EntityConnection, error) {
+	if err := atMost("the length of the search text", utf8.RuneCountInString(text), search.MaxTextLength); err != nil {
+		return nil, err
+	}
+	if strings.TrimSpace(text) == "" {
+		return r.Entities(ctx, filter, nil, nil, first, after, asOf)
+	}
+	size, err := pageSize(first, maxPage)
+	if err != nil {
+		return nil, err
+	}
+	list := listSpec{Filter: valueOr(filter, model.EntityFilter{}), Text: text}
+	selection, err := r.selectionOf(list.Filter)
+	if err != nil {
+		return nil, err
+	}
+	snap, offset, err := r.resume(ctx, list, after, asOf)
+	if err != nil {
+		return nil, err
+	}
+	results := r.Snapshots.Index(snap).Search(text, selection.Kind, selection.Admits())
+	head := results.First(offset + size + 1)
+	if len(head) == 0 {
+		usage.CountEmptySearch(ctx, text)
+	}
+	connection := r.pageOf(snap, list, head, offset, size)
+	connection.Matches = sync.OnceValue(results.All)
+	if len(connection.Nodes) > 0 {
+		connection.Nodes[0].FoundBy(results)
+	}
+	return connection, nil
+}
