@@ -6,7 +6,6 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"text/tabwriter"
 	"unicode"
 
 	"github.com/spf13/cobra"
@@ -98,35 +97,4 @@ func newReviewCommand(g *globals) *cobra.Command {
 	}
 	command.Flags().StringVar(&note, "note", "", "why; it is public")
 	return command
-}
-
-func newUnmatchedCommand(g *globals) *cobra.Command {
-	const everyRow = 1 << 30
-	return &cobra.Command{
-		Use: "unmatched", Short: "List the names on leaderboards that match no model", Args: cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) error {
-			return g.withStore(command, func(st *store.Store) error {
-				rows, _, err := st.Catalog.UnmatchedBoardRows(command.Context(), "", everyRow, 0)
-				if err != nil {
-					return err
-				}
-				return printUnmatched(command.OutOrStdout(), rows)
-			})
-		},
-	}
-}
-
-// printUnmatched takes rows in the order of their names, and gives each name one line.
-func printUnmatched(out io.Writer, rows []fact.BoardRow) error {
-	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	_, _ = fmt.Fprintln(table, "NAME\tRESULTS\tBOARDS")
-	var boards []string
-	for i, row := range rows {
-		if boards = append(boards, row.Source); i+1 == len(rows) || rows[i+1].Model != row.Model {
-			results := len(boards)
-			_, _ = fmt.Fprintf(table, "%s\t%d\t%s\n", printable(row.Model), results, strings.Join(slices.Compact(boards), ", "))
-			boards = nil
-		}
-	}
-	return table.Flush()
 }

@@ -19,6 +19,7 @@ import (
 	"assay/internal/sim/simprojects"
 	"assay/internal/sim/simservices"
 	"assay/internal/store"
+	"assay/internal/store/facts"
 )
 
 // simulate stores the demo's past, and gives the workers that carry its world on. It changes the configuration.
@@ -70,6 +71,9 @@ func simulateProjects(ctx context.Context, in *installation) ([]worker, error) {
 	if err := os.Setenv(standin.TokenEnv, "simulated"); err != nil {
 		return nil, err
 	}
+	if err := facts.Listings.Insert(ctx, in.store.DB, simprojects.Links(in.clock.Now())); err != nil {
+		return nil, err
+	}
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
 	if err != nil {
 		return nil, err
@@ -84,7 +88,11 @@ func simulateProjects(ctx context.Context, in *installation) ([]worker, error) {
 		overrideSource(in.config, name, func(s *config.Source) { s.Every = every })
 	}
 	for _, collector := range collectors.All(in.ingestEnv()) {
-		overrideSource(in.config, collector.Name, func(s *config.Source) { s.Every = demoCollectorCadence })
+		every := demoCollectorCadence
+		if collector.Family == collector.Name { // it finds no projects, so nobody waits for it
+			every = "1m"
+		}
+		overrideSource(in.config, collector.Name, func(s *config.Source) { s.Every = every })
 	}
 	return []worker{
 		func(ctx context.Context) error { return httpapi.Serve(ctx, listener, world, in.log) },

@@ -2,6 +2,7 @@ package files
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 
@@ -59,6 +60,19 @@ var aider = boardKind("aider", "Aider's polyglot leaderboard, as saved", false, 
 	return decodeWhole(job, models.MaxBytes, func(text []byte) (*models.Board, error) { return models.DecodeAider(text, job.At) })
 })
 
+var sweBench = boardKind("swe-bench", "SWE-bench's leaderboards.json, as saved", false, func(job *importJob) (*models.Board, error) {
+	return decodeWhole(job, models.MaxBytes, func(text []byte) (*models.Board, error) { return models.DecodeSWEBench(text, job.At) })
+})
+
+var liveBench = boardKind("livebench", "a table of LiveBench under its own name, or the folder of its tables", true, func(job *importJob) (*models.Board, error) {
+	if job.Folder != nil {
+		return models.DecodeLiveBenchFolder(job.Folder, job.At)
+	}
+	return decodeWhole(job, models.MaxBytes, func(table []byte) (*models.Board, error) {
+		return models.DecodeLiveBench(job.Summary.File, table, nil, job.At)
+	})
+})
+
 var modelAliases = Kind{Name: "model-aliases", About: "YAML that says which model a leaderboard's name means", load: func(ctx context.Context, job *importJob) error {
 	text, err := decodeWhole(job, maxAliasBytes, func(text []byte) ([]byte, error) {
 		aliases, err := models.ParseAliases(text)
@@ -77,35 +91,57 @@ func boardKind(name, about string, folders bool, decode func(*importJob) (*model
 		if err != nil {
 			return job.Unreadable(err)
 		}
-		var content digest
-		for _, row := range board.Rows {
-			content.add(fmt.Sprintf("%q %q %v", row.Benchmark, row.Model, row.Score))
-		}
-		if err := job.dateBy(ctx, content); err != nil {
-			return err
-		}
-		for i := range board.Rows {
-			board.Rows[i].At = job.At
-		}
-		library := models.Library{Store: job.Store}
-		matcher, err := library.AddBoard(ctx, board.Rows)
-		if err != nil {
-			return err
-		}
-		if err := library.WithdrawReplaced(ctx, board); err != nil {
-			return err
-		}
-		results := matcher.Results(board.Rows)
-		unmatched := len(board.Rows) - len(results)
-		job.Summary.Read, job.Summary.SetAside = board.Read, board.Unusable+unmatched
-		job.Summary.Cover(job.At)
-		job.Summary.Note("%d results matched a model; %d match none so far and are kept (`assay unmatched` lists them)", len(results), unmatched)
-		for _, cause := range board.Skipped {
-			job.Summary.Note("left out %v", cause)
-		}
-		job.Summary.Differing, err = facts.BenchmarkResults.Differing(ctx, job.Store.DB, results)
-		return err
+		return storeBoard(ctx, job, board)
 	}}
+}
+
+func storeBoard(ctx context.Context, job *importJob, board *models.Board) error {
+	library := models.Library{Store: job.Store}
+	if err := library.Supersede(ctx, board); err != nil {
+		if refusal, refused := errors.AsType[fact.Refusal](err); refused {
+			return job.Unreadable(refusal)
+		}
+		return err
+	}
+	var content digest
+	for _, row := range board.Rows {
+		content.add(fmt.Sprintf("%q %q %v", row.Benchmark, row.Model, row.Score))
+	}
+	if err := job.dateBy(ctx, content); err != nil {
+		return err
+	}
+	board.SetTime(job.At)
+	matcher, err := library.AddBoard(ctx, board.Rows)
+	if err != nil {
+		return err
+	}
+	if err := library.WithdrawReplaced(ctx, board); err != nil {
+		return err
+	}
+	describeBoard(&job.Summary, board, matcher.Matched(board.Rows))
+	job.Summary.Differing, err = library.Differing(ctx, board)
+	return err
+}
+
+func describeBoard(summary *Summary, board *models.Board, matched int) {
+	unmatched, dated := len(board.Rows)-matched, 0
+	for _, row := range board.Rows {
+		summary.Cover(row.ResultAt())
+		if row.Dated() {
+			dated++
+		}
+	}
+	summary.Read, summary.SetAside = max(summary.Read, board.Read), summary.SetAside+board.Unusable+unmatched
+	summary.Note("%d results matched a model or an agent; %d match none so far and are kept (`assay unmatched` lists them)", matched, unmatched)
+	if dated > 0 {
+		summary.Note("%d results are dated by their run, and %d by the file", dated, len(board.Rows)-dated)
+	}
+	if board.BadDates > 0 {
+		summary.Note("runs whose date cannot be read, or could be read two ways: %d; they are dated by the file", board.BadDates)
+	}
+	for _, cause := range board.Skipped {
+		summary.Note("left out %v", cause)
+	}
 }
 
 func decodeWhole[T any](job *importJob, limit int, decode func([]byte) (T, error)) (T, error) {

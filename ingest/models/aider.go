@@ -19,13 +19,14 @@ func DecodeAider(text []byte, at time.Time) (*Board, error) {
 	runs, err := yamlfile.Lenient[[]struct {
 		Model    string `yaml:"model"`
 		PassRate string `yaml:"pass_rate_2"`
+		Date     string `yaml:"date"`
 	}](text)
 	if err != nil {
 		return nil, fmt.Errorf("not Aider's leaderboard: %w", err)
 	}
 	board := NewBoard(fact.BoardAider, at)
 	for _, run := range runs {
-		board.add("aider_polyglot", run.Model, number(run.PassRate))
+		board.addRow(fact.BoardRow{Benchmark: "aider_polyglot", Model: run.Model, RunAt: board.runDate(run.Date)}, number(run.PassRate))
 	}
 	if len(board.Rows) == 0 {
 		return nil, errors.New("not Aider's leaderboard: no run has a model and a pass_rate_2")

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"assay/ingest/files/cell"
+	"assay/internal/domain/fact"
 )
 
 var (
@@ -27,13 +28,10 @@ func (b *Board) addEpochFile(benchmark string, entry epochEntry, text []byte) er
 		return nil
 	}
 	numbers := cell.Numbers{Separator: cmp.Or(string(heading[1]), ",")[0]}
-	reader := csv.NewReader(bytes.NewReader(bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))))
-	reader.Comma, reader.FieldsPerRecord, reader.LazyQuotes = rune(numbers.Separator), -1, true
-	rows, err := reader.ReadAll()
+	rows, err := readCSV(text, numbers.Separator)
 	if err != nil {
 		return err
 	}
-	rows = slices.DeleteFunc(rows, func(row []string) bool { return strings.TrimSpace(strings.Join(row, "")) == "" })
 	for i, header := range rows {
 		if model := columnNamed(header, "model version"); model >= 0 {
 			return b.addEpochRows(benchmark, entry, header, rows[i+1:], model, &numbers)
@@ -66,13 +64,29 @@ func (b *Board) addEpochRows(benchmark string, entry epochEntry, header []string
 			scores[i] = new(entry.convert(benchmark, score))
 		}
 	}
+	run, release := runDateColumn(header), columnNamed(header, "release date")
 	for i, row := range rows {
-		b.add(benchmark, cellOf(row, model), scores[i])
+		runAt := b.runDate(cellOf(row, run))
+		// A run from before its model came out is misdated, or was not yet public.
+		if released, err := cell.Time(cellOf(row, release), ""); err == nil && !runAt.IsZero() && released.After(runAt) && released.Before(endOfTime) {
+			runAt = fact.Moment(released)
+		}
+		b.addRow(fact.BoardRow{Benchmark: benchmark, Model: cellOf(row, model), RunAt: runAt}, scores[i])
 	}
 	if len(rows) > 0 && (column != usual || errorRates[benchmark]) {
 		b.restated = append(b.restated, benchmark)
 	}
 	return nil
+}
+
+// runDateColumn is -1 in a file that dates no run. A model's release date says nothing of when it was tested.
+func runDateColumn(header []string) int {
+	for _, name := range []string{"started at", "date run", "run date", "date of evaluation", "evaluation date", "date added", "last updated", "date"} {
+		if column := columnNamed(header, name); column >= 0 {
+			return column
+		}
+	}
+	return -1
 }
 
 // scoreColumn is for a file without metadata: the first column of numbers from the model's towards the release date's.
@@ -108,4 +122,12 @@ func cellOf(row []string, column int) string {
 		return ""
 	}
 	return strings.TrimSpace(row[column])
+}
+
+// readCSV leaves out blank rows.
+func readCSV(text []byte, separator byte) ([][]string, error) {
+	reader := csv.NewReader(bytes.NewReader(bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))))
+	reader.Comma, reader.FieldsPerRecord, reader.LazyQuotes = rune(separator), -1, true
+	rows, err := reader.ReadAll()
+	return slices.DeleteFunc(rows, func(row []string) bool { return strings.TrimSpace(strings.Join(row, "")) == "" }), err
 }

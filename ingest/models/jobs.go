@@ -1,7 +1,6 @@
 package models
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -24,6 +23,8 @@ const (
 	arenaPageSize  = 100
 	analysisKeyEnv = "ARTIFICIAL_ANALYSIS_API_KEY"
 	aiderPath      = "/Aider-AI/aider/main/aider/website/_data/polyglot_leaderboard.yml"
+	sweBenchPath   = "/SWE-bench/swe-bench.github.io/master/data/leaderboards.json"
+	liveBenchPath  = "/repos/LiveBench/livebench.github.io/contents/public"
 )
 
 const speedSignal signals.Name = "output_tokens_per_second"
@@ -44,15 +45,21 @@ func Jobs(env source.Env, targets *signals.TargetList) []source.Job {
 	analysisAPI := f.env.API(f.env.Config.Source(fact.BoardAnalysis).Base("https://artificialanalysis.ai"), source.ClientConfig{
 		Name: fact.BoardAnalysis, Quota: hostlimit.Quota{Requests: 100, Per: day}, Header: http.Header{"X-Api-Key": {key}}, MaxBytes: MaxBytes,
 	})
-	analysis := source.Job{Name: fact.BoardAnalysis, Every: speedSignal.Interval(), Read: f.readAnalysis(analysisAPI)}
-	if key == "" {
-		analysis.Missing = "set " + cmp.Or(f.env.Config.Source(fact.BoardAnalysis).TokenEnv, analysisKeyEnv)
+	analysis := source.Job{
+		Name: fact.BoardAnalysis, Every: speedSignal.Interval(), Read: f.readAnalysis(analysisAPI),
+		Missing: signals.NeedsToken(f.env.Config.Source(fact.BoardAnalysis), analysisKeyEnv),
+	}
+	sweBench := source.Job{
+		Name: fact.BoardSWEBench, Every: day, Missing: env.UnlessNamed(fact.BoardSWEBench, "its licence forbids commercial use"),
+		Read: f.readFile(at(fact.BoardSWEBench, "https://raw.githubusercontent.com", "plain", "json"), sweBenchPath, DecodeSWEBench),
 	}
 	return []source.Job{
 		{Name: "openrouter", Every: priceSignal.Interval(), Read: f.readCatalogue(at("openrouter", "https://openrouter.ai"))},
 		{Name: fact.BoardEpoch, Every: day, Read: f.readFile(at(fact.BoardEpoch, "https://epoch.ai", "zip", "octet-stream"), "/data/benchmark_data.zip", DecodeEpochZip)},
 		{Name: fact.BoardAider, Every: day, Read: f.readFile(at(fact.BoardAider, "https://raw.githubusercontent.com", "plain", "yaml"), aiderPath, DecodeAider)},
 		{Name: fact.BoardArena, Every: day, Read: f.readArena(at(fact.BoardArena, "https://datasets-server.huggingface.co"))},
+		{Name: fact.BoardLiveBench, Every: day, Read: f.readLiveBench(at(fact.BoardLiveBench, "https://api.github.com"))},
+		sweBench,
 		analysis,
 	}
 }
@@ -89,13 +96,16 @@ func (f fetcher) readFile(a source.API, path string, decode func([]byte, time.Ti
 			return err
 		}
 		if len(board.Skipped) > 0 {
-			run.Problem = fmt.Sprintf("files left out: %d; the first is %v", len(board.Skipped), board.Skipped[0])
+			run.Problem = fmt.Sprintf("parts left out: %d; the first is %v", len(board.Skipped), board.Skipped[0])
 		}
 		return a.SaveETag(ctx, path, reply)
 	}
 }
 
 func (f fetcher) addBoard(ctx context.Context, run *source.Run, board *Board) (*Matcher, error) {
+	if err := f.library.Supersede(ctx, board); err != nil {
+		return nil, err
+	}
 	rows, err := f.library.WithoutRepeats(ctx, board)
 	if err != nil {
 		return nil, err
@@ -104,12 +114,50 @@ func (f fetcher) addBoard(ctx context.Context, run *source.Run, board *Board) (*
 	if err != nil {
 		return nil, err
 	}
-	matched := len(matcher.Results(rows))
+	matched := matcher.Matched(rows)
 	run.Count(board.Read, matched, board.Unusable+len(rows)-matched)
 	return matcher, f.library.WithdrawReplaced(ctx, board)
 }
 
-// readPages reads a board whole before any of it is stored, since a part would bend the percentiles.
+// repositoryFile is an entry of GitHub's contents API. Only a file that is asked for by its name has its content.
+type repositoryFile struct {
+	Name    string `json:"name"`
+	Content []byte `json:"content"`
+}
+
+// readLiveBench lists the site's folder, since each release has files of its own.
+func (f fetcher) readLiveBench(a source.API) func(context.Context, *source.Run) error {
+	return func(ctx context.Context, run *source.Run) error {
+		folder, err := source.GetJSON[[]repositoryFile](ctx, a, liveBenchPath, nil)
+		if err != nil {
+			return err
+		}
+		var names []string
+		for _, file := range folder {
+			names = append(names, file.Name)
+		}
+		tableName, categoriesName, err := newestLiveBenchTable(names)
+		if err != nil {
+			return err
+		}
+		table, err := source.GetJSON[repositoryFile](ctx, a, liveBenchPath+"/"+tableName, nil)
+		if err != nil {
+			return err
+		}
+		categories, err := source.GetJSON[repositoryFile](ctx, a, liveBenchPath+"/"+categoriesName, nil)
+		if err != nil {
+			return err
+		}
+		board, err := DecodeLiveBench(tableName, table.Content, categories.Content, f.env.Clock.Now())
+		if err != nil {
+			return err
+		}
+		_, err = f.addBoard(ctx, run, board)
+		return err
+	}
+}
+
+// readPages reads a board whole before any of it is stored, since a part would bend the ratings.
 func readPages(ctx context.Context, a source.API, path string, query func(page int) url.Values, add func([]byte) (more bool, err error)) error {
 	for page := range maxBoardPages {
 		reply, err := a.Get(ctx, path, query(page), "")

@@ -74,6 +74,25 @@ func (l Library) AddBoard(ctx context.Context, rows []fact.BoardRow) (*Matcher, 
 	return l.rematch(ctx, rows)
 }
 
+// Differing counts the rows that lost to a stored one with another score.
+func (l Library) Differing(ctx context.Context, board *Board) (int, error) {
+	scores := map[place]float64{}
+	var names []string
+	for _, row := range board.Rows {
+		scores[place{row.Benchmark, row.Model, row.At.UTC()}] = row.Score
+		names = append(names, row.Model)
+	}
+	stored, err := l.Store.Catalog.BoardRows(ctx, names)
+	differing := 0
+	for _, row := range stored {
+		score, offered := scores[place{row.Benchmark, row.Model, row.At.UTC()}]
+		if offered && row.Source == board.source && score != rounded(row.Benchmark, row.Score) {
+			differing++
+		}
+	}
+	return differing, err
+}
+
 var noLongerReported = fact.Amendment{Retract: true, Reason: "The leaderboard has replaced this benchmark, or the way that it is scored."}
 
 // WithdrawReplaced retracts the stored results on the board's restated benchmarks that it does not renew.
@@ -87,8 +106,8 @@ func (l Library) WithdrawReplaced(ctx context.Context, board *Board) error {
 		return err
 	}
 	results = slices.DeleteFunc(results, func(result fact.BenchmarkResult) bool {
-		_, renewed := board.places[[2]string{result.Benchmark, result.Variant}]
-		return renewed || result.At.After(board.Rows[0].At)
+		_, renewed := board.places[place{benchmark: result.Benchmark, model: result.Variant}]
+		return renewed || result.At.After(board.at)
 	})
 	_, err = facts.BenchmarkResults.Correct(ctx, l.Store.DB, results, noLongerReported)
 	return err
@@ -103,7 +122,8 @@ func (l Library) SetAliases(ctx context.Context, text []byte) error {
 	return err
 }
 
-func (l Library) matcher(ctx context.Context) (*Matcher, error) {
+// Matcher knows the stored catalogue, the aliases and the repositories that agents' rows link to.
+func (l Library) Matcher(ctx context.Context) (*Matcher, error) {
 	catalogue, err := l.Store.Catalog.LastListings(ctx, endOfTime, fact.SourceOpenRouter)
 	if err != nil {
 		return nil, err
@@ -113,7 +133,15 @@ func (l Library) matcher(ctx context.Context) (*Matcher, error) {
 		return nil, err
 	}
 	aliases, err := LoadAliases([]byte(own))
-	return NewMatcher(catalogue, aliases), err
+	if err != nil {
+		return nil, err
+	}
+	linked, err := l.Store.Catalog.BoardRepositories(ctx)
+	matcher := NewMatcher(catalogue, aliases)
+	for _, link := range linked {
+		matcher.addRepository(link.Name, link.Entity)
+	}
+	return matcher, err
 }
 
 // WithoutRepeats dates back to the last reading the benchmarks in which nothing has changed since,
@@ -134,13 +162,19 @@ func (l Library) WithoutRepeats(ctx context.Context, board *Board) ([]fact.Board
 	), nil
 }
 
-func scoresByBenchmark(rows []fact.BoardRow) map[string]map[string]float64 {
-	scores := map[string]map[string]float64{}
+// outcome is what a reading says of a name.
+type outcome struct {
+	score float64
+	runMs int64
+}
+
+func scoresByBenchmark(rows []fact.BoardRow) map[string]map[string]outcome {
+	scores := map[string]map[string]outcome{}
 	for _, row := range rows {
 		if scores[row.Benchmark] == nil {
-			scores[row.Benchmark] = map[string]float64{}
+			scores[row.Benchmark] = map[string]outcome{}
 		}
-		scores[row.Benchmark][row.Model] = row.Score
+		scores[row.Benchmark][row.Model] = outcome{row.Score, max(row.RunAt.UnixMilli(), 0)}
 	}
 	return scores
 }

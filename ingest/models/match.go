@@ -12,14 +12,21 @@ import (
 // sameRelease is how far a vendor's date for a release and the catalogue's may lie apart.
 const sameRelease = 45 * 24 * time.Hour
 
-const effortWords = `none|minimal|low|medium|high|xhigh|max|unknown|default|chat|reasoner|(?:non-)?reasoning|` +
+const levels = `minimal|low|medium|high|xhigh|max`
+
+const effortWords = `none|unknown|default|chat|reasoner|(?:non-)?reasoning|(?:thinking-)?(?:` + levels + `)(?: reasoning| effort)?|` +
 	`\d+k|(?:(?:\d+k|no|default) )?think(?:ing)?(?: tokens)?`
 
 var (
 	// A board sets an effort off with an underscore or brackets.
 	markedEffort = regexp.MustCompile(`(?:_(?:` + effortWords + `)|\s*\((?:` + effortWords + `)\))$`)
+	// OpenRouter's suffixes for another price or host. ":online" adds a search, and is left alone.
+	routing = regexp.MustCompile(`(?::(?:free|nitro|floor|exacto|batch|beta|extended|thinking))+|\s*\(free\)`)
 	// After a hyphen, "medium", "max" and "thinking" name other models, so fewer words count.
-	joinedEffort = regexp.MustCompile(`-(?:minimal|low|high|xhigh|thinking-\d+-k|no-thinking|non-reasoning)$`)
+	joinedEffort = regexp.MustCompile(`(?:-thinking-(?:\d+-k|auto))?-(?:` + levels + `)-effort$|` +
+		`-(?:minimal|low|high|xhigh|thinking-\d+-k|no-?thinking|highthinking|non-reasoning|fp-8|bf-16)$`)
+	// These vendors use the word for an effort only.
+	vendorEffort = regexp.MustCompile(`^(claude-.*)-(?:thinking|base)$|^((?:gpt-[5-9]|o-\d).*)-medium$`)
 	dashedDate   = regexp.MustCompile(`\b(20\d\d)-(\d\d)-(\d\d)\b`)
 	trailingDate = regexp.MustCompile(`-(20\d{6})$`)
 	spelledPoint = regexp.MustCompile(`(\d)p(\d)`)
@@ -27,13 +34,13 @@ var (
 )
 
 // normalName drops what differs between spellings of one name: case, separators, the host or vendor
-// before a slash, and a marked effort.
+// before a slash, a way of routing and a marked effort.
 func normalName(name string) string {
 	name = strings.ToLower(strings.TrimSpace(name))
 	if !strings.Contains(name, "+") { // "a + vendor/b" is a pair of models, not b
 		name = name[strings.LastIndexByte(name, '/')+1:]
 	}
-	name = markedEffort.ReplaceAllString(name, "")
+	name = markedEffort.ReplaceAllString(routing.ReplaceAllString(name, ""), "")
 	name = dashedDate.ReplaceAllString(name, "$1$2$3")
 	name = spelledPoint.ReplaceAllString(name, "$1.$2")
 	return strings.Join(nameParts.FindAllString(name, -1), "-")
@@ -51,61 +58,91 @@ func cutDate(name string) (string, time.Time, bool) {
 // nameTable maps normal names to models. A name that two models share maps to "".
 type nameTable map[string]fact.ID
 
-func (t nameTable) add(name string, model fact.ID) {
-	name = normalName(name)
+func (t nameTable) add(name string, entity fact.ID) {
 	if name == "" {
 		return
 	}
-	if other, taken := t[name]; taken && other != model {
-		model = ""
+	if other, taken := t[name]; taken && other != entity {
+		entity = ""
 	}
-	t[name] = model
+	t[name] = entity
 }
 
-// Matcher finds the model that a board's name stands for, by equal names and never by likeness.
+// Matcher finds the model or application that a board's name stands for, by equal names and never by likeness.
 type Matcher struct {
-	tables   []nameTable // aliases, ids, permanent names, Hugging Face names: the first that has a name decides
-	released map[fact.ID]time.Time
+	aliases  Aliases
+	tables   []nameTable           // aliases, ids, permanent names, Hugging Face names, retired models: the first that has a name decides
+	undated  nameTable             // permanent names without their dates
+	agents   nameTable             // by the repositories that their rows link to
+	released map[fact.ID]time.Time // of the catalogue's models
+	listed   map[fact.ID]bool      // those, and the retired models that have their listing
 }
 
 // NewMatcher knows the models of the listings under each name that the catalogue gives them.
 func NewMatcher(catalogue []fact.Listing, aliases Aliases) *Matcher {
 	ids, slugs, hub := nameTable{}, nameTable{}, nameTable{}
-	m := &Matcher{tables: []nameTable{nameTable(aliases), ids, slugs, hub}, released: map[fact.ID]time.Time{}}
+	m := &Matcher{
+		aliases: aliases, tables: []nameTable{nameTable(aliases), ids, slugs, hub, retiredNames()},
+		undated: nameTable{}, agents: nameTable{}, released: map[fact.ID]time.Time{}, listed: map[fact.ID]bool{},
+	}
 	for _, listing := range catalogue {
-		ids.add(listing.Entity.Name(), listing.Entity)
-		m.released[listing.Entity] = time.Time{}
-		if model := listing.Details.Model; model != nil {
-			slugs.add(model.Slug, listing.Entity)
-			m.released[listing.Entity] = model.ReleasedAt
+		m.listed[listing.Entity] = true
+		model := listing.Details.Model
+		if model == nil { // a retired model, which matches by its declared names alone
+			continue
+		}
+		m.released[listing.Entity] = model.ReleasedAt
+		ids.add(normalName(listing.Entity.Name()), listing.Entity)
+		slugs.add(normalName(model.Slug), listing.Entity)
+		if undated, _, dated := cutDate(normalName(model.Slug)); dated {
+			m.undated.add(undated, listing.Entity)
 		}
 		for _, link := range listing.Details.Links {
-			hub.add(link.Name(), listing.Entity)
+			hub.add(normalName(link.Name()), listing.Entity)
 		}
 	}
 	return m
 }
 
-// Match gives the catalogue's model for a board's name.
+// Match gives the entity for a board's name.
 func (m *Matcher) Match(boardName string) (fact.ID, bool) {
+	entity, _ := m.decide(boardName)
+	return entity, entity != ""
+}
+
+// decide also tells a name that is known to match nothing from one that is unknown.
+func (m *Matcher) decide(boardName string) (entity fact.ID, decided bool) {
+	if isAgent(boardName) {
+		return m.findAgent(boardName)
+	}
 	name := normalName(boardName)
 	model, decided := m.find(name)
 	if !decided {
-		model, _ = m.find(joinedEffort.ReplaceAllString(name, ""))
+		model, decided = m.find(withoutEffort(name))
 	}
-	if _, listed := m.released[model]; !listed {
-		return "", false
+	if _, retired := retiredModels[model]; !m.listed[model] && !retired {
+		return "", decided
 	}
 	return model, true
 }
 
-// Results gives a result for each of the rows that belongs to a model.
-func (m *Matcher) Results(rows []fact.BoardRow) []fact.BenchmarkResult {
-	models := map[string]fact.ID{}
+func withoutEffort(name string) string {
+	return vendorEffort.ReplaceAllString(joinedEffort.ReplaceAllString(name, ""), "$1$2")
+}
+
+// Matched counts the rows that belong to an entity, whether or not a better run outdoes them.
+func (m *Matcher) Matched(rows []fact.BoardRow) int {
+	counts := map[string]int{}
 	for _, row := range rows {
-		models[row.Model], _ = m.Match(row.Model)
+		counts[row.Model]++
 	}
-	return resultsOf(rows, models)
+	total := 0
+	for name, count := range counts {
+		if _, matched := m.Match(name); matched {
+			total += count
+		}
+	}
+	return total
 }
 
 // find lets a dated name stand for the undated one only if the model came out then: vendors reuse undated names.
@@ -115,7 +152,10 @@ func (m *Matcher) find(name string) (model fact.ID, decided bool) {
 		return model, true
 	}
 	undated, date, dated := cutDate(name)
-	model, _ = m.exact(undated)
+	model, decided = m.exact(undated)
+	if !decided {
+		model = m.undated[undated]
+	}
 	if dated && m.released[model].Sub(date).Abs() <= sameRelease {
 		return model, true
 	}

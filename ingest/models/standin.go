@@ -3,11 +3,16 @@ package models
 import (
 	"archive/zip"
 	"bytes"
+	"encoding/base64"
+	"encoding/json"
 	"fmt"
 	"maps"
+	"math"
 	"net/http"
+	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"assay/ingest/standin"
 )
@@ -22,6 +27,9 @@ func AddStandIns(world *standin.World) {
 	w.Route("/openrouter/api/v1/models", nil, w.catalogue)
 	w.Route("/epoch/data/benchmark_data.zip", nil, w.epochExport)
 	w.Route("/aider/Aider-AI/aider/main/aider/website/_data/polyglot_leaderboard.yml", nil, w.aiderBoard)
+	w.Route("/swe-bench/SWE-bench/swe-bench.github.io/master/data/leaderboards.json", nil, w.sweBenchBoards)
+	w.Route("/livebench/repos/LiveBench/livebench.github.io/contents/public", nil, w.liveBenchFolder)
+	w.Route("/livebench/repos/LiveBench/livebench.github.io/contents/public/{file}", nil, w.liveBenchFile)
 	w.Route("/lmarena/rows", nil, w.arenaBoard)
 	w.Route("/lmarena/filter", nil, w.arenaBoard)
 	w.Route("/artificial-analysis/api/v2/language/models", analysis, w.analysisBoard)
@@ -82,9 +90,59 @@ func (w standIn) epochExport(rw http.ResponseWriter, r *http.Request) {
 func (w standIn) aiderBoard(rw http.ResponseWriter, r *http.Request) {
 	var runs []byte
 	for _, result := range w.Content.Results {
-		runs = fmt.Appendf(runs, "- model: %s (high)\n  pass_rate_2: %.1f\n  date: 2026-01-02\n", result.Name, 100*standInScore(result, 4))
+		runs = fmt.Appendf(runs, "- model: %s (high)\n  pass_rate_2: %.1f\n  date: %s\n", result.Name, 100*standInScore(result, 4), dayOf(result))
 	}
 	standin.Send(rw, r, "text/plain; charset=utf-8", runs)
+}
+
+func dayOf(result standin.Result) string {
+	if result.RunAt.IsZero() {
+		return ""
+	}
+	return result.RunAt.Format(time.DateOnly)
+}
+
+func (w standIn) sweBenchBoards(rw http.ResponseWriter, r *http.Request) {
+	run := func(name string, result standin.Result, board int) standin.Object {
+		return standin.Object{"name": name, "resolved": math.Round(1000*standInScore(result, board)) / 10, "date": dayOf(result), "warning": nil, "site": nil}
+	}
+	var bashOnly []standin.Object
+	for _, result := range w.Content.Results {
+		row := run(result.Name+" (medium reasoning)", result, 1)
+		row["tags"] = []string{"Model: " + result.Name, "System: Attempts - 1"}
+		bashOnly = append(bashOnly, row)
+	}
+	boards := []standin.Object{{"name": "bash-only", "results": bashOnly}}
+	for board, name := range []string{"Test", "Verified", "Lite", "Multimodal"} {
+		var rows []standin.Object
+		for _, agent := range w.Content.Agents {
+			row := run(path.Base(agent.Name)+" v1.2 + Simulated Model", agent, board)
+			row["site"] = []string{"https://github.com/" + agent.Name}
+			rows = append(rows, row)
+		}
+		boards = append(boards, standin.Object{"name": name, "results": rows})
+	}
+	body, _ := json.Marshal(standin.Object{"leaderboards": boards})
+	standin.Send(rw, r, "text/plain; charset=utf-8", body)
+}
+
+func (w standIn) liveBenchFolder(rw http.ResponseWriter, r *http.Request) {
+	var files []standin.Object
+	for _, name := range strings.Fields("categories_2025_12_23.json categories_2026_01_08.json index.html table_2025_12_23.csv table_2026_01_08.csv") {
+		files = append(files, standin.Object{"name": name, "type": "file"})
+	}
+	standin.SendJSON(rw, r, files)
+}
+
+func (w standIn) liveBenchFile(rw http.ResponseWriter, r *http.Request) {
+	content := []byte(`{"Reasoning": ["spatial", "zebra_puzzle"], "Coding": ["code_generation"]}`)
+	if strings.HasPrefix(r.PathValue("file"), "table_") {
+		content = []byte("model,code_generation,spatial,zebra_puzzle\n")
+		for _, result := range w.Content.Results {
+			content = fmt.Appendf(content, "%s-high,%.3f,%.3f,%.3f\n", result.Name, 100*standInScore(result, 6), 100*result.Skill, 80*result.Skill)
+		}
+	}
+	standin.SendJSON(rw, r, standin.Object{"name": r.PathValue("file"), "encoding": "base64", "content": base64.StdEncoding.EncodeToString(content) + "\n"})
 }
 
 func (w standIn) arenaBoard(rw http.ResponseWriter, r *http.Request) {

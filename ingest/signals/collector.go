@@ -1,17 +1,21 @@
 // Package signals runs the collectors, which read the signals of applications and models.
 //
-// Each upstream has a package under this one, with its client, its collectors, its stand-in and their tests.
+// Each upstream has a package under this one, with its client, its collectors and its stand-in.
 // To add one, export an Upstream from a new package and list it in package collectors.
 // The signal's row in scoring/signals.go says how often it is read.
 package signals
 
 import (
+	"cmp"
 	"context"
+	"net/http"
 	"slices"
 	"time"
 
 	"assay/ingest/source"
 	"assay/ingest/standin"
+	"assay/internal/config"
+	"assay/internal/domain/fact"
 	"assay/scoring"
 )
 
@@ -33,6 +37,12 @@ func (n Name) Interval() time.Duration {
 	default:
 		return 0
 	}
+}
+
+// CountsFor tells whether the signal is in a pillar of the entity's kind.
+func (n Name) CountsFor(id fact.ID) bool {
+	signal, _ := scoring.SignalNamed(string(n))
+	return len(signal.Pillars(scoring.Kind(id.Kind()))) > 0
 }
 
 // Upstream is what a package under this one exports.
@@ -58,7 +68,7 @@ type Collector struct {
 	Targets func(context.Context) ([]Target, error) // the most wanted first; all applications and models by default
 	Wants   func(Target) bool
 	Read    func(context.Context, Target, *Result) error
-	Check   func(context.Context) error // optional: an error stops the run before any target is read
+	Check   func(context.Context, []Target) error // optional, and given all that it wants: an error stops the run before any is read
 }
 
 // Signals lists all that it reads.
@@ -73,6 +83,22 @@ func (c Collector) interval() time.Duration {
 		interval += checkEvery
 	}
 	return interval
+}
+
+// NeedsToken is the Missing of a source whose token is not set.
+func NeedsToken(settings config.Source, defaultEnv string) string {
+	if settings.Token(defaultEnv) != "" {
+		return ""
+	}
+	return "set " + cmp.Or(settings.TokenEnv, defaultEnv)
+}
+
+// Bearer is the header that carries a token, if there is one.
+func Bearer(token string) http.Header {
+	if token == "" {
+		return nil
+	}
+	return http.Header{"Authorization": {"Bearer " + token}}
 }
 
 // Job makes the collector a source.

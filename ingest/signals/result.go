@@ -22,7 +22,7 @@ type Result struct {
 func (r *Result) Add(name Name, value float64) {
 	signal, _ := scoring.SignalNamed(string(name))
 	flagOnly := len(signal.ApplicationPillars)+len(signal.ModelPillars) == 0
-	if value >= 0 && (flagOnly || len(signal.Pillars(scoring.Kind(r.Entity.Kind()))) > 0) {
+	if value >= 0 && (flagOnly || name.CountsFor(r.Entity)) {
 		r.Readings = append(r.Readings, fact.Reading{Entity: r.Entity, At: r.At, Signal: string(name), Value: value})
 	}
 }

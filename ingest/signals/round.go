@@ -53,7 +53,7 @@ func collect(ctx context.Context, env source.Env, c Collector, run *source.Run) 
 
 func (r *round) readAll(ctx context.Context, due []Target) error {
 	if len(due) > 0 && r.collector.Check != nil {
-		if err := r.collector.Check(ctx); err != nil {
+		if err := r.collector.Check(ctx, r.targets); err != nil {
 			return err
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"assay/ingest/registries/links"
 	"assay/ingest/source"
 	"assay/internal/domain/candidate"
 	"assay/internal/domain/entity"
@@ -19,6 +20,7 @@ type Target struct {
 	ID      fact.ID
 	Linked  []fact.ID // its own id first
 	Aliases []fact.ID
+	Slug    string // a model's permanent name in the catalogue
 	Score   float64
 	Lost    *candidate.Sighting // if set, the target is the repository that had this id before it was renamed
 }
@@ -31,25 +33,15 @@ func (t Target) Links(prefix string) []fact.ID {
 // Link is the first of Links, or "".
 func (t Target) Link(prefix string) fact.ID { return append(t.Links(prefix), "")[0] }
 
-// Term is what a text must say to mean it, or "" where its name could be an ordinary word.
-func (t Target) Term() string {
-	name := t.ID.Name()
-	if t.ID.Kind() == fact.FoundationModel {
-		_, name, _ = strings.Cut(name, "/")
-	}
-	if !strings.ContainsAny(name, "0123456789/-_.") || strings.ContainsAny(name, "\"\\ ") || len(name) > fact.MaxLabelLength {
-		return ""
-	}
-	return name
-}
-
 // LinkedTo wants the targets that have an id with the prefix.
 func LinkedTo(prefix string) func(Target) bool {
 	return func(t Target) bool { return t.Link(prefix) != "" }
 }
 
-// HasTerm wants the targets that can be searched for by name.
-func HasTerm(t Target) bool { return t.Term() != "" }
+// Declaring wants the targets that have a link of the type, and are of a kind that the signal counts for.
+func Declaring(link links.Type, signal Name) func(Target) bool {
+	return func(t Target) bool { return t.Link(string(link)) != "" && signal.CountsFor(t.ID) }
+}
 
 // IsRepository wants the targets that are repositories on GitHub.
 func IsRepository(t Target) bool { return t.ID.Prefix() == "github" }
@@ -111,6 +103,9 @@ func targetOf(e *entity.Entity) Target {
 	t := Target{ID: e.ID, Linked: []fact.ID{e.ID}, Aliases: e.Aliases}
 	if e.Project != nil {
 		t.Linked = append(t.Linked, e.Project.Links...)
+		if e.Project.Model != nil {
+			t.Slug = e.Project.Model.Slug
+		}
 	}
 	for _, alias := range e.Aliases {
 		if !slices.Contains(t.Linked, alias) {

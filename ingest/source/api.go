@@ -6,9 +6,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
 	"net/http"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -77,6 +79,28 @@ func (a API) Get(ctx context.Context, path string, query url.Values, etag string
 		request.Header = http.Header{"If-None-Match": {etag}}
 	}
 	return a.client.Get(ctx, request)
+}
+
+// Send is Get with headers of its own. With a body it is a POST.
+func (a API) Send(ctx context.Context, path string, query url.Values, header http.Header, body []byte) (*Reply, error) {
+	return a.client.Get(ctx, Request{URL: a.url(path, query), Types: a.types, Header: header, Body: body})
+}
+
+// Hold keeps all workers from the upstream for as long as a reply has asked.
+func (a API) Hold(ctx context.Context, wait time.Duration) error {
+	return a.client.env.Gate().Hold(ctx, a.client.quotaName(), wait)
+}
+
+// Connect gives the address of a stream and a client to open it with, once the allowlist and the quota permit that.
+func (a API) Connect(ctx context.Context, path string, query url.Values) (string, *http.Client, error) {
+	address, err := url.Parse(a.url(path, query))
+	if err != nil {
+		return "", nil, err
+	}
+	if err := a.client.allows(address); err != nil {
+		return "", nil, err
+	}
+	return address.String(), a.client.http, a.client.awaitQuota(ctx)
 }
 
 // PathSegment makes a name one part of a path, whatever it holds.
@@ -214,4 +238,28 @@ func PerHour(requests int) hostlimit.Quota {
 // WaitAfter429 is for the upstreams whose 429 asks for no wait at all.
 func WaitAfter429(reply *Reply) (time.Duration, bool) {
 	return 2 * time.Minute, reply.Status == http.StatusTooManyRequests
+}
+
+// UnlessNamed is the Job.Missing of a source that --live must not turn on by itself.
+func (e Env) UnlessNamed(name, reason string) string {
+	if _, named := e.Config.Sources[name]; named {
+		return ""
+	}
+	return reason + ": to turn it on, name " + name + " under sources in the config file"
+}
+
+// ResetIn is a Throttled for a 429 whose header has the seconds until the limit ends.
+func ResetIn(header string) func(*Reply) (time.Duration, bool) {
+	return func(reply *Reply) (time.Duration, bool) {
+		seconds, _ := strconv.ParseFloat(reply.Header.Get(header), 64)
+		return Seconds(seconds), reply.Status == http.StatusTooManyRequests
+	}
+}
+
+// Seconds is a wait that an upstream asks for, held to a day.
+func Seconds(seconds float64) time.Duration {
+	if math.IsNaN(seconds) {
+		return 0
+	}
+	return time.Duration(min(max(seconds, 0), 24*60*60) * float64(time.Second))
 }

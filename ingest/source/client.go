@@ -1,6 +1,7 @@
 package source
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -31,19 +32,21 @@ const (
 
 // ClientConfig is what a Client may fetch, and how fast.
 type ClientConfig struct {
-	Name     string   // clients with one name share the quota and the back-off, on all workers
-	Allow    []string // base URLs; a URL must be one of them or lie below it
-	Quota    hostlimit.Quota
-	Header   http.Header   // sent with every request, but not after a redirect to another host
-	Timeout  time.Duration // of one try; a minute by default
-	MaxBytes int64         // of a body, unpacked; 16 MiB by default
+	Name      string   // clients with one name share the quota and the back-off, on all workers
+	Allow     []string // base URLs; a URL must be one of them or lie below it
+	Quota     hostlimit.Quota
+	Header    http.Header   // sent with every request, but not after a redirect to another host
+	Timeout   time.Duration // of one try; a minute by default
+	MaxBytes  int64         // of a body, unpacked; 16 MiB by default
+	UserAgent string        // for an upstream that prescribes its form
 	// Throttled recognises a rate limit that is not a 429, and says how long it lasts.
 	Throttled func(*Reply) (wait time.Duration, limited bool)
 }
 
-// Request is a GET.
+// Request is a GET, or with a body a POST that only reads, and so may be repeated.
 type Request struct {
 	URL    string
+	Body   []byte
 	Header http.Header
 	Types  []string // a 200's media type must contain one of these; "json" by default
 }
@@ -77,8 +80,10 @@ type Client struct {
 func (e Env) Client(config ClientConfig) *Client {
 	config.MaxBytes = cmp.Or(config.MaxBytes, defaultMaxBytes)
 	c := &Client{env: e, config: config}
+	policy := e.Config.Monitor.Policy()
+	policy.UserAgent = cmp.Or(config.UserAgent, policy.UserAgent)
 	c.http = &http.Client{
-		Transport: e.Config.Monitor.Policy().Transport(), Timeout: cmp.Or(config.Timeout, defaultTimeout), CheckRedirect: c.checkRedirect,
+		Transport: policy.Transport(), Timeout: cmp.Or(config.Timeout, defaultTimeout), CheckRedirect: c.checkRedirect,
 	}
 	return c
 }
@@ -150,7 +155,11 @@ func (c *Client) awaitQuota(ctx context.Context) error {
 }
 
 func (c *Client) fetch(ctx context.Context, request Request) (*Reply, error) {
-	sent, err := http.NewRequestWithContext(ctx, http.MethodGet, request.URL, nil)
+	method := http.MethodGet
+	if request.Body != nil {
+		method = http.MethodPost
+	}
+	sent, err := http.NewRequestWithContext(ctx, method, request.URL, bytes.NewReader(request.Body))
 	if err != nil {
 		return nil, permanentError{err}
 	}

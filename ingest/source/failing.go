@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 
 	"assay/internal/domain/fact"
@@ -54,6 +55,14 @@ func (r refusal) Unwrap() error { return r.error }
 
 // Refusal marks an upstream's answer that it will not serve one target, whatever it does for others.
 func Refusal(err error) error { return refusal{err} }
+
+// RefuseMissing makes a 404 a refusal, which tells the operator that a declared link leads nowhere.
+func RefuseMissing(err error, link fact.ID) error {
+	if HasStatus(err, http.StatusNotFound) {
+		return Refusal(fmt.Errorf("%s is not found: import the right link", link))
+	}
+	return err
+}
 
 // IsRefusal tells whether Refusal marked the error.
 func IsRefusal(err error) bool {

@@ -1,6 +1,11 @@
 package standin
 
-import "time"
+import (
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+)
 
 // Repository is a repository on GitHub.
 type Repository struct {
@@ -65,6 +70,7 @@ type Model struct {
 	Price      string // USD per token, for input and output alike
 	ReleasedAt time.Time
 	UsedBy     int // repositories that name it
+	Tokens     int // served on each day
 }
 
 // Result is a model's standing on all the leaderboards.
@@ -72,16 +78,25 @@ type Result struct {
 	Name  string  // as the boards spell it
 	Skill float64 // 0 to 1
 	Speed float64
+	RunAt time.Time // zero if the boards do not say
 }
 
-// Post is a story or, without a title, a comment on Hacker News.
+// Post is a story or, without a title, a comment. Hacker News, the other networks and the news all carry it.
 type Post struct {
-	Author string
-	At     time.Time
-	Title  string
-	URL    string
-	Text   string
-	Points int
+	Author    string
+	At        time.Time
+	Title     string
+	URL       string
+	Text      string
+	Points    int
+	DeletedAt time.Time // from Bluesky; zero if never
+}
+
+// Question is a question on Stack Overflow.
+type Question struct {
+	Title string
+	Tags  []string
+	At    time.Time
 }
 
 // Paper is a paper on arXiv.
@@ -99,10 +114,31 @@ type Content struct {
 	HubModels    []HubModel
 	Models       []Model
 	Results      []Result
+	Agents       []Result // on SWE-bench, each named as its repository
 	Posts        []Post
 	Accounts     map[string]time.Time // when each Hacker News account was made
 	Papers       []Paper
+	Questions    []Question
+	// Counts has, by link such as "crates:serde", the downloads, pulls, members, votes or daily views.
+	Counts map[string]int
 
 	NPMLostDay   bool // npm has counted nothing for one day of the week
+	NoPostSearch bool // the Mastodon server has no search index
 	FreeAnalysis bool // the key for Artificial Analysis is of the free tier
+}
+
+// Search gives the places of the posts in a span that have a phrase, the newest first.
+// Like a search engine it ignores punctuation, and so finds more than was meant.
+func (c Content) Search(phrase string, after, upTo time.Time) []int {
+	words := func(text string) string {
+		return " " + strings.Join(strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }), " ") + " "
+	}
+	var found []int
+	for i, post := range c.Posts {
+		if post.At.After(after) && !post.At.After(upTo) && strings.Contains(words(post.Title+" "+post.URL+" "+post.Text), words(phrase)) {
+			found = append(found, i)
+		}
+	}
+	slices.SortStableFunc(found, func(a, b int) int { return c.Posts[b].At.Compare(c.Posts[a].At) })
+	return found
 }

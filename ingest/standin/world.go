@@ -46,8 +46,17 @@ func New(clock clockwork.Clock, content Content) *World {
 
 // Route serves GET on a path whose first segment is a source's name. The limit may be nil.
 func (w *World) Route(path string, limit *Limit, serve http.HandlerFunc) {
+	w.route(http.MethodGet, path, limit, serve)
+}
+
+// RoutePost is Route for POST.
+func (w *World) RoutePost(path string, limit *Limit, serve http.HandlerFunc) {
+	w.route(http.MethodPost, path, limit, serve)
+}
+
+func (w *World) route(method, path string, limit *Limit, serve http.HandlerFunc) {
 	w.sources = append(w.sources, strings.Split(path, "/")[1])
-	w.mux.HandleFunc("GET "+path, func(rw http.ResponseWriter, r *http.Request) {
+	w.mux.HandleFunc(method+" "+path, func(rw http.ResponseWriter, r *http.Request) {
 		w.mu.Lock()
 		defer w.mu.Unlock()
 		if !w.EnforceLimits || limit == nil || w.allow(rw, r, limit) {
@@ -60,7 +69,7 @@ func (w *World) ServeHTTP(rw http.ResponseWriter, r *http.Request) { w.mux.Serve
 
 func (w *World) allow(rw http.ResponseWriter, r *http.Request, limit *Limit) bool {
 	now, allowed := w.Clock.Now(), limit.Anonymous
-	if r.Header.Get("Authorization") != "" {
+	if r.Header.Get("Authorization") != "" || r.URL.Query().Has("key") {
 		allowed = limit.WithToken
 	}
 	calls := slices.DeleteFunc(w.calls[limit], func(at time.Time) bool { return now.Sub(at) >= limit.Per })

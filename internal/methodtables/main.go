@@ -46,7 +46,7 @@ func render() string {
 	p.flags()
 	p.indexes()
 	p.admission()
-	p.table("Leaderboards", "Benchmark results carry their publisher's credit.", "Source", "Publisher", "Terms")
+	p.table("Leaderboards", "Benchmark results, and the readings of some collectors, carry their publisher's credit.", "Source", "Publisher", "Terms")
 	for _, credit := range fact.Attributions {
 		p.row(code(credit.Source), fmt.Sprintf("[%s](%s)", credit.Publisher, credit.URL), credit.Terms)
 	}

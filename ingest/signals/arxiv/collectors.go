@@ -18,12 +18,12 @@ var Upstream = signals.Upstream{Collectors: collectors, StandIn: addStandIn}
 func collectors(env source.Env) []signals.Collector {
 	return []signals.Collector{{
 		Name: "arxiv-papers", Family: "arxiv", Counters: []signals.Name{papersSignal},
-		Wants: signals.HasTerm, Read: NewClient(env, "arxiv-papers").readPapers,
+		Wants: func(t signals.Target) bool { return t.UncheckedTerm() != "" }, Read: NewClient(env, "arxiv-papers").readPapers,
 	}}
 }
 
 func (a Client) readPapers(ctx context.Context, t signals.Target, result *signals.Result) error {
-	feed, err := a.Search(ctx, `all:"`+t.Term()+`"`, 0, 1)
+	feed, err := a.Search(ctx, `all:"`+t.UncheckedTerm()+`"`, 0, 1)
 	result.AddCount(papersSignal, feed.Total)
 	return err
 }

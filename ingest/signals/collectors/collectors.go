@@ -4,11 +4,22 @@ package collectors
 import (
 	"assay/ingest/signals"
 	"assay/ingest/signals/arxiv"
+	"assay/ingest/signals/bluesky"
+	"assay/ingest/signals/crates"
+	"assay/ingest/signals/discord"
+	"assay/ingest/signals/docker"
 	"assay/ingest/signals/github"
 	"assay/ingest/signals/hackernews"
 	"assay/ingest/signals/huggingface"
+	"assay/ingest/signals/mastodon"
+	"assay/ingest/signals/news"
 	"assay/ingest/signals/npm"
+	"assay/ingest/signals/openrouter"
+	"assay/ingest/signals/producthunt"
 	"assay/ingest/signals/pypi"
+	"assay/ingest/signals/reddit"
+	"assay/ingest/signals/stackoverflow"
+	"assay/ingest/signals/wikipedia"
 	"assay/ingest/source"
 	"assay/ingest/standin"
 )
@@ -20,6 +31,17 @@ var upstreams = []signals.Upstream{
 	huggingface.Upstream,
 	npm.Upstream,
 	pypi.Upstream,
+	openrouter.Upstream,
+	crates.Upstream,
+	docker.Upstream,
+	stackoverflow.Upstream,
+	wikipedia.Upstream,
+	discord.Upstream,
+	news.Upstream,
+	mastodon.Upstream,
+	bluesky.Upstream,
+	producthunt.Upstream,
+	reddit.Upstream,
 }
 
 // All lists the collectors. Making the list needs only env.Config.

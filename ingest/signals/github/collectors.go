@@ -37,7 +37,7 @@ func collectors(env source.Env) []signals.Collector {
 		Wants: signals.IsRepository, Read: NewClient(env, "github-upkeep").readUpkeep,
 	}, {
 		Name: "github-model-use", Family: "github", Counters: []signals.Name{modelUseSignal},
-		Wants: func(t signals.Target) bool { return t.ID.Kind() == fact.FoundationModel && signals.HasTerm(t) },
+		Wants: func(t signals.Target) bool { return t.ID.Kind() == fact.FoundationModel && t.Name() != "" },
 		Read:  NewClient(env, "github-model-use").readModelUse,
 	}}
 }
@@ -93,7 +93,7 @@ func (g Client) count(ctx context.Context, path string, query url.Values) (*int,
 
 func (g Client) readModelUse(ctx context.Context, t signals.Target, result *signals.Result) error {
 	found, err := source.GetJSON[SearchResult](ctx, g.API, "/search/repositories", url.Values{
-		"q": {`"` + t.Term() + `" in:name,readme`}, "per_page": {"1"},
+		"q": {`"` + t.Name() + `" in:name,readme`}, "per_page": {"1"},
 	})
 	if err == nil && !found.Incomplete {
 		result.AddCount(modelUseSignal, found.Total)

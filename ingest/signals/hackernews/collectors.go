@@ -4,9 +4,7 @@ package hackernews
 import (
 	"context"
 	"maps"
-	"regexp"
 	"slices"
-	"strings"
 	"time"
 
 	"assay/ingest/signals"
@@ -29,14 +27,8 @@ func collectors(env source.Env) []signals.Collector {
 	}}
 }
 
-// mentionOf matches a name with hyphens or spaces, but not as part of a longer one: "gpt-5" is not in "gpt-5.1" or "gpt-5-mini".
-func mentionOf(term string) *regexp.Regexp {
-	spelled := strings.ReplaceAll(regexp.QuoteMeta(term), "-", "[- ]")
-	return regexp.MustCompile(`(?i)(?:^|[^\w-])` + spelled + `(?:\.git)?(?:$|[^\w.-]|[.-](?:$|\W))`)
-}
-
 func (n Client) readMentions(ctx context.Context, t signals.Target, result *signals.Result) error {
-	at, mention, mentions := Span{From: result.At.Add(-7 * day), To: result.At}, mentionOf(t.Term()), map[string]Post{}
+	at, mention, mentions := Span{From: result.At.Add(-7 * day), To: result.At}, signals.Mention(t.Term()), map[string]Post{}
 	for page := 0; !at.Done; page++ {
 		if page == maxPostPages {
 			return nil // a part of the week would read as a fall

@@ -36,7 +36,7 @@ func collectors(env source.Env) []signals.Collector {
 type client struct{ downloads source.API }
 
 // checkWeek refuses a week with a day on which npm counted nothing at all: every package would seem to have fallen.
-func (n client) checkWeek(ctx context.Context) error {
+func (n client) checkWeek(ctx context.Context, _ []signals.Target) error {
 	week, err := source.GetJSON[struct {
 		Days []struct {
 			Day       string `json:"day"`

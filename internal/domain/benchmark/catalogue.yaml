@@ -9,6 +9,10 @@ livecodebench: {title: LiveCodeBench, unit: fraction, direction: higher, categor
 scicode: {title: SciCode, unit: fraction, direction: higher, category: coding}
 swe_bench_bash: {title: "SWE-bench Verified, bash only", unit: fraction, direction: higher, category: coding}
 swe_bench_verified: {title: SWE-bench Verified, unit: fraction, direction: higher, category: coding}
+swe_bench_full_agents: {title: "SWE-bench, agents", unit: fraction, direction: higher, category: coding}
+swe_bench_lite_agents: {title: "SWE-bench Lite, agents", unit: fraction, direction: higher, category: coding}
+swe_bench_multimodal_agents: {title: "SWE-bench Multimodal, agents", unit: fraction, direction: higher, category: coding}
+swe_bench_verified_agents: {title: "SWE-bench Verified, agents", unit: fraction, direction: higher, category: coding}
 terminalbench: {title: Terminal-Bench, unit: fraction, direction: higher, category: coding}
 terminalbench_hard: {title: Terminal-Bench Hard, unit: fraction, direction: higher, category: coding}
 webdev_arena: {title: WebDev Arena, unit: rating, direction: higher, category: coding}
@@ -39,6 +43,16 @@ hella_swag: {title: HellaSwag, unit: fraction, direction: higher, category: reas
 lambada: {title: LAMBADA, unit: fraction, direction: higher, category: reasoning}
 lcr: {title: Long Context Reasoning, unit: fraction, direction: higher, category: reasoning}
 live_bench: {title: LiveBench, unit: percent, direction: higher, category: reasoning}
+live_bench_2024_06_24: {title: LiveBench 2024-06-24, unit: percent, direction: higher, category: reasoning}
+live_bench_2024_07_26: {title: LiveBench 2024-07-26, unit: percent, direction: higher, category: reasoning}
+live_bench_2024_08_31: {title: LiveBench 2024-08-31, unit: percent, direction: higher, category: reasoning}
+live_bench_2025_04_02: {title: LiveBench 2025-04-02, unit: percent, direction: higher, category: reasoning}
+live_bench_2025_04_25: {title: LiveBench 2025-04-25, unit: percent, direction: higher, category: reasoning}
+live_bench_2025_05_30: {title: LiveBench 2025-05-30, unit: percent, direction: higher, category: reasoning}
+live_bench_2025_11_25: {title: LiveBench 2025-11-25, unit: percent, direction: higher, category: reasoning}
+live_bench_2025_12_23: {title: LiveBench 2025-12-23, unit: percent, direction: higher, category: reasoning}
+live_bench_2026_01_08: {title: LiveBench 2026-01-08, unit: percent, direction: higher, category: reasoning}
+live_bench_2026_06_25: {title: LiveBench 2026-06-25, unit: percent, direction: higher, category: reasoning}
 piqa: {title: PIQA, unit: fraction, direction: higher, category: reasoning}
 simplebench: {title: SimpleBench, unit: fraction, direction: higher, category: reasoning}
 superglue: {title: SuperGLUE, unit: fraction, direction: higher, category: reasoning}

@@ -6,7 +6,7 @@ import "time"
 type ListingDetails struct {
 	Server *ServerDetails `json:"server,omitempty"`
 	Paid   *PaidDetails   `json:"paid,omitempty"`
-	Links  []ID           `json:"links,omitempty"` // its repository, packages, Hugging Face model and MCP listings
+	Links  []ID           `json:"links,omitempty"` // its repository, packages, Hugging Face model and MCP listings, or what an operator declared
 	Model  *ModelDetails  `json:"model,omitempty"`
 	ReviewedDetails
 

@@ -9,6 +9,7 @@ type Source string
 const (
 	SourceReviewed         Source = "reviewed"
 	SourceImport           Source = "import"
+	SourceLinks            Source = "links" // an operator's links, with a record for each type
 	SourcePublisher        Source = "publisher"
 	SourceMCPRegistry      Source = "mcp-registry"
 	SourceX402Coinbase     Source = "x402-coinbase"

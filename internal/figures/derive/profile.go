@@ -53,6 +53,10 @@ func standingAt(id fact.ID, records []fact.Listing, t time.Time) []fact.Listing 
 	}
 	listings := make([]fact.Listing, 0, len(bySource))
 	for _, fromSource := range bySource {
+		if fromSource[0].Source == fact.SourceLinks {
+			listings = append(listings, joinedLinks(fromSource))
+			continue
+		}
 		if slices.ContainsFunc(fromSource, func(l fact.Listing) bool { return l.Entity == id }) {
 			fromSource = slices.DeleteFunc(fromSource, func(l fact.Listing) bool { return l.Entity != id })
 		}

@@ -26,6 +26,19 @@ func projectTraits(id fact.ID, listings []fact.Listing) *entity.ProjectTraits {
 	return new(traits)
 }
 
+// joinedLinks takes the records of imported links newest first, and keeps the newest of each type, under whichever id.
+func joinedLinks(records []fact.Listing) fact.Listing {
+	joined, seen := records[0], map[string]bool{}
+	joined.Details.Links = nil
+	for _, record := range records {
+		if !seen[record.RecordID] {
+			joined.Details.Links = append(joined.Details.Links, record.Details.Links...)
+		}
+		seen[record.RecordID] = true
+	}
+	return joined
+}
+
 // Activity tells whether one of the entities was active at one of the moments, which must rise.
 func (d Deriver) Activity(ctx context.Context, ids []fact.ID, asOf time.Time, moments []time.Time) (func(fact.ID, time.Time) bool, error) {
 	known, err := d.AliasesAt(ctx, asOf)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"iter"
 	"math"
+	"regexp"
 	"strings"
 	"time"
 
@@ -94,6 +95,9 @@ func readings(from, until time.Time) iter.Seq[fact.Reading] {
 	}
 }
 
+// rareSignal finds those that need a declared link, or a source that few operators turn on.
+var rareSignal = regexp.MustCompile(`^(crates|docker|reddit|bluesky|mastodon|stackoverflow|producthunt|news|wikipedia|discord|openrouter_token)_`)
+
 func (p project) value(signal scoring.Signal, dayNumber int64) (value float64, read bool) {
 	switch {
 	case p.surge != nil && signal.Name == p.surge.witness:
@@ -105,7 +109,7 @@ func (p project) value(signal scoring.Signal, dayNumber int64) (value float64, r
 	}
 	// Most entities lack most signals, as real ones do, so some pillars are unrated.
 	traits, share := seededRand(string(p.id)+signal.Name, 0), 0.7
-	if signal.Refresh == scoring.Pushed {
+	if signal.Refresh == scoring.Pushed || rareSignal.MatchString(signal.Name) {
 		share = 0.12
 	}
 	if len(signal.Pillars(scoring.Kind(p.id.Kind()))) == 0 || signal.Family == scoring.Binary || traits.Float64() > share {

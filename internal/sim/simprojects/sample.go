@@ -38,6 +38,7 @@ func Sample(origin, now time.Time) standin.Content {
 		s.addProject(i)
 	}
 	s.addOddities()
+	s.addLinkedCounts()
 	for i := range 12 {
 		s.addModel(i)
 	}
@@ -77,6 +78,9 @@ func (s *sample) addProject(i int) {
 		repo.Name, repo.FormerNames = repo.Name+"-next", []string{repo.Name}
 	}
 	s.Repositories = append(s.Repositories, repo)
+	if trade.suffix == "coder" && i < 12 {
+		s.Agents = append(s.Agents, standin.Result{Name: repo.Name, Skill: 0.75 - 0.02*float64(i)})
+	}
 	published := standin.Package{Name: name, Description: repo.Description, Keywords: []string{"llm"}, Repository: repo.Name, Downloads: s.level(6*size, i+1), ReleasedAt: s.now}
 	switch i % 3 {
 	case 0:
@@ -120,6 +124,7 @@ func (s *sample) addModel(i int) {
 	model := standin.Model{
 		ID: fmt.Sprintf("sim-vendor-%d/%s", i%4, name), Name: "Simulated " + birds[i], ReleasedAt: s.origin.Add(-time.Duration(40+9*i) * day),
 		Price: strconv.FormatFloat(math.Pow(skill, 4)*2e-5, 'f', 8, 64), UsedBy: s.level(5000*skill*skill, i),
+		Tokens: s.level(3e8*math.Pow(skill, 6), i),
 	}
 	if i%2 == 1 {
 		model.HubName = model.ID

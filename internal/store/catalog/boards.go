@@ -14,8 +14,10 @@ type BoardMatch struct {
 	Entity fact.ID
 }
 
+const boardRowColumns = "source, benchmark, at, model, score, run_at, repository"
+
 func boardRowFields(r *fact.BoardRow) []any {
-	return []any{&r.Source, &r.Benchmark, &r.At, &r.Model, &r.Score}
+	return []any{&r.Source, &r.Benchmark, &r.At, &r.Model, &r.Score, &r.RunAt, (*string)(&r.Repository)}
 }
 
 // InsertBoardRows stores leaderboard rows. The first under a key stands.
@@ -26,6 +28,8 @@ func (s Store) InsertBoardRows(ctx context.Context, rows []fact.BoardRow) error 
 		clickhouse.Col("at", func(r *fact.BoardRow) time.Time { return r.At }),
 		clickhouse.Col("model", func(r *fact.BoardRow) string { return r.Model }),
 		clickhouse.Col("score", func(r *fact.BoardRow) float64 { return r.Score }),
+		clickhouse.Col("run_at", func(r *fact.BoardRow) time.Time { return time.UnixMilli(max(r.RunAt.UnixMilli(), 0)).UTC() }),
+		clickhouse.Col("repository", func(r *fact.BoardRow) string { return string(r.Repository) }),
 	})
 }
 
@@ -35,13 +39,13 @@ func (s Store) BoardRows(ctx context.Context, names []string) ([]fact.BoardRow, 
 	if err != nil {
 		return nil, err
 	}
-	q := clickhouse.Query{SQL: `SELECT source, benchmark, at, model, score FROM board_rows FINAL WHERE model IN wanted ORDER BY at`}
+	q := clickhouse.Query{SQL: `SELECT ` + boardRowColumns + ` FROM board_rows FINAL WHERE model IN wanted ORDER BY at`}
 	q.Tables = append(q.Tables, wanted)
 	return clickhouse.SelectAll(ctx, s.db, q, boardRowFields)
 }
 
 const newestBoardRows = `
-	SELECT source, benchmark, at, model, score FROM board_rows FINAL
+	SELECT ` + boardRowColumns + ` FROM board_rows FINAL
 	WHERE (source, benchmark, at) IN (SELECT source, benchmark, max(at) FROM board_rows GROUP BY source, benchmark)`
 
 // NewestBoardRows is the last stored reading of each of a source's benchmarks.
@@ -67,6 +71,12 @@ func (s Store) BoardMatches(ctx context.Context) ([]BoardMatch, error) {
 	}, func(m *BoardMatch) []any { return []any{&m.Name, (*string)(&m.Entity)} })
 }
 
+// BoardRepositories gives each name with each repository that its rows link to.
+func (s Store) BoardRepositories(ctx context.Context) ([]BoardMatch, error) {
+	return clickhouse.SelectAll(ctx, s.db, clickhouse.Query{SQL: `SELECT DISTINCT model, repository FROM board_rows FINAL WHERE repository != ''`},
+		func(m *BoardMatch) []any { return []any{&m.Name, (*string)(&m.Entity)} })
+}
+
 // InsertBoardMatches replaces the matches of these names.
 func (s Store) InsertBoardMatches(ctx context.Context, matches []BoardMatch) error {
 	return clickhouse.Insert(ctx, s.db, "board_matches", matches, []clickhouse.Column[BoardMatch]{
@@ -89,12 +99,28 @@ func (s Store) BoardResults(ctx context.Context, source string, benchmarks []str
 	}, resultFields)
 }
 
-// ResultsWithdrawnFor lists the benchmark results that stand retracted for this reason, without their scores.
-func (s Store) ResultsWithdrawnFor(ctx context.Context, reason string) ([]fact.BenchmarkResult, error) {
+// ResultsOf lists the entities' results in force.
+func (s Store) ResultsOf(ctx context.Context, ids []fact.ID) ([]fact.BenchmarkResult, error) {
+	return clickhouse.SelectAll(ctx, s.db, clickhouse.Query{
+		SQL:   `SELECT ` + resultColumns + ` FROM benchmarks_in_force WHERE entity_hash IN scope`,
+		Scope: clickhouse.Within(ids),
+	}, resultFields)
+}
+
+// BoardBenchmarks lists the benchmarks that a leaderboard has had rows on.
+func (s Store) BoardBenchmarks(ctx context.Context, source string) ([]string, error) {
+	return clickhouse.SelectAll(ctx, s.db, clickhouse.Query{
+		SQL:  `SELECT DISTINCT toString(benchmark) FROM board_rows WHERE source = {source:String}`,
+		Args: clickhouse.Args{"source": source},
+	}, func(name *string) []any { return []any{name} })
+}
+
+// ResultsWithdrawnFor lists the benchmark results that stand retracted for one of these reasons, without their scores.
+func (s Store) ResultsWithdrawnFor(ctx context.Context, reasons ...string) ([]fact.BenchmarkResult, error) {
 	return clickhouse.SelectAll(ctx, s.db, clickhouse.Query{
 		SQL: `SELECT entity, at, key_parts[1], key_parts[2], key_parts[3] FROM corrections_in_force
-			WHERE fact = 'benchmark' AND retracted AND reason = {reason:String}`,
-		Args: clickhouse.Args{"reason": reason},
+			WHERE fact = 'benchmark' AND retracted AND reason IN {reasons:Array(String)}`,
+		Args: clickhouse.Args{"reasons": reasons},
 	}, func(r *fact.BenchmarkResult) []any {
 		return []any{(*string)(&r.Entity), &r.At, &r.Benchmark, &r.Source, &r.Variant}
 	})
