@@ -17,6 +17,7 @@ import (
 	"assay/internal/figures/market"
 	"assay/internal/publish/rebalance"
 	"assay/internal/sim/simprojects"
+	"assay/internal/store/facts"
 	"assay/internal/testkit/testenv"
 	"assay/scoring"
 )
@@ -65,15 +66,17 @@ func TestFromCandidateToIndexEntry(t *testing.T) {
 func TestEveryCollectedSignalGetsReadings(t *testing.T) {
 	h := ingesttest.New(t, true, func(now time.Time) standin.Content {
 		content := simprojects.Sample(now, now)
-		content.Repositories, content.Models = content.Repositories[:3], content.Models[:4]
+		content.Repositories, content.Models, content.Agents = content.Repositories[:3], content.Models[:4], content.Agents[:1]
 		return content
 	})
 	h.ListServer("1", fact.Active, "github:sim-labs-2/sim-plover-mcp")
 	h.Sync("pypi", "github", "npm", "arxiv", "hacker-news", "mcp-links", "epoch", "openrouter", "huggingface", "admission")
+	require.NoError(t, facts.Listings.Insert(t.Context(), h.Env.Store.DB, simprojects.Links(h.Now())))
+	h.Restart()
 	h.Sync(slices.Sorted(maps.Keys(h.Jobs))...)
 	require.Zero(t, h.World.Refused())
 
-	collected := map[string]bool{}
+	collected := map[string]bool{"bluesky_mentions_7d": true} // its first reading takes a week, which its own test covers
 	for e := range h.Snapshot().All() {
 		for name := range h.Signals(e.ID) {
 			collected[name] = true
@@ -88,7 +91,7 @@ func TestEveryCollectedSignalGetsReadings(t *testing.T) {
 	for _, standing := range standings["model:sim-vendor-1/sim-kestrel-3"] {
 		benchmarks = append(benchmarks, standing.Benchmark)
 	}
-	require.Equal(t, []string{"aider_polyglot", "gpqa_diamond", "hle", "lmarena_text", "scicode", "swe_bench_verified"}, benchmarks)
+	require.Equal(t, []string{"aider_polyglot", "gpqa_diamond", "hle", "live_bench_2026_01_08", "lmarena_text", "scicode", "swe_bench_verified"}, benchmarks)
 	require.Equal(t, candidate.Merged, h.Verdicts()["hf:sim-vendor-1/sim-kestrel-3"])
 }
 

@@ -56,24 +56,34 @@ func TestNamesMatchOnlyWhenEqual(t *testing.T) {
 	require.NoError(t, err)
 	matcher := NewMatcher(c.Listings, aliases)
 	for name, want := range map[string]fact.ID{
-		"vendor-large":                  "",
-		"vendor-large-2411":             "",
-		"vendor-large-flash-lite":       "",
-		"vendor-large-flash-thinking":   "",
-		"owl-4.1 (mini)":                "",
-		"owl-4.1-2025-10-01":            "", // a later release under the same name
-		"twin (high) + acme/owl-4.1":    "",
-		"twin":                          "",
-		"tiny":                          "",
-		"ghost":                         "",
-		"":                              "",
-		"Vendor Large 2512":             "model:vendor/vendor-large-2512",
-		"big-one_high":                  "model:vendor/vendor-large-2512",
-		"host/Flash-7B-Instruct":        "model:vendor/vendor-large-flash",
-		"owl-4-1-20250414_32K":          "model:acme/owl-4.1",
-		"owl-4p1-20250401-thinking-16k": "model:acme/owl-4.1",
-		"OWL4.1 (32k thinking tokens)":  "model:acme/owl-4.1",
-		"owl-4.1-high":                  "model:acme/owl-4.1-high",
+		"vendor-large":                     "",
+		"vendor-large-2411":                "",
+		"vendor-large-flash-lite":          "",
+		"vendor-large-flash-thinking":      "",
+		"owl-4.1 (mini)":                   "",
+		"owl-4.1-2025-10-01":               "", // a later release under the same name
+		"twin (high) + acme/owl-4.1":       "",
+		"twin":                             "",
+		"tiny":                             "",
+		"ghost":                            "",
+		"":                                 "",
+		"Vendor Large 2512":                "model:vendor/vendor-large-2512",
+		"big-one_high":                     "model:vendor/vendor-large-2512",
+		"host/Flash-7B-Instruct":           "model:vendor/vendor-large-flash",
+		"owl-4-1-20250414_32K":             "model:acme/owl-4.1",
+		"owl-4p1-20250401-thinking-16k":    "model:acme/owl-4.1",
+		"OWL4.1 (32k thinking tokens)":     "model:acme/owl-4.1",
+		"owl-4.1-high":                     "model:acme/owl-4.1-high",
+		"acme/owl-4.1:free":                "model:acme/owl-4.1",
+		"owl-4.1:nitro (high)":             "model:acme/owl-4.1",
+		"owl-4.1-thinking-64k-high-effort": "model:acme/owl-4.1",
+		"Flash-7B-Instruct-FP8":            "model:vendor/vendor-large-flash",
+		"owl-4.1:online":                   "",
+		"owl-4.1-medium":                   "",
+		"owl-4.1-base":                     "",
+		"owl-4.1 [agent]":                  "",
+		"claude-3-7-sonnet-20250219_16K":   "model:anthropic/claude-3.7-sonnet",
+		"claude-3.5-sonnet":                "", // either of two releases
 	} {
 		got, matched := matcher.Match(name)
 		require.Equal(t, want, got, name)
@@ -85,6 +95,7 @@ func TestBadAliasesAreNamed(t *testing.T) {
 	for text, message := range map[string]string{
 		"# nothing":          "the file is empty",
 		"- a list":           "want lines like",
+		"a [agent]: x/y":     "needs an application's id",
 		"a: no-vendor":       `alias "a"`,
 		"a-1: x/y\nA 1: x/z": "different model",
 	} {
@@ -121,9 +132,9 @@ func TestEpochFindsEachFilesScore(t *testing.T) {
 }
 
 func TestAiderKeepsTheBestRunOfAName(t *testing.T) {
-	board, err := DecodeAider([]byte("- {model: a, pass_rate_2: 8.0, date: 2025-01-02}\n- {model: a, pass_rate_2: 16}\n- {model: b, pass_rate_2: soon}\n"), readAt)
+	board, err := DecodeAider([]byte("- {model: a, pass_rate_2: 8.0, date: 2025-01-02}\n- {model: a, pass_rate_2: 16, date: 2025-03-04}\n- {model: b, pass_rate_2: soon}\n"), readAt)
 	require.NoError(t, err)
-	require.Equal(t, []fact.BoardRow{{Source: "aider", Benchmark: "aider_polyglot", Model: "a", At: readAt, Score: 16}}, board.Rows)
+	require.Equal(t, []fact.BoardRow{{Source: "aider", Benchmark: "aider_polyglot", Model: "a", At: readAt, Score: 16, RunAt: on("2025-03-04")}}, board.Rows)
 	require.Equal(t, 1, board.Unusable)
 
 	_, err = DecodeAider([]byte("404: Not Found"), readAt)

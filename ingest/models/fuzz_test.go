@@ -16,6 +16,8 @@ func FuzzUpstreamFiles(f *testing.F) {
 	f.Add([]byte("- model: large\n  pass_rate_2: 61.5\n- model: small\n  pass_rate_2: .nan\n"))
 	f.Add([]byte("Model version,mean_score,Release date\nlarge,0.5,2026-01-01\nsmall,Inf,\n"))
 	f.Add([]byte("large: model:vendor/large\n"))
+	f.Add([]byte("model,spatial,typos\nlarge,50,\nsmall,1,2\n"))
+	f.Add([]byte(`{"leaderboards":[{"name":"Lite","results":[{"name":"A + b","resolved":1e1,"site":null}]}]}`))
 	at := time.Date(2026, 3, 10, 0, 0, 0, 0, time.UTC)
 	f.Fuzz(func(t *testing.T, text []byte) {
 		if catalogue, err := DecodeCatalogue(text, at); err == nil {
@@ -28,6 +30,12 @@ func FuzzUpstreamFiles(f *testing.F) {
 			rows = board.Rows
 		}
 		if board, err := DecodeEpoch(fstest.MapFS{"gpqa_diamond.csv": {Data: text}}, at); err == nil {
+			rows = append(rows, board.Rows...)
+		}
+		if board, err := DecodeSWEBench(text, at); err == nil {
+			rows = append(rows, board.Rows...)
+		}
+		if board, err := DecodeLiveBench("table_2026_01_08.csv", text, nil, at); err == nil {
 			rows = append(rows, board.Rows...)
 		}
 		for _, row := range rows {

@@ -69,3 +69,15 @@ func TestASupersededBenchmarkStopsCounting(t *testing.T) {
 	require.Zero(t, count("old_exam"))
 	require.Equal(t, 2, count("hle"))
 }
+
+func TestSWEBenchGivesApplicationsTheirQuality(t *testing.T) {
+	h := ingesttest.New(t, true, func(now time.Time) standin.Content {
+		return standin.Content{Agents: []standin.Result{
+			{Name: "acme/coder", Skill: 0.7, RunAt: now.AddDate(0, -1, 0)}, {Name: "acme/fixer", Skill: 0.3, RunAt: now.AddDate(0, -2, 0)},
+		}}
+	})
+	h.Sync("swe-bench")
+	better, worse := h.Entity("github:acme/coder").Scorecard.Value, h.Entity("github:acme/fixer").Scorecard.Value
+	require.NotNil(t, worse, "the results are all that is known of it")
+	require.Greater(t, *better, *worse)
+}

@@ -8,6 +8,7 @@ import (
 
 	"assay/internal/domain/fact"
 	"assay/internal/figures/derive"
+	"assay/internal/store/clickhouse"
 	"assay/internal/testkit/storetest"
 	"assay/internal/testkit/testenv"
 )
@@ -90,4 +91,43 @@ func TestOnlyAChangedBenchmarkGetsANewDate(t *testing.T) {
 			require.Equal(t, want, row.At)
 		}
 	}
+}
+
+func TestDatedRunsFollowTheirMatches(t *testing.T) {
+	const owl, retired = "model:acme/owl-4.1", "model:x-ai/grok-4"
+	l, board := Library{Store: storetest.New(t)}, NewBoard(fact.BoardEpoch, readAt)
+	for name, run := range map[string]fact.BoardRow{
+		"owl-4.1_low": {RunAt: on("2025-09-01"), Score: 2}, "Big Owl": {RunAt: on("2025-08-01"), Score: 7}, "grok-4-0709": {RunAt: on("2025-07-10"), Score: 9},
+	} {
+		board.addRow(fact.BoardRow{Benchmark: "hle", Model: name, RunAt: run.RunAt}, &run.Score)
+	}
+	catalogue, err := DecodeCatalogue([]byte(sampleCatalogue), readAt)
+	require.NoError(t, err)
+	require.NoError(t, l.AddCatalogue(t.Context(), catalogue, readAt, true))
+	_, err = l.AddBoard(t.Context(), board.Rows)
+	require.NoError(t, err)
+	for _, step := range []struct {
+		aliases string
+		want    float64
+	}{{"{}", 2}, {"big owl: acme/owl-4.1", 7}, {"{}", 2}} {
+		require.NoError(t, l.SetAliases(t.Context(), []byte(step.aliases)))
+		results, err := l.Store.Catalog.ResultsOf(t.Context(), []fact.ID{owl})
+		require.NoError(t, err)
+		require.InDelta(t, step.want, counting(results, on("2025-10-01")), 0, step.aliases)
+	}
+
+	for at, want := range map[time.Time]fact.Status{on("2025-08-01"): fact.Active, readAt: fact.Deprecated} {
+		listings, err := l.Store.Facts.ListingsAt(t.Context(), []fact.ID{retired}, at)
+		require.NoError(t, err)
+		require.Equal(t, []string{"xAI: Grok 4", string(want)}, []string{listings[0].Name, string(listings[0].Status)})
+	}
+
+	written := func() (rows uint64) {
+		require.NoError(t, l.Store.DB.ScanOne(t.Context(), clickhouse.Query{SQL: `SELECT count() FROM benchmark_facts`}, &rows))
+		return rows
+	}
+	before := written()
+	_, err = l.AddBoard(t.Context(), board.Rows)
+	require.NoError(t, err)
+	require.LessOrEqual(t, written(), before, "old results are not stored again")
 }

@@ -77,7 +77,10 @@ func TestAFailingUpstreamStoresNothing(t *testing.T) {
 	}
 	h := ingesttest.New(t, true, signalstest.Repositories())
 	listing := fact.Listing{Entity: "github:acme/coder", At: h.Now(), Source: fact.SourceImport}
-	listing.Details.Links = []fact.ID{"npm:coder", "pypi:coder", "hf:acme/coder"}
+	listing.Details.Links = []fact.ID{
+		"npm:coder", "pypi:coder", "hf:acme/coder",
+		"crates:coder", "docker:acme/coder", "discord:coder", "wikipedia:en/Coder", "stackoverflow:coder", "producthunt:coder",
+	}
 	require.NoError(t, facts.Listings.Insert(t.Context(), h.Env.Store.DB, []fact.Listing{listing, {Entity: "model:acme/owl-1", At: h.Now(), Source: fact.SourceImport}}))
 
 	for _, c := range []struct {
@@ -92,7 +95,8 @@ func TestAFailingUpstreamStoresNothing(t *testing.T) {
 		h.Advance(time.Hour)
 		for _, name := range []string{
 			"github-signals", "github-upkeep", "github-model-use", "huggingface", "huggingface-signals", "npm-downloads",
-			"pypi-downloads", "arxiv-papers", "hacker-news-signals", "openrouter", "artificial-analysis",
+			"pypi-downloads", "arxiv-papers", "hacker-news-signals", "openrouter", "artificial-analysis", "livebench", "swe-bench",
+			"openrouter-tokens", "crates", "docker", "stackoverflow", "wikipedia", "discord", "news", "mastodon", "product-hunt", "reddit",
 		} {
 			run := h.Try(name)
 			require.Contains(t, c.want, run.Outcome, "%s: %s", name, run.Problem)

@@ -27,6 +27,7 @@ type Harness struct {
 	World *standin.World
 
 	upstream signals.Upstream
+	made     []signals.Collector
 
 	mu        sync.Mutex
 	requests  []*http.Request
@@ -67,7 +68,7 @@ func (h *Harness) serve(w http.ResponseWriter, r *http.Request) {
 func (h *Harness) Read(id fact.ID, links ...fact.ID) (map[string]float64, error) {
 	target := signals.Target{ID: id, Linked: append([]fact.ID{id}, links...)}
 	values := map[string]float64{}
-	for _, collector := range h.upstream.Collectors(h.Env) {
+	for _, collector := range h.collectors() {
 		if !collector.Wants(target) {
 			continue
 		}
@@ -81,6 +82,30 @@ func (h *Harness) Read(id fact.ID, links ...fact.ID) (map[string]float64, error)
 		}
 	}
 	return values, nil
+}
+
+// Check does what comes before a run's readings, for the collectors that want the entities.
+func (h *Harness) Check(ids ...fact.ID) error {
+	var targets []signals.Target
+	for _, id := range ids {
+		targets = append(targets, signals.Target{ID: id, Linked: []fact.ID{id}})
+	}
+	for _, collector := range h.collectors() {
+		if collector.Check != nil {
+			if err := collector.Check(h.T.Context(), targets); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// collectors are made once, since some remember what they have read.
+func (h *Harness) collectors() []signals.Collector {
+	if h.made == nil {
+		h.made = h.upstream.Collectors(h.Env)
+	}
+	return h.made
 }
 
 // MustRead is Read, and fails the test on an error.
