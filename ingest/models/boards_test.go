@@ -108,6 +108,7 @@ func TestOnlyANearlyEqualNameIsProposed(t *testing.T) {
 		"owl-4.1-preview_high": {"model:acme/owl-4.1", "differs by preview"},
 		"vendor-large-2411":    {},
 		"owl-4.1-2025-10-01":   {},
+		"owl-4.1-0901":         {},
 		"owl-1.4":              {},
 		"owl-4.1-mini":         {},
 		"twin-beta":            {},

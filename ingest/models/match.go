@@ -75,7 +75,8 @@ type Matcher struct {
 	undated  nameTable             // permanent names without their dates
 	agents   nameTable             // by the repositories that their rows link to
 	released map[fact.ID]time.Time // of the catalogue's models
-	listed   map[fact.ID]bool      // those, and the retired models that have their listing
+	slugs    map[fact.ID]string    // their permanent names
+	listed   map[fact.ID]bool      // the catalogue's models, and the retired models that have their listing
 }
 
 // NewMatcher knows the models of the listings under each name that the catalogue gives them.
@@ -83,7 +84,7 @@ func NewMatcher(catalogue []fact.Listing, aliases Aliases) *Matcher {
 	ids, slugs, hub := nameTable{}, nameTable{}, nameTable{}
 	m := &Matcher{
 		aliases: aliases, tables: []nameTable{nameTable(aliases), ids, slugs, hub, retiredNames()},
-		undated: nameTable{}, agents: nameTable{}, released: map[fact.ID]time.Time{}, listed: map[fact.ID]bool{},
+		undated: nameTable{}, agents: nameTable{}, released: map[fact.ID]time.Time{}, slugs: map[fact.ID]string{}, listed: map[fact.ID]bool{},
 	}
 	for _, listing := range catalogue {
 		m.listed[listing.Entity] = true
@@ -91,7 +92,7 @@ func NewMatcher(catalogue []fact.Listing, aliases Aliases) *Matcher {
 		if model == nil { // a retired model, which matches by its declared names alone
 			continue
 		}
-		m.released[listing.Entity] = model.ReleasedAt
+		m.released[listing.Entity], m.slugs[listing.Entity] = model.ReleasedAt, normalName(model.Slug)
 		ids.add(normalName(listing.Entity.Name()), listing.Entity)
 		slugs.add(normalName(model.Slug), listing.Entity)
 		if undated, _, dated := cutDate(normalName(model.Slug)); dated {

@@ -48,11 +48,14 @@ func shapeOf(name, vendor string) nameShape {
 	return shape
 }
 
-// differences is false for two names that carry different dates.
-func (s nameShape) differences(other nameShape) ([]string, bool) {
-	if len(s.stamps) > 0 && len(other.stamps) > 0 && !slices.Equal(s.stamps, other.stamps) {
-		return nil, false
-	}
+// sameDate is true unless both names carry a date and these differ. "0309" may be "20260309".
+func (s nameShape) sameDate(other nameShape) bool {
+	digits := func(stamps []string) string { return strings.ReplaceAll(strings.Join(stamps, ""), "-", "") }
+	a, b := digits(s.stamps), digits(other.stamps)
+	return strings.HasSuffix(a, b) || strings.HasSuffix(b, a)
+}
+
+func (s nameShape) differences(other nameShape) []string {
 	own, others := slices.Concat(s.minor, s.stamps), slices.Concat(other.minor, other.stamps)
 	var differing []string
 	for _, word := range slices.Concat(own, others) {
@@ -60,7 +63,7 @@ func (s nameShape) differences(other nameShape) ([]string, bool) {
 			differing = append(differing, strings.TrimPrefix(word, "-"))
 		}
 	}
-	return differing, true
+	return differing
 }
 
 // Propose gives the one model of the catalogue whose name is nearest, if the two differ only in order, dates and minor words.
@@ -76,8 +79,11 @@ func (m *Matcher) Propose(boardName string) (Proposal, bool) {
 			continue
 		}
 		own, other := shapeOf(name, model.Provider()), shapeOf(normalName(model.Name()), model.Provider())
-		differing, compatible := own.differences(other)
-		if own.core == "" || own.core != other.core || !compatible || len(nearest) > 0 && len(differing) > fewest {
+		if own.core == "" || own.core != other.core || !own.sameDate(other) || !dated && !own.sameDate(shapeOf(m.slugs[model], "")) {
+			continue
+		}
+		differing := own.differences(other)
+		if len(nearest) > 0 && len(differing) > fewest {
 			continue
 		}
 		if len(differing) < fewest {
