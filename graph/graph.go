@@ -24,6 +24,7 @@ import (
 	"assay/graph/guard"
 	"assay/graph/resolver"
 	"assay/internal/domain/fact"
+	"assay/internal/figures/directory"
 	"assay/internal/figures/refresh"
 	"assay/internal/figures/snapshot"
 	"assay/internal/limits/access"
@@ -54,6 +55,7 @@ type API struct {
 // New makes the API.
 func New(deps Dependencies) *API {
 	deps.Feed = feed.NewFollower(deps.Store)
+	deps.Directory = &directory.Directory{Facts: deps.Store.Facts, Republish: deps.Config.Listings.Republish, Simulated: deps.Demo}
 	schema := generated.NewExecutableSchema(generated.Config{Resolvers: new(resolver.Resolver(deps))})
 	resolvers := reflect.TypeFor[generated.ResolverRoot]()
 	exec := direct.NewExecutor(schema, resolvers)

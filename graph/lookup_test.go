@@ -89,7 +89,8 @@ func TestResolveAlternativesAndHints(t *testing.T) {
 	api.Expect(t, `{resolve(inputs: ["GitHub:Some/Repo", "https://www.github.com/some/repo/tree/main?x=1", "github.com/some/repo.git", " a repo ", "some/repo",
 		"b.example", "TWIN", "repo", ""]) {status entity {id} candidates}}`, `{"resolve": [`+strings.Repeat(repo+",", 5)+`
 		{"status": "FOUND", "entity": {"id": "x402:https://b.example/"}, "candidates": []},
-		{"status": "AMBIGUOUS", "entity": null, "candidates": ["x402:https://a.example/1", "x402:https://api.a.example/2"]}, `+unknown+`, `+unknown+`]}`)
+		{"status": "AMBIGUOUS", "entity": null, "candidates": ["x402:https://a.example/1", "x402:https://api.a.example/2"]},
+		{"status": "UNKNOWN", "entity": null, "candidates": ["github:some/repo"]}, `+unknown+`]}`)
 	const many = `query($inputs: [String!]!) {resolve(inputs: $inputs) {status}}`
 	require.Empty(t, api.Anonymous().Ask(t, many, apitest.Variables{"inputs": make([]string, 500)}).Errors)
 	require.Contains(t, api.Refusal(t, many, apitest.Variables{"inputs": make([]string, 501)}), "LIMIT_EXCEEDED")

@@ -163,7 +163,9 @@ func (in *installation) authenticator() *access.Authenticator {
 	return access.NewAuthenticator(in.store.Accounts, in.redis, in.clock, in.config.Access, in.log)
 }
 
-func (in *installation) deriver() derive.Deriver { return derive.Deriver{Store: in.store} }
+func (in *installation) deriver() derive.Deriver {
+	return derive.Deriver{Store: in.store, Republish: in.config.Listings.Republish}
+}
 
 func (in *installation) refreshWorker() refresh.Worker {
 	k := refresh.Worker{Deriver: in.deriver(), Redis: in.redis, Clock: in.clock, Log: in.log}

@@ -12,6 +12,8 @@ import (
 	"assay/internal/serve/mcpserver"
 	"assay/internal/serve/metrics"
 	"assay/internal/serve/reference"
+	"assay/internal/serve/registry"
+	"assay/internal/serve/rest"
 	"assay/internal/serve/upload"
 	"assay/internal/serve/web"
 )
@@ -40,6 +42,12 @@ func (in *installation) routesBeside(api *graph.API) (map[string]http.Handler, e
 		"GET /reports/{file}": download.Reports{Store: in.store.Journal, DB: login},
 		"/mcp":                mcpserver.Handler(api, in.demo),
 	}
+	restRoutes, err := rest.Routes(api, in.demo)
+	if err != nil {
+		return nil, err
+	}
+	maps.Copy(routes, restRoutes)
+	maps.Copy(routes, registry.Routes(api))
 	maps.Copy(routes, reference.Routes(api.Schema()))
 	maps.Copy(routes, web.Routes(web.Dependencies{API: api, Clock: in.clock, Site: in.config.Site, Simulated: in.demo}))
 	return routes, nil

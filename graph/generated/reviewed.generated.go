@@ -1026,6 +1026,29 @@ func (ec *executionContext) fieldContext_StatementStep_note(_ context.Context, f
 	return graphql.NewScalarFieldContext("StatementStep", field, false, false, "String")
 }
 
+func (ec *executionContext) _StatementStep_automated(ctx context.Context, field graphql.CollectedField, obj *model.StatementStep) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_StatementStep_automated(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Automated, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_StatementStep_automated(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("StatementStep", field, false, false, "Boolean")
+}
+
 // endregion **************************** field.gotpl *****************************
 
 // region    **************************** input.gotpl *****************************
@@ -1413,6 +1436,11 @@ func (ec *executionContext) _StatementStep(ctx context.Context, sel ast.Selectio
 		case "note":
 			out.Values[i] = ec._StatementStep_note(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "automated":
+			out.Values[i] = ec._StatementStep_automated(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
 		default:

@@ -7,6 +7,7 @@ import (
 	"assay/internal/domain/benchmark"
 	"assay/internal/domain/candidate"
 	"assay/internal/domain/fact"
+	"assay/internal/domain/install"
 	"assay/internal/figures/market"
 	"assay/scoring"
 	"bytes"
@@ -372,6 +373,7 @@ type ComplexityRoot struct {
 		ScoreSeries         func(childComplexity int, step *model.Step, from *time.Time, to *time.Time) int
 		Service             func(childComplexity int) int
 		SignIn              func(childComplexity int) int
+		SignInBasis         func(childComplexity int) int
 		SignalSeries        func(childComplexity int, signal string, step *model.Step, from *time.Time, to *time.Time) int
 		Signals             func(childComplexity int) int
 		Sources             func(childComplexity int) int
@@ -557,6 +559,27 @@ type ComplexityRoot struct {
 		Size    func(childComplexity int) int
 	}
 
+	InstallInput struct {
+		Description func(childComplexity int) int
+		Name        func(childComplexity int) int
+		Place       func(childComplexity int) int
+		Placeholder func(childComplexity int) int
+		Required    func(childComplexity int) int
+		Secret      func(childComplexity int) int
+	}
+
+	InstallOption struct {
+		AddCommand func(childComplexity int) int
+		Command    func(childComplexity int) int
+		Config     func(childComplexity int, client install.Client) int
+		Inputs     func(childComplexity int) int
+		Notes      func(childComplexity int) int
+		Package    func(childComplexity int) int
+		Secrets    func(childComplexity int) int
+		Transport  func(childComplexity int) int
+		URL        func(childComplexity int) int
+	}
+
 	IssuedKey struct {
 		ID  func(childComplexity int) int
 		Key func(childComplexity int) int
@@ -701,11 +724,31 @@ type ComplexityRoot struct {
 		Setup       func(childComplexity int) int
 	}
 
+	Package struct {
+		FileSha256      func(childComplexity int) int
+		Identifier      func(childComplexity int) int
+		RegistryBaseURL func(childComplexity int) int
+		RegistryType    func(childComplexity int) int
+		Version         func(childComplexity int) int
+	}
+
 	PageInfo struct {
 		EndCursor       func(childComplexity int) int
 		HasNextPage     func(childComplexity int) int
 		HasPreviousPage func(childComplexity int) int
 		StartCursor     func(childComplexity int) int
+	}
+
+	PaidCall struct {
+		BodyType      func(childComplexity int) int
+		InputExample  func(childComplexity int) int
+		InputSchema   func(childComplexity int) int
+		Method        func(childComplexity int) int
+		MimeType      func(childComplexity int) int
+		OutputExample func(childComplexity int) int
+		OutputSchema  func(childComplexity int) int
+		Source        func(childComplexity int) int
+		Tool          func(childComplexity int) int
 	}
 
 	PillarScore struct {
@@ -798,6 +841,7 @@ type ComplexityRoot struct {
 		OptOut              func(childComplexity int, host string) int
 		OptOuts             func(childComplexity int, first *int, after *string, asOf *time.Time) int
 		RecentEvidence      func(childComplexity int, types []fact.EvidenceType, since *time.Time, first *int, asOf *time.Time) int
+		RegistryServers     func(childComplexity int, passing bool, name *string, search *string, version *string, updatedSince *time.Time, includeDeleted *bool, first int, after *string) int
 		Report              func(childComplexity int, week string, revision *int) int
 		Reports             func(childComplexity int, first *int, after *string) int
 		Resolve             func(childComplexity int, inputs []string) int
@@ -814,6 +858,7 @@ type ComplexityRoot struct {
 		Usage               func(childComplexity int, dimension *model.UsageDimension, days *int, first *int) int
 		Verify              func(childComplexity int, url string, offer *model.OfferInput, maxAge *int, toolsDigest *string) int
 		WhatIf              func(childComplexity int, kind fact.Kind, weights []model.PillarWeightInput, first *int, asOf *time.Time) int
+		X402Resources       func(childComplexity int, passing bool, query *string, typeArg *string, payTo *string, scheme *string, network *string, extension *string, first int, offset int) int
 	}
 
 	Rating struct {
@@ -845,6 +890,11 @@ type ComplexityRoot struct {
 		UpdatedAt  func(childComplexity int) int
 		Verb       func(childComplexity int) int
 		Version    func(childComplexity int) int
+	}
+
+	RegistryServerPage struct {
+		Next    func(childComplexity int) int
+		Records func(childComplexity int) int
 	}
 
 	Remedy struct {
@@ -942,15 +992,19 @@ type ComplexityRoot struct {
 	}
 
 	Service struct {
+		Calls           func(childComplexity int, first *int) int
 		Endpoint        func(childComplexity int) int
+		Install         func(childComplexity int, first *int) int
 		Listed          func(childComplexity int) int
 		Listings        func(childComplexity int) int
 		Method          func(childComplexity int) int
 		Networks        func(childComplexity int) int
 		NotChecked      func(childComplexity int) int
 		Outages         func(childComplexity int, first *int) int
+		Packages        func(childComplexity int) int
 		Probes          func(childComplexity int, first *int, before *time.Time) int
 		Protocols       func(childComplexity int) int
+		Record          func(childComplexity int) int
 		Schedule        func(childComplexity int) int
 		ScheduleHistory func(childComplexity int, first *int) int
 		Template        func(childComplexity int) int
@@ -1050,11 +1104,12 @@ type ComplexityRoot struct {
 	}
 
 	StatementStep struct {
-		At     func(childComplexity int) int
-		Note   func(childComplexity int) int
-		State  func(childComplexity int) int
-		URL    func(childComplexity int) int
-		Values func(childComplexity int) int
+		At        func(childComplexity int) int
+		Automated func(childComplexity int) int
+		Note      func(childComplexity int) int
+		State     func(childComplexity int) int
+		URL       func(childComplexity int) int
+		Values    func(childComplexity int) int
 	}
 
 	Subscription struct {
@@ -1222,6 +1277,12 @@ type ComplexityRoot struct {
 		Entity func(childComplexity int) int
 		Rank   func(childComplexity int) int
 		Value  func(childComplexity int) int
+	}
+
+	X402ResourcePage struct {
+		Items   func(childComplexity int) int
+		Partial func(childComplexity int) int
+		Total   func(childComplexity int) int
 	}
 }
 
@@ -2616,6 +2677,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Entity.SignIn(childComplexity), true
+	case "Entity.signInBasis":
+		if e.ComplexityRoot.Entity.SignInBasis == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Entity.SignInBasis(childComplexity), true
 	case "Entity.signalSeries":
 		if e.ComplexityRoot.Entity.SignalSeries == nil {
 			break
@@ -3376,6 +3443,103 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 
 		return e.ComplexityRoot.IndexRule.Size(childComplexity), true
 
+	case "InstallInput.description":
+		if e.ComplexityRoot.InstallInput.Description == nil {
+			break
+		}
+
+		return e.ComplexityRoot.InstallInput.Description(childComplexity), true
+	case "InstallInput.name":
+		if e.ComplexityRoot.InstallInput.Name == nil {
+			break
+		}
+
+		return e.ComplexityRoot.InstallInput.Name(childComplexity), true
+	case "InstallInput.place":
+		if e.ComplexityRoot.InstallInput.Place == nil {
+			break
+		}
+
+		return e.ComplexityRoot.InstallInput.Place(childComplexity), true
+	case "InstallInput.placeholder":
+		if e.ComplexityRoot.InstallInput.Placeholder == nil {
+			break
+		}
+
+		return e.ComplexityRoot.InstallInput.Placeholder(childComplexity), true
+	case "InstallInput.required":
+		if e.ComplexityRoot.InstallInput.Required == nil {
+			break
+		}
+
+		return e.ComplexityRoot.InstallInput.Required(childComplexity), true
+	case "InstallInput.secret":
+		if e.ComplexityRoot.InstallInput.Secret == nil {
+			break
+		}
+
+		return e.ComplexityRoot.InstallInput.Secret(childComplexity), true
+
+	case "InstallOption.addCommand":
+		if e.ComplexityRoot.InstallOption.AddCommand == nil {
+			break
+		}
+
+		return e.ComplexityRoot.InstallOption.AddCommand(childComplexity), true
+	case "InstallOption.command":
+		if e.ComplexityRoot.InstallOption.Command == nil {
+			break
+		}
+
+		return e.ComplexityRoot.InstallOption.Command(childComplexity), true
+	case "InstallOption.config":
+		if e.ComplexityRoot.InstallOption.Config == nil {
+			break
+		}
+
+		args, err := ec.field_InstallOption_config_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.InstallOption.Config(childComplexity, args["client"].(install.Client)), true
+	case "InstallOption.inputs":
+		if e.ComplexityRoot.InstallOption.Inputs == nil {
+			break
+		}
+
+		return e.ComplexityRoot.InstallOption.Inputs(childComplexity), true
+	case "InstallOption.notes":
+		if e.ComplexityRoot.InstallOption.Notes == nil {
+			break
+		}
+
+		return e.ComplexityRoot.InstallOption.Notes(childComplexity), true
+	case "InstallOption.package":
+		if e.ComplexityRoot.InstallOption.Package == nil {
+			break
+		}
+
+		return e.ComplexityRoot.InstallOption.Package(childComplexity), true
+	case "InstallOption.secrets":
+		if e.ComplexityRoot.InstallOption.Secrets == nil {
+			break
+		}
+
+		return e.ComplexityRoot.InstallOption.Secrets(childComplexity), true
+	case "InstallOption.transport":
+		if e.ComplexityRoot.InstallOption.Transport == nil {
+			break
+		}
+
+		return e.ComplexityRoot.InstallOption.Transport(childComplexity), true
+	case "InstallOption.url":
+		if e.ComplexityRoot.InstallOption.URL == nil {
+			break
+		}
+
+		return e.ComplexityRoot.InstallOption.URL(childComplexity), true
+
 	case "IssuedKey.id":
 		if e.ComplexityRoot.IssuedKey.ID == nil {
 			break
@@ -4048,6 +4212,37 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 
 		return e.ComplexityRoot.OutsideResult.Setup(childComplexity), true
 
+	case "Package.fileSha256":
+		if e.ComplexityRoot.Package.FileSha256 == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Package.FileSha256(childComplexity), true
+	case "Package.identifier":
+		if e.ComplexityRoot.Package.Identifier == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Package.Identifier(childComplexity), true
+	case "Package.registryBaseUrl":
+		if e.ComplexityRoot.Package.RegistryBaseURL == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Package.RegistryBaseURL(childComplexity), true
+	case "Package.registryType":
+		if e.ComplexityRoot.Package.RegistryType == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Package.RegistryType(childComplexity), true
+	case "Package.version":
+		if e.ComplexityRoot.Package.Version == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Package.Version(childComplexity), true
+
 	case "PageInfo.endCursor":
 		if e.ComplexityRoot.PageInfo.EndCursor == nil {
 			break
@@ -4072,6 +4267,61 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.PageInfo.StartCursor(childComplexity), true
+
+	case "PaidCall.bodyType":
+		if e.ComplexityRoot.PaidCall.BodyType == nil {
+			break
+		}
+
+		return e.ComplexityRoot.PaidCall.BodyType(childComplexity), true
+	case "PaidCall.inputExample":
+		if e.ComplexityRoot.PaidCall.InputExample == nil {
+			break
+		}
+
+		return e.ComplexityRoot.PaidCall.InputExample(childComplexity), true
+	case "PaidCall.inputSchema":
+		if e.ComplexityRoot.PaidCall.InputSchema == nil {
+			break
+		}
+
+		return e.ComplexityRoot.PaidCall.InputSchema(childComplexity), true
+	case "PaidCall.method":
+		if e.ComplexityRoot.PaidCall.Method == nil {
+			break
+		}
+
+		return e.ComplexityRoot.PaidCall.Method(childComplexity), true
+	case "PaidCall.mimeType":
+		if e.ComplexityRoot.PaidCall.MimeType == nil {
+			break
+		}
+
+		return e.ComplexityRoot.PaidCall.MimeType(childComplexity), true
+	case "PaidCall.outputExample":
+		if e.ComplexityRoot.PaidCall.OutputExample == nil {
+			break
+		}
+
+		return e.ComplexityRoot.PaidCall.OutputExample(childComplexity), true
+	case "PaidCall.outputSchema":
+		if e.ComplexityRoot.PaidCall.OutputSchema == nil {
+			break
+		}
+
+		return e.ComplexityRoot.PaidCall.OutputSchema(childComplexity), true
+	case "PaidCall.source":
+		if e.ComplexityRoot.PaidCall.Source == nil {
+			break
+		}
+
+		return e.ComplexityRoot.PaidCall.Source(childComplexity), true
+	case "PaidCall.tool":
+		if e.ComplexityRoot.PaidCall.Tool == nil {
+			break
+		}
+
+		return e.ComplexityRoot.PaidCall.Tool(childComplexity), true
 
 	case "PillarScore.contributions":
 		if e.ComplexityRoot.PillarScore.Contributions == nil {
@@ -4624,6 +4874,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Query.RecentEvidence(childComplexity, args["types"].([]fact.EvidenceType), args["since"].(*time.Time), args["first"].(*int), args["asOf"].(*time.Time)), true
+	case "Query.registryServers":
+		if e.ComplexityRoot.Query.RegistryServers == nil {
+			break
+		}
+
+		args, err := ec.field_Query_registryServers_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Query.RegistryServers(childComplexity, args["passing"].(bool), args["name"].(*string), args["search"].(*string), args["version"].(*string), args["updatedSince"].(*time.Time), args["includeDeleted"].(*bool), args["first"].(int), args["after"].(*string)), true
 	case "Query.report":
 		if e.ComplexityRoot.Query.Report == nil {
 			break
@@ -4790,6 +5051,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Query.WhatIf(childComplexity, args["kind"].(fact.Kind), args["weights"].([]model.PillarWeightInput), args["first"].(*int), args["asOf"].(*time.Time)), true
+	case "Query.x402Resources":
+		if e.ComplexityRoot.Query.X402Resources == nil {
+			break
+		}
+
+		args, err := ec.field_Query_x402Resources_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Query.X402Resources(childComplexity, args["passing"].(bool), args["query"].(*string), args["type"].(*string), args["payTo"].(*string), args["scheme"].(*string), args["network"].(*string), args["extension"].(*string), args["first"].(int), args["offset"].(int)), true
 
 	case "Rating.observedAt":
 		if e.ComplexityRoot.Rating.At == nil {
@@ -4925,6 +5197,19 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.RegistryListing.Version(childComplexity), true
+
+	case "RegistryServerPage.next":
+		if e.ComplexityRoot.RegistryServerPage.Next == nil {
+			break
+		}
+
+		return e.ComplexityRoot.RegistryServerPage.Next(childComplexity), true
+	case "RegistryServerPage.records":
+		if e.ComplexityRoot.RegistryServerPage.Records == nil {
+			break
+		}
+
+		return e.ComplexityRoot.RegistryServerPage.Records(childComplexity), true
 
 	case "Remedy.action":
 		if e.ComplexityRoot.Remedy.Action == nil {
@@ -5328,12 +5613,34 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 
 		return e.ComplexityRoot.Sector.Tag(childComplexity), true
 
+	case "Service.calls":
+		if e.ComplexityRoot.Service.Calls == nil {
+			break
+		}
+
+		args, err := ec.field_Service_calls_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Service.Calls(childComplexity, args["first"].(*int)), true
 	case "Service.endpoint":
 		if e.ComplexityRoot.Service.Endpoint == nil {
 			break
 		}
 
 		return e.ComplexityRoot.Service.Endpoint(childComplexity), true
+	case "Service.install":
+		if e.ComplexityRoot.Service.Install == nil {
+			break
+		}
+
+		args, err := ec.field_Service_install_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Service.Install(childComplexity, args["first"].(*int)), true
 	case "Service.listed":
 		if e.ComplexityRoot.Service.Listed == nil {
 			break
@@ -5375,6 +5682,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Service.Outages(childComplexity, args["first"].(*int)), true
+	case "Service.packages":
+		if e.ComplexityRoot.Service.Packages == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Service.Packages(childComplexity), true
 	case "Service.probes":
 		if e.ComplexityRoot.Service.Probes == nil {
 			break
@@ -5392,6 +5705,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Service.Protocols(childComplexity), true
+	case "Service.record":
+		if e.ComplexityRoot.Service.Record == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Service.Record(childComplexity), true
 	case "Service.schedule":
 		if e.ComplexityRoot.Service.Schedule == nil {
 			break
@@ -5803,6 +6122,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.StatementStep.At(childComplexity), true
+	case "StatementStep.automated":
+		if e.ComplexityRoot.StatementStep.Automated == nil {
+			break
+		}
+
+		return e.ComplexityRoot.StatementStep.Automated(childComplexity), true
 	case "StatementStep.note":
 		if e.ComplexityRoot.StatementStep.Note == nil {
 			break
@@ -6527,6 +6852,25 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 
 		return e.ComplexityRoot.WhatIfPlace.Value(childComplexity), true
 
+	case "X402ResourcePage.items":
+		if e.ComplexityRoot.X402ResourcePage.Items == nil {
+			break
+		}
+
+		return e.ComplexityRoot.X402ResourcePage.Items(childComplexity), true
+	case "X402ResourcePage.partial":
+		if e.ComplexityRoot.X402ResourcePage.Partial == nil {
+			break
+		}
+
+		return e.ComplexityRoot.X402ResourcePage.Partial(childComplexity), true
+	case "X402ResourcePage.total":
+		if e.ComplexityRoot.X402ResourcePage.Total == nil {
+			break
+		}
+
+		return e.ComplexityRoot.X402ResourcePage.Total(childComplexity), true
+
 	}
 	return 0, false
 }
@@ -7037,6 +7381,67 @@ enum AccessScope {
   INGEST
   "An administrator's key."
   ADMIN
+}
+`, BuiltIn: false},
+	{Name: "../../schema/directory.graphqls", Input: `extend type Query {
+  "The MCP Registry's records, by name and version, as ` + "`" + `/registry/all/v0.1/servers` + "`" + ` serves them. An operator's own servers are not among them."
+  registryServers(
+    "Only servers whose health is PASSING, and of those only the versions with the endpoint that is checked."
+    passing: Boolean! = false
+    "Only the server with this name in the registry. Its versions then come newest first."
+    name: String
+    "A part of the name, in any letter case. At most 200 characters."
+    search: String
+    "One version, or ` + "`" + `latest` + "`" + `."
+    version: String
+    "Only records that were updated, or that arrived here, since then. With ` + "`" + `passing` + "`" + `, a check counts as an update."
+    updatedSince: Time
+    "Deleted versions too. By default they are left out, unless ` + "`" + `updatedSince` + "`" + ` is given."
+    includeDeleted: Boolean
+    "From 1 to 100."
+    first: Int! = 30
+    "The ` + "`" + `next` + "`" + ` of the page before. It carries ` + "`" + `search` + "`" + `, ` + "`" + `version` + "`" + `, ` + "`" + `updatedSince` + "`" + ` and ` + "`" + `includeDeleted` + "`" + `, and never expires."
+    after: String
+  ): RegistryServerPage! @scope(needs: ANYONE) @cacheable @cost(weight: 6000)
+  "The x402 services that a list still has, as ` + "`" + `/x402/all/discovery/resources` + "`" + ` serves them. An operator's own are not among them."
+  x402Resources(
+    "Only services whose health is PASSING."
+    passing: Boolean! = false
+    "A text to search for. The best 500 matches are then listed, the best first. Without it the order is by URL."
+    query: String
+    "` + "`" + `http` + "`" + ` or ` + "`" + `mcp` + "`" + `."
+    type: String
+    "With an offer to this recipient."
+    payTo: String
+    "With an offer under this scheme."
+    scheme: String
+    "With an offer on this network, by name or CAIP-2 id."
+    network: String
+    "With this extension, such as ` + "`" + `bazaar` + "`" + `."
+    extension: String
+    "From 1 to 100."
+    first: Int! = 20
+    "How many to pass over."
+    offset: Int! = 0
+  ): X402ResourcePage! @scope(needs: ANYONE) @cacheable @cost(weight: 6000)
+}
+
+"A page of the MCP Registry's records. It ends early after 3 MiB."
+type RegistryServerPage {
+  "Each is ` + "`" + `{server, _meta}` + "`" + ` as JSON text. ` + "`" + `server` + "`" + ` is the publisher's text, and ` + "`" + `_meta` + "`" + ` has the checks under ` + "`" + `dev.assay/checks` + "`" + `."
+  records: [String!]!
+  "Null on the last page."
+  next: String
+}
+
+"A page of x402 discovery. It ends early after 3 MiB."
+type X402ResourcePage {
+  "Each is an item as JSON text. It is the publisher's text, except for the checks under ` + "`" + `metadata.assay` + "`" + `."
+  items: [String!]!
+  "How many there are on all pages."
+  total: Int!
+  "True if the search had more matches than were looked at."
+  partial: Boolean!
 }
 `, BuiltIn: false},
 	{Name: "../../schema/discovery.graphqls", Input: `extend type Query {
@@ -8158,6 +8563,130 @@ type IndexPoint @goModel(model: "assay/internal/figures/market.IndexPoint") {
   change: Float
 }
 `, BuiltIn: false},
+	{Name: "../../schema/install.graphqls", Input: `extend type Entity {
+  "What ` + "`" + `signIn` + "`" + ` rests on. Null where that is UNKNOWN."
+  signInBasis: SignInBasis
+}
+
+"What tells whether a caller must sign in, from the most trusted."
+enum SignInBasis @goModel(model: "assay/internal/domain/entity.SignInBasis") {
+  "A connection check saw it."
+  CONNECTION_CHECK
+  "Its operator states it, in a reviewed listing."
+  OPERATOR_STATEMENT
+  "Its publisher's API description states it."
+  PUBLISHER_DOCUMENTATION
+  "Its record in the MCP Registry requires a header that holds a credential."
+  REGISTRY_HEADER
+  "It has no remote, and its record in the MCP Registry requires a secret for each of its packages."
+  REGISTRY_PACKAGE
+}
+
+extend type Service {
+  "The ways to use an MCP server, as its record in the MCP Registry gives them, the simplest first. Empty without a record."
+  install("At most 40." first: Int = 10): [InstallOption!]! @cacheable @cost(weight: 4000) @listSize(assumedSize: 2)
+  "The packages that an MCP server's record names, at most 20."
+  packages: [Package!]! @cacheable @cost(weight: 4000) @listSize(assumedSize: 2)
+  "How an x402 service is called: one entry for an HTTP route, or one for each paid tool. Empty if no list has it."
+  calls("At most 500." first: Int = 10): [PaidCall!]! @cacheable @cost(weight: 4000) @listSize(assumedSize: 1)
+  "The registry's record as JSON text, all of it the publisher's. Null if none is stored, and for an x402 service unless the operator has set ` + "`" + `listings.republish` + "`" + `."
+  record: String @cacheable @cost(weight: 4000)
+}
+
+"One way to use an MCP server: a remote, or a package. It is made from the publisher's record, and nobody has run it. Read a command before you run it."
+type InstallOption {
+  "Null for a remote."
+  package: Package
+  "` + "`" + `stdio` + "`" + `, ` + "`" + `streamable-http` + "`" + ` or ` + "`" + `sse` + "`" + `."
+  transport: String!
+  "The address that a client connects to. Null for ` + "`" + `stdio` + "`" + `."
+  url: String
+  "A line for a POSIX shell that fetches and runs the package, at the record's version. Null for a remote, and where none is known."
+  command: String
+  "A line for a POSIX shell that adds the server to Claude Code. Null where ` + "`" + `config` + "`" + ` is."
+  addCommand: String
+  "A client's settings file with this server alone, as JSON text. Null where no client could use it as it is; ` + "`" + `notes` + "`" + ` says why."
+  config("The form of the file." client: McpClient! = MCP_SERVERS): String
+  "The inputs that are keys, tokens or passwords."
+  secrets: [InstallInput!]! @listSize(assumedSize: 2)
+  "Every value that the user can give, at most 100."
+  inputs: [InstallInput!]! @listSize(assumedSize: 5)
+  "What else to know, in sentences. They can quote the publisher."
+  notes: [String!]!
+}
+
+"A form of settings file."
+enum McpClient @goModel(model: "assay/internal/domain/install.Client") {
+  "The ` + "`" + `mcpServers` + "`" + ` of Claude Code, Cursor and most other clients. Replace each placeholder yourself."
+  MCP_SERVERS
+  "The ` + "`" + `mcp.json` + "`" + ` of VS Code, which asks for each value and keeps it out of the file."
+  VS_CODE
+}
+
+"An MCP server's code in a package registry. Its texts are the publisher's."
+type Package {
+  "Such as ` + "`" + `npm` + "`" + `, ` + "`" + `pypi` + "`" + `, ` + "`" + `oci` + "`" + `, ` + "`" + `nuget` + "`" + ` or ` + "`" + `mcpb` + "`" + `."
+  registryType: String!
+  "Its name there, the reference of an image, or the address of a bundle."
+  identifier: String!
+  "Null where the identifier holds it, or none is stated."
+  version: String
+  "The registry that the record names. A command fetches from the one that the user's machine is set to."
+  registryBaseUrl: String
+  "The SHA-256 of a bundle, in hex."
+  fileSha256: String
+}
+
+"A value that the user gives to an MCP server."
+type InstallInput {
+  "The name of the variable, header or argument. It is the publisher's text."
+  name: String!
+  "Where it goes."
+  place: InputPlace!
+  "The publisher's text."
+  description: String
+  "Whether the record requires it."
+  required: Boolean!
+  "Whether the record marks it as secret, or its name is that of a credential."
+  secret: Boolean!
+  "What stands for it in the commands and the config, such as ` + "`" + `<API_KEY>` + "`" + `. Null if they leave it out."
+  placeholder: String
+}
+
+"Where an input goes."
+enum InputPlace @goModel(model: "assay/internal/domain/install.Place") {
+  "A variable of the environment."
+  ENVIRONMENT
+  "An HTTP header."
+  HEADER
+  "An argument of the command."
+  ARGUMENT
+  "A part of the address."
+  URL
+}
+
+"How an x402 service is called, as a list states it. All of it is the publisher's text. A schema or example over 16 KiB is null."
+type PaidCall {
+  "The list."
+  source: String!
+  "The HTTP method. Null if none is declared, and for a paid tool."
+  method: String
+  "The paid MCP tool. Null for an HTTP route."
+  tool: String
+  "How the body is encoded, such as ` + "`" + `json` + "`" + ` or ` + "`" + `form-data` + "`" + `."
+  bodyType: String
+  "The media type of the reply."
+  mimeType: String
+  "A JSON Schema, as text, of an object with the parts of a request: ` + "`" + `pathParams` + "`" + `, ` + "`" + `queryParams` + "`" + `, ` + "`" + `headers` + "`" + `, ` + "`" + `body` + "`" + `, or a tool's ` + "`" + `arguments` + "`" + `."
+  inputSchema: String
+  "An example of that object, as JSON text."
+  inputExample: String
+  "A JSON Schema of the reply, as text."
+  outputSchema: String
+  "An example of the reply, as JSON text."
+  outputExample: String
+}
+`, BuiltIn: false},
 	{Name: "../../schema/list.graphqls", Input: `extend type Query {
   "A page of entities. Paging sees one fixed state, whatever is ingested meanwhile."
   entities(
@@ -8311,9 +8840,9 @@ type FacetCount {
     "For an MCP server: the ` + "`" + `toolListing.digest` + "`" + ` that you approved, or the digest of one tool."
     toolsDigest: String
   ): Verification! @scope(needs: ANYONE)
-  "Finds what URLs, names or ids stand for, in the order given. It matches whole values and never guesses; use ` + "`" + `search` + "`" + ` for that."
+  "Finds what URLs, names, packages or ids stand for, in the order given. It matches whole values, and a model however its name is spaced. A near miss is UNKNOWN, with candidates."
   resolve("At most 500." inputs: [String!]!): [Resolution!]! @scope(needs: ANYONE) @cacheable
-  "Services of other providers that are passing now and share a task or purpose with this one. They are measured, not recommended."
+  "Services of other providers that are passing now and share a task or purpose with this one. They are of its own kind, unless ` + "`" + `filter.kinds` + "`" + ` names others. They are measured, not recommended."
   alternatives(
     "An id, or the URL of a service."
     id: ID!
@@ -8445,7 +8974,7 @@ type Resolution {
   status: ResolutionStatus!
   "Null unless it was FOUND."
   entity: Entity
-  "If it is AMBIGUOUS, the ids of the first ten that fit."
+  "If it is AMBIGUOUS, the ids of the first ten that fit. If it is UNKNOWN, up to ten with a similar name, the most alike first; only the first ten unknown names of a request get those."
   candidates: [ID!]!
 }
 
@@ -9400,6 +9929,8 @@ type StatementStep {
   url: String!
   "Why the step was taken."
   note: String
+  "True if a rule or a model took the step, and false if a person or the listing file did."
+  automated: Boolean!
 }
 
 "What the last reading of a document found."
@@ -10930,6 +11461,8 @@ func (ec *executionContext) childFields_Entity(ctx context.Context, field graphq
 		return ec.fieldContext_Entity_disclosure(ctx, field)
 	case "referral":
 		return ec.fieldContext_Entity_referral(ctx, field)
+	case "signInBasis":
+		return ec.fieldContext_Entity_signInBasis(ctx, field)
 	case "usdPerMillionTokens":
 		return ec.fieldContext_Entity_usdPerMillionTokens(ctx, field)
 	case "flagHistory":
@@ -11314,6 +11847,48 @@ func (ec *executionContext) childFields_IndexRule(ctx context.Context, field gra
 	return nil, fmt.Errorf("no field named %q was found under type IndexRule", field.Name)
 }
 
+func (ec *executionContext) childFields_InstallInput(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "name":
+		return ec.fieldContext_InstallInput_name(ctx, field)
+	case "place":
+		return ec.fieldContext_InstallInput_place(ctx, field)
+	case "description":
+		return ec.fieldContext_InstallInput_description(ctx, field)
+	case "required":
+		return ec.fieldContext_InstallInput_required(ctx, field)
+	case "secret":
+		return ec.fieldContext_InstallInput_secret(ctx, field)
+	case "placeholder":
+		return ec.fieldContext_InstallInput_placeholder(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type InstallInput", field.Name)
+}
+
+func (ec *executionContext) childFields_InstallOption(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "package":
+		return ec.fieldContext_InstallOption_package(ctx, field)
+	case "transport":
+		return ec.fieldContext_InstallOption_transport(ctx, field)
+	case "url":
+		return ec.fieldContext_InstallOption_url(ctx, field)
+	case "command":
+		return ec.fieldContext_InstallOption_command(ctx, field)
+	case "addCommand":
+		return ec.fieldContext_InstallOption_addCommand(ctx, field)
+	case "config":
+		return ec.fieldContext_InstallOption_config(ctx, field)
+	case "secrets":
+		return ec.fieldContext_InstallOption_secrets(ctx, field)
+	case "inputs":
+		return ec.fieldContext_InstallOption_inputs(ctx, field)
+	case "notes":
+		return ec.fieldContext_InstallOption_notes(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type InstallOption", field.Name)
+}
+
 func (ec *executionContext) childFields_IssuedKey(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "id":
@@ -11564,6 +12139,22 @@ func (ec *executionContext) childFields_OutsideResult(ctx context.Context, field
 	return nil, fmt.Errorf("no field named %q was found under type OutsideResult", field.Name)
 }
 
+func (ec *executionContext) childFields_Package(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "registryType":
+		return ec.fieldContext_Package_registryType(ctx, field)
+	case "identifier":
+		return ec.fieldContext_Package_identifier(ctx, field)
+	case "version":
+		return ec.fieldContext_Package_version(ctx, field)
+	case "registryBaseUrl":
+		return ec.fieldContext_Package_registryBaseUrl(ctx, field)
+	case "fileSha256":
+		return ec.fieldContext_Package_fileSha256(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Package", field.Name)
+}
+
 func (ec *executionContext) childFields_PageInfo(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "hasNextPage":
@@ -11576,6 +12167,30 @@ func (ec *executionContext) childFields_PageInfo(ctx context.Context, field grap
 		return ec.fieldContext_PageInfo_endCursor(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type PageInfo", field.Name)
+}
+
+func (ec *executionContext) childFields_PaidCall(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "source":
+		return ec.fieldContext_PaidCall_source(ctx, field)
+	case "method":
+		return ec.fieldContext_PaidCall_method(ctx, field)
+	case "tool":
+		return ec.fieldContext_PaidCall_tool(ctx, field)
+	case "bodyType":
+		return ec.fieldContext_PaidCall_bodyType(ctx, field)
+	case "mimeType":
+		return ec.fieldContext_PaidCall_mimeType(ctx, field)
+	case "inputSchema":
+		return ec.fieldContext_PaidCall_inputSchema(ctx, field)
+	case "inputExample":
+		return ec.fieldContext_PaidCall_inputExample(ctx, field)
+	case "outputSchema":
+		return ec.fieldContext_PaidCall_outputSchema(ctx, field)
+	case "outputExample":
+		return ec.fieldContext_PaidCall_outputExample(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type PaidCall", field.Name)
 }
 
 func (ec *executionContext) childFields_PillarScore(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -11758,6 +12373,16 @@ func (ec *executionContext) childFields_RegistryListing(ctx context.Context, fie
 		return ec.fieldContext_RegistryListing_offers(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type RegistryListing", field.Name)
+}
+
+func (ec *executionContext) childFields_RegistryServerPage(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "records":
+		return ec.fieldContext_RegistryServerPage_records(ctx, field)
+	case "next":
+		return ec.fieldContext_RegistryServerPage_next(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type RegistryServerPage", field.Name)
 }
 
 func (ec *executionContext) childFields_Remedy(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -11982,6 +12607,14 @@ func (ec *executionContext) childFields_Service(ctx context.Context, field graph
 		return ec.fieldContext_Service_probes(ctx, field)
 	case "outages":
 		return ec.fieldContext_Service_outages(ctx, field)
+	case "install":
+		return ec.fieldContext_Service_install(ctx, field)
+	case "packages":
+		return ec.fieldContext_Service_packages(ctx, field)
+	case "calls":
+		return ec.fieldContext_Service_calls(ctx, field)
+	case "record":
+		return ec.fieldContext_Service_record(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Service", field.Name)
 }
@@ -12176,6 +12809,8 @@ func (ec *executionContext) childFields_StatementStep(ctx context.Context, field
 		return ec.fieldContext_StatementStep_url(ctx, field)
 	case "note":
 		return ec.fieldContext_StatementStep_note(ctx, field)
+	case "automated":
+		return ec.fieldContext_StatementStep_automated(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type StatementStep", field.Name)
 }
@@ -12504,6 +13139,18 @@ func (ec *executionContext) childFields_WhatIfPlace(ctx context.Context, field g
 		return ec.fieldContext_WhatIfPlace_entity(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type WhatIfPlace", field.Name)
+}
+
+func (ec *executionContext) childFields_X402ResourcePage(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "items":
+		return ec.fieldContext_X402ResourcePage_items(ctx, field)
+	case "total":
+		return ec.fieldContext_X402ResourcePage_total(ctx, field)
+	case "partial":
+		return ec.fieldContext_X402ResourcePage_partial(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type X402ResourcePage", field.Name)
 }
 
 func (ec *executionContext) childFields___Directive(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {

@@ -494,6 +494,28 @@ type Outage struct {
 	ProviderWide *bool `json:"providerWide,omitempty"`
 }
 
+// How an x402 service is called, as a list states it. All of it is the publisher's text. A schema or example over 16 KiB is null.
+type PaidCall struct {
+	// The list.
+	Source string `json:"source"`
+	// The HTTP method. Null if none is declared, and for a paid tool.
+	Method *string `json:"method,omitempty"`
+	// The paid MCP tool. Null for an HTTP route.
+	Tool *string `json:"tool,omitempty"`
+	// How the body is encoded, such as `json` or `form-data`.
+	BodyType *string `json:"bodyType,omitempty"`
+	// The media type of the reply.
+	MimeType *string `json:"mimeType,omitempty"`
+	// A JSON Schema, as text, of an object with the parts of a request: `pathParams`, `queryParams`, `headers`, `body`, or a tool's `arguments`.
+	InputSchema *string `json:"inputSchema,omitempty"`
+	// An example of that object, as JSON text.
+	InputExample *string `json:"inputExample,omitempty"`
+	// A JSON Schema of the reply, as text.
+	OutputSchema *string `json:"outputSchema,omitempty"`
+	// An example of the reply, as JSON text.
+	OutputExample *string `json:"outputExample,omitempty"`
+}
+
 // A range for one pillar. An unrated pillar is in no range.
 type PillarRange struct {
 	// The pillar.
@@ -588,6 +610,14 @@ type RegistryListing struct {
 	Offers []Offer `json:"offers"`
 }
 
+// A page of the MCP Registry's records. It ends early after 3 MiB.
+type RegistryServerPage struct {
+	// Each is `{server, _meta}` as JSON text. `server` is the publisher's text, and `_meta` has the checks under `dev.assay/checks`.
+	Records []string `json:"records"`
+	// Null on the last page.
+	Next *string `json:"next,omitempty"`
+}
+
 // What one input stands for.
 type Resolution struct {
 	// As it was given.
@@ -596,7 +626,7 @@ type Resolution struct {
 	Status ResolutionStatus `json:"status"`
 	// Null unless it was FOUND.
 	Entity *Entity `json:"entity,omitempty"`
-	// If it is AMBIGUOUS, the ids of the first ten that fit.
+	// If it is AMBIGUOUS, the ids of the first ten that fit. If it is UNKNOWN, up to ten with a similar name, the most alike first; only the first ten unknown names of a request get those.
 	Candidates []string `json:"candidates"`
 }
 
@@ -740,6 +770,8 @@ type StatementStep struct {
 	URL string `json:"url"`
 	// Why the step was taken.
 	Note *string `json:"note,omitempty"`
+	// True if a rule or a model took the step, and false if a person or the listing file did.
+	Automated bool `json:"automated"`
 }
 
 // A group of related tasks.
@@ -812,6 +844,16 @@ type WhatIfPlace struct {
 	Value float64 `json:"value"`
 	// The entity, whose `score` is the published one.
 	Entity *Entity `json:"entity"`
+}
+
+// A page of x402 discovery. It ends early after 3 MiB.
+type X402ResourcePage struct {
+	// Each is an item as JSON text. It is the publisher's text, except for the checks under `metadata.assay`.
+	Items []string `json:"items"`
+	// How many there are on all pages.
+	Total int `json:"total"`
+	// True if the search had more matches than were looked at.
+	Partial bool `json:"partial"`
 }
 
 // Who may use a field. Each scope includes those before it.

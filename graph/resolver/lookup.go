@@ -12,8 +12,6 @@ import (
 	"assay/internal/figures/lookup"
 )
 
-const maxCandidates = 10
-
 func (r queryResolver) Verify(ctx context.Context, url string, offer *model.OfferInput, maxAge *int, toolsDigest *string) (*model.Verification, error) {
 	question, err := questionOf(offer, maxAge)
 	if err != nil {
@@ -62,13 +60,22 @@ func (r queryResolver) Resolve(ctx context.Context, inputs []string) ([]model.Re
 		return nil, err
 	}
 	resolutions, found := make([]model.Resolution, len(inputs)), make([]*entity.Entity, len(inputs))
+	var unknown []string
 	for i, matches := range lookup.Resolve(snap, inputs) {
 		resolutions[i] = model.Resolution{Input: inputs[i], Status: model.ResolutionStatusUnknown}
 		if len(matches) == 1 {
 			resolutions[i].Status, found[i] = model.ResolutionStatusFound, matches[0]
 		} else if len(matches) > 1 {
 			resolutions[i].Status = model.ResolutionStatusAmbiguous
-			resolutions[i].Candidates = model.Texts(idsOf(matches[:min(len(matches), maxCandidates)]))
+			resolutions[i].Candidates = model.Texts(idsOf(matches[:min(len(matches), lookup.MaxCandidates)]))
+		} else {
+			unknown = append(unknown, inputs[i])
+		}
+	}
+	near := lookup.NearMisses(snap, unknown)
+	for i, input := range inputs {
+		if candidates, missed := near[input]; missed {
+			resolutions[i].Candidates = model.Texts(idsOf(candidates))
 		}
 	}
 	for i, e := range listedTogether(snap, found) {
@@ -94,6 +101,9 @@ func (r queryResolver) Alternatives(ctx context.Context, id string, orderBy *mod
 		return nil, apierror.New(apierror.BadInput, "no entity has that id or URL: use search to find services for a purpose")
 	}
 	list := listSpec{Filter: valueOr(filter, model.EntityFilter{}), Order: model.EntityOrder(valueOr(orderBy, model.MeasurementPassRateLowerBound))}
+	if len(list.Filter.Kinds) == 0 && !original.Kind.Scored() {
+		list.Filter.Kinds = []fact.Kind{original.Kind}
+	}
 	order, err := r.orderOf(list)
 	if err != nil {
 		return nil, err

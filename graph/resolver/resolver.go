@@ -13,6 +13,7 @@ import (
 	"assay/internal/config"
 	"assay/internal/domain/fact"
 	"assay/internal/figures/derive"
+	"assay/internal/figures/directory"
 	"assay/internal/figures/snapshot"
 	"assay/internal/publish/feed"
 	"assay/internal/store"
@@ -30,7 +31,8 @@ type Resolver struct {
 	Redis     *redis.Client
 	Deriver   derive.Deriver
 	Snapshots *snapshot.Loader
-	Feed      *feed.Follower // made by the API
+	Feed      *feed.Follower       // made by the API
+	Directory *directory.Directory // made by the API
 	Clock     clockwork.Clock
 	Config    *config.Config
 	Demo      bool

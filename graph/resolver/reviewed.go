@@ -30,7 +30,7 @@ func refused(err error) error {
 
 // statementStep leaves out the quote, which is page text.
 func statementStep(s fact.Statement) model.StatementStep {
-	return model.StatementStep{At: s.At, State: s.State, Values: s.Values, URL: s.URL, Note: model.OrNull(s.Note)}
+	return model.StatementStep{At: s.At, State: s.State, Values: s.Values, URL: s.URL, Note: model.OrNull(s.Note), Automated: s.Automated}
 }
 
 func (r reviewedResolver) Statements(ctx context.Context, l *model.ReviewedListing) ([]model.Statement, error) {

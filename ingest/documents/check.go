@@ -123,7 +123,10 @@ func (c checker) compare(ctx context.Context, check *fact.DocumentCheck, text st
 			return err
 		}
 	}
-	return reviewed.Upkeep(ctx, c.Store, *check, text, check.At)
+	if err := reviewed.Upkeep(ctx, c.Store, *check, text, check.At); err != nil {
+		return err
+	}
+	return reviewed.Settle(ctx, c.Store, *check, text, c.requoter())
 }
 
 // summarise asks the model only when no price came or went: a page must not be able to talk its way out of that.

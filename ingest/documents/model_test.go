@@ -26,3 +26,9 @@ func TestAReasoningModelsAnswerIsRead(t *testing.T) {
 		require.EqualValues(t, "ACCESS", label)
 	}
 }
+
+func TestALongPageIsCutToTheLinesNearestTheStatement(t *testing.T) {
+	const text = "About our company\nPay by card\nOur history so far\nOr pay with x402"
+	require.Equal(t, text, nearestLines(text, "Pay with x402", len(text)))
+	require.Equal(t, "Pay by card\nOr pay with x402", nearestLines(text, "Pay with x402", 40))
+}

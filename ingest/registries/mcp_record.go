@@ -12,6 +12,7 @@ import (
 
 	"assay/ingest/registries/links"
 	"assay/internal/domain/fact"
+	"assay/internal/domain/install"
 	"assay/internal/domain/payment"
 	"assay/internal/platform/outbound"
 	"assay/internal/store"
@@ -77,7 +78,17 @@ func bestRemote(remotes []remote) (best remote, found bool) {
 
 // StoreServers stores records of the MCP Registry. readAt dates any that has no time of its own.
 func StoreServers(ctx context.Context, s *store.Store, records []json.RawMessage, readAt, now time.Time) (Tally, error) {
-	listings, tally := decodeAll(records, func(raw json.RawMessage) (fact.Listing, bool) { return decodeServer(raw, readAt, now) })
+	var whole []fact.Record
+	listings, tally := decodeAll(records, func(raw json.RawMessage) (fact.Listing, bool) {
+		listing, usable := decodeServer(raw, readAt, now)
+		if usable {
+			whole = append(whole, wholeServer(listing, raw))
+		}
+		return listing, usable
+	})
+	if err := storeRecords(ctx, s, whole, readAt, now); err != nil {
+		return tally, err
+	}
 	for _, l := range listings {
 		tally.Dates = append(tally.Dates, l.At)
 	}
@@ -108,6 +119,8 @@ func decodeServer(raw json.RawMessage, readAt, now time.Time) (fact.Listing, boo
 		details.Endpoint, details.SSE = r.URL, r.Type == "sse"
 		details.NeedsSecret = slices.ContainsFunc(r.Headers, remoteHeader.isRequiredCredential)
 		details.NeedsHeader = slices.ContainsFunc(r.Headers, func(h remoteHeader) bool { return h.IsRequired })
+	} else {
+		details.PackageSecret = install.Read(string(raw)).AlwaysNeedsSecret()
 	}
 	listing := fact.Listing{
 		Entity: id, At: at, Source: fact.SourceMCPRegistry, RecordID: version, Version: version, Status: fact.Active,

@@ -89,8 +89,12 @@ func (u upstream) fetch(ctx context.Context, path string, query url.Values) (pag
 
 func (u upstream) readServers(ctx context.Context, run *source.Run) error {
 	query := url.Values{"limit": {"100"}, "include_deleted": {"true"}}
+	whole, err := keptWhole(ctx, u.Store)
+	if err != nil {
+		return err
+	}
 	// The first pass of each week reads everything, which finds records that changed under the same update time.
-	if !run.Watermark.Before(fact.Weekly.SlotStart(run.PassStart)) {
+	if whole && !run.Watermark.Before(fact.Weekly.SlotStart(run.PassStart)) {
 		query.Set("updated_since", run.Watermark.Add(-overlap).Format(time.RFC3339))
 	}
 	followed := map[string]bool{}

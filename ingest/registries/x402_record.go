@@ -96,6 +96,7 @@ func (r *resourceURL) UnmarshalJSON(raw []byte) error {
 type resource struct {
 	listing  fact.Listing
 	presence fact.Presence
+	raw      json.RawMessage
 }
 
 func decodeResource(raw json.RawMessage, source fact.Source, readAt, now time.Time) (resource, bool) {
@@ -117,6 +118,8 @@ func decodeResource(raw json.RawMessage, source fact.Source, readAt, now time.Ti
 		Name:       clip(cmp.Or(record.ServiceName, record.Metadata.ServiceName), fact.MaxNameLength),
 		SearchText: clip(strings.Join(slices.Concat(slices.Compact(texts), record.Tags, record.Metadata.Tags), " "), fact.MaxDescriptionLength),
 	}
+	description := clip(cmp.Or(texts...), fact.MaxDescriptionLength)
+	paid.AfterDescription = max(0, len(listing.SearchText)-len(description))
 	if paid.Tool { // a list has a record for each tool at one URL
 		listing.RecordID = clip(input.ToolName, fact.MaxLabelLength)
 		for i := range paid.Offers {
@@ -131,5 +134,5 @@ func decodeResource(raw json.RawMessage, source fact.Source, readAt, now time.Ti
 	listing.Tags, listing.Details.Paid = purposeTags(listing.Name+" "+listing.SearchText), paid
 	return resource{listing, fact.Presence{
 		Entity: id, At: readAt, Source: source, Calls: record.Quality.L30DaysTotalCalls.value, Payers: record.Quality.L30DaysUniquePayers.value,
-	}}, true
+	}, raw}, true
 }

@@ -38,10 +38,15 @@ func StoreResources(ctx context.Context, s *store.Store, source fact.Source, rec
 			newest[keyOf(r.listing)] = r
 		}
 	}
+	whole := make([]fact.Record, 0, len(newest))
 	for _, r := range newest {
+		whole = append(whole, wholeResource(r.listing, r.raw))
 		if other, repeated := used[r.listing.Entity]; !repeated || moreUsed(r.presence, other) {
 			used[r.listing.Entity] = r.presence
 		}
+	}
+	if err := storeRecords(ctx, s, whole, readAt, now); err != nil {
+		return tally, err
 	}
 	ids := slices.Collect(maps.Keys(used))
 	listings, err := changedListings(ctx, s, source, ids, newest, now)

@@ -16,6 +16,7 @@ type Config struct {
 	Watch     `yaml:",inline"`
 	Discovery Discovery `yaml:"discovery"`
 	Evidence  Evidence  `yaml:"evidence"`
+	Listings  Listings  `yaml:"listings"`
 	Payments  Payments  `yaml:"payments"`
 	Access    Access    `yaml:"access"`
 	Site      Site      `yaml:"site"`

@@ -26,7 +26,7 @@ type Publisher struct {
 	URL    string  `yaml:"url"`
 }
 
-// LabelModel is an OpenAI-compatible endpoint that labels changes to documents.
+// LabelModel is an OpenAI-compatible endpoint that labels changes to documents, and finds new quotes for statements.
 type LabelModel struct {
 	URL      string `yaml:"url"`
 	Name     string `yaml:"name"`

@@ -40,7 +40,7 @@ func Upkeep(ctx context.Context, st *store.Store, check fact.DocumentCheck, text
 		default:
 			continue
 		}
-		step.State, step.FromFile = fact.UnderReview, false
+		step.State, step.FromFile, step.Automated = fact.UnderReview, false, true
 		steps = append(steps, history.Dated(step, now))
 	}
 	return facts.Statements.Insert(ctx, st.DB, steps)
@@ -94,6 +94,7 @@ func (r Review) step(current *fact.Statement) (step fact.Statement, err error) {
 	step = *current
 	step.State = r.Outcome
 	step.FromFile = false
+	step.Automated = false
 	step.Note = ""
 	if r.Outcome == fact.Requoted {
 		step.Quote = r.Quote

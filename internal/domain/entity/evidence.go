@@ -11,13 +11,26 @@ import (
 // EvidenceTraits is a summary of an entity's evidence, tasks and statements.
 type EvidenceTraits struct {
 	task.Findings
-	Types  []fact.EvidenceType `json:"types,omitempty"` // of the records that are not stale
-	SignIn *bool               `json:"signIn,omitempty"`
-	Owned  bool                `json:"owned,omitempty"`
+	Types       []fact.EvidenceType `json:"types,omitempty"` // of the records that are not stale
+	SignIn      *bool               `json:"signIn,omitempty"`
+	SignInBasis SignInBasis         `json:"signInBasis,omitempty"`
+	Owned       bool                `json:"owned,omitempty"`
 	// Endpoints are those that the entity's listings name. It is nil where no source tells them, and empty where one says that there are none.
 	Endpoints []string         `json:"endpoints,omitzero"`
 	Listing   *ReviewedListing `json:"listing,omitempty"`
 }
+
+// SignInBasis is what tells whether a caller must sign in.
+type SignInBasis string
+
+// The bases, from the most trusted.
+const (
+	SignInChecked    SignInBasis = "CONNECTION_CHECK"
+	SignInStated     SignInBasis = "OPERATOR_STATEMENT"
+	SignInDocumented SignInBasis = "PUBLISHER_DOCUMENTATION"
+	SignInByHeader   SignInBasis = "REGISTRY_HEADER"
+	SignInByPackage  SignInBasis = "REGISTRY_PACKAGE"
+)
 
 // ReviewedListing is what an operator's listing file says, and whether it is in doubt.
 type ReviewedListing struct {

@@ -22,6 +22,8 @@ type ServiceTraits struct {
 	Listed      *bool  `json:"listed,omitempty"` // nil if no registry ever had it
 	Usage       *Usage `json:"usage,omitempty"`
 
+	Packages []fact.ID `json:"packages,omitempty"` // an MCP server's, on npm and PyPI
+
 	Price        *Price         `json:"price,omitempty"`
 	OtherPrices  []payment.Cost `json:"otherPrices,omitempty"` // on its other mainnets, from the cheapest
 	Networks     []string       `json:"networks,omitempty"`

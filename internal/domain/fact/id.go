@@ -90,6 +90,9 @@ func (id ID) Name() string {
 	return name
 }
 
+// IsPackage is true for the id of an npm or PyPI package.
+func (id ID) IsPackage() bool { return id.Prefix() == "npm" || id.Prefix() == "pypi" }
+
 // Kind is the kind that the prefix stands for.
 func (id ID) Kind() Kind { return idSchemes[id.Prefix()].kind }
 

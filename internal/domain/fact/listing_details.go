@@ -24,6 +24,8 @@ type ServerDetails struct {
 	Repository  string    `json:"repository,omitempty"`
 	NeedsSecret bool      `json:"needsSecret,omitempty"` // the endpoint is listed with a required credential
 	NeedsHeader bool      `json:"needsHeader,omitempty"` // or with any required header
+	// PackageSecret says that it has no remote, and that each of its packages requires a secret.
+	PackageSecret bool `json:"packageSecret,omitempty"`
 }
 
 // PaidDetails is a record in an x402 list.
@@ -33,6 +35,16 @@ type PaidDetails struct {
 	Tool      bool      `json:"tool,omitempty"`     // a paid MCP tool, which sends no 402
 	Offers    []Offer   `json:"offers,omitempty"`
 	Example   Example   `json:"example,omitzero"`
+	// AfterDescription is how many bytes at the end of the listing's SearchText are tags and further descriptions.
+	AfterDescription int `json:"afterDescription,omitempty"`
+}
+
+// PaidDescription is what an x402 list says that a service does. It is empty for any other listing.
+func (l Listing) PaidDescription() string {
+	if l.Details.Paid == nil {
+		return ""
+	}
+	return Clip(l.SearchText[:max(0, len(l.SearchText)-max(0, l.Details.Paid.AfterDescription))], MaxDescriptionLength)
 }
 
 // Example is input that a route's publisher gives as valid.

@@ -42,13 +42,14 @@ const (
 
 // Statement is one step in the history of what an operator says on a topic. Its key is entity, topic and time.
 type Statement struct {
-	Entity   ID
-	At       time.Time
-	Topic    Topic
-	State    StatementState
-	Values   []string
-	URL      string
-	Quote    string // page text, and so private
-	FromFile bool   // the step came from the listing file, not from a check or a review
-	Note     string
+	Entity    ID
+	At        time.Time
+	Topic     Topic
+	State     StatementState
+	Values    []string
+	URL       string
+	Quote     string // page text, and so private
+	FromFile  bool   // the step came from the listing file, not from a check or a review
+	Note      string
+	Automated bool // a rule or a model took the step
 }

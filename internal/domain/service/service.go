@@ -59,7 +59,7 @@ func withAllTools(records []fact.Listing) fact.Listing {
 	merged, paid := records[0], *records[0].Details.Paid
 	merged.Details.Paid = &paid
 	merged.Tags = nil
-	paid.Offers = nil
+	paid.Offers, paid.AfterDescription = nil, 0
 	var texts []string
 	for _, record := range records {
 		if own := record.Details.Paid; own != nil && (record.RecordID != "" || !own.Tool) {

@@ -18,6 +18,8 @@ import (
 // Deriver is the one computation behind both the present and `asOf`.
 type Deriver struct {
 	Store *store.Store
+	// Republish gives x402 services the descriptions that their lists have. It holds for every moment, so that turning it off hides them all.
+	Republish bool
 }
 
 // All derives every id that has a fact at or before t, and hands them over a batch at a time.

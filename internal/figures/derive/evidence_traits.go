@@ -31,7 +31,7 @@ func (b *batch) addEvidenceTraits(e *entity.Entity, listings []fact.Listing) {
 	t := &entity.EvidenceTraits{Endpoints: endpointsOf(e, listings), Listing: l.reviewedListing()}
 	e.Evidence = t
 	t.Types = l.types(e)
-	t.SignIn = l.signIn(e)
+	t.SignIn, t.SignInBasis = l.signIn(e)
 	t.Findings = b.rules.Find(l.texts(e))
 	t.Owned = slices.ContainsFunc(b.owned, func(id fact.ID) bool { return id == e.ID || slices.Contains(e.Aliases, id) })
 	if reflect.ValueOf(t).Elem().IsZero() {
@@ -134,22 +134,25 @@ func (l *evidenceInputs) types(e *entity.Entity) []fact.EvidenceType {
 }
 
 // signIn prefers what a check saw to what an operator or publisher says.
-func (l *evidenceInputs) signIn(e *entity.Entity) *bool {
+func (l *evidenceInputs) signIn(e *entity.Entity) (*bool, entity.SignInBasis) {
 	if c := l.connection; c != nil && (c.Outcome == fact.Connected || c.Outcome == fact.SignInRequired) && !e.Outgrew(c.Version, c.Endpoint) {
-		return new(c.Outcome == fact.SignInRequired)
+		return new(c.Outcome == fact.SignInRequired), entity.SignInChecked
 	}
 	if s := l.statements.Current(fact.TopicIdentity); s != nil && s.State != fact.Withdrawn && s.State != fact.UnderReview {
-		return new(!slices.Contains(s.Values, "none") && !slices.Contains(s.Values, "wallet"))
+		return new(!slices.Contains(s.Values, "none") && !slices.Contains(s.Values, "wallet")), entity.SignInStated
 	}
 	for _, record := range l.records {
 		if d := record.Details.Documentation; d != nil && d.SignIn != nil {
-			return d.SignIn
+			return d.SignIn, entity.SignInDocumented
 		}
 	}
 	if slices.ContainsFunc(l.listings, func(l fact.Listing) bool { return l.Details.Server != nil && l.Details.Server.NeedsSecret }) {
-		return new(true)
+		return new(true), entity.SignInByHeader
 	}
-	return nil
+	if slices.ContainsFunc(l.listings, func(l fact.Listing) bool { return l.Details.Server != nil && l.Details.Server.PackageSecret }) {
+		return new(true), entity.SignInByPackage
+	}
+	return nil, ""
 }
 
 // texts lists what may match a task. A project's description tells what it is, not what a caller can have it do, and is left out.

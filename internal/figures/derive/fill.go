@@ -118,6 +118,9 @@ func (b *batch) readWindows(ctx context.Context) (err error) {
 func (b *batch) compute(e *entity.Entity) {
 	listings := standingAt(e.ID, b.records[e.ID], b.at)
 	describe(e, listings)
+	if b.Republish {
+		republish(e, listings)
+	}
 	if isScored(e) {
 		e.Scorecard = b.scorecard(e.ID)
 	} else {

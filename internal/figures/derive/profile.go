@@ -101,6 +101,13 @@ func importedTags(e *entity.Entity, listings []fact.Listing) []string {
 	return candidate.WordsOf(append(texts, entity.OwnName(e.ID), listings[i].Name, listings[i].Description)...).Tags()
 }
 
+// republish describes an x402 service in its lists' words, unless the operator has described it.
+func republish(e *entity.Entity, listings []fact.Listing) {
+	for _, l := range listings {
+		e.Description = cmp.Or(e.Description, l.PaidDescription())
+	}
+}
+
 func statusOf(id fact.ID, listings []fact.Listing) fact.Status {
 	for _, l := range listings {
 		if l.Status != fact.Unstated && l.Source.DecidesStatus(id) {

@@ -25,6 +25,13 @@ func registryTraits(id fact.ID, listings []fact.Listing, presences []fact.Presen
 	standing := service.StandingOf(listings, presences)
 	traits := &entity.ServiceTraits{Endpoint: check.URL, Method: check.Method}
 	traits.NeedsSecret = slices.ContainsFunc(listings, func(l fact.Listing) bool { return l.Details.Server != nil && l.Details.Server.NeedsSecret })
+	for _, l := range listings {
+		for _, link := range l.Details.Links {
+			if l.Details.Server != nil && link.IsPackage() {
+				traits.Packages = append(traits.Packages, link)
+			}
+		}
+	}
 	if standing.InRegistry {
 		traits.Listed = new(standing.Listed(t))
 	}

@@ -12,6 +12,7 @@ import (
 )
 
 // Resolve gives, for each URL, name or id, the entities that it names. It matches whole values only, and never guesses.
+// Packages and other spellings of models count only where nothing has the name itself.
 func Resolve(snap *snapshot.Snapshot, inputs []string) [][]*entity.Entity {
 	found := make([][]*entity.Entity, len(inputs))
 	wanted := map[string][]*entity.Entity{}
@@ -30,6 +31,7 @@ func Resolve(snap *snapshot.Snapshot, inputs []string) [][]*entity.Entity {
 			found[i] = wanted[looseKey(input)]
 		}
 	}
+	byOtherNames(snap, inputs, found)
 	return found
 }
 

@@ -180,6 +180,7 @@ func (r *Refresher) begin(ctx context.Context) (step, error) {
 		Number: max(previous.Number+1, uint64(now.UnixMicro())), Base: previous.Base, Origin: previous.Origin,
 		At: fact.Moment(r.clock.Now()), Watermark: mark, ScoreMethod: scoring.MethodVersion,
 	}}
+	next.deriver = r.deriver
 	next.deriver.Store = s.ForComputation(ctx)
 	if next.newFacts, err = next.deriver.Store.Generations.NewFactsWithin(ctx, next.stored); err != nil {
 		return step{}, fmt.Errorf("looking for new facts: %w", err)

@@ -48,12 +48,12 @@ func (r Routes) withMiddleware(mux *http.ServeMux) http.Handler {
 		}
 	})
 	if len(r.Access.CORSOrigins) == 0 {
-		return handler
+		return withAnyOrigin(handler, handler)
 	}
-	return cors.New(cors.Options{
+	return withAnyOrigin(handler, cors.New(cors.Options{
 		AllowedOrigins: r.Access.CORSOrigins, AllowedHeaders: []string{"*"}, MaxAge: int(time.Hour.Seconds()),
 		ExposedHeaders: []string{"RateLimit-Limit", "RateLimit-Remaining", "RateLimit-Reset", "RateLimit-Policy", "Retry-After", "X-Request-Id", "Assay-Data-Age", cacheStatus},
-	}).Handler(handler)
+	}).Handler(handler))
 }
 
 // isStream is true for a request that stays open. An MCP client's POST accepts an event stream, but ends with its reply.

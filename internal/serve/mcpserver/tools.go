@@ -20,7 +20,8 @@ func (t *toolbox) addAll() {
 			"The cheapest working web search on Base is task=web-search, network=base, passing=true, orderBy=PRICE. An empty result has a hint."))
 	add[getInput](t, reads("get", "Get one entity",
 		"Everything important about one entity, by id, URL or exact name: its score with pillars, flags and benchmarks, "+
-			"or its 30 days of checks, price and evidence. Its referral is for send_feedback."))
+			"or its 30 days of checks, price and evidence. An MCP server comes with its install command, a client's config and the secrets that it needs, "+
+			"and a paid API with its method and schemas. Its referral is for send_feedback."))
 	add[verifyInput](t, reads("verify", "Verify before paying",
 		"Call before paying an x402 URL, with the offer from its 402 reply. Tells whether the URL is known and passing, how old that knowledge is, "+
 			"and whether price, network and recipient are those last seen. For an MCP server, pass the toolsDigest that you approved. Only the verdict OK is a pass. It reads stored facts and contacts nobody."))
@@ -119,7 +120,12 @@ func (in getInput) operation() operation {
 	return operation{variables: in, query: `query MCPGet($id: String!) { resolve(inputs: [$id]) { status candidates entity {
 		...summary ...pillars url provider tags reviewed firstSeenAt evidenceTypes signIn disclosure tasks { task }
 		score { change7d: change(over: WEEK) } benchmarks { untrustedBenchmark: benchmark score percentile }
-		availability { passed failed missed latencyP50Ms } price { checkedAt } service { termsChanges90d notChecked { text } }
+		availability { passed failed missed latencyP50Ms } price { checkedAt } signInBasis
+		service { termsChanges90d notChecked { text }
+			untrustedInstall: install(first: 2) {
+				package { registryType identifier version } transport url command config notes
+				secrets { name place required placeholder untrustedDescription: description } }
+			untrustedCalls: calls(first: 1) { method tool bodyType inputSchema inputExample outputSchema } }
 		connection { outcome checkedAt stale } toolListing { digest count listedAt unstable } } } }` + summaryFields + pillarFields}
 }
 

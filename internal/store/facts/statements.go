@@ -22,6 +22,7 @@ var Statements = Table[fact.Statement]{
 		clickhouse.Col("quote", func(s *fact.Statement) string { return s.Quote }),
 		clickhouse.Col("from_file", func(s *fact.Statement) bool { return s.FromFile }),
 		clickhouse.Col("note", func(s *fact.Statement) string { return s.Note }),
+		clickhouse.Col("automated", func(s *fact.Statement) bool { return s.Automated }),
 	},
 }
 
@@ -33,7 +34,7 @@ func (s Store) StatementHistory(ctx context.Context, ids []fact.ID, t time.Time)
 		Args:  clickhouse.Args{"t": t},
 		Scope: clickhouse.UnlessNil(ids),
 	}, func(s *fact.Statement) []any {
-		return []any{(*string)(&s.Entity), &s.At, (*string)(&s.Topic), (*string)(&s.State), &s.Values, &s.URL, &s.Quote, &s.FromFile, &s.Note}
+		return []any{(*string)(&s.Entity), &s.At, (*string)(&s.Topic), (*string)(&s.State), &s.Values, &s.URL, &s.Quote, &s.FromFile, &s.Note, &s.Automated}
 	})
 }
 
