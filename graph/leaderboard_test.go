@@ -116,4 +116,33 @@ func TestLeaderboard(t *testing.T) {
 		require.Equal(t, []string{"GPQA Diamond HIGHER", "Errors LOWER"},
 			sql(`SELECT concat(title, ' ', direction) FROM benchmark_definitions WHERE benchmark IN ('own', 'gpqa_diamond') ORDER BY benchmark`))
 	})
+
+	t.Run("has the same percentiles in SQL, with directions and ties", func(t *testing.T) {
+		var results []fact.BenchmarkResult
+		for id, score := range map[fact.ID]float64{"model:v/all": 8.0 / 9, "model:v/coder": 0.889, "model:v/mid": 0.5429, "model:v/twin": 0.543} {
+			results = append(results, fact.BenchmarkResult{Entity: id, At: june(2, 0), Benchmark: "copied", Source: "lab", Score: score})
+		}
+		apitest.Add(t, api, facts.BenchmarkResults, append(results,
+			fact.BenchmarkResult{Entity: "model:v/new", At: june(2, 0), Benchmark: "copied", Source: "copy", Score: 0.54301})...)
+		var reply struct {
+			Entities struct {
+				Nodes []struct {
+					ID         string
+					Benchmarks []struct {
+						Benchmark  string
+						Percentile float64
+					}
+				}
+			}
+		}
+		api.Query(t, `{entities {nodes {id benchmarks {benchmark percentile}}}}`, nil, &reply)
+		var percentiles []string
+		for _, e := range reply.Entities.Nodes {
+			for _, b := range e.Benchmarks {
+				percentiles = append(percentiles, fmt.Sprint(e.ID, " ", b.Benchmark, " ", b.Percentile))
+			}
+		}
+		require.Subset(t, percentiles, []string{"model:v/all copied 75", "model:v/coder copied 75", "model:v/new copied 25", "model:v/twin copied 25", "model:v/coder own 100"})
+		require.ElementsMatch(t, percentiles, sql(`SELECT concat(entity, ' ', benchmark, ' ', toString(assumeNotNull(percentile))) FROM benchmark_percentiles`))
+	})
 }

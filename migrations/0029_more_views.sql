@@ -94,7 +94,7 @@ SELECT entity, JSONExtract(model, 'contextLength', 'Nullable(UInt64)') AS contex
 FROM current_profiles WHERE model != ''
 COMMENT 'What the catalogue states of each model';
 
--- The rule of generations.Standings. A deleted entity is still an entrant, and is not shown.
+-- The rules of benchmark.Results, its ties by rounding too. A deleted entity is still an entrant, and is not shown.
 CREATE VIEW IF NOT EXISTS benchmark_percentiles (
     entity String COMMENT 'Id of the entity, with the results of its former ids',
     benchmark String COMMENT 'Name of the benchmark',
@@ -105,20 +105,38 @@ CREATE VIEW IF NOT EXISTS benchmark_percentiles (
     entrants UInt64 COMMENT 'How many entities have a result on the benchmark',
     percentile Nullable(Float64) COMMENT 'The share of the other entrants that did worse, 0 to 100; NULL for a sole entrant'
 ) DEFINER = CURRENT_USER SQL SECURITY DEFINER AS
-SELECT id AS entity, benchmark, nullIf(best.3, '') AS source, nullIf(best.4, '') AS variant, best.1 AS at, best.2 AS score,
+WITH counting AS (
+    SELECT if(alias_of = '', entity, alias_of) AS id, CAST(benchmark, 'String') AS name,
+        if(name IN (SELECT benchmark FROM benchmark_definitions WHERE direction = 'LOWER'), -1, 1) AS sign,
+        max((at, sign * score, CAST(source, 'String'), variant, score)) AS best,
+        if(best.3 = '', best.5, toFloat64(printf('%.11e', best.5))) AS exact
+    FROM (SELECT * FROM benchmarks_in_force WHERE at <= (SELECT any(at) FROM current_generation)) AS results
+    LEFT JOIN (
+        SELECT entity, alias_of FROM derived_profiles
+        WHERE base = (SELECT any(base) FROM current_generation) AND generation <= (SELECT any(number) FROM current_generation)
+        ORDER BY generation DESC LIMIT 1 BY entity_hash
+    ) AS renames USING (entity)
+    GROUP BY id, name, sign
+), published AS (
+    SELECT name, exact, groupUniqArray(best.3) AS sources FROM counting WHERE best.3 != '' GROUP BY name, exact
+), copies AS (
+    SELECT fine.name AS name, fine.exact AS exact, toNullable(argMin(coarse.exact, fine.place)) AS copied
+    FROM (
+        SELECT name, exact, sources, arrayJoin([1, 2, 3, 4]) AS place, roundings[place] AS rounded, roundings[4] != exact AS unrounded
+        FROM (
+            SELECT *, arrayMap(text -> toFloat64(text), [printf('%.2e', exact), printf('%.3e', exact), printf('%.4e', exact), printf('%.5e', exact)]) AS roundings
+            FROM published)
+    ) AS fine
+    JOIN published AS coarse ON coarse.name = fine.name AND coarse.exact = fine.rounded
+    WHERE fine.unrounded OR NOT hasAll(fine.sources, coarse.sources)
+    GROUP BY fine.name, fine.exact
+)
+SELECT id AS entity, name AS benchmark, nullIf(best.3, '') AS source, nullIf(best.4, '') AS variant, best.1 AS at, best.5 AS score,
     entrants, 100 * worse / nullIf(entrants - 1, 0) AS percentile
 FROM (
-    SELECT *, count() OVER (PARTITION BY benchmark) AS entrants, rank() OVER (PARTITION BY benchmark ORDER BY best.2) - 1 AS worse
-    FROM (
-        SELECT if(alias_of = '', entity, alias_of) AS id, benchmark, max((at, score, CAST(source, 'String'), variant)) AS best
-        FROM (SELECT * FROM benchmarks_in_force WHERE at <= (SELECT any(at) FROM current_generation)) AS results
-        LEFT JOIN (
-            SELECT entity, alias_of FROM derived_profiles
-            WHERE base = (SELECT any(base) FROM current_generation) AND generation <= (SELECT any(number) FROM current_generation)
-            ORDER BY generation DESC LIMIT 1 BY entity_hash
-        ) AS renames USING (entity)
-        GROUP BY id, benchmark
-    )
+    SELECT id, name, best, count() OVER (PARTITION BY name) AS entrants,
+        rank() OVER (PARTITION BY name ORDER BY sign * if(best.3 = '', exact, ifNull(copied, exact))) - 1 AS worse
+    FROM counting LEFT JOIN copies USING (name, exact)
 ) AS ranked
 JOIN (SELECT entity AS id FROM current_profiles) AS shown USING (id)
 COMMENT 'The current standing of each entity on each benchmark that it has entered';

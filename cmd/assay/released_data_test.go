@@ -16,6 +16,7 @@ import (
 )
 
 // releasedDir holds what release 6b5bdbc wrote and answered. Its make.py says how.
+// The two models' scores in the first answer are those of score/2, which holds for past moments too.
 const releasedDir = "testdata/released/"
 
 type releasedAnswers struct {
@@ -82,5 +83,10 @@ func expectReleasedAnswers(t *testing.T, p *program, open ...string) {
 		s.WithKey(want.Key).Expect(t, answer.Query, string(answer.Data))
 	}
 	s.stop(t)
-	p.run("report", "2026-W52") // the release logged this week's rebalance, which is now examined again
+
+	// What the release published stays as it is, and its score history gives way to the present method's.
+	p.run("rebuild")
+	require.Contains(t, p.run("report", "2026-W52"), "with score/1")
+	require.Equal(t, "score/1\t1\n", p.run("sql", "SELECT DISTINCT method_version, revision FROM index_members WHERE at < '2026-12-22' AND at > '2026-12-21'"))
+	require.Equal(t, "score/2\n", p.run("sql", "SELECT DISTINCT method_version FROM score_history"))
 }
