@@ -41,6 +41,7 @@ var parts = []part{
 	{"import", (*testbed).measureImport},
 	{"windows", (*testbed).measureWindows},
 	{"snapshot", (*testbed).measureSnapshot},
+	{"ratings", (*testbed).measureRatings},
 	{"refresh", (*testbed).measureRefresh},
 	{"freshness", (*testbed).measureFreshness},
 	{"requests", (*testbed).measureRequests},

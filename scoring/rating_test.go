@@ -92,15 +92,3 @@ func TestTheFitReachesTheMaximum(t *testing.T) {
 		require.Equal(t, Rate(boards, MinBenchmarks), Rate(boards, MinBenchmarks))
 	})
 }
-
-// BenchmarkRate rates 2,000 simulated models on 100 benchmarks.
-func BenchmarkRate(b *testing.B) {
-	for _, share := range []float64{0.1, 1} {
-		b.Run(fmt.Sprintf("entering %.0f%%", 100*share), func(b *testing.B) {
-			boards := simulatedBoards(1, 2000, 100, share, 0.3)
-			for b.Loop() {
-				require.NotEmpty(b, Rate(boards, MinBenchmarks))
-			}
-		})
-	}
-}

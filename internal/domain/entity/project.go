@@ -1,6 +1,10 @@
 package entity
 
-import "assay/internal/domain/fact"
+import (
+	"math"
+
+	"assay/internal/domain/fact"
+)
 
 // ProjectTraits is what discovery found out about an application or model.
 type ProjectTraits struct {
@@ -16,7 +20,8 @@ func (e *Entity) TokenPrice() *float64 {
 		if model.InputPrice == nil || model.OutputPrice == nil {
 			return nil
 		}
-		return new((*model.InputPrice + *model.OutputPrice) / 2)
+		// Rounded, so that the mean of 0.1 and 0.2 is within a limit of 0.15.
+		return new(math.Round((*model.InputPrice+*model.OutputPrice)/2*1e9) / 1e9)
 	}
 	if e.Scorecard == nil {
 		return nil

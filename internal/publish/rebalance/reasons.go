@@ -31,7 +31,7 @@ func (r reasoner) move(id fact.ID, came, byMethod bool) fact.IndexMove {
 	default:
 		move.Reason, why = r.whyItLeft(was, is)
 	}
-	move.Explanation = r.againstCutOff(move.Score) + why
+	move.Explanation = r.againstCutOff(move.Score, came) + why
 	return move
 }
 
@@ -53,14 +53,16 @@ func scoreOf(e *entity.Entity) *float64 {
 	return e.Scorecard.Value
 }
 
-func (r reasoner) againstCutOff(score *float64) string {
+func (r reasoner) againstCutOff(score *float64, came bool) string {
 	switch {
 	case score == nil:
 		return ""
 	case r.cutOff == nil:
 		return fmt.Sprintf("It scores %.2f, and places are free. ", *score)
+	case *score == *r.cutOff && came:
+		return fmt.Sprintf("It scores %.2f, which is the cut-off. ", *score)
 	case *score == *r.cutOff:
-		return fmt.Sprintf("It scores %.2f, which is the cut-off; equal scores go by id. ", *score)
+		return fmt.Sprintf("It scores %.2f, which is the cut-off, but equal scores go by id. ", *score)
 	}
 	return fmt.Sprintf("It scores %.2f against a cut-off of %.2f. ", *score, *r.cutOff)
 }
