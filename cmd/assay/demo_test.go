@@ -86,7 +86,7 @@ func TestTheDemo(t *testing.T) {
 	require.NoError(t, s.process.Wait(), s.output())
 
 	// With no server running, this writes the rest of the score history at once.
-	leaderboard := codeBlocks(t, "docs/using/sql.md", "sql")[2]
+	leaderboard := codeBlocks(t, "docs/using/sql.md", "sql")[4]
 	require.Len(t, strings.Split(strings.TrimSpace(p.run("sql", "--demo", leaderboard)), "\n"), 10)
 	p.env = append(p.env, "ASSAY_DEMO=true")
 	p.serve("serve")
@@ -114,10 +114,14 @@ func documentedQueriesAnswer(t *testing.T, s *serving) {
 	}
 	var best struct {
 		Entities struct {
+			Nodes []struct{ Price struct{ USD float64 } }
+		}
+		Leaderboard struct {
 			Nodes []struct {
-				Price               struct{ USD float64 }
-				UsdPerMillionTokens float64
-				Benchmarks          []struct{ Score float64 }
+				Entity struct {
+					UsdPerMillionTokens float64
+					Benchmarks          []struct{ Score float64 }
+				}
 			}
 		}
 	}
@@ -125,8 +129,8 @@ func documentedQueriesAnswer(t *testing.T, s *serving) {
 	s.Query(t, queries[0], nil, &best)
 	require.InDelta(t, 0.005, best.Entities.Nodes[0].Price.USD, 0.0049)
 	s.Query(t, queries[1], nil, &best)
-	require.InDelta(t, 2.5, best.Entities.Nodes[0].UsdPerMillionTokens, 2.49)
-	require.NotEmpty(t, best.Entities.Nodes[0].Benchmarks)
+	require.InDelta(t, 2.5, best.Leaderboard.Nodes[0].Entity.UsdPerMillionTokens, 2.49)
+	require.NotEmpty(t, best.Leaderboard.Nodes[0].Entity.Benchmarks)
 	require.Contains(t, string(s.Ask(t, queries[2], nil).Data), `"verdict":"PRICE_MISMATCH"`)
 	s.Expect(t, `{entities(filter: {usdPerMillionTokens: {min: 1e9}}) {totalCount}}`, `{"entities": {"totalCount": 0}}`)
 }
@@ -173,6 +177,8 @@ func toolsAnswer(t *testing.T, s *serving) {
 		{"groups", `{"by": ["provider"], "orderBy": "pass_rate", "ascending": true, "minChecks": 20, "step": "week"}`, `"latencyP95Ms"`},
 		{"groups", `{"of": "signal", "signal": "github_stars", "by": ["TAG"]}`, `"median"`},
 		{"groups", `{"of": "changes", "types": ["ADDED"], "step": "WEEK"}`, `"count"`},
+		{"leaderboard", `{"category": "coding", "maxUsdPerMillionTokens": 5}`, `"onPriceFrontier":true`},
+		{"search", `{"kind": "application", "limit": 1}`, `"rank":1`},
 		{"changes", `{}`, `"hasMore":false`},
 		{"report", `{"section": "outages"}`, `"failed_checks"`},
 		{"graphql", `{"query": "query($n: Int) {entities(first: $n) {nodes {id}}}", "variables": {"n": 1}}`, `"id"`},

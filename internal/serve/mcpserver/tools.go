@@ -73,7 +73,7 @@ type searchInput struct {
 	Passing                bool     `json:"passing,omitempty" jsonschema:"Only services whose last check passed."`
 	MaxUSDPerCall          *float64 `json:"maxUsdPerCall,omitempty" jsonschema:"For services."`
 	MaxUSDPerMillionTokens *float64 `json:"maxUsdPerMillionTokens,omitempty" jsonschema:"For models."`
-	OrderBy                string   `json:"orderBy,omitempty" jsonschema:"Best first by SCORE, QUALITY, PRICE, PASS_RATE_LOWER_BOUND, LATENCY_P95 or NEWEST. By default relevance to the text, or else SCORE."`
+	OrderBy                string   `json:"orderBy,omitempty" jsonschema:"Best first by SCORE, QUALITY, PRICE, PASS_RATE_LOWER_BOUND, LATENCY_P95 or NEWEST. By default relevance to the text, or else SCORE, which counts adoption and price too. For the best model use the tool leaderboard."`
 	Limit                  int      `json:"limit,omitempty" jsonschema:"How many results, 10 by default."`
 	After                  string   `json:"after,omitempty" jsonschema:"The endCursor of the page before, with the same other arguments."`
 }
@@ -104,7 +104,10 @@ func (in searchInput) operation() operation {
 	variables := map[string]any{"filter": &f, "limit": cmp.Or(in.Limit, usualResults), "after": in.After}
 	if order := keyword(in.OrderBy); f.Search == "" || order != "" && order != "RELEVANCE" {
 		variables["orderBy"] = cmp.Or(order, "SCORE")
-		return operation{variables: variables, query: `query MCPSearch($filter: EntityFilter, $orderBy: EntityOrder, $limit: Int, $after: String) {
+		variables["scored"] = slices.Contains([]string{"APPLICATION", "FOUNDATION_MODEL"}, keyword(in.Kind))
+		variables["kind"] = cmp.Or(keyword(in.Kind), "APPLICATION")
+		return operation{variables: variables, query: `query MCPSearch($filter: EntityFilter, $orderBy: EntityOrder, $limit: Int, $after: String, $kind: Kind, $scored: Boolean!) {
+			expiredReadings(kind: $kind) @include(if: $scored) { notice }
 			results: entities(filter: $filter, orderBy: $orderBy, first: $limit, after: $after) { ` + page}
 	}
 	variables["text"], f.Search = f.Search, ""
