@@ -26,14 +26,8 @@ func (r *Resolver) changeQuery(ctx context.Context, after *string, types []fact.
 	if err != nil {
 		return q, err
 	}
-	for _, text := range ids {
-		id, err := parseID(text)
-		if err != nil {
-			return q, err
-		}
-		if q.Entities = append(q.Entities, id); snap.Entity(id) != nil {
-			q.Entities = append(q.Entities, snap.Entity(id).StoredIDs()...)
-		}
+	if q.Entities, err = storedIDs(snap, ids); err != nil {
+		return q, err
 	}
 	q.Types = types
 	if q.UpTo, err = r.Store.Journal.ChangeHead(ctx); err != nil || valueOr(after, "") == "" {

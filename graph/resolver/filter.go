@@ -91,6 +91,9 @@ func (c *conditions) addServiceConditions(f model.EntityFilter) {
 	if f.Listed != nil {
 		c.add(ofService(func(s *entity.ServiceTraits) bool { return s.Listed != nil && *s.Listed == *f.Listed }))
 	}
+	if f.Monitored != nil {
+		c.add(func(e *entity.Entity) bool { return e.Monitored() == *f.Monitored })
+	}
 	if f.Template != nil {
 		c.add(ofService(func(s *entity.ServiceTraits) bool { return outbound.IsTemplate(s.Endpoint) == *f.Template }))
 	}

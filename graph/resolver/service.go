@@ -53,12 +53,14 @@ func (r serviceResolver) Probes(ctx context.Context, s *model.Service, first *in
 		return nil, err
 	}
 	probes, err := serviceHistory(ctx, s, until, first, r.Store.Facts.ProbeHistory)
-	return convertAll(probes, func(p fact.Probe) model.Probe {
-		return model.Probe{
-			At: p.At, Passed: p.Passed, Reason: model.Explained(p.Reason), Status: asInt(p.Status), LatencyMs: asInt(p.LatencyMs),
-			Method: model.OrNull(p.Method), Verb: model.OrNull(p.Verb), Location: model.OrNull(p.Location), Protocols: model.ProtocolsOf(p.Protocols),
-		}
-	}), err
+	return convertAll(probes, probeOf), err
+}
+
+func probeOf(p fact.Probe) model.Probe {
+	return model.Probe{
+		At: p.At, Passed: p.Passed, Reason: model.Explained(p.Reason), Status: asInt(p.Status), LatencyMs: asInt(p.LatencyMs),
+		Method: model.OrNull(p.Method), Verb: model.OrNull(p.Verb), Location: model.OrNull(p.Location), Protocols: model.ProtocolsOf(p.Protocols),
+	}
 }
 
 func (r serviceResolver) TermsHistory(ctx context.Context, s *model.Service, first *int) ([]model.Terms, error) {

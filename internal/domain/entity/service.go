@@ -22,7 +22,8 @@ type ServiceTraits struct {
 	Listed      *bool  `json:"listed,omitempty"` // nil if no registry ever had it
 	Usage       *Usage `json:"usage,omitempty"`
 
-	Packages []fact.ID `json:"packages,omitempty"` // an MCP server's, on npm and PyPI
+	Packages []fact.ID            `json:"packages,omitempty"` // an MCP server's, on npm and PyPI
+	Monitor  *fact.MonitorDetails `json:"monitor,omitempty"`  // nil unless the operator watches it
 
 	Price        *Price         `json:"price,omitempty"`
 	OtherPrices  []payment.Cost `json:"otherPrices,omitempty"` // on its other mainnets, from the cheapest
@@ -31,6 +32,9 @@ type ServiceTraits struct {
 	TrackedSince *time.Time     `json:"trackedSince,omitempty"`
 	TermsChanges *uint32        `json:"termsChanges,omitempty"` // within TermsPeriod; nil until terms are tracked
 }
+
+// Monitored tells whether the entity is one of the operator's monitors.
+func (e *Entity) Monitored() bool { return e.Service != nil && e.Service.Monitor != nil }
 
 // Usage is a registry's own count over 30 days.
 type Usage struct {

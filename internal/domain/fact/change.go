@@ -22,6 +22,11 @@ const (
 	ChangeScore       ChangeType = "SCORE_MOVED"
 	ChangeRebalance   ChangeType = "INDEX_REBALANCED"
 	ChangeCorrected   ChangeType = "CORRECTED"
+
+	ChangeIncidentOpened   ChangeType = "INCIDENT_OPENED"
+	ChangeIncidentResolved ChangeType = "INCIDENT_RESOLVED"
+	ChangeCutOff           ChangeType = "CONNECTIVITY_LOST"
+	ChangeReconnected      ChangeType = "CONNECTIVITY_RESTORED"
 )
 
 // Change is an entry of the change feed. Its type, entity, time and subject make it the change that it is.

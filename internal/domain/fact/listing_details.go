@@ -10,6 +10,8 @@ type ListingDetails struct {
 	Model  *ModelDetails  `json:"model,omitempty"`
 	ReviewedDetails
 
+	Monitor *MonitorDetails `json:"monitor,omitempty"`
+
 	Omitted   []string  `json:"omitted,omitempty"`  // the fields that an imported row leaves as they were
 	SeenAt    time.Time `json:"seenAt,omitzero"`    // when a registry's record was first read like this
 	ClaimedAt time.Time `json:"claimedAt,omitzero"` // the record's own update time, if the listing is dated otherwise

@@ -7,6 +7,7 @@ type Source string
 
 // The sources of listings.
 const (
+	SourceMonitor          Source = "monitor"
 	SourceReviewed         Source = "reviewed"
 	SourceImport           Source = "import"
 	SourceLinks            Source = "links" // an operator's links, with a record for each type
@@ -26,7 +27,7 @@ const (
 
 // sourceOrder is the order in which listings fill an entity's fields.
 var sourceOrder = []Source{
-	SourceReviewed, SourceImport, SourcePublisher, SourceOpenRouter, SourceGitHub, SourceHuggingFace, SourceNPM, SourcePyPI,
+	SourceMonitor, SourceReviewed, SourceImport, SourcePublisher, SourceOpenRouter, SourceGitHub, SourceHuggingFace, SourceNPM, SourcePyPI,
 	SourceMCPRegistry, SourceX402Coinbase, SourceX402Thirdweb, SourceX402PayAI, SourceX402Ultravioleta, SourceX402File,
 }
 
@@ -50,4 +51,6 @@ func (s Source) Precedence() int {
 func (s Source) Reviewed() bool { return s == SourceReviewed || s == SourceImport }
 
 // DecidesStatus is true for an operator's sources and for the one that issues the id.
-func (s Source) DecidesStatus(id ID) bool { return s.Reviewed() || id.Issuer() == s }
+func (s Source) DecidesStatus(id ID) bool {
+	return s.Reviewed() || s == SourceMonitor || id.Issuer() == s
+}

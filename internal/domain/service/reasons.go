@@ -34,6 +34,7 @@ const (
 	ReasonCertificate   = "bad-certificate"
 	ReasonTLS           = "tls"
 	ReasonBadResponse   = "bad-response"
+	ReasonCredentials   = "credentials-refused"
 	ReasonMonitor       = "monitor-fault" // never stored
 )
 
@@ -50,6 +51,7 @@ const (
 // The rules of schedule/1. A refusal's code is also a rule, with the interval none.
 const (
 	RuleReviewed     = "reviewed"
+	RuleAlerted      = "alerted"
 	RuleDead         = "no-pass-14d"
 	RuleUnlisted     = "unlisted-7d"
 	RuleBusy         = "payers-100"
@@ -62,7 +64,7 @@ const (
 )
 
 // ChoosingRules pick an interval from what is known of a service. A schedule under any other rule was imported.
-var ChoosingRules = []string{RuleReviewed, RuleDead, RuleUnlisted, RuleBusy, RuleUsed, RuleNew, RuleDefault}
+var ChoosingRules = []string{fact.RuleMonitor, RuleAlerted, RuleReviewed, RuleDead, RuleUnlisted, RuleBusy, RuleUsed, RuleNew, RuleDefault}
 
 // OverridingRules, and those of no verdict, set the chosen or imported interval aside for as long as they apply.
 var OverridingRules = []string{
@@ -95,6 +97,7 @@ var explanations = map[string]string{
 	ReasonCertificate:   "the TLS certificate is not valid for the host",
 	ReasonTLS:           "the TLS handshake failed",
 	ReasonBadResponse:   "the reply is not HTTP",
+	ReasonCredentials:   "the server did not accept the monitor's credentials",
 	ReasonMonitor:       "this machine ran out of sockets or memory",
 
 	ReasonBotWall:        "a bot wall answered in the service's place",
@@ -115,6 +118,8 @@ var explanations = map[string]string{
 	string(payment.BadRecipient):   "no mainnet offer has a recipient in that network's address format",
 
 	RuleReviewed:     "it has a reviewed listing",
+	fact.RuleMonitor: "it is one of the operator's monitors, which are checked at least hourly",
+	RuleAlerted:      "one of the operator's alerts names it",
 	RuleDead:         "no probe has passed for 14 days",
 	RuleUnlisted:     "no registry has listed it for 7 days",
 	RuleBusy:         "the registry counts at least 100 payers in 30 days",

@@ -95,7 +95,19 @@ func StandingListings(newestFirst []fact.Listing) map[fact.ID][]fact.Listing {
 		standing[k.id] = append(standing[k.id], ChooseRecord(ofSource))
 		slices.SortFunc(standing[k.id], func(a, b fact.Listing) int { return a.Source.Precedence() - b.Source.Precedence() })
 	}
+	for id, listings := range standing {
+		standing[id] = WithoutEndedMonitor(listings)
+	}
 	return standing
+}
+
+// WithoutEndedMonitor leaves a service that is no longer a monitor to its other sources. If it has none, it stays deleted.
+// The listings are in the sources' order.
+func WithoutEndedMonitor(listings []fact.Listing) []fact.Listing {
+	if len(listings) > 1 && listings[0].Source == fact.SourceMonitor && listings[0].Status == fact.Deleted {
+		return listings[1:]
+	}
+	return listings
 }
 
 // CheckOf takes one listing of each source, in the sources' order.
@@ -113,6 +125,8 @@ func CheckOf(id fact.ID, listings []fact.Listing) Check {
 		onlyTool = onlyTool && l.Details.Paid != nil && l.Details.Paid.Tool
 		check.Version = cmp.Or(check.Version, l.Version)
 		switch details := l.Details; {
+		case details.Monitor != nil:
+			return Check{Method: check.Method, URL: details.Monitor.URL}
 		case len(details.Operations) > 0:
 			first := details.Operations[0]
 			return Check{Method: Availability, URL: first.URL, Verb: cmp.Or(first.Method, http.MethodGet), Healthy: first.Healthy}

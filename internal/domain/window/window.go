@@ -8,6 +8,7 @@ import (
 
 	"assay/internal/domain/entity"
 	"assay/internal/domain/fact"
+	"assay/internal/domain/incident"
 )
 
 // Lookback is how far before the window's end a probe can fill a slot: a monthly slot may begin a month before the window.
@@ -17,7 +18,8 @@ const Lookback = entity.WindowLength + 32*24*time.Hour
 type Probes struct {
 	FirstAt, LastAt    time.Time
 	LastPassed         bool
-	ChallengeAt        time.Time // of the newest payment challenge
+	Votes              incident.Votes // of a monitor's locations
+	ChallengeAt        time.Time      // of the newest payment challenge
 	ChallengeProtocols fact.Protocols
 	ValidChallengeAt   time.Time   // of the newest that passed
 	Days               []ProbedDay // at least those of the Lookback, in any order
@@ -76,6 +78,12 @@ func healthOf(probes *Probes, w *entity.Window, end time.Time) entity.Health {
 		return entity.Unchecked
 	case w.Rule == fact.RuleOptedOut, probes.LastAt.Before(w.Interval.AddSlots(end, -2)):
 		return entity.Stale
+	case probes.Votes.Passed > probes.Votes.Failed:
+		return entity.Passing
+	case probes.Votes.Passed < probes.Votes.Failed:
+		return entity.Failing
+	case probes.Votes.Passed > 0: // the locations are evenly divided
+		return entity.NoVerdict
 	case probes.LastPassed:
 		return entity.Passing
 	default:

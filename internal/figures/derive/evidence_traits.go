@@ -97,6 +97,9 @@ func (b *batch) readChecks(ctx context.Context) error {
 func endpointsOf(e *entity.Entity, listings []fact.Listing) []string {
 	var endpoints []string
 	for _, l := range listings {
+		if monitor := l.Details.Monitor; monitor != nil {
+			return []string{monitor.URL}
+		}
 		for _, op := range l.Details.Operations {
 			endpoints = append(endpoints, op.URL)
 		}

@@ -65,7 +65,7 @@ func standingAt(id fact.ID, records []fact.Listing, t time.Time) []fact.Listing 
 	slices.SortFunc(listings, func(a, b fact.Listing) int {
 		return cmp.Or(cmp.Compare(a.Source.Precedence(), b.Source.Precedence()), cmp.Compare(a.Source, b.Source))
 	})
-	return listings
+	return service.WithoutEndedMonitor(listings)
 }
 
 // describe takes each field from the first listing that states it.

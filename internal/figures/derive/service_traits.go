@@ -32,6 +32,9 @@ func registryTraits(id fact.ID, listings []fact.Listing, presences []fact.Presen
 			}
 		}
 	}
+	if len(listings) > 0 {
+		traits.Monitor = listings[0].Details.Monitor // that source comes first
+	}
 	if standing.InRegistry {
 		traits.Listed = new(standing.Listed(t))
 	}

@@ -15,6 +15,7 @@ import (
 type Job struct {
 	Name          string
 	Length, Every time.Duration
+	Woken         wait.Signal // ends a pause early; may be nil
 	Step          func(context.Context) error
 }
 
@@ -22,7 +23,7 @@ type Job struct {
 func Repeat(ctx context.Context, client *redis.Client, job Job, log zerolog.Logger) {
 	report := Reporter(log, job.Name+" failed; trying again")
 	Keep(ctx, client, job.Name, job.Length, job.Every, report, func(held context.Context) error {
-		for range wait.Rounds(held, job.Every) {
+		for range job.Woken.Rounds(held, job.Every) {
 			if err := job.Step(held); err != nil {
 				return err
 			}

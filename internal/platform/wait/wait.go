@@ -24,10 +24,33 @@ func On(ctx context.Context, clock clockwork.Clock, d time.Duration) error {
 
 // Rounds runs a loop's body at once, and again after each pause, until ctx ends.
 func Rounds(ctx context.Context, pause time.Duration) iter.Seq[int] {
+	return Signal(nil).Rounds(ctx, pause)
+}
+
+// Signal ends another goroutine's pause early. Raising it several times counts as once. A nil Signal is never raised.
+type Signal chan struct{}
+
+// NewSignal makes a Signal that is not raised.
+func NewSignal() Signal { return make(Signal, 1) }
+
+// Raise never waits.
+func (s Signal) Raise() {
+	select {
+	case s <- struct{}{}:
+	default:
+	}
+}
+
+// Rounds is the function Rounds, with pauses that the signal ends.
+func (s Signal) Rounds(ctx context.Context, pause time.Duration) iter.Seq[int] {
 	return func(yield func(int) bool) {
-		round := 0
-		for yield(round) && For(ctx, pause) == nil {
-			round++
+		for round := 0; yield(round); round++ {
+			select {
+			case <-ctx.Done():
+				return
+			case <-s:
+			case <-time.After(pause):
+			}
 		}
 	}
 }

@@ -23,6 +23,7 @@ var detectors = []detector{
 	detectToolChanges,
 	detectFlagChanges,
 	detectOptOuts,
+	detectMonitorFlips,
 	detectFlips,
 	restateVerdicts, // reads what detectFlips logged
 }

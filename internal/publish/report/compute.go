@@ -126,7 +126,7 @@ func (c *computer) figuresOf(ctx context.Context, week Week) (s *weekFigures, er
 	if s.after, err = c.censusAt(ctx, week.End()); err != nil || s.after.entities == 0 {
 		return s, err
 	}
-	for _, add := range []func(context.Context) error{s.findGaps, s.addChecks, s.addOutages, s.addCounts, s.addMovers, s.addAdmissions, s.addFlags, s.addIndexes} {
+	for _, add := range []func(context.Context) error{s.findGaps, s.addChecks, s.addOutages, s.addIncidents, s.addCounts, s.addMovers, s.addAdmissions, s.addFlags, s.addIndexes} {
 		if err := add(ctx); err != nil {
 			return nil, err
 		}

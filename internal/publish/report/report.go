@@ -75,7 +75,9 @@ var (
 	indexes    = Section{"indexes", "Indexes", "The value at the week's end, and Monday's rebalance out of the members."}
 	evidence   = Section{"evidence", "New evidence", "Records by type, out of all that were observed in the week."}
 
-	sections = []Section{checks, latency, challenges, services, outages, terms, documents, movers, admissions, flags, indexes, evidence}
+	incidentCounts = Section{"incidents", "Incidents", "Two failed checks in a row open one, and two passes resolve it. The counts are out of all that were open at some time in the week, and the median length is of those resolved."}
+
+	sections = []Section{checks, latency, challenges, services, outages, incidentCounts, terms, documents, movers, admissions, flags, indexes, evidence}
 )
 
 // total is the key of a figure that covers its whole section.

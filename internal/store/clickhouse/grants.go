@@ -16,6 +16,7 @@ func AnalystViews() []string {
 		"probes", "schedules", "readings", "benchmark_results", "evidence", "document_changes", "payment_terms", "registry_usage",
 		"tools", "tool_changes",
 		"source_runs", "index_members", "changes", "report_figures",
+		"incidents", "deliveries",
 	}
 }
 

@@ -61,10 +61,12 @@ func (s Store) ProbeHistory(ctx context.Context, ids []fact.ID, t time.Time, per
 	q := ScopedAt(`SELECT `+clickhouse.ColumnNames(Probes.Columns())+` FROM probes_in_force
 		WHERE `+InScopeByThen+` ORDER BY at DESC, location LIMIT {limit:UInt32} BY entity_hash`, ids, t)
 	q.Args["limit"] = perEntity
-	rows, err := clickhouse.SelectAll(ctx, s.db, q, func(p *fact.Probe) []any {
-		return []any{(*string)(&p.Entity), &p.At, &p.Location, &p.Passed, &p.Status, &p.LatencyMs, &p.Method, &p.Verb, &p.Reason, (*uint8)(&p.Protocols)}
-	})
+	rows, err := clickhouse.SelectAll(ctx, s.db, q, probeFields)
 	return byEntity(rows, Probes.entity), err
+}
+
+func probeFields(p *fact.Probe) []any {
+	return []any{(*string)(&p.Entity), &p.At, &p.Location, &p.Passed, &p.Status, &p.LatencyMs, &p.Method, &p.Verb, &p.Reason, (*uint8)(&p.Protocols)}
 }
 
 // DecidingChecks is SQL for the rule of health, outages, the feed and reports: of several checks at one moment, the worst counts.

@@ -151,14 +151,22 @@ func (s Store) AnnouncedEntities(ctx context.Context) ([]Announced, error) {
 }
 
 // ChangeCheckpoint is the time up to which stored facts have been looked at for the feed.
-func (s Store) ChangeCheckpoint(ctx context.Context) (watermark time.Time, err error) {
-	err = s.db.ScanOne(ctx, clickhouse.Query{SQL: `SELECT max(watermark) FROM change_checkpoint`}, &watermark)
-	return watermark, err
+func (s Store) ChangeCheckpoint(ctx context.Context) (time.Time, error) {
+	return s.checkpoint(ctx, "change_checkpoint")
 }
 
 // SaveChangeCheckpoint moves that time on.
 func (s Store) SaveChangeCheckpoint(ctx context.Context, watermark time.Time) error {
-	return clickhouse.Insert(ctx, s.db, "change_checkpoint", []time.Time{watermark}, []clickhouse.Column[time.Time]{clickhouse.Col("watermark", func(t *time.Time) time.Time { return *t })})
+	return s.saveCheckpoint(ctx, "change_checkpoint", watermark)
+}
+
+func (s Store) checkpoint(ctx context.Context, table string) (watermark time.Time, err error) {
+	err = s.db.ScanOne(ctx, clickhouse.Query{SQL: `SELECT max(watermark) FROM ` + table}, &watermark)
+	return watermark, err
+}
+
+func (s Store) saveCheckpoint(ctx context.Context, table string, watermark time.Time) error {
+	return clickhouse.Insert(ctx, s.db, table, []time.Time{watermark}, []clickhouse.Column[time.Time]{clickhouse.Col("watermark", func(t *time.Time) time.Time { return *t })})
 }
 
 // typeList spells types of change for SQL, with commas between them.

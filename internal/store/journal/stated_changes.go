@@ -57,6 +57,20 @@ var statedChanges = []statedChange{
 		from:       `correction_facts`,
 		groupBy:    `entity, made, fact`,
 	},
+	{
+		changeType: fact.ChangeIncidentOpened,
+		columns:    `entity, started_at, '', CAST(reason, 'String')`,
+		from:       `incident_log FINAL`,
+		where:      `NOT retracted`,
+	},
+	{
+		changeType: fact.ChangeIncidentResolved,
+		columns:    `entity, ifNull(ended_at, opened_at), '', if(ended_at IS NULL, 'late or corrected checks', CAST(reason, 'String'))`,
+		from:       `incident_log FINAL`,
+		where:      `retracted != (ended_at IS NOT NULL)`, // one that is retracted while open ends too
+	},
+	{changeType: fact.ChangeCutOff, columns: `'', at, location, ''`, from: `connectivity_log`, where: `cut_off`},
+	{changeType: fact.ChangeReconnected, columns: `'', at, location, ''`, from: `connectivity_log`, where: `NOT cut_off`},
 }
 
 func (c statedChange) sql() string {

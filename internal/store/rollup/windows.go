@@ -11,6 +11,7 @@ import (
 
 	"assay/internal/domain/entity"
 	"assay/internal/domain/fact"
+	"assay/internal/domain/incident"
 	"assay/internal/domain/window"
 	"assay/internal/platform/cores"
 	"assay/internal/store/clickhouse"
@@ -42,13 +43,19 @@ func (s Store) Windows(ctx context.Context, ids []fact.ID, t time.Time) (map[fac
 	if err := r.read(ctx, services); err != nil {
 		return nil, err
 	}
+	for i := range inputs {
+		slices.SortFunc(inputs[i].schedules, func(a, b fact.Schedule) int { return b.At.Compare(a.At) })
+	}
+	if err := r.readVotes(ctx, ids, inputs); err != nil {
+		return nil, err
+	}
 	computed := make([]*entity.Window, len(ids))
 	failures := make([]error, len(ids))
 	cores.Share(len(ids), windowsPerCore, func(from, until int) {
 		var probes window.Probes
 		for i := from; i < until; i++ {
 			failures[i] = inputs[i].addUp(&probes, r.start.UnixMilli(), t)
-			slices.SortFunc(inputs[i].schedules, func(a, b fact.Schedule) int { return b.At.Compare(a.At) })
+			probes.Votes = inputs[i].votes
 			computed[i] = window.Of(&probes, inputs[i].schedules, t)
 		}
 	})
@@ -64,6 +71,7 @@ type windowInputs struct {
 	hash uint64
 	probeSums
 	schedules []fact.Schedule
+	votes     incident.Votes
 }
 
 type windowReader struct {
