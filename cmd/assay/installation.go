@@ -32,6 +32,7 @@ type installation struct {
 	redis   *redis.Client
 
 	snapshots *snapshot.Loader // set by serve before it starts the workers, and by currentSnapshots
+	current   *config.Current  // set by serve
 }
 
 // with opens and migrates the data that the flags name, for as long as use runs.
@@ -156,7 +157,7 @@ func (in *installation) close() {
 }
 
 func (in *installation) ingestEnv() source.Env {
-	return source.Env{Store: in.store, Redis: in.redis, Clock: in.clock, Log: in.log, Config: in.config}
+	return source.Env{Store: in.store, Redis: in.redis, Clock: in.clock, Log: in.log, Config: in.config, Current: in.current}
 }
 
 func (in *installation) authenticator() *access.Authenticator {

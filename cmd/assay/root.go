@@ -52,7 +52,7 @@ func addCommands(root *cobra.Command, g *globals) {
 	section("Check a service", newProbeCommand(g), newConnectCommand(g), newFixtureCommand(g))
 	section("Read the figures", newSQLCommand(g), newExportCommand(g), newReportCommand(g), newAnalystCommand(g))
 	section("Review what was discovered", newCandidatesCommand(g), newReviewCommand(g), newUnmatchedCommand(g))
-	section("Operate", newDoctorCommand(g), newKeysCommand(g), newUnsuspendCommand(g), newBackupCommand(g), newRestoreCommand(g), newRebuildCommand(g))
+	section("Operate", newDoctorCommand(g), newAlertsCommand(g), newKeysCommand(g), newUnsuspendCommand(g), newBackupCommand(g), newRestoreCommand(g), newRebuildCommand(g))
 	root.AddCommand(newVersionCommand())
 }
 

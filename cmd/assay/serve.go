@@ -65,6 +65,13 @@ func (s *server) command(g *globals, name, short string) *cobra.Command {
 			return fmt.Errorf("%w: choose another address with --listen", err)
 		}
 		defer func() { _ = listener.Close() }()
+		settings, err := config.Load(g.configFile)
+		if err == nil && !g.demo {
+			err = s.checkWatching(g, settings, settings, listener)
+		}
+		if err != nil {
+			return err
+		}
 		return g.with(command, func(in *installation) error { return s.run(command.Context(), in, listener) })
 	}}
 	command.Flags().StringVar(&s.address, "listen", "127.0.0.1:8080", "the `ADDR` to serve on")
@@ -96,6 +103,11 @@ func (s *server) run(stop context.Context, in *installation, listener net.Listen
 	}
 	in.snapshots = snapshot.NewLoader(in.deriver(), in.clock)
 	measured := metrics.New(in.store, in.redis, in.snapshots, in.clock)
+	in.current = config.NewCurrent(in.config)
+	defer s.reloadOnHangUp(in, listener)()
+	if s.role != roleAPI {
+		workers = append(workers, in.watchers(listener, measured)...)
+	}
 	routes, err := in.httpRoutes(measured)
 	if err != nil {
 		return err
@@ -116,7 +128,8 @@ func (s *server) run(stop context.Context, in *installation, listener net.Listen
 	if s.role != roleAPI {
 		keeper := in.refreshWorker()
 		keeper.ObserveCheck = measured.ObserveCarryOver
-		workers, awaitFigures = append(workers, in.workers()...), keeper.AwaitCurrent
+		workers = append(workers, in.workers()...)
+		awaitFigures = func(ctx context.Context) error { return cmp.Or(in.trackIncidents(ctx), keeper.AwaitCurrent(ctx)) }
 		background.Go(func() { keeper.Run(ctx) })
 	}
 	if in.loadFirstSnapshot(ctx, awaitFigures) {

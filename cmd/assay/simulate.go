@@ -50,6 +50,7 @@ func simulateServices(ctx context.Context, in *installation) (worker, error) {
 	}
 	in.config.Monitor = config.Monitor{Location: "simulated", AllowLoopback: true}
 	in.config.Probes = config.Probes{Enabled: new(true), OnlyHosts: world.Hosts}
+	in.config.Watching = config.Watching{Monitors: world.Monitors}
 	checks := hostlimit.Gate{Redis: in.redis, OptOuts: in.store.Accounts, Probes: in.store.Facts, Clock: in.clock}
 	if err := errors.Join(world.RecordOldPrice(ctx, in.store), checks.OpenNow(ctx)); err != nil {
 		world.Close()

@@ -45,6 +45,11 @@ func newSQLCommand(g *globals) *cobra.Command {
 				if err := in.refreshWorker().CatchUp(ctx, history); err != nil {
 					return err
 				}
+				if strings.Contains(query.SQL, "incidents") {
+					if err := in.trackIncidents(ctx); err != nil {
+						return err
+					}
+				}
 				login, err := in.analystLogin(account)
 				if err != nil {
 					return err

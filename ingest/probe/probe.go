@@ -28,6 +28,8 @@ type Result struct {
 	Tools      *tool.Listing         // of an MCP check that listed them all; it lacks only its entity
 	RetryAfter time.Duration
 	Connected  bool // a connection was made, whatever came over it
+
+	CertificateExpiry time.Time // zero without TLS
 }
 
 // Judged tells whether the check passed or failed.

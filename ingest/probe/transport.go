@@ -156,6 +156,7 @@ func (w *boundedTransport) note(response *http.Response, took time.Duration) {
 	if w.seen.LatencyMs == nil {
 		w.seen.LatencyMs = new(uint32(took.Milliseconds())) //nolint:gosec // under the time limit
 	}
+	w.seen.CertificateExpiry = firstExpiry(response.TLS)
 	w.seen.Status = new(uint16(response.StatusCode)) //nolint:gosec // three digits
 	w.header, w.failure, w.seen.Challenge, w.seen.Protocols = response.Header, readErr, challenge, challenge.Protocols
 	if response.StatusCode == http.StatusTooManyRequests || response.StatusCode == http.StatusServiceUnavailable {

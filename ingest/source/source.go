@@ -24,6 +24,17 @@ type Env struct {
 	Clock  clockwork.Clock
 	Log    zerolog.Logger
 	Config *config.Config
+	// Current has the monitors and alerts as they were last read. It is nil outside a server.
+	Current *config.Current
+}
+
+// Watching is the monitors and alerts in force, and a channel that is closed once they are replaced.
+func (e Env) Watching() (config.Watching, <-chan struct{}) {
+	if e.Current == nil {
+		return e.Config.Watching, nil
+	}
+	settings, replaced := e.Current.Get()
+	return settings.Watching, replaced
 }
 
 // Gate keeps the quotas, the per-host limit and the opt-outs.

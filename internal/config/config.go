@@ -14,6 +14,7 @@ import (
 // Config is the whole file. Its zero value is the default, which contacts nothing outside.
 type Config struct {
 	Watch     `yaml:",inline"`
+	Watching  `yaml:",inline"`
 	Discovery Discovery `yaml:"discovery"`
 	Evidence  Evidence  `yaml:"evidence"`
 	Listings  Listings  `yaml:"listings"`
@@ -23,6 +24,9 @@ type Config struct {
 
 	// Live turns on every public source and probing, except what the file turns off.
 	Live bool `yaml:"-"`
+
+	path  string
+	lines yamlfile.Lines
 }
 
 // Load reads and checks a file. With no path it gives the default.
@@ -30,14 +34,17 @@ func Load(path string) (*Config, error) {
 	if path == "" {
 		return &Config{}, nil
 	}
-	config, err := yamlfile.Read[Config](path)
+	config, lines, err := yamlfile.ReadWithLines[Config](path)
 	if _, unopened := errors.AsType[*fs.PathError](err); unopened {
 		return nil, fmt.Errorf("cannot read the config file: %w", err)
 	} else if err != nil && !errors.Is(err, yamlfile.ErrEmpty) {
 		return nil, err
 	}
-	c := &checker{path: path}
+	config.path, config.lines = path, lines
+	c := config.checker()
 	config.check(c)
+	config.checkMonitors(c)
+	config.checkAlerts(c)
 	config.Discovery.check(c)
 	config.Evidence.check(c)
 	config.Payments.check(c)
@@ -51,13 +58,25 @@ func Load(path string) (*Config, error) {
 
 // checker gathers every problem of a file, so that one start shows them all.
 type checker struct {
-	path     string
-	problems []error
+	*Config
+	withSecrets bool // it looks at the variables that the file names too
+	problems    []error
 }
 
-// fail notes a problem as FILE: key: cause.
+func (c *Config) checker() *checker { return &checker{Config: c} }
+
+// fail notes a problem.
 func (c *checker) fail(key, format string, args ...any) {
-	c.problems = append(c.problems, fmt.Errorf("%s: %s: %s", c.path, key, fmt.Sprintf(format, args...)))
+	c.problems = append(c.problems, c.Fault(key, format, args...))
+}
+
+// Fault words a problem with a key as FILE:LINE: key: cause.
+func (c *Config) Fault(key, format string, args ...any) error {
+	place := c.path
+	if line := c.lines.Nearest(key); line > 0 {
+		place = fmt.Sprintf("%s:%d", place, line)
+	}
+	return fmt.Errorf("%s: %s: %s", place, key, fmt.Sprintf(format, args...))
 }
 
 // webURL notes a value that is neither empty nor an HTTP or HTTPS URL.

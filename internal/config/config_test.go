@@ -22,14 +22,14 @@ func TestEachMistakeHasItsMessage(t *testing.T) {
 		"probe: {}":                             `assay.yaml:1: unknown field "probe"`,
 		"probes:\n  enabled: maybe":             `assay.yaml:2: expected true or false here`,
 		"probes:\n  concurrency: many":          `assay.yaml:2: expected a number here`,
-		"probes:\n  concurrency: 5000":          `assay.yaml: probes.concurrency: 5000 is out of range: use 1 to 4096`,
-		"probes:\n  timeout: 10":                `assay.yaml: probes.timeout: "10" is not a length of time such as 30s, 15m or 24h`,
-		"probes:\n  timeout: 5m":                `assay.yaml: probes.timeout: 5m is out of range: use 1ms to 1m`,
-		"sources:\n  a:\n    every: daily":      `assay.yaml: sources.a.every: "daily" is not a length of time such as 30s, 15m or 24h`,
-		"sources:\n  a:\n    every: 1s":         `assay.yaml: sources.a.every: 1s is too often: use 1m or more`,
-		"sources:\n  a:\n    url: a.test":       `assay.yaml: sources.a.url: "a.test" is not a URL that starts with https://`,
-		"sources:\n  a:\n    token_env: ghp_ab": `assay.yaml: sources.a.token_env: give the name of an environment variable, such as GITHUB_TOKEN, not the token`,
-		"monitor:\n  contact_url: me@a.test":    `assay.yaml: monitor.contact_url: "me@a.test" is not a URL that starts with https://`,
+		"probes:\n  concurrency: 5000":          `assay.yaml:2: probes.concurrency: 5000 is out of range: use 1 to 4096`,
+		"probes:\n  timeout: 10":                `assay.yaml:2: probes.timeout: "10" is not a length of time such as 30s, 15m or 24h`,
+		"probes:\n  timeout: 5m":                `assay.yaml:2: probes.timeout: 5m is out of range: use 1ms to 1m`,
+		"sources:\n  a:\n    every: daily":      `assay.yaml:3: sources.a.every: "daily" is not a length of time such as 30s, 15m or 24h`,
+		"sources:\n  a:\n    every: 1s":         `assay.yaml:3: sources.a.every: 1s is too often: use 1m or more`,
+		"sources:\n  a:\n    url: a.test":       `assay.yaml:3: sources.a.url: "a.test" is not a URL that starts with https://`,
+		"sources:\n  a:\n    token_env: ghp_ab": `assay.yaml:3: sources.a.token_env: give the name of an environment variable, such as GITHUB_TOKEN, not the token`,
+		"monitor:\n  contact_url: me@a.test":    `assay.yaml:2: monitor.contact_url: "me@a.test" is not a URL that starts with https://`,
 	} {
 		_, err := loadText(t, text)
 		require.EqualError(t, err, want, text)

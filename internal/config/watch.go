@@ -34,6 +34,8 @@ type Monitor struct {
 	Location      string `yaml:"location"`
 	ContactURL    string `yaml:"contact_url"`
 	AllowLoopback bool   `yaml:"allow_loopback"`
+	// AllowNetworks are private ranges that the operator's monitors and alert targets may reach, and nothing else may.
+	AllowNetworks []string `yaml:"allow_networks"`
 	// ConnectivityURLs are asked when a host is silent, to show that the fault is not this machine's.
 	ConnectivityURLs []string `yaml:"connectivity_urls"`
 }

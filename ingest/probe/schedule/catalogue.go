@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"assay/ingest/probe/findings"
 	"assay/internal/domain/fact"
 	"assay/internal/domain/service"
 	"assay/internal/platform/outbound"
@@ -24,6 +25,8 @@ func (w *Worker) reload(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	watching, replaced := w.env.Watching()
+	w.alerted, w.alertsReplaced = watching.Alerted(), replaced
 	known := map[fact.ID]*target{}
 	for _, h := range w.hosts {
 		for _, t := range h.targets {
@@ -69,6 +72,9 @@ func (w *Worker) load(ctx context.Context, ids []fact.ID, now time.Time, known m
 	own, unknown, byService := map[fact.ID]*target{}, map[fact.ID]*target{}, service.StandingListings(listings)
 	for _, id := range ids {
 		standing := byService[id] // none if its listings were retracted, or are dated ahead
+		if len(standing) > 0 && standing[0].Source == fact.SourceMonitor {
+			continue // the monitors check it, or it was only ever one of them
+		}
 		check := service.CheckOf(id, standing)
 		refusal, hostName := w.prober.Refuses(check), ""
 		if refusal == "" {
@@ -94,6 +100,7 @@ func (w *Worker) load(ctx context.Context, ids []fact.ID, now time.Time, known m
 		}
 		t.check, t.refusal, t.standing = check, refusal, service.StandingOf(standing, presences[id])
 		t.reviewed = len(standing) > 0 && standing[0].Source == fact.SourceReviewed
+		t.alerted = w.alerted[id]
 		t.withdrawn, own[id] = withdrawn, t
 		byHost[hostName] = append(byHost[hostName], t)
 	}
@@ -121,33 +128,18 @@ func (w *Worker) loadHistories(ctx context.Context, targets map[fact.ID]*target,
 	if err != nil {
 		return err
 	}
-	terms, err := w.env.Store.Facts.TermsHistory(ctx, ids, until, 1)
-	if err != nil {
-		return err
-	}
-	connections, err := w.env.Store.Facts.LastConnectionChecks(ctx, ids, until)
-	if err != nil {
-		return err
-	}
-	for _, c := range connections {
-		targets[c.Entity].connection = &c
-	}
-	tools, err := w.env.Store.Facts.ToolsAt(ctx, ids, until)
+	known, err := findings.Load(ctx, w.env, ids, until)
 	if err != nil {
 		return err
 	}
 	for id, t := range targets {
-		t.tools = tools[id].Brief()
+		t.known = known[id]
 		t.probes, t.triedAt = probes[id], probes[id].LastAt
 		if len(schedules[id]) > 0 {
 			t.schedule = schedules[id][0]
 		}
 		if reason, found := fact.NoVerdictReason(t.schedule.Rule); found {
 			t.noVerdict, t.triedAt = reason, t.schedule.At
-		}
-		if len(terms[id]) > 0 {
-			t.terms = &terms[id][0]
-			t.terms.Offers = w.env.Config.Payments.Known().Canonical(t.terms.Offers)
 		}
 		if t.schedule.Rule == string(outbound.NotPublic) && t.refusal == "" {
 			t.privateAt = t.schedule.At
@@ -192,7 +184,7 @@ func (w *Worker) plan(h *host, now time.Time) error {
 		return nil
 	}
 	for _, change := range h.plan(now) {
-		if err := w.schedules.Add(change); err != nil {
+		if err := w.recorder.Schedules.Add(change); err != nil {
 			return err
 		}
 	}

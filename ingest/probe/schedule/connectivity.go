@@ -3,7 +3,6 @@ package schedule
 import (
 	"context"
 	"errors"
-	"net"
 	"slices"
 	"sync"
 	"time"
@@ -44,7 +43,7 @@ type reachable struct {
 }
 
 func (c *connectivity) side(host string) *reachable {
-	if name, _, err := net.SplitHostPort(host); outbound.IsLoopback(host) || err == nil && outbound.IsLoopback(name) {
+	if outbound.IsLoopbackHost(host) {
 		return &c.loopback
 	}
 	return &c.network

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"time"
 
+	"assay/ingest/probe/findings"
 	"assay/internal/domain/fact"
 	"assay/internal/domain/service"
-	"assay/internal/domain/tool"
 	"assay/internal/platform/outbound"
 	"assay/internal/store/facts"
 )
@@ -22,6 +22,7 @@ const (
 	usedPayers    = 5
 	settledProbes = 3
 	recheckAfter  = 12 * time.Hour
+	confirmAfter  = 5 * time.Minute // for a service that an alert names
 
 	// A host's budget is in checks per four weeks, the shortest month. At 20 an hour it leaves room,
 	// under the limit of about 23, for rechecks, connection checks and catching up.
@@ -38,18 +39,17 @@ type target struct {
 	check     service.Check
 	refusal   outbound.Refusal // what can be held against the check without a look-up
 	reviewed  bool
+	alerted   bool // one of the operator's alerts names it
 	withdrawn bool
 	standing  service.Standing
 
-	probes     facts.ProbeRecord
-	terms      *fact.Terms
-	connection *fact.ConnectionCheck
-	tools      tool.Standing
-	schedule   fact.Schedule // as stored
-	imported   fact.Schedule // the operator's own, if one is in force
-	interval   fact.Interval // between its checks, which go on while they give no verdict
-	noVerdict  string        // why its last check gave none
-	triedAt    time.Time     // when that was, or its last probe
+	probes    facts.ProbeRecord
+	known     findings.Known
+	schedule  fact.Schedule // as stored
+	imported  fact.Schedule // the operator's own, if one is in force
+	interval  fact.Interval // between its checks, which go on while they give no verdict
+	noVerdict string        // why its last check gave none
+	triedAt   time.Time     // when that was, or its last probe
 	// privateAt is when its name last resolved to an address that is not public; zero if it did not.
 	privateAt time.Time
 	place     float64 // how far into a slot's spread it falls due, from 0 to 1
@@ -67,7 +67,7 @@ func (t *target) wasSilent() bool { return t.probes.Count > 0 && !t.probes.LastA
 
 // outdated tells whether the last check was another one than applies now, so that its verdict may no longer hold.
 func (t *target) outdated() bool {
-	if c := t.connection; c != nil && t.check.Method == service.MCP && (c.Endpoint != t.check.URL || c.Version != t.check.Version) {
+	if c := t.known.Connection; c != nil && t.check.Method == service.MCP && (c.Endpoint != t.check.URL || c.Version != t.check.Version) {
 		return true
 	}
 	return t.noVerdict == "" && t.probes.LastMethod != t.check.Method
@@ -85,6 +85,8 @@ func (t *target) wanted(now time.Time) (fact.Interval, string) {
 		return fact.Never, string(t.refusal)
 	case !t.privateAt.IsZero():
 		return fact.Never, string(outbound.NotPublic)
+	case t.alerted:
+		return fact.Hourly, service.RuleAlerted
 	case t.imported.Interval != "":
 		return t.imported.Interval, t.imported.Rule
 	case t.reviewed:
@@ -127,6 +129,9 @@ func (t *target) nextTurn(now time.Time) (turn, bool) {
 	if recheck := last.Add(recheckAfter); t.probes.Flipped && t.noVerdict == "" && (interval == fact.Weekly || interval == fact.Monthly) && recheck.Before(next.due) {
 		next.due, next.deadline = recheck, last.Add(day)
 	}
+	if confirm := last.Add(confirmAfter); t.alerted && t.probes.Flipped && t.noVerdict == "" && confirm.Before(next.due) {
+		next.due, next.deadline = confirm, confirm
+	}
 	return next, true
 }
 
@@ -144,11 +149,13 @@ type host struct {
 }
 
 func byUse(a, b *target) int {
-	if a.reviewed != b.reviewed {
-		if a.reviewed {
+	for _, first := range [][2]bool{{a.alerted, b.alerted}, {a.reviewed, b.reviewed}} {
+		if first[0] && !first[1] {
 			return -1
 		}
-		return 1
+		if first[1] && !first[0] {
+			return 1
+		}
 	}
 	payersA, callsA := a.usage()
 	payersB, callsB := b.usage()

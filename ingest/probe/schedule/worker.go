@@ -8,13 +8,10 @@ import (
 	"time"
 
 	"assay/ingest/probe"
+	"assay/ingest/probe/findings"
 	"assay/ingest/source"
 	"assay/internal/domain/fact"
 	"assay/internal/domain/service"
-	"assay/internal/domain/tool"
-	"assay/internal/store"
-	"assay/internal/store/clickhouse"
-	"assay/internal/store/facts"
 )
 
 const (
@@ -42,6 +39,8 @@ type Worker struct {
 	plannedAt time.Time
 
 	changedAt, loadedAt, lookAt time.Time // of the catalogue
+	alerted                     map[fact.ID]bool
+	alertsReplaced              <-chan struct{}
 
 	quick, slow  []dueCheck // due and waiting for room, from the most urgent
 	running      int
@@ -49,12 +48,7 @@ type Worker struct {
 	done         chan outcome
 	connectivity *connectivity
 
-	probes      *clickhouse.Writer[fact.Probe]
-	terms       *clickhouse.Writer[fact.Terms]
-	schedules   *clickhouse.Writer[fact.Schedule]
-	connections *clickhouse.Writer[fact.ConnectionCheck]
-	evidence    *clickhouse.Writer[fact.Evidence]
-	tools       *clickhouse.Writer[tool.Listing]
+	recorder *findings.Recorder
 }
 
 type dueCheck struct {
@@ -63,20 +57,13 @@ type dueCheck struct {
 	slow bool
 }
 
-func writerOf[T any](ctx context.Context, s *store.Store, table facts.Table[T]) *clickhouse.Writer[T] {
-	return clickhouse.NewWriter(ctx, clickhouse.WriterOptions{MaxRows: 20_000, MaxDelay: time.Second},
-		func(ctx context.Context, rows []T) error { return table.Insert(ctx, s.DB, rows) })
-}
-
 // newWorker makes a Worker that stores for as long as the context lasts.
 func newWorker(storing context.Context, env source.Env, name string) *Worker {
 	concurrency, prober := env.Config.Probes.WithDefaults().Concurrency, probe.New(env.Config, env.Clock)
 	return &Worker{
 		env: env, name: name, leaseLength: time.Minute, concurrency: concurrency, prober: prober,
 		done: make(chan outcome, concurrency), connectivity: &connectivity{env: env, prober: prober},
-		probes: writerOf(storing, env.Store, facts.Probes), terms: writerOf(storing, env.Store, facts.Terms),
-		schedules: writerOf(storing, env.Store, facts.Schedules), connections: writerOf(storing, env.Store, facts.ConnectionChecks),
-		evidence: writerOf(storing, env.Store, facts.Evidence), tools: writerOf(storing, env.Store, facts.ToolListings),
+		recorder: findings.NewRecorder(storing, env.Store),
 	}
 }
 
@@ -152,15 +139,18 @@ func (w *Worker) stop(ctx context.Context) error {
 	return errors.Join(err, w.env.Redis.ZRem(ctx, leaseKeys[0], w.name).Err())
 }
 
-func (w *Worker) flush() error {
-	return errors.Join(w.schedules.Flush(), w.terms.Flush(), w.evidence.Flush(), w.tools.Flush(), w.connections.Flush(), w.probes.Flush())
-}
+func (w *Worker) flush() error { return w.recorder.Flush() }
 
-// followCatalogue reloads when listings, imported schedules or opt-outs have arrived, and hourly for those that were dated ahead.
+// followCatalogue reloads when listings, imported schedules, opt-outs or alerts have arrived, and hourly for those that were dated ahead.
 func (w *Worker) followCatalogue(ctx context.Context) error {
 	began := w.env.Clock.Now()
 	if began.Before(w.lookAt) {
 		return nil
+	}
+	select {
+	case <-w.alertsReplaced:
+		w.loadedAt = time.Time{}
+	default:
 	}
 	changedAt, err := w.env.Store.Facts.CatalogueChangedAt(ctx, ownRules)
 	if err == nil && (!changedAt.Equal(w.changedAt) || began.Sub(w.loadedAt) >= time.Hour) {
@@ -243,11 +233,7 @@ func (w *Worker) dispatch(ctx context.Context) {
 		}
 		w.running++
 		next.host.busy, next.target.inFlight = true, true
-		check, wasSilent := next.target.check, next.target.wasSilent()
-		if terms := next.target.terms; terms != nil {
-			check.Terms = terms.Offers
-		}
-		check.KnownTools = next.target.tools.Digest
+		check, wasSilent := next.target.known.Inform(next.target.check), next.target.wasSilent()
 		go func() { w.done <- w.attempt(ctx, next, check, wasSilent) }()
 	}
 }

@@ -3,11 +3,13 @@ package outbound
 
 import (
 	"cmp"
+	"maps"
 	"net"
 	"net/http"
 	"net/netip"
 	"net/url"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -52,6 +54,9 @@ func (r Refusal) Error() string { return cmp.Or(refusalTexts[r], string(r)) }
 type Policy struct {
 	AllowLoopback bool
 	UserAgent     string
+	// These two are only for what the operator names, never for a listed URL.
+	Networks []netip.Prefix // private ranges that may be reached
+	Header   http.Header    // sent with every request; its values are secrets
 }
 
 var (
@@ -63,10 +68,14 @@ var (
 // IsTemplate tells whether a listed URL has a part that the caller is meant to fill in.
 func IsTemplate(text string) bool { return placeholder.MatchString(text) }
 
-// CheckAddr is the address rule: public, or loopback where that is allowed.
+// CheckAddr is the address rule: public, or loopback or one of the Networks where that is allowed.
+// No network opens a link-local address, where clouds serve a machine's credentials.
 func (p Policy) CheckAddr(addr netip.Addr) error {
 	addr = addr.Unmap().WithZone("")
 	if (p.AllowLoopback && addr.IsLoopback()) || publicOnly.SafeAddr(addr) == nil {
+		return nil
+	}
+	if !addr.IsLinkLocalUnicast() && slices.ContainsFunc(p.Networks, func(network netip.Prefix) bool { return network.Contains(addr) }) {
 		return nil
 	}
 	return NotPublic
@@ -92,7 +101,7 @@ func (p Policy) Refuses(text string) Refusal {
 	if name == "localhost" {
 		addr, err = netip.IPv6Loopback(), nil
 	}
-	if (err == nil && p.CheckAddr(addr) != nil) || (err != nil && localName.MatchString(name)) {
+	if (err == nil && p.CheckAddr(addr) != nil) || (err != nil && len(p.Networks) == 0 && localName.MatchString(name)) {
 		return NotPublic
 	}
 	return ""
@@ -104,13 +113,13 @@ func (p Policy) Refuses(text string) Refusal {
 func (p Policy) Transport() http.RoundTripper {
 	transport := p.transport()
 	transport.DisableKeepAlives = true
-	return identified{userAgent: p.UserAgent, next: transport}
+	return identified{userAgent: p.UserAgent, header: p.Header, next: transport}
 }
 
 // Session is a Transport that keeps its connections, for an exchange of many requests. end closes them.
 func (p Policy) Session() (session http.RoundTripper, end func()) {
 	transport := p.transport()
-	return identified{userAgent: p.UserAgent, next: transport}, transport.CloseIdleConnections
+	return identified{userAgent: p.UserAgent, header: p.Header, next: transport}, transport.CloseIdleConnections
 }
 
 func (p Policy) transport() *http.Transport {
@@ -129,12 +138,15 @@ func (p Policy) transport() *http.Transport {
 
 type identified struct {
 	userAgent string
+	header    http.Header
 	next      http.RoundTripper
 }
 
 func (t identified) RoundTrip(request *http.Request) (*http.Response, error) {
 	named := request.Clone(request.Context())
 	named.Header.Set("User-Agent", t.userAgent)
+	maps.Copy(named.Header, t.header)
+	named.Host = cmp.Or(t.header.Get("Host"), named.Host)
 	return t.next.RoundTrip(named)
 }
 
@@ -159,6 +171,12 @@ func Host(text string) string {
 func IsLoopback(name string) bool {
 	addr, err := netip.ParseAddr(name)
 	return name == "localhost" || (err == nil && addr.IsLoopback())
+}
+
+// IsLoopbackHost is IsLoopback for what Host gives.
+func IsLoopbackHost(host string) bool {
+	name, _, err := net.SplitHostPort(host)
+	return IsLoopback(host) || err == nil && IsLoopback(name)
 }
 
 // hostname gives every spelling of a host one form.

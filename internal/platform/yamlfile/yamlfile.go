@@ -23,22 +23,25 @@ var ErrEmpty = errors.New("the file is empty")
 
 // Read decodes an operator's file as Decode does. Each fault is a line of the error, as FILE:LINE: cause.
 func Read[T any](path string) (value T, err error) {
-	file, err := os.Open(path)
+	text, err := readFile(path)
 	if err != nil {
 		return value, err
+	}
+	err = decode(text, &value)
+	return value, explain(err, path)
+}
+
+func readFile(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
 	}
 	defer func() { _ = file.Close() }()
 	text, err := io.ReadAll(io.LimitReader(file, maxBytes+1))
-	if err != nil {
-		return value, err
-	}
 	if len(text) > maxBytes {
-		return value, fmt.Errorf("%s: the file is larger than 1 MiB", path)
+		return nil, fmt.Errorf("%s: the file is larger than 1 MiB", path)
 	}
-	if err := decode(text, &value); err != nil {
-		return value, explain(err, path)
-	}
-	return value, nil
+	return text, err
 }
 
 // Decode reads one document that an operator wrote. A field that T lacks is an error, since it is usually

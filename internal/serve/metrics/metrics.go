@@ -31,6 +31,9 @@ type Figures interface {
 
 // Metrics gathers the figures of one process, and of the data that it sees.
 type Metrics struct {
+	// More are the workers' own series. They are added before Handler is called.
+	More []prometheus.Collector
+
 	store   *store.Store
 	redis   *redis.Client
 	figures Figures
@@ -87,6 +90,7 @@ func (m *Metrics) ObserveCarryOver(same, different int) {
 func (m *Metrics) Handler() http.Handler {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(m, m.requests, m.latency, m.reused, m.carried, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	registry.MustRegister(m.More...)
 	return promhttp.HandlerFor(registry, promhttp.HandlerOpts{DisableCompression: true})
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/jonboulle/clockwork"
 
+	"assay/internal/config"
 	"assay/internal/domain/fact"
 	"assay/internal/domain/payment"
 	"assay/internal/platform/wait"
@@ -29,6 +30,8 @@ const (
 type World struct {
 	URL   string   // of the registry and the list
 	Hosts []string // of the services
+
+	Monitors []config.OwnMonitor // of further servers, which no list names
 
 	clock     clockwork.Clock
 	began     time.Time
@@ -108,7 +111,7 @@ func (w *World) open(ctx context.Context) error {
 			Endpoint: "http://" + address + "/mcp", Latest: true, PublishedAt: w.began,
 		})
 	}
-	return nil
+	return w.openMonitored(ctx)
 }
 
 func (w *World) serve(ctx context.Context, handler http.Handler) (address string, err error) {

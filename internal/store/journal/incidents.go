@@ -48,11 +48,12 @@ func incidentsByEntity(all []incident.Incident) map[fact.ID][]incident.Incident 
 	return byEntity
 }
 
-// ChangedIncidents lists those that were stored after a moment and last changed after another, oldest first and the retracted last.
-// An older one is listed only if it has ended, since someone may have been told that it was open.
+// ChangedIncidents lists those that were stored after a moment and opened after another, oldest first and the retracted last.
+// An older one is listed if it has ended, since someone may have been told that it was open. Imported ones are left out.
 func (s Store) ChangedIncidents(ctx context.Context, storedAfter, openedAfter time.Time) ([]incident.Incident, error) {
+	const arrived = `stored_at > fromUnixTimestamp64Micro({stored_after:Int64})`
 	return s.selectIncidents(ctx, clickhouse.Query{
-		SQL: `stored_at > fromUnixTimestamp64Micro({stored_after:Int64}) AND NOT imported
+		SQL: `entity_hash IN (SELECT entity_hash FROM incident_log WHERE ` + arrived + `) AND ` + arrived + ` AND NOT imported
 			AND (opened_at > {opened_after:DateTime64(3, 'UTC')} OR resolved_at IS NOT NULL OR retracted) ORDER BY retracted, started_at, entity`,
 		Args: clickhouse.Args{"stored_after": storedAfter.UnixMicro(), "opened_after": openedAfter},
 	})
