@@ -47,6 +47,7 @@ var parts = []part{
 	{"requests", (*testbed).measureRequests},
 	{"search", (*testbed).measureSearch},
 	{"probes", (*testbed).measureProbing},
+	{"monitors", (*testbed).measureMonitors},
 }
 
 func main() {
