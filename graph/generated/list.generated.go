@@ -400,7 +400,7 @@ func (ec *executionContext) unmarshalInputEntityFilter(ctx context.Context, obj 
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"kinds", "search", "tags", "health", "statuses", "reviewed", "score", "pillars", "flagged", "evidenceTypes", "signIn", "usdPerMillionTokens", "underReview", "networks", "protocols", "priceUsd", "providers", "passRate", "payers", "termsChanges90d", "listed", "template", "intervals", "tasks"}
+	fieldsInOrder := [...]string{"kinds", "search", "tags", "health", "statuses", "reviewed", "score", "pillars", "flagged", "evidenceTypes", "signIn", "monitored", "usdPerMillionTokens", "underReview", "networks", "protocols", "priceUsd", "providers", "passRate", "payers", "termsChanges90d", "listed", "template", "intervals", "tasks"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -484,6 +484,13 @@ func (ec *executionContext) unmarshalInputEntityFilter(ctx context.Context, obj 
 				return it, err
 			}
 			it.SignIn = data
+		case "monitored":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("monitored"))
+			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Monitored = data
 		case "usdPerMillionTokens":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("usdPerMillionTokens"))
 			data, err := ec.unmarshalORange2ᚖassayᚋgraphᚋmodelᚐRange(ctx, v)

@@ -85,7 +85,7 @@ func newWorld(t *testing.T) *world {
 }
 
 func (w *world) refresh() {
-	storetest.Settle(w, w.Store)
+	storetest.Settle(w.T, w.Store)
 	require.NoError(w, w.refresher.Refresh(w.Context()))
 	require.NoError(w, w.Snapshots.Load(w.Context()))
 	require.NoError(w, w.feed.Advance(w.Context()))
@@ -103,7 +103,7 @@ func (w *world) restart() {
 func (w *world) check(id fact.ID, passed bool, verb string) {
 	w.clock.Advance(2 * time.Second)
 	now := w.clock.Now()
-	storetest.Insert(w, w.Store, facts.Probes,
+	storetest.Insert(w.T, w.Store, facts.Probes,
 		fact.Probe{Entity: id, At: now.Add(-time.Second), Passed: passed, Verb: verb, Reason: "timeout"}, fact.Probe{Entity: id, At: now, Passed: passed, Verb: verb})
 	require.NoError(w, (&incidents.Tracker{Store: w.Store}).Advance(w.Context()))
 	require.NoError(w, w.running.step(w.Context()))

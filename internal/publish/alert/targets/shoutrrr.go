@@ -95,7 +95,11 @@ func (s shoutrrr) send(ctx context.Context, text string) error {
 	if err != nil {
 		return err
 	}
-	return routes.Route(s.address, text)
+	service, err := routes.Locate(s.address) // Route would hide why it failed
+	if err != nil {
+		return err
+	}
+	return service.Send(text, nil)
 }
 
 // plainText has as many events as fit, and counts the rest.
