@@ -8,6 +8,7 @@ import (
 	"assay/internal/domain/candidate"
 	"assay/internal/domain/fact"
 	"assay/internal/domain/install"
+	"assay/internal/domain/notice"
 	"assay/internal/figures/market"
 	"assay/scoring"
 	"bytes"
@@ -296,6 +297,20 @@ type ComplexityRoot struct {
 		State      func(childComplexity int) int
 	}
 
+	Delivery struct {
+		Alert         func(childComplexity int) int
+		Attempts      func(childComplexity int) int
+		CreatedAt     func(childComplexity int) int
+		ID            func(childComplexity int) int
+		LastAttemptAt func(childComplexity int) int
+		NextAttemptAt func(childComplexity int) int
+		NoticeID      func(childComplexity int) int
+		Outcome       func(childComplexity int) int
+		Status        func(childComplexity int) int
+		Summaries     func(childComplexity int) int
+		Target        func(childComplexity int) int
+	}
+
 	Document struct {
 		CheckedAt func(childComplexity int) int
 		Hash      func(childComplexity int) int
@@ -360,6 +375,7 @@ type ComplexityRoot struct {
 		Links               func(childComplexity int) int
 		Matched             func(childComplexity int) int
 		Model               func(childComplexity int) int
+		Monitor             func(childComplexity int) int
 		Name                func(childComplexity int) int
 		Price               func(childComplexity int, networks []string) int
 		ProbeSeries         func(childComplexity int, step *model.Step, from *time.Time, to *time.Time) int
@@ -520,6 +536,21 @@ type ComplexityRoot struct {
 		WinsB func(childComplexity int) int
 	}
 
+	Incident struct {
+		DurationSeconds func(childComplexity int) int
+		End             func(childComplexity int) int
+		Entity          func(childComplexity int) int
+		ID              func(childComplexity int) int
+		Reason          func(childComplexity int) int
+		Start           func(childComplexity int) int
+	}
+
+	IncidentConnection struct {
+		Nodes      func(childComplexity int) int
+		PageInfo   func(childComplexity int) int
+		TotalCount func(childComplexity int) int
+	}
+
 	Index struct {
 		Change       func(childComplexity int, over model.Period) int
 		History      func(childComplexity int, days *int) int
@@ -635,6 +666,15 @@ type ComplexityRoot struct {
 		OutputModalities func(childComplexity int) int
 		OutputPrice      func(childComplexity int) int
 		Variants         func(childComplexity int) int
+	}
+
+	Monitor struct {
+		Entity       func(childComplexity int) int
+		EverySeconds func(childComplexity int) int
+		LastChecks   func(childComplexity int) int
+		LastIncident func(childComplexity int) int
+		State        func(childComplexity int) int
+		URL          func(childComplexity int) int
 	}
 
 	MonitorStatus struct {
@@ -823,6 +863,7 @@ type ComplexityRoot struct {
 		Compare             func(childComplexity int, ids []string, asOf *time.Time) int
 		CorrectionReport    func(childComplexity int, id string) int
 		CorrectionReports   func(childComplexity int, state *fact.ReportState, first *int, offset *int) int
+		Deliveries          func(childComplexity int, alert *string, status *notice.Status, first *int, after *string) int
 		DocumentChanges     func(childComplexity int, labels []fact.ChangeLabel, automated *bool, since *time.Time, first *int, asOf *time.Time) int
 		Entities            func(childComplexity int, filter *model.EntityFilter, orderBy *model.EntityOrder, reverse *bool, first *int, after *string, asOf *time.Time) int
 		EntitiesByID        func(childComplexity int, ids []string, asOf *time.Time) int
@@ -831,10 +872,12 @@ type ComplexityRoot struct {
 		Feedback            func(childComplexity int, day *string, kinds []fact.FeedbackKind, first *int, offset *int) int
 		FeedbackDigest      func(childComplexity int, day *string) int
 		FeedbackTotals      func(childComplexity int, days *int) int
+		Incidents           func(childComplexity int, entities []string, open *bool, first *int, after *string, asOf *time.Time, monitored *bool) int
 		Index               func(childComplexity int, id string, asOf *time.Time) int
 		Indexes             func(childComplexity int, asOf *time.Time) int
 		Leaderboard         func(childComplexity int, kind *fact.Kind, category *benchmark.Category, filter *model.EntityFilter, first *int, after *string, asOf *time.Time) int
 		Methodology         func(childComplexity int) int
+		Monitors            func(childComplexity int, first *int, after *string, asOf *time.Time) int
 		Movers              func(childComplexity int, kind *fact.Kind, over *model.Period, direction *market.Direction, first *int, asOf *time.Time) int
 		Networks            func(childComplexity int) int
 		NewlyAdmitted       func(childComplexity int, kind *fact.Kind, days *int, first *int, asOf *time.Time) int
@@ -994,6 +1037,7 @@ type ComplexityRoot struct {
 	Service struct {
 		Calls           func(childComplexity int, first *int) int
 		Endpoint        func(childComplexity int) int
+		Incidents       func(childComplexity int, first *int) int
 		Install         func(childComplexity int, first *int) int
 		Listed          func(childComplexity int) int
 		Listings        func(childComplexity int) int
@@ -2271,6 +2315,73 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 
 		return e.ComplexityRoot.CorrectionReport.State(childComplexity), true
 
+	case "Delivery.alert":
+		if e.ComplexityRoot.Delivery.Alert == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Delivery.Alert(childComplexity), true
+	case "Delivery.attempts":
+		if e.ComplexityRoot.Delivery.Attempts == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Delivery.Attempts(childComplexity), true
+	case "Delivery.createdAt":
+		if e.ComplexityRoot.Delivery.CreatedAt == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Delivery.CreatedAt(childComplexity), true
+	case "Delivery.id":
+		if e.ComplexityRoot.Delivery.ID == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Delivery.ID(childComplexity), true
+	case "Delivery.lastAttemptAt":
+		if e.ComplexityRoot.Delivery.LastAttemptAt == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Delivery.LastAttemptAt(childComplexity), true
+	case "Delivery.nextAttemptAt":
+		if e.ComplexityRoot.Delivery.NextAttemptAt == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Delivery.NextAttemptAt(childComplexity), true
+	case "Delivery.noticeId":
+		if e.ComplexityRoot.Delivery.NoticeID == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Delivery.NoticeID(childComplexity), true
+	case "Delivery.outcome":
+		if e.ComplexityRoot.Delivery.Outcome == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Delivery.Outcome(childComplexity), true
+	case "Delivery.status":
+		if e.ComplexityRoot.Delivery.Status == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Delivery.Status(childComplexity), true
+	case "Delivery.summaries":
+		if e.ComplexityRoot.Delivery.Summaries == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Delivery.Summaries(childComplexity), true
+	case "Delivery.target":
+		if e.ComplexityRoot.Delivery.Target == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Delivery.Target(childComplexity), true
+
 	case "Document.checkedAt":
 		if e.ComplexityRoot.Document.CheckedAt == nil {
 			break
@@ -2579,6 +2690,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Entity.Model(childComplexity), true
+	case "Entity.monitor":
+		if e.ComplexityRoot.Entity.Monitor == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Entity.Monitor(childComplexity), true
 	case "Entity.name":
 		if e.ComplexityRoot.Entity.Name == nil {
 			break
@@ -3279,6 +3396,62 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 
 		return e.ComplexityRoot.HeadToHead.WinsB(childComplexity), true
 
+	case "Incident.durationSeconds":
+		if e.ComplexityRoot.Incident.DurationSeconds == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Incident.DurationSeconds(childComplexity), true
+	case "Incident.end":
+		if e.ComplexityRoot.Incident.End == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Incident.End(childComplexity), true
+	case "Incident.entity":
+		if e.ComplexityRoot.Incident.Entity == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Incident.Entity(childComplexity), true
+	case "Incident.id":
+		if e.ComplexityRoot.Incident.ID == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Incident.ID(childComplexity), true
+	case "Incident.reason":
+		if e.ComplexityRoot.Incident.Reason == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Incident.Reason(childComplexity), true
+	case "Incident.start":
+		if e.ComplexityRoot.Incident.Start == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Incident.Start(childComplexity), true
+
+	case "IncidentConnection.nodes":
+		if e.ComplexityRoot.IncidentConnection.Nodes == nil {
+			break
+		}
+
+		return e.ComplexityRoot.IncidentConnection.Nodes(childComplexity), true
+	case "IncidentConnection.pageInfo":
+		if e.ComplexityRoot.IncidentConnection.PageInfo == nil {
+			break
+		}
+
+		return e.ComplexityRoot.IncidentConnection.PageInfo(childComplexity), true
+	case "IncidentConnection.totalCount":
+		if e.ComplexityRoot.IncidentConnection.TotalCount == nil {
+			break
+		}
+
+		return e.ComplexityRoot.IncidentConnection.TotalCount(childComplexity), true
+
 	case "Index.change":
 		if e.ComplexityRoot.Index.Change == nil {
 			break
@@ -3762,6 +3935,43 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.ModelDetails.Variants(childComplexity), true
+
+	case "Monitor.entity":
+		if e.ComplexityRoot.Monitor.Entity == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Monitor.Entity(childComplexity), true
+	case "Monitor.everySeconds":
+		if e.ComplexityRoot.Monitor.EverySeconds == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Monitor.EverySeconds(childComplexity), true
+	case "Monitor.lastChecks":
+		if e.ComplexityRoot.Monitor.LastChecks == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Monitor.LastChecks(childComplexity), true
+	case "Monitor.lastIncident":
+		if e.ComplexityRoot.Monitor.LastIncident == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Monitor.LastIncident(childComplexity), true
+	case "Monitor.state":
+		if e.ComplexityRoot.Monitor.State == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Monitor.State(childComplexity), true
+	case "Monitor.url":
+		if e.ComplexityRoot.Monitor.URL == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Monitor.URL(childComplexity), true
 
 	case "MonitorStatus.backlog":
 		if e.ComplexityRoot.MonitorStatus.Backlog == nil {
@@ -4685,6 +4895,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Query.CorrectionReports(childComplexity, args["state"].(*fact.ReportState), args["first"].(*int), args["offset"].(*int)), true
+	case "Query.deliveries":
+		if e.ComplexityRoot.Query.Deliveries == nil {
+			break
+		}
+
+		args, err := ec.field_Query_deliveries_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Query.Deliveries(childComplexity, args["alert"].(*string), args["status"].(*notice.Status), args["first"].(*int), args["after"].(*string)), true
 	case "Query.documentChanges":
 		if e.ComplexityRoot.Query.DocumentChanges == nil {
 			break
@@ -4773,6 +4994,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Query.FeedbackTotals(childComplexity, args["days"].(*int)), true
+	case "Query.incidents":
+		if e.ComplexityRoot.Query.Incidents == nil {
+			break
+		}
+
+		args, err := ec.field_Query_incidents_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Query.Incidents(childComplexity, args["entities"].([]string), args["open"].(*bool), args["first"].(*int), args["after"].(*string), args["asOf"].(*time.Time), args["monitored"].(*bool)), true
 	case "Query.index":
 		if e.ComplexityRoot.Query.Index == nil {
 			break
@@ -4813,6 +5045,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Query.Methodology(childComplexity), true
+	case "Query.monitors":
+		if e.ComplexityRoot.Query.Monitors == nil {
+			break
+		}
+
+		args, err := ec.field_Query_monitors_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Query.Monitors(childComplexity, args["first"].(*int), args["after"].(*string), args["asOf"].(*time.Time)), true
 	case "Query.movers":
 		if e.ComplexityRoot.Query.Movers == nil {
 			break
@@ -5630,6 +5873,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Service.Endpoint(childComplexity), true
+	case "Service.incidents":
+		if e.ComplexityRoot.Service.Incidents == nil {
+			break
+		}
+
+		args, err := ec.field_Service_incidents_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Service.Incidents(childComplexity, args["first"].(*int)), true
 	case "Service.install":
 		if e.ComplexityRoot.Service.Install == nil {
 			break
@@ -7036,12 +7290,76 @@ type UsageCount {
   count: Int!
 }
 `, BuiltIn: false},
+	{Name: "../../schema/alert.graphqls", Input: `extend type Query {
+  "Each notice of the last 90 days for each of its targets, newest first."
+  deliveries(
+    "Only those of the alert with this name."
+    alert: String
+    "Only those in this state."
+    status: DeliveryStatus
+    "At most 500."
+    first: Int = 25
+    "The id of the last delivery of the page before."
+    after: ID
+  ): [Delivery!]! @scope(needs: ADMIN)
+}
+
+"One notice on its way to one target."
+type Delivery {
+  "Its id, which is also its cursor."
+  id: ID!
+  "The notice's id, which a webhook gets as ` + "`" + `webhook-id` + "`" + `."
+  noticeId: String!
+  "The alert's name."
+  alert: String!
+  "The kind of target. Its address is never shown."
+  target: DeliveryTarget!
+  "When the notice was made."
+  createdAt: Time!
+  "How far it has got."
+  status: DeliveryStatus!
+  "How often it was tried."
+  attempts: Int!
+  "When it was last tried."
+  lastAttemptAt: Time
+  "When it is tried again. Null unless an attempt has failed and another is to come."
+  nextAttemptAt: Time
+  "What the target last answered, or why the notice was given up."
+  outcome: String
+  "What the notice says: a sentence for each event."
+  summaries: [String!]!
+}
+
+"Where notices go."
+enum DeliveryTarget @goModel(model: "assay/internal/domain/notice.Target") {
+  "A webhook, signed as Standard Webhooks says."
+  WEBHOOK
+  "A Slack incoming webhook."
+  SLACK
+  "Prometheus Alertmanager."
+  ALERTMANAGER
+  "A service that shoutrrr sends to."
+  SHOUTRRR
+}
+
+"How far a delivery has got."
+enum DeliveryStatus @goModel(model: "assay/internal/domain/notice.Status") {
+  "It waits for its turn, or to be tried again."
+  PENDING
+  "The target accepted it."
+  DELIVERED
+  "The target did not accept it within a day, or answered that it is gone."
+  FAILED
+  "It was the oldest in a full outbox."
+  DROPPED
+}
+`, BuiltIn: false},
 	{Name: "../../schema/availability.graphqls", Input: `extend type Entity {
   "A service's checks over the last 30 days. Null for the scored kinds."
   availability: Availability
 }
 
-"A service's state by its last check."
+"A service's state by its last check. Of a monitor's locations, a strict majority decides."
 enum Health @goModel(model: "assay/internal/domain/entity.Health") {
   "The last check passed, and is recent."
   PASSING
@@ -7051,7 +7369,7 @@ enum Health @goModel(model: "assay/internal/domain/entity.Health") {
   STALE
   "It was never checked."
   UNCHECKED
-  "The last check could not be judged, for example because a bot wall answered. ` + "`" + `service.notChecked` + "`" + ` says why."
+  "The last check could not be judged, for example because a bot wall answered, and ` + "`" + `service.notChecked` + "`" + ` says why; or a monitor's locations are evenly divided."
   NO_VERDICT
 }
 
@@ -7139,7 +7457,7 @@ type Change {
   at: Time!
   "When it entered the feed."
   recordedAt: Time!
-  "Null for a rebalance."
+  "Null for a rebalance, and for a change of connectivity."
   entityId: ID
   "The entity as it is now. Null if it is no longer shown."
   entity: Entity
@@ -8451,6 +8769,113 @@ type ChangeGroupPoint {
   partial: Boolean!
   "The number of changes."
   count: Int!
+}
+`, BuiltIn: false},
+	{Name: "../../schema/incident.graphqls", Input: `extend type Query {
+  "The times when a service was down, newest first."
+  incidents(
+    "Only incidents of these entities, at most 500."
+    entities: [ID!]
+    "Only those that are open (true) or resolved (false)."
+    open: Boolean
+    "The size of the page, at most 500."
+    first: Int = 25
+    "The end cursor of the page before."
+    after: String
+    "The moment to answer for."
+    asOf: Time
+    "Only incidents of the operator's monitors (true), or of other services (false)."
+    monitored: Boolean
+  ): IncidentConnection! @scope(needs: ANYONE) @cost(weight: 4000)
+  "The services that the operator watches, by id."
+  monitors(
+    "At most 500."
+    first: Int = 25
+    "The id of the last monitor of the page before."
+    after: ID
+    "The moment to answer for."
+    asOf: Time
+  ): [Monitor!]! @scope(needs: ANYONE) @cost(weight: 4000)
+}
+
+extend type Entity {
+  "How the operator watches it. Null if it is not one of the monitors."
+  monitor: Monitor @goField(forceResolver: true) @cost(weight: 4000)
+}
+
+extend type Service {
+  "Its incidents, newest first."
+  incidents("At most 500." first: Int = 25): [Incident!]! @goField(forceResolver: true)
+}
+
+extend input EntityFilter {
+  "One of the operator's monitors (true), or not (false)."
+  monitored: Boolean
+}
+
+extend enum ChangeType {
+  "A service failed two checks in a row. It is dated from the first, and the detail is that check's reason code."
+  INCIDENT_OPENED
+  "A service with an open incident passed two checks in a row. It is dated from the first, and the detail is the incident's reason code."
+  INCIDENT_RESOLVED
+  "A worker can reach no host, so its monitors' checks count as missed. The subject is its location."
+  CONNECTIVITY_LOST
+  "That worker reaches hosts again."
+  CONNECTIVITY_RESTORED
+}
+
+"A page of incidents."
+type IncidentConnection {
+  "How many incidents match, on all pages."
+  totalCount: Int!
+  "The incidents on this page."
+  nodes: [Incident!]!
+  "Where the page lies."
+  pageInfo: PageInfo!
+}
+
+"A time when a service was down. Two failed checks in a row open it, and two passes resolve it. Of several locations, a strict majority decides."
+type Incident {
+  "Its id, which is also its cursor."
+  id: ID!
+  "The service."
+  entity: Entity!
+  "The first of the two failed checks."
+  start: Time!
+  "The first of the two passes. Null while it is open."
+  end: Time
+  "Seconds from its start to its end, or while it is open to the moment asked for."
+  durationSeconds: Int!
+  "Why the first check failed. Null if an imported check does not say."
+  reason: Explanation
+}
+
+"A service that the operator watches. Its request headers and the query of its URL are never shown."
+type Monitor {
+  "The service."
+  entity: Entity!
+  "Where it is checked. Of a URL that comes from the environment, only the host."
+  url: String!
+  "Seconds from one check to the next."
+  everySeconds: Int!
+  "How it is doing."
+  state: MonitorState!
+  "The last check from each location that has a recent one, by location."
+  lastChecks: [Probe!]! @listSize(assumedSize: 3)
+  "Its open incident, or else its last. Null if it has had none."
+  lastIncident: Incident
+}
+
+"How a monitor is doing. A check is recent for three of its intervals and a minute."
+enum MonitorState {
+  "Each location's last check passed, and no incident is open."
+  UP
+  "A location's last check failed, and no incident is open."
+  DEGRADED
+  "An incident is open."
+  DOWN
+  "It has no recent check with a verdict. ` + "`" + `service.notChecked` + "`" + ` may say why."
+  UNKNOWN
 }
 `, BuiltIn: false},
 	{Name: "../../schema/index.graphqls", Input: `extend type Query {
@@ -11321,6 +11746,34 @@ func (ec *executionContext) childFields_CorrectionReport(ctx context.Context, fi
 	return nil, fmt.Errorf("no field named %q was found under type CorrectionReport", field.Name)
 }
 
+func (ec *executionContext) childFields_Delivery(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_Delivery_id(ctx, field)
+	case "noticeId":
+		return ec.fieldContext_Delivery_noticeId(ctx, field)
+	case "alert":
+		return ec.fieldContext_Delivery_alert(ctx, field)
+	case "target":
+		return ec.fieldContext_Delivery_target(ctx, field)
+	case "createdAt":
+		return ec.fieldContext_Delivery_createdAt(ctx, field)
+	case "status":
+		return ec.fieldContext_Delivery_status(ctx, field)
+	case "attempts":
+		return ec.fieldContext_Delivery_attempts(ctx, field)
+	case "lastAttemptAt":
+		return ec.fieldContext_Delivery_lastAttemptAt(ctx, field)
+	case "nextAttemptAt":
+		return ec.fieldContext_Delivery_nextAttemptAt(ctx, field)
+	case "outcome":
+		return ec.fieldContext_Delivery_outcome(ctx, field)
+	case "summaries":
+		return ec.fieldContext_Delivery_summaries(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Delivery", field.Name)
+}
+
 func (ec *executionContext) childFields_Document(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "url":
@@ -11461,6 +11914,8 @@ func (ec *executionContext) childFields_Entity(ctx context.Context, field graphq
 		return ec.fieldContext_Entity_disclosure(ctx, field)
 	case "referral":
 		return ec.fieldContext_Entity_referral(ctx, field)
+	case "monitor":
+		return ec.fieldContext_Entity_monitor(ctx, field)
 	case "signInBasis":
 		return ec.fieldContext_Entity_signInBasis(ctx, field)
 	case "usdPerMillionTokens":
@@ -11769,6 +12224,36 @@ func (ec *executionContext) childFields_HeadToHead(ctx context.Context, field gr
 	return nil, fmt.Errorf("no field named %q was found under type HeadToHead", field.Name)
 }
 
+func (ec *executionContext) childFields_Incident(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_Incident_id(ctx, field)
+	case "entity":
+		return ec.fieldContext_Incident_entity(ctx, field)
+	case "start":
+		return ec.fieldContext_Incident_start(ctx, field)
+	case "end":
+		return ec.fieldContext_Incident_end(ctx, field)
+	case "durationSeconds":
+		return ec.fieldContext_Incident_durationSeconds(ctx, field)
+	case "reason":
+		return ec.fieldContext_Incident_reason(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Incident", field.Name)
+}
+
+func (ec *executionContext) childFields_IncidentConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "totalCount":
+		return ec.fieldContext_IncidentConnection_totalCount(ctx, field)
+	case "nodes":
+		return ec.fieldContext_IncidentConnection_nodes(ctx, field)
+	case "pageInfo":
+		return ec.fieldContext_IncidentConnection_pageInfo(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type IncidentConnection", field.Name)
+}
+
 func (ec *executionContext) childFields_Index(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "id":
@@ -12001,6 +12486,24 @@ func (ec *executionContext) childFields_ModelDetails(ctx context.Context, field 
 		return ec.fieldContext_ModelDetails_variants(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type ModelDetails", field.Name)
+}
+
+func (ec *executionContext) childFields_Monitor(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "entity":
+		return ec.fieldContext_Monitor_entity(ctx, field)
+	case "url":
+		return ec.fieldContext_Monitor_url(ctx, field)
+	case "everySeconds":
+		return ec.fieldContext_Monitor_everySeconds(ctx, field)
+	case "state":
+		return ec.fieldContext_Monitor_state(ctx, field)
+	case "lastChecks":
+		return ec.fieldContext_Monitor_lastChecks(ctx, field)
+	case "lastIncident":
+		return ec.fieldContext_Monitor_lastIncident(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Monitor", field.Name)
 }
 
 func (ec *executionContext) childFields_MonitorStatus(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -12607,6 +13110,8 @@ func (ec *executionContext) childFields_Service(ctx context.Context, field graph
 		return ec.fieldContext_Service_probes(ctx, field)
 	case "outages":
 		return ec.fieldContext_Service_outages(ctx, field)
+	case "incidents":
+		return ec.fieldContext_Service_incidents(ctx, field)
 	case "install":
 		return ec.fieldContext_Service_install(ctx, field)
 	case "packages":

@@ -7,6 +7,7 @@ import (
 	"assay/internal/domain/candidate"
 	"assay/internal/domain/entity"
 	"assay/internal/domain/fact"
+	"assay/internal/domain/notice"
 	"assay/internal/figures/market"
 	"assay/scoring"
 	"bytes"
@@ -168,6 +169,32 @@ type CorrectionReport struct {
 	Reason *string `json:"reason,omitempty"`
 }
 
+// One notice on its way to one target.
+type Delivery struct {
+	// Its id, which is also its cursor.
+	ID string `json:"id"`
+	// The notice's id, which a webhook gets as `webhook-id`.
+	NoticeID string `json:"noticeId"`
+	// The alert's name.
+	Alert string `json:"alert"`
+	// The kind of target. Its address is never shown.
+	Target notice.Target `json:"target"`
+	// When the notice was made.
+	CreatedAt time.Time `json:"createdAt"`
+	// How far it has got.
+	Status notice.Status `json:"status"`
+	// How often it was tried.
+	Attempts int `json:"attempts"`
+	// When it was last tried.
+	LastAttemptAt *time.Time `json:"lastAttemptAt,omitempty"`
+	// When it is tried again. Null unless an attempt has failed and another is to come.
+	NextAttemptAt *time.Time `json:"nextAttemptAt,omitempty"`
+	// What the target last answered, or why the notice was given up.
+	Outcome *string `json:"outcome,omitempty"`
+	// What the notice says: a sentence for each event.
+	Summaries []string `json:"summaries"`
+}
+
 // A page that is read daily. Its text is private.
 type Document struct {
 	// Its address.
@@ -230,6 +257,8 @@ type EntityFilter struct {
 	EvidenceTypes []fact.EvidenceType `json:"evidenceTypes,omitempty"`
 	// With one of these needs to sign in.
 	SignIn []SignInNeed `json:"signIn,omitempty"`
+	// One of the operator's monitors (true), or not (false).
+	Monitored *bool `json:"monitored,omitempty"`
 	// A model's blended price, in US dollars per million tokens, as `Entity.usdPerMillionTokens` gives it.
 	UsdPerMillionTokens *Range `json:"usdPerMillionTokens,omitempty"`
 	// Reviewed listings that are, or are not, under review.
@@ -364,6 +393,32 @@ type HeadToHead struct {
 	Ties int `json:"ties"`
 }
 
+// A time when a service was down. Two failed checks in a row open it, and two passes resolve it. Of several locations, a strict majority decides.
+type Incident struct {
+	// Its id, which is also its cursor.
+	ID string `json:"id"`
+	// The service.
+	Entity *Entity `json:"entity"`
+	// The first of the two failed checks.
+	Start time.Time `json:"start"`
+	// The first of the two passes. Null while it is open.
+	End *time.Time `json:"end,omitempty"`
+	// Seconds from its start to its end, or while it is open to the moment asked for.
+	DurationSeconds int `json:"durationSeconds"`
+	// Why the first check failed. Null if an imported check does not say.
+	Reason *Explanation `json:"reason,omitempty"`
+}
+
+// A page of incidents.
+type IncidentConnection struct {
+	// How many incidents match, on all pages.
+	TotalCount int `json:"totalCount"`
+	// The incidents on this page.
+	Nodes []Incident `json:"nodes"`
+	// Where the page lies.
+	PageInfo *PageInfo `json:"pageInfo"`
+}
+
 // Who is eligible for an index.
 type IndexRule struct {
 	// The index.
@@ -420,6 +475,22 @@ type Methodology struct {
 	AdmissionAxes []AdmissionAxis `json:"admissionAxes"`
 	// The credit due to each leaderboard.
 	Attributions []fact.Attribution `json:"attributions"`
+}
+
+// A service that the operator watches. Its request headers and the query of its URL are never shown.
+type Monitor struct {
+	// The service.
+	Entity *Entity `json:"entity"`
+	// Where it is checked. Of a URL that comes from the environment, only the host.
+	URL string `json:"url"`
+	// Seconds from one check to the next.
+	EverySeconds int `json:"everySeconds"`
+	// How it is doing.
+	State MonitorState `json:"state"`
+	// The last check from each location that has a recent one, by location.
+	LastChecks []Probe `json:"lastChecks"`
+	// Its open incident, or else its last. Null if it has had none.
+	LastIncident *Incident `json:"lastIncident,omitempty"`
 }
 
 // How the monitor itself is doing.
@@ -1462,6 +1533,70 @@ func (e *Measurement) UnmarshalJSON(b []byte) error {
 }
 
 func (e Measurement) MarshalJSON() ([]byte, error) {
+	var buf bytes.Buffer
+	e.MarshalGQL(&buf)
+	return buf.Bytes(), nil
+}
+
+// How a monitor is doing. A check is recent for three of its intervals and a minute.
+type MonitorState string
+
+const (
+	// Each location's last check passed, and no incident is open.
+	MonitorStateUp MonitorState = "UP"
+	// A location's last check failed, and no incident is open.
+	MonitorStateDegraded MonitorState = "DEGRADED"
+	// An incident is open.
+	MonitorStateDown MonitorState = "DOWN"
+	// It has no recent check with a verdict. `service.notChecked` may say why.
+	MonitorStateUnknown MonitorState = "UNKNOWN"
+)
+
+var AllMonitorState = []MonitorState{
+	MonitorStateUp,
+	MonitorStateDegraded,
+	MonitorStateDown,
+	MonitorStateUnknown,
+}
+
+func (e MonitorState) IsValid() bool {
+	switch e {
+	case MonitorStateUp, MonitorStateDegraded, MonitorStateDown, MonitorStateUnknown:
+		return true
+	}
+	return false
+}
+
+func (e MonitorState) String() string {
+	return string(e)
+}
+
+func (e *MonitorState) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = MonitorState(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid MonitorState", str)
+	}
+	return nil
+}
+
+func (e MonitorState) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+func (e *MonitorState) UnmarshalJSON(b []byte) error {
+	s, err := strconv.Unquote(string(b))
+	if err != nil {
+		return err
+	}
+	return e.UnmarshalGQL(s)
+}
+
+func (e MonitorState) MarshalJSON() ([]byte, error) {
 	var buf bytes.Buffer
 	e.MarshalGQL(&buf)
 	return buf.Bytes(), nil

@@ -178,7 +178,7 @@ func TestNoticesReachEachTargetOnceAndInOrder(t *testing.T) {
 
 	w.hookStatus.Store(http.StatusGone)
 	for _, cutOff := range []bool{true, true, false} {
-		w.clock.Advance(time.Second)
+		w.clock.Advance(refresh.Heartbeat)
 		require.NoError(t, w.Store.Journal.LogConnectivity(t.Context(), "eu", w.clock.Now(), cutOff))
 		w.refresh()
 		require.NoError(t, w.running.step(t.Context()))
