@@ -50,7 +50,18 @@ SELECT entity_hash, entity, at,
 FROM corrections_in_force WHERE fact = 'tools' AND NOT retracted
 COMMENT 'Listings of tools, corrected';
 
-CREATE VIEW IF NOT EXISTS tools DEFINER = CURRENT_USER SQL SECURITY DEFINER AS
+CREATE VIEW IF NOT EXISTS tools (
+    entity String COMMENT 'Id of the server',
+    name String COMMENT 'Name of the tool',
+    digest String COMMENT 'SHA-256 of the definition, in hexadecimal',
+    description Nullable(String) COMMENT 'What its publisher says that it does',
+    input_schema Nullable(String) COMMENT 'JSON Schema of its arguments',
+    output_schema Nullable(String) COMMENT 'JSON Schema of its result',
+    read_only_hint Nullable(Bool) COMMENT 'Whether it claims to change nothing; NULL if it does not say',
+    definition String COMMENT 'The whole tool without _meta, in the form of RFC 8785',
+    listed_at DateTime64(3, 'UTC') COMMENT 'When the listing was made',
+    listing_digest String COMMENT 'Digest of the instructions and all the tools of that listing'
+) DEFINER = CURRENT_USER SQL SECURITY DEFINER AS
 SELECT t.entity AS entity, t.name AS name, t.tool_digest AS digest, nullIf(d.description, '') AS description,
     nullIf(JSONExtractRaw(d.definition, 'inputSchema'), '') AS input_schema,
     nullIf(JSONExtractRaw(d.definition, 'outputSchema'), '') AS output_schema,
@@ -68,7 +79,14 @@ INNER JOIN (
 COMMENT 'The tools that each MCP server last listed';
 
 -- A name that a server lists twice is paired by its place among those of that name.
-CREATE VIEW IF NOT EXISTS tool_changes DEFINER = CURRENT_USER SQL SECURITY DEFINER AS
+CREATE VIEW IF NOT EXISTS tool_changes (
+    entity String COMMENT 'Id of the server',
+    at DateTime64(3, 'UTC') COMMENT 'When the new definition was first listed',
+    tool Nullable(String) COMMENT 'Name of the tool; NULL for the instructions',
+    kinds Array(String) COMMENT 'What changed, as the API spells it',
+    before Nullable(String) COMMENT 'The old definition or instructions; NULL if there were none',
+    after Nullable(String) COMMENT 'The new definition or instructions; NULL if there are none'
+) DEFINER = CURRENT_USER SQL SECURITY DEFINER AS
 WITH
     steps AS (
         SELECT entity, at, instructions, arrayZip(names, digests) AS listed, row_number() OVER history AS place,
