@@ -102,3 +102,9 @@ func (d *Directory) checksOf(e *entity.Entity) *checks {
 }
 
 func isPassing(e *entity.Entity) bool { return e.Shown() && e.Window.Health == entity.Passing }
+
+// checkedAt tells whether a service's checks are those of a record's endpoint. They are not for an earlier version's,
+// or if the operator has the service checked at an address of their own, of which nothing must be passed on.
+func checkedAt(e *entity.Entity, endpoint string) bool {
+	return e.Shown() && (e.Service.Endpoint == endpoint || fact.SameURL(e.Service.Endpoint, endpoint))
+}

@@ -35,7 +35,7 @@ func (d *Directory) Resources(ctx context.Context, snap *snapshot.Snapshot, q Re
 	var page ResourcePage
 	var keys []fact.RecordKey
 	for _, e := range q.Among {
-		if listed := e.Service.Listed; listed == nil || !*listed || q.Passing && !isPassing(e) {
+		if listed := e.Service.Listed; listed == nil || !*listed || q.Passing && (!isPassing(e) || !checkedAt(e, e.ID.Name())) {
 			continue
 		}
 		for _, r := range ofFirstList(x.records[e.ID], e.Sources) {
@@ -114,7 +114,9 @@ func (d *Directory) item(e *entity.Entity, record fact.Record) string {
 	if metadata == nil {
 		metadata = map[string]any{}
 	}
-	metadata["assay"] = d.checksOf(e)
+	if checkedAt(e, e.ID.Name()) {
+		metadata["assay"] = d.checksOf(e)
+	}
 	item["metadata"] = metadata
 	text, _ := json.Marshal(item) // it was read as JSON
 	return string(text)

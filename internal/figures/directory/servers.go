@@ -130,9 +130,7 @@ func (q ServerQuery) versionsOf(x *index, e *entity.Entity, listings []fact.List
 		if e.Status == fact.Deleted || e.Status == fact.Deprecated && v.latest {
 			v.listing.Status = e.Status
 		}
-		// Only the latest version's endpoint is checked, so an earlier one passes only if it has the same.
-		unchecked := q.Passing && l.Details.Server.Endpoint != e.Service.Endpoint && !v.latest
-		if unchecked || v.listing.Status == fact.Deleted && !q.IncludeDeleted || q.Version == Latest && !v.latest {
+		if q.Passing && !checkedAt(e, l.Details.Server.Endpoint) || v.listing.Status == fact.Deleted && !q.IncludeDeleted || q.Version == Latest && !v.latest {
 			continue
 		}
 		if slices.ContainsFunc(x.records[e.ID], func(r fact.Record) bool { return r.RecordID == l.RecordID && q.admitsRecord(x, e, r) }) {
@@ -195,7 +193,7 @@ func (d *Directory) serverRecord(v version, body string) string {
 		meta.UpdatedAt = updatedAt
 	}
 	record.Meta.Checks = nil
-	if v.server.Shown() && (v.latest || l.Details.Server.Endpoint == v.server.Service.Endpoint) {
+	if checkedAt(v.server, l.Details.Server.Endpoint) {
 		record.Meta.Checks = d.checksOf(v.server)
 	}
 	text, _ := json.Marshal(record) // it was read as JSON

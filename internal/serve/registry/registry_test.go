@@ -49,6 +49,7 @@ func (s site) testServers(t *testing.T) {
 		withoutChecks(t, s.get(t, all+ofTides+"/1.0%2Ba%2Fb")))
 	require.Contains(t, s.get(t, passing+ofTides+"/latest"), `"isLatest":true},"dev.assay/checks":{"id":"mcp:com.tides/mcp","health":"PASSING"`)
 	require.NotContains(t, s.get(t, all+ofTides+"/0.9"), "dev.assay/checks", "its endpoint is not the one that is checked")
+	require.NotContains(t, s.get(t, all+"/io.github.a%2FNotes/versions/latest"), "dev.assay/checks", "the operator's own copy is the one that is checked")
 	require.JSONEq(t, `{"servers":[],"metadata":{"count":0}}`, s.get(t, passing+"?search=note"))
 }
 

@@ -89,10 +89,11 @@ func newWorld(t *testing.T) site {
 	storetest.Insert(t, api.Store, facts.Listings,
 		fact.Listing{Entity: "mcp:io.github.b/barred", At: now, Source: fact.SourceImport, Status: fact.Deleted},
 		fact.Listing{Entity: "mcp:com.own/billing", At: now, Source: fact.SourceImport, Tags: []string{"purpose:weather"}},
+		fact.Listing{Entity: "mcp:io.github.a/Notes", At: now, Source: fact.SourceImport, URL: "https://notes.own.example/mcp"},
 		fact.Listing{Entity: "x402:https://own.example/", At: now, Source: fact.SourceImport})
 	probe := func(id fact.ID, passed bool) fact.Probe { return fact.Probe{Entity: id, At: now, Passed: passed} }
 	apitest.Add(t, api, facts.Probes, probe("mcp:"+tides, true), probe("mcp:io.github.b/notebook", false), probe("mcp:com.own/billing", true),
-		probe("x402:"+forecast, true), probe("x402:https://own.example/", true))
+		probe("mcp:io.github.a/Notes", true), probe("x402:"+forecast, true), probe("x402:https://own.example/", true))
 	return serve(t, api, config.Access{})
 }
 
