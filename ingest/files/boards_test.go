@@ -23,7 +23,8 @@ func TestBoardsAndLinksAreImported(t *testing.T) {
 		found := map[string]float64{}
 		for _, result := range results {
 			if result.Benchmark == benchmark {
-				found[result.At.Format(time.DateOnly)] = result.Score
+				date := result.At.Format(time.DateOnly)
+				found[date] = max(found[date], result.Score)
 			}
 		}
 		return found
@@ -55,11 +56,12 @@ func TestBoardsAndLinksAreImported(t *testing.T) {
 	})
 
 	t.Run("a release of LiveBench replaces the one before", func(t *testing.T) {
-		const table = "model,spatial\nowl-1,40\n"
+		const table = "model,spatial\nowl-1,40\nlate,30\n"
 		for _, name := range []string{"table_2025_12_23.csv", "table_2026_01_08.csv"} {
 			_, err := importNamed("livebench", name, table)
 			require.NoError(t, err)
 		}
+		importText(t, st, "model-aliases", "late: acme/owl-1", Options{})
 		require.Empty(t, scores(t, "live_bench_2025_12_23"))
 		require.Equal(t, map[string]float64{"2026-06-17": 40}, scores(t, "live_bench_2026_01_08"))
 		_, err := importNamed("livebench", "table_2025_12_23.csv", table)

@@ -86,7 +86,7 @@ func TestLiveBenchIsTheMeanOfItsCategories(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, []fact.BoardRow{{Source: "livebench", Benchmark: "live_bench_2027_01_01", Model: "a", At: readAt, Score: 45}}, board.Rows)
 
-	board, err = DecodeLiveBench("saved/table_2024_11_25 (1).csv", []byte("Scores\r\nModel;zebra_puzzle;spatial;typos\r\na;10,5;19,5;75\r\n"), nil, readAt)
+	board, err = DecodeLiveBench("saved/table_2024_11_25 (1).csv", []byte("Scores\r\nzebra_puzzle;spatial;typos;Model\r\n10,5;19,5;75;a\r\n"), nil, readAt)
 	require.NoError(t, err)
 	require.Equal(t, []fact.BoardRow{{Source: "livebench", Benchmark: "live_bench", Model: "a", At: readAt, Score: 45}}, board.Rows)
 

@@ -25,7 +25,7 @@ const (
 
 var (
 	liveBenchTable     = regexp.MustCompile(`(?i)table_(20\d\d_\d\d_\d\d)`)
-	liveBenchSeparator = regexp.MustCompile(`(?i)\bmodel[" ]*([,;\t|])`)
+	liveBenchSeparator = regexp.MustCompile(`(?i)\bmodel[" ]*([,;\t|])|([,;\t|])[" ]*model\b`)
 )
 
 // liveBenchCategories has the tasks of all releases up to 2026-01-08, for a table that comes without its own file of categories.
@@ -115,7 +115,8 @@ func liveBenchRows(table []byte) ([][]string, *cell.Numbers, error) {
 	if heading == nil {
 		return nil, nil, errNoModel
 	}
-	rows, err := readCSV(table, heading[1][0])
+	separator := slices.Concat(heading[1], heading[2])[0]
+	rows, err := readCSV(table, separator)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -123,7 +124,7 @@ func liveBenchRows(table []byte) ([][]string, *cell.Numbers, error) {
 	if header < 0 {
 		return nil, nil, errNoModel
 	}
-	numbers := &cell.Numbers{Separator: heading[1][0]}
+	numbers := &cell.Numbers{Separator: separator}
 	for _, text := range slices.Concat(rows[header+1:]...) {
 		if text = strings.TrimSpace(text); numberLike.MatchString(text) {
 			numbers.Observe(text)
@@ -185,6 +186,13 @@ func meanOfMeans(row []string, groups [][]int, numbers *cell.Numbers) (*float64,
 	return mean, nil
 }
 
+func liveBenchRelease(benchmark string) string {
+	if benchmark == liveBench {
+		return liveBenchOfEpoch
+	}
+	return strings.TrimPrefix(benchmark, liveBench+"_")
+}
+
 // Supersede has a release of LiveBench replace the earlier ones, with which it shares most of its questions. It refuses an older one.
 func (l Library) Supersede(ctx context.Context, board *Board) error {
 	if board.source != fact.BoardLiveBench {
@@ -194,19 +202,28 @@ func (l Library) Supersede(ctx context.Context, board *Board) error {
 	if err != nil {
 		return err
 	}
-	release := func(benchmark string) string {
-		if benchmark == liveBench {
-			return liveBenchOfEpoch
-		}
-		return strings.TrimPrefix(benchmark, liveBench+"_")
-	}
-	own := release(board.Rows[0].Benchmark)
+	own := liveBenchRelease(board.Rows[0].Benchmark)
 	for _, benchmark := range stored {
-		if other := release(benchmark); other > own {
+		if other := liveBenchRelease(benchmark); other > own {
 			return fact.Refuse("LiveBench's release %s is stored, and has replaced %s", other, own)
 		} else if other < own {
 			board.restated = append(board.restated, benchmark)
 		}
 	}
 	return nil
+}
+
+// withoutReplacedReleases keeps a name that is matched late from bringing back an earlier release's results.
+func (l Library) withoutReplacedReleases(ctx context.Context, rows []fact.BoardRow) ([]fact.BoardRow, error) {
+	if !slices.ContainsFunc(rows, func(row fact.BoardRow) bool { return row.Source == fact.BoardLiveBench }) {
+		return rows, nil
+	}
+	stored, err := l.Store.Catalog.BoardBenchmarks(ctx, fact.BoardLiveBench)
+	newest := ""
+	for _, benchmark := range stored {
+		newest = max(newest, liveBenchRelease(benchmark))
+	}
+	return slices.DeleteFunc(rows, func(row fact.BoardRow) bool {
+		return row.Source == fact.BoardLiveBench && liveBenchRelease(row.Benchmark) < newest
+	}), err
 }

@@ -90,9 +90,13 @@ func (l Library) affectedRows(ctx context.Context, m matching, fresh []fact.Boar
 		}
 	}
 	rows, err := l.Store.Catalog.BoardRows(ctx, names)
+	if err != nil {
+		return nil, nil, err
+	}
 	rows = slices.DeleteFunc(rows, func(row fact.BoardRow) bool {
 		return !benchmarks[row.Benchmark] && !m.moved[m.before[row.Model]] && !m.moved[m.after[row.Model]]
 	})
+	rows, err = l.withoutReplacedReleases(ctx, rows)
 	return rows, slices.Collect(maps.Keys(entities)), err
 }
 
