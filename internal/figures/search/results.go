@@ -61,29 +61,32 @@ func (r *Results) First(n int) []*entity.Entity {
 
 // leaders are the best matches, with only so many of one publisher, whose thousand alike listings would leave no room for another's.
 func (r *Results) leaders() []match {
-	docs := r.query.docs
+	publisherOf := func(m match) uint32 { return r.query.docs[m.place].publisher }
 	best := make([]match, 0, leading+1)
-	toBeat := map[uint32]float32{} // for the publishers that have had all their places
+	places := map[uint32]int{}
+	toBeat := map[uint32]float32{} // for the publishers that have had more than their places
 	for _, m := range r.matches {
-		publisher := docs[m.place].publisher
-		if len(best) == leading && m.score <= best[leading-1].score || m.score <= toBeat[publisher] {
+		if len(best) == leading && m.score <= best[leading-1].score {
+			continue
+		}
+		publisher := publisherOf(m)
+		if m.score <= toBeat[publisher] {
 			continue
 		}
 		at, _ := slices.BinarySearchFunc(best, m, better)
 		best = slices.Insert(best, at, m)
-		own := 0
-		for i := 0; i < len(best); i++ {
-			if docs[best[i].place].publisher != publisher {
-				continue
+		places[publisher]++
+		last := len(best) - 1
+		if places[publisher] > leadingPerPublisher {
+			for publisherOf(best[last]) != publisher {
+				last--
 			}
-			own++
-			if own == leadingPerPublisher {
-				toBeat[publisher] = best[i].score
-			} else if own > leadingPerPublisher {
-				best = slices.Delete(best, i, i+1)
-			}
+			toBeat[publisher] = best[last].score
+		} else if len(best) <= leading {
+			continue
 		}
-		best = best[:min(len(best), leading)]
+		places[publisherOf(best[last])]--
+		best = slices.Delete(best, last, last+1)
 	}
 	return best
 }

@@ -64,18 +64,21 @@ func (q *query) matches(kind fact.Kind, admits func(*entity.Entity) bool) []matc
 		q.scoreTools(p, room.tools, room.entities)
 	}
 	var best float32
-	wanted := kindNumber(kind)
+	wanted, scored := kindNumber(kind), 0
 	for place := range room.entities {
 		t, d := &room.entities[place], &q.docs[place]
 		t.sum *= d.prior
 		if wanted != 0 && d.kind != wanted {
 			t.sum = 0
 		}
+		if t.sum > 0 {
+			scored++
+		}
 		if t.sum > best && (admits == nil || admits(q.entities[place])) {
 			best = t.sum
 		}
 	}
-	var found []match
+	found := make([]match, 0, scored)
 	for place := 0; place < len(room.entities) && best > 0; place++ {
 		if score := room.entities[place].sum; score >= best*leastShare && (admits == nil || admits(q.entities[place])) {
 			found = append(found, match{int32(place), score})
