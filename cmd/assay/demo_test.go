@@ -55,6 +55,10 @@ func TestTheDemo(t *testing.T) {
 	login := printedLogin(p, "--demo")
 	s.await(t, `{report(week: "latest") {revision}}`, `{"report":{"revision":1}}`)
 	t.Run("documented GraphQL", func(t *testing.T) { documentedQueriesAnswer(t, s) })
+	t.Run("a monitor with an incident", func(t *testing.T) {
+		s.await(t, `{incidents(monitored: true, first: 1) {nodes {entity {id monitor {everySeconds}}}}}`,
+			`{"incidents":{"nodes":[{"entity":{"id":"mcp:example.simulated/billing","monitor":{"everySeconds":5}}}]}}`)
+	})
 	t.Run("released routes", func(t *testing.T) { releasedRoutesAnswer(t, s) })
 	t.Run("links", func(t *testing.T) { followLinks(t, s) })
 	t.Run("browser", func(t *testing.T) { browse(t, s) })

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"syscall"
+	"time"
 
 	"assay/graph"
 	"assay/ingest/probe/monitors"
@@ -46,9 +47,13 @@ func (in *installation) watchers(listener net.Listener, measured *metrics.Metric
 	}
 	measured.More = slices.Concat(measured.More, runner.Metrics.Collectors(), alerts.Metrics.Collectors())
 	in.describeWatching(in.config)
+	pause := 5 * time.Second
+	if len(in.config.Monitors)+len(in.config.Alerts) > 0 {
+		pause = time.Second // someone may be waiting for a notice
+	}
 	return []worker{
 		func(ctx context.Context) error { runner.Run(ctx); return nil },
-		func(ctx context.Context) error { tracker.Run(ctx, in.redis, in.log); return nil },
+		func(ctx context.Context) error { tracker.Run(ctx, in.redis, pause, in.log); return nil },
 		func(ctx context.Context) error { alerts.Run(ctx); return nil },
 	}
 }

@@ -3,6 +3,7 @@ package monitors
 import (
 	"cmp"
 	"context"
+	"errors"
 	"net/http"
 	"time"
 
@@ -11,6 +12,7 @@ import (
 	"assay/internal/config"
 	"assay/internal/domain/fact"
 	"assay/internal/domain/service"
+	"assay/internal/platform/lease"
 	"assay/internal/platform/outbound"
 )
 
@@ -93,17 +95,30 @@ func (m *monitor) asOwn(result probe.Result) probe.Result {
 	return result
 }
 
-func (m *monitor) record(ctx context.Context, result probe.Result) error {
+// store hands a check to the recorder. All locations find a change of terms at about the same time,
+// so they take turns, and each first reads whether another has stored it.
+func (m *monitor) store(ctx context.Context, result probe.Result) error {
 	id := m.settings.ID
-	if m.known.Terms != nil && m.known.HasNewTerms(result) { // another location may have stored the change already
+	if m.known.Terms == nil || !m.known.HasNewTerms(result) {
+		return m.recorder.Add(id, &m.known, result)
+	}
+	err := lease.Hold(ctx, m.Env.Redis, "terms:"+string(id), leaseLength, func(ctx context.Context) error {
 		stored, err := findings.Load(ctx, m.Env, []fact.ID{id}, result.At.Add(fact.MaxLead))
 		if err != nil {
 			return err
 		}
 		m.known.Terms = cmp.Or(stored[id].Terms, m.known.Terms)
-		defer m.urgent.Raise()
+		return errors.Join(m.recorder.Add(id, &m.known, result), m.recorder.Flush())
+	})
+	if !errors.Is(err, lease.ErrHeld) {
+		return err
 	}
-	if err := m.recorder.Add(id, &m.known, result); err != nil {
+	result.Challenge.Version, result.Challenge.Offers = m.known.Terms.Version, m.known.Terms.Offers // the next check looks again
+	return m.recorder.Add(id, &m.known, result)
+}
+
+func (m *monitor) record(ctx context.Context, result probe.Result) error {
+	if err := m.store(ctx, result); err != nil {
 		return err
 	}
 	if result.NoVerdict {

@@ -8,8 +8,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/jonboulle/clockwork"
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/sync/errgroup"
 
 	"assay/ingest/probe"
 	"assay/ingest/probe/findings"
@@ -55,15 +57,23 @@ func TestMonitors(t *testing.T) {
 		url := serve(t, func(w http.ResponseWriter, _ *http.Request) { simservices.Challenge(w, price.Load().(string)) })
 		own := config.OwnMonitor{ID: fact.ID("x402:" + url + "/"), Address: config.Address{URL: url}}
 		here, there := s.newMonitor(env.Config, own, findings.Known{}), s.newMonitor(env.Config, own, findings.Known{})
-		for _, amount := range []string{"10000", "990000"} {
-			price.Store(amount)
-			check(t, here)
-			check(t, there)
+		there.prober = probe.New(env.Config, clockwork.NewFakeClockAt(clock.Now().Add(time.Minute))) // so that their facts have different keys
+		price.Store("10000")
+		check(t, here)
+		there.known = here.known
+		price.Store("990000")
+		clock.Advance(time.Second)
+		for range 2 {
+			var together errgroup.Group
+			together.Go(func() error { return here.checkOnce(t.Context()) })
+			together.Go(func() error { return there.checkOnce(t.Context()) })
+			require.NoError(t, together.Wait())
+			require.NoError(t, s.recorder.Flush())
 		}
-		history, err := env.Store.Facts.TermsHistory(t.Context(), []fact.ID{own.ID}, clock.Now(), 10)
+		history, err := env.Store.Facts.TermsHistory(t.Context(), []fact.ID{own.ID}, clock.Now().Add(time.Hour), 10)
 		require.NoError(t, err)
+		require.Len(t, history[own.ID], 2)
 		require.Equal(t, []fact.TermsChange{fact.PriceChanged}, history[own.ID][0].Changes)
-		require.Empty(t, history[own.ID][1].Changes)
 	})
 
 	t.Run("an opted-out host is not dialled", func(t *testing.T) {

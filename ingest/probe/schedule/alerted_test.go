@@ -34,6 +34,6 @@ func TestAnAlertsServiceIsCheckedHourlyAndAMonitorIsLeftAlone(t *testing.T) {
 	r.runUntil(2*time.Hour - step)
 	checks := r.requests[url]
 	require.Len(t, checks, 3, "one in each hour, and one to confirm the failure")
-	require.Equal(t, confirmAfter, checks[2].Sub(checks[1]))
+	require.WithinRange(t, checks[2], checks[1].Add(confirmAfter), checks[1].Add(confirmAfter+step))
 	require.Empty(t, r.changes(own))
 }

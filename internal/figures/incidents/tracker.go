@@ -24,7 +24,6 @@ import (
 
 const (
 	leaseLength     = 8 * time.Second
-	pollEvery       = time.Second
 	checkpointEvery = time.Minute
 	// Services are computed together if their new checks begin within batchSpan, so that none is read much further back than it needs.
 	servicesPerBatch, batchSpan = 1000, time.Hour
@@ -39,11 +38,12 @@ type Tracker struct {
 	Woken, Changed wait.Signal
 
 	watermark, saved time.Time
+	unsaved          bool // it has read probes since the checkpoint
 }
 
-// Run tracks whenever this process can get the lease, until ctx ends.
-func (t *Tracker) Run(ctx context.Context, client *redis.Client, log zerolog.Logger) {
-	lease.Repeat(ctx, client, lease.Job{Name: "incidents", Length: leaseLength, Every: pollEvery, Woken: t.Woken, Step: t.Advance}, log)
+// Run tracks whenever this process can get the lease, until ctx ends. The pause is how long another process's probes can wait.
+func (t *Tracker) Run(ctx context.Context, client *redis.Client, pause time.Duration, log zerolog.Logger) {
+	lease.Repeat(ctx, client, lease.Job{Name: "incidents", Length: leaseLength, Every: pause, Woken: t.Woken, Step: t.Advance}, log)
 }
 
 // Advance takes in every probe that is stored.
@@ -66,11 +66,12 @@ func (t *Tracker) Advance(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	if len(arrived) > 0 && mark.Sub(t.saved) >= checkpointEvery {
+	t.unsaved = t.unsaved || len(arrived) > 0
+	if t.unsaved && mark.Sub(t.saved) >= checkpointEvery {
 		if err := t.Store.Journal.SaveIncidentCheckpoint(ctx, mark); err != nil {
 			return err
 		}
-		t.saved = mark
+		t.saved, t.unsaved = mark, false
 	}
 	t.watermark = mark
 	return nil

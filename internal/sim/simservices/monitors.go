@@ -3,6 +3,7 @@ package simservices
 import (
 	"context"
 	"net/http"
+	"sync"
 	"time"
 
 	"assay/internal/config"
@@ -14,8 +15,9 @@ const outageCycle, outageLength = 10 * time.Minute, 30 * time.Second
 // openMonitored starts the servers that the demo's operator watches.
 func (w *World) openMonitored(ctx context.Context) error {
 	working := MCPServer("create_invoice", "list_invoices")
+	firstAsked := sync.OnceValue(w.clock.Now) // a slow start would otherwise use up the first outage
 	billing, err := w.serve(ctx, http.HandlerFunc(func(reply http.ResponseWriter, request *http.Request) {
-		if w.clock.Since(w.began)%outageCycle < outageLength {
+		if w.clock.Since(firstAsked())%outageCycle < outageLength {
 			reply.WriteHeader(http.StatusServiceUnavailable)
 			return
 		}
