@@ -54,6 +54,7 @@ func TestTheDemo(t *testing.T) {
 	s := p.serve("demo")
 	login := printedLogin(p, "--demo")
 	s.await(t, `{report(week: "latest") {revision}}`, `{"report":{"revision":1}}`)
+	s.await(t, `{entity(id: "mcp:example.simulated/open") {service {packages {registryType}}}}`, `{"entity":{"service":{"packages":[{"registryType":"oci"}]}}}`)
 	t.Run("documented GraphQL", func(t *testing.T) { documentedQueriesAnswer(t, s) })
 	t.Run("a monitor with an incident", func(t *testing.T) {
 		s.await(t, `{incidents(monitored: true, first: 1) {nodes {entity {id monitor {everySeconds}}}}}`,

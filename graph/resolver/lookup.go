@@ -9,8 +9,12 @@ import (
 	"assay/graph/model"
 	"assay/internal/domain/entity"
 	"assay/internal/domain/fact"
+	"assay/internal/figures/derive"
 	"assay/internal/figures/lookup"
 )
+
+// namesPerEntity is how many comparisons of names are charged as one entity computed.
+const namesPerEntity = 50
 
 func (r queryResolver) Verify(ctx context.Context, url string, offer *model.OfferInput, maxAge *int, toolsDigest *string) (*model.Verification, error) {
 	question, err := questionOf(offer, maxAge)
@@ -72,7 +76,8 @@ func (r queryResolver) Resolve(ctx context.Context, inputs []string) ([]model.Re
 			unknown = append(unknown, inputs[i])
 		}
 	}
-	near := lookup.NearMisses(snap, unknown)
+	near, compared := lookup.NearMisses(snap, unknown)
+	derive.CountEntities(ctx, compared/namesPerEntity)
 	for i, input := range inputs {
 		if candidates, missed := near[input]; missed {
 			resolutions[i].Candidates = model.Texts(idsOf(candidates))

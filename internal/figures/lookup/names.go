@@ -126,7 +126,8 @@ type nearMiss struct {
 }
 
 // NearMisses gives, for each of the first MaxNearInputs names, the entities with a name like it, the most alike first.
-func NearMisses(snap *snapshot.Snapshot, inputs []string) map[string][]*entity.Entity {
+// It also tells how many names it compared, so that the caller can be charged for that.
+func NearMisses(snap *snapshot.Snapshot, inputs []string) (candidates map[string][]*entity.Entity, compared int) {
 	wanted := map[string]string{}
 	for _, input := range inputs {
 		name := input
@@ -138,25 +139,26 @@ func NearMisses(snap *snapshot.Snapshot, inputs []string) map[string][]*entity.E
 		}
 	}
 	if len(wanted) == 0 {
-		return nil
+		return nil, 0
 	}
 	misses := map[string][]nearMiss{}
 	for e := range snap.All() {
 		names := comparedNames(e)
+		compared += len(names) * len(wanted)
 		for input, name := range wanted {
 			if d, near := leastDistance(name, names); near {
 				misses[input] = append(misses[input], nearMiss{e, d})
 			}
 		}
 	}
-	candidates := map[string][]*entity.Entity{}
+	candidates = map[string][]*entity.Entity{}
 	for input, near := range misses {
 		slices.SortStableFunc(near, func(a, b nearMiss) int { return cmp.Compare(a.distance, b.distance) })
 		for _, miss := range near[:min(len(near), MaxCandidates)] {
 			candidates[input] = append(candidates[input], miss.entity)
 		}
 	}
-	return candidates
+	return candidates, compared
 }
 
 // comparedNames are spelled, with a space at each end. An x402 service's id is an address, and no name.

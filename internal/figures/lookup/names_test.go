@@ -46,6 +46,7 @@ func TestModelsPackagesAndNearMisses(t *testing.T) {
 		"tidebse":         "mcp:com.tidebase/mcp", "npm:harbor": "mcp:com.tidebase/mcp npm:harbour",
 		"walrus": "", "https://harbour/": "", "-": "",
 	} {
-		require.Equal(t, want, strings.Join(ids(NearMisses(snap, []string{input})[input]), " "), input)
+		near, _ := NearMisses(snap, []string{input})
+		require.Equal(t, want, strings.Join(ids(near[input]), " "), input)
 	}
 }

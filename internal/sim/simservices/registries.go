@@ -16,6 +16,7 @@ import (
 // Server is one version of an MCP server.
 type Server struct {
 	Name, Version, Description, Endpoint string
+	Image                                string // of a container that needs a token
 
 	Status                 fact.Status
 	Latest                 bool
@@ -31,6 +32,12 @@ func (s Server) MarshalJSON() ([]byte, error) {
 	server := object{"name": s.Name, "version": s.Version, "description": s.Description}
 	if s.Endpoint != "" {
 		server["remotes"] = []object{{"type": "streamable-http", "url": s.Endpoint}}
+	}
+	if s.Image != "" {
+		server["packages"] = []object{{
+			"registryType": "oci", "identifier": s.Image, "version": s.Version, "transport": object{"type": "stdio"},
+			"environmentVariables": []object{{"name": "NOTES_TOKEN", "description": "A simulated token.", "isRequired": true, "isSecret": true}},
+		}}
 	}
 	return json.Marshal(object{"server": server, "_meta": object{"io.modelcontextprotocol.registry/official": object{
 		"status": cmp.Or(s.Status, fact.Active), "isLatest": s.Latest, "publishedAt": s.PublishedAt, "updatedAt": cmp.Or(s.UpdatedAt, s.PublishedAt),
@@ -81,7 +88,10 @@ type Resource struct {
 // MarshalJSON gives the list's record.
 func (r Resource) MarshalJSON() ([]byte, error) {
 	offer := offerOf(cmp.Or(r.Amount, "10000"))
-	offer["outputSchema"] = object{"input": object{"method": r.Verb}}
+	offer["outputSchema"] = object{
+		"input":  object{"method": r.Verb, "queryParams": object{"q": object{"type": "string", "description": "What to ask about."}}},
+		"output": object{"answer": object{"type": "string"}},
+	}
 	record := object{
 		"resource": r.URL, "type": "http", "x402Version": 2, "serviceName": r.Name, "description": r.Description,
 		"accepts": []object{offer}, "lastUpdated": r.UpdatedAt,

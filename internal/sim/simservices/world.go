@@ -108,7 +108,7 @@ func (w *World) open(ctx context.Context) error {
 		w.Hosts = append(w.Hosts, address)
 		registry.Put(Server{
 			Name: "example.simulated/" + name, Version: "1.0.0", Description: "A simulated MCP server on this machine.",
-			Endpoint: "http://" + address + "/mcp", Latest: true, PublishedAt: w.began,
+			Endpoint: "http://" + address + "/mcp", Image: "images.example/simulated/" + name, Latest: true, PublishedAt: w.began,
 		})
 	}
 	return w.openMonitored(ctx)
