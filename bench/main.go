@@ -40,6 +40,7 @@ var parts = []part{
 	{"writer", (*testbed).measureWriter},
 	{"import", (*testbed).measureImport},
 	{"windows", (*testbed).measureWindows},
+	{"groups", (*testbed).measureGroups},
 	{"snapshot", (*testbed).measureSnapshot},
 	{"ratings", (*testbed).measureRatings},
 	{"refresh", (*testbed).measureRefresh},

@@ -76,8 +76,8 @@ func decodeFilter(schema *ast.Schema, written map[string]any) (filter model.Enti
 	if err != nil {
 		return filter, err
 	}
-	if refusal := (exactEnums{schema}).check(schema.Types["EntityFilter"], variables["filter"]); refusal != nil {
-		return filter, refusal
+	if fault := (variableCheck{schema}).fault(ast.NamedType("EntityFilter", nil), variables["filter"]); fault != "" {
+		return filter, errors.New(strings.TrimLeft(fault, ". "))
 	}
 	if text, err = json.Marshal(variables["filter"]); err == nil {
 		err = json.Unmarshal(text, &filter)

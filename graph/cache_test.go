@@ -144,7 +144,7 @@ func TestRequestsThatCannotBeReadGetACode(t *testing.T) {
 		status                   int
 	}{
 		{http.MethodGet, "?query={simulated}&variables=[1]", "", http.StatusBadRequest},
-		{http.MethodGet, "?query=" + url.QueryEscape(`mutation{optOut(host:"a.test"){host}}`), "", http.StatusNotAcceptable},
+		{http.MethodGet, "?query=" + url.QueryEscape(`mutation{optOut(host:"a.test"){host}}`), "", http.StatusMethodNotAllowed},
 		{http.MethodPost, "", `{"query":"{simulated}"} {}`, http.StatusBadRequest},
 		{http.MethodPost, "", `{"query":"subscription{changes{type}}"}`, http.StatusOK},
 		{http.MethodPut, "", `{"query":"{simulated}"}`, http.StatusBadRequest},
@@ -154,7 +154,7 @@ func TestRequestsThatCannotBeReadGetACode(t *testing.T) {
 		require.Contains(t, reply.body, `"code":"BAD_REQUEST"`, c)
 	}
 	api.Expect(t, `{optOuts{host}}`, `{"optOuts":[]}`)
-	require.Equal(t, http.StatusUnprocessableEntity, sendQuery(t, api.Client, `{nothing}`).status)
+	require.Equal(t, http.StatusOK, sendQuery(t, api.Client, `{nothing}`).status)
 	require.Equal(t, http.StatusBadRequest, sendQuery(t, api.Client, `{nothing}`, "Accept", "application/graphql-response+json").status)
 }
 

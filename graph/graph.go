@@ -60,7 +60,9 @@ func New(deps Dependencies) *API {
 	resolvers := reflect.TypeFor[generated.ResolverRoot]()
 	exec := direct.NewExecutor(schema, resolvers)
 	exec.Use(extension.Introspection{})
-	exec.Use(exactEnums{schema.Schema()})
+	variables := variableCheck{schema.Schema()}
+	exec.Use(variables)
+	exec.AroundRootFields(keepErrorInField)
 	guard.Install(exec, guard.Dependencies{
 		Schema: schema.Schema(), Resolvers: resolvers,
 		Settings: deps.Config.Access, Redis: deps.Redis, Clock: deps.Clock, Snapshots: deps.Snapshots, MomentOfCursor: resolver.MomentOfCursor,
@@ -78,7 +80,7 @@ func New(deps Dependencies) *API {
 		}
 		return next(ctx)
 	})
-	a := &API{schema: schema.Schema(), executor: briefExecutor{exec}, sockets: sockets(deps.Config.Access), snapshots: deps.Snapshots, clock: deps.Clock}
+	a := &API{schema: schema.Schema(), executor: briefExecutor{exec, variables}, sockets: sockets(deps.Config.Access), snapshots: deps.Snapshots, clock: deps.Clock}
 	a.replies = cache.New(a.freshState)
 	return a
 }
@@ -101,8 +103,19 @@ func (a *API) DataAge() (time.Duration, error) {
 	return max(0, a.clock.Since(snap.At)), nil
 }
 
-// briefExecutor keeps a refusal short, however much was wrong with the request.
-type briefExecutor struct{ *direct.Executor }
+// briefExecutor keeps a refusal short and plain, however much was wrong with the request.
+type briefExecutor struct {
+	*direct.Executor
+	variables variableCheck
+}
+
+func (e briefExecutor) CreateOperationContext(ctx context.Context, params *graphql.RawParams) (*graphql.OperationContext, gqlerror.List) {
+	op, errs := e.Executor.CreateOperationContext(ctx, params)
+	if len(errs) == 1 {
+		e.variables.reword(op.Operation, params.Variables, errs[0])
+	}
+	return op, errs
+}
 
 func (e briefExecutor) DispatchError(ctx context.Context, errs gqlerror.List) *graphql.Response {
 	errs = errs[:min(len(errs), maxRefusals)]
@@ -118,13 +131,16 @@ func (a *API) Schema() *ast.Schema { return a.schema }
 // Run answers a query or a mutation for the context's caller. Variables hold decoded JSON, with an Int as an int or a json.Number.
 // The reply is never nil and must not be changed, and each of its errors has a code.
 func (a *API) Run(ctx context.Context, query string, variables map[string]any) *graphql.Response {
-	ctx = graphql.StartOperationTrace(ctx)
-	op, errs := a.prepare(ctx, &graphql.RawParams{Query: query, Variables: variables})
+	return &a.reply(graphql.StartOperationTrace(ctx), &graphql.RawParams{Query: query, Variables: variables}).Response
+}
+
+func (a *API) reply(ctx context.Context, params *graphql.RawParams) *cache.Reply {
+	op, errs := a.prepare(ctx, params)
 	if errs != nil {
-		return &a.refusal(ctx, op, errs).Response
+		return a.refusal(ctx, op, errs)
 	}
 	answer, _ := a.answer(ctx, op)
-	return &answer.Response
+	return answer
 }
 
 // prepare parses and guards an operation that is to get one reply.

@@ -195,7 +195,7 @@ func quantileOf(values []float64, quantile float64) any {
 func rounded(value any) any {
 	switch value := value.(type) {
 	case float64:
-		return math.Round(value*1e7+0.01) / 1e7
+		return math.Round(value*1e6+0.0123) / 1e6
 	case []any:
 		all := []any{}
 		for _, item := range value {

@@ -19,6 +19,7 @@ import (
 )
 
 func TestGroupsAgreeWithArithmetic(t *testing.T) {
+	t.Parallel()
 	w := newGroupedWorld(t)
 	t.Run("checks", func(t *testing.T) {
 		for i := range 2 * len(checkDimensions) {

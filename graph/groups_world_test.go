@@ -1,12 +1,12 @@
 package graph_test
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
 	"net/url"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -205,20 +205,28 @@ func (w *groupedWorld) descriptions(t *testing.T, asOf *time.Time) map[fact.ID]m
 	return all
 }
 
-// sqlRows runs a query of the views, and gives each row by column.
-func sqlRows(t *testing.T, api *apitest.API, sql string) []map[string]any {
-	t.Helper()
+func loginOf(t *testing.T, api *apitest.API) analyst.Login {
 	dsn, err := url.Parse(api.DSN)
 	require.NoError(t, err)
 	password, _ := dsn.User.Password()
-	login := analyst.Login{URL: testenv.ClickHouseHTTP(t), Database: api.Store.DB.Database(), User: dsn.User.Username(), Password: password}
-	var out strings.Builder
+	return analyst.Login{URL: testenv.ClickHouseHTTP(t), Database: api.Store.DB.Database(), User: dsn.User.Username(), Password: password}
+}
+
+// sqlText runs a query of the views, and gives a line of JSON for each row.
+func sqlText(t *testing.T, api *apitest.API, sql string) []byte {
+	t.Helper()
+	var out bytes.Buffer
 	settings := map[string]string{"date_time_output_format": "iso", "output_format_json_quote_64bit_integers": "0"}
-	require.NoError(t, login.Run(t.Context(), analyst.Query{SQL: sql, Format: "JSONEachRow", Settings: settings}, &out), sql)
+	require.NoError(t, loginOf(t, api).Run(t.Context(), analyst.Query{SQL: sql, Format: "JSONEachRow", Settings: settings}, &out), sql)
+	return out.Bytes()
+}
+
+func sqlRows(t *testing.T, api *apitest.API, sql string) []map[string]any {
+	t.Helper()
 	var rows []map[string]any
-	for line := range strings.Lines(out.String()) {
+	for line := range bytes.Lines(sqlText(t, api, sql)) {
 		var row map[string]any
-		require.NoError(t, json.Unmarshal([]byte(line), &row), line)
+		require.NoError(t, json.Unmarshal(line, &row))
 		rows = append(rows, row)
 	}
 	return rows

@@ -1,18 +1,18 @@
 package graph
 
 import (
+	"bytes"
+	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"io"
 	"net/http"
-	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/99designs/gqlgen/graphql"
-	"github.com/99designs/gqlgen/graphql/errcode"
 	"github.com/99designs/gqlgen/graphql/handler/transport"
 	"github.com/coder/websocket"
 	"github.com/vektah/gqlparser/v2/ast"
@@ -60,113 +60,86 @@ func (a *API) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		a.sockets.Do(w, r.WithContext(ctx), a.executor)
 		return
 	}
+	w.Header().Set("Cache-Control", "no-store")
+	w.Header().Add("Vary", "Accept, Authorization")
+	contentType := plainJSON
+	if before, _, accepted := strings.Cut(r.Header.Get("Accept"), graphQLJSON); accepted && !strings.Contains(before, plainJSON) {
+		contentType = graphQLJSON
+	}
+	var requests []*request
 	body, err := readBody(w, r)
+	if err == nil {
+		requests, err = parseRequests(r, body)
+	}
 	switch _, tooLarge := errors.AsType[*http.MaxBytesError](err); {
 	case tooLarge:
-		send(w, http.StatusRequestEntityTooLarge, plainJSON, failure(apierror.New(apierror.LimitExceeded, "the body is larger than %d MiB", maxBodyBytes>>20)))
+		send(w, http.StatusRequestEntityTooLarge, contentType, failure(apierror.New(apierror.LimitExceeded, "the body is larger than %d MiB", maxBodyBytes>>20)))
 	case err != nil:
-		sendUnreadable(w, err)
+		send(w, http.StatusBadRequest, contentType, failure(apierror.New(apierror.BadRequest, "%v", err)))
+	case len(requests) > guard.MaxBatch:
+		send(w, http.StatusBadRequest, contentType, failure(apierror.New(apierror.LimitExceeded, "the batch has %d operations, and the limit is %d", len(requests), guard.MaxBatch)))
+	case isBatch(body):
+		a.serveBatch(ctx, w, contentType, requests)
 	case events.Supports(r):
-		a.serveEvents(ctx, w, r, body)
+		r.Body = io.NopCloser(strings.NewReader(body))
+		events.Do(w, r.WithContext(requests[0].in(ctx)), a.executor)
 	default:
-		a.serveOnce(ctx, w, r, body)
+		a.serveOnce(w, r.WithContext(requests[0].in(ctx)), contentType, requests[0])
 	}
 }
 
-func (a *API) serveEvents(ctx context.Context, w http.ResponseWriter, r *http.Request, body string) {
-	if _, err := parseRequest(r, body); err != nil {
-		sendUnreadable(w, err)
+func (a *API) serveOnce(w http.ResponseWriter, r *http.Request, contentType string, asked *request) {
+	ctx := r.Context()
+	op, errs := a.prepare(ctx, &asked.RawParams)
+	if errs != nil {
+		reply := a.refusal(ctx, op, errs)
+		send(w, statusOfRefusal(contentType, reply), contentType, reply)
 		return
 	}
-	r.Body = io.NopCloser(strings.NewReader(body))
-	events.Do(w, r.WithContext(ctx), a.executor)
-}
-
-func (a *API) serveOnce(ctx context.Context, w http.ResponseWriter, r *http.Request, body string) {
-	contentType, invalid := plainJSON, http.StatusUnprocessableEntity
-	if before, _, accepted := strings.Cut(r.Header.Get("Accept"), graphQLJSON); accepted && !strings.Contains(before, plainJSON) {
-		contentType, invalid = graphQLJSON, http.StatusBadRequest
-	}
-	params, err := parseRequest(r, body)
-	if err != nil {
-		sendUnreadable(w, err)
+	if r.Method == http.MethodGet && op.Operation.Operation != ast.Query {
+		w.Header().Set("Allow", http.MethodPost)
+		send(w, http.StatusMethodNotAllowed, contentType, failure(apierror.New(apierror.BadRequest, "send mutations by POST")))
 		return
 	}
-	switch op, errs := a.prepare(ctx, params); {
-	case errs != nil && errcode.GetErrorKind(errs) == errcode.KindProtocol:
-		send(w, invalid, contentType, a.refusal(ctx, op, errs))
-	case errs != nil:
-		send(w, http.StatusOK, contentType, a.refusal(ctx, op, errs))
-	case r.Method == http.MethodGet && op.Operation.Operation != ast.Query:
-		send(w, http.StatusNotAcceptable, contentType, failure(apierror.New(apierror.BadRequest, "send mutations by POST")))
+	switch reply, cached := a.answer(ctx, op); {
+	case r.Method == http.MethodGet && describeForCaches(w.Header(), r, reply, guard.Cacheable(op)):
+		w.WriteHeader(http.StatusNotModified)
+	case cached:
+		sendCached(w, contentType, reply)
 	default:
-		reply, cached := a.answer(ctx, op)
-		if cached {
-			sendCached(w, contentType, reply)
-		} else {
-			send(w, http.StatusOK, contentType, reply)
-		}
+		send(w, http.StatusOK, contentType, reply)
 	}
 }
 
-var (
-	errBadMethod = errors.New("send a GET, or a POST with Content-Type: application/json")
-	errBadBody   = errors.New(`the body must be one JSON object such as {"query": "…", "variables": {…}}`)
-	errBadURL    = errors.New("the URL must have the parameter query, and a JSON object in variables and extensions if it has those")
-)
-
-// readBody returns an empty body for a GET.
-func readBody(w http.ResponseWriter, r *http.Request) (string, error) {
-	if r.Method == http.MethodGet {
-		return "", nil
+// serveBatch runs the operations in order, within the time of one request.
+func (a *API) serveBatch(ctx context.Context, w http.ResponseWriter, contentType string, requests []*request) {
+	ctx, cancel := context.WithTimeout(guard.InBatch(ctx), requestTimeout)
+	defer cancel()
+	bodies := make([][]byte, len(requests))
+	for i, asked := range requests {
+		bodies[i] = a.reply(asked.in(ctx), &asked.RawParams).Body
 	}
-	mediaType, _, _ := strings.Cut(r.Header.Get("Content-Type"), ";")
-	if r.Method != http.MethodPost || !strings.EqualFold(strings.TrimSpace(mediaType), plainJSON) {
-		return "", errBadMethod
-	}
-	text, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBodyBytes))
-	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); err != nil && !tooLarge {
-		return "", errBadBody
-	}
-	return string(text), err
+	writeBody(w, http.StatusOK, contentType, slices.Concat([]byte("["), bytes.Join(bodies, []byte(",")), []byte("]")))
 }
 
-// parseRequest keeps the request out of its error; gqlgen's transports would echo it.
-func parseRequest(r *http.Request, body string) (params *graphql.RawParams, err error) {
-	if r.Method == http.MethodGet {
-		return readURL(r.URL)
-	}
-	if !decode(body, &params) || params == nil {
-		return nil, errBadBody
-	}
-	return params, nil
+// refusalStatuses are the codes whose status is not 400. A client goes on from an unknown hash by sending the query's text.
+var refusalStatuses = map[string]int{
+	string(access.Unauthenticated): http.StatusUnauthorized,
+	string(access.Forbidden):       http.StatusForbidden,
+	"PERSISTED_QUERY_NOT_FOUND":    http.StatusOK,
 }
 
-func readURL(u *url.URL) (*graphql.RawParams, error) {
-	values, err := url.ParseQuery(u.RawQuery)
-	params := &graphql.RawParams{Query: values.Get("query"), OperationName: values.Get("operationName")}
-	optional := func(name string, into *map[string]any) bool {
-		return values.Get(name) == "" || decode(values.Get(name), into)
+// statusOfRefusal follows GraphQL over HTTP: a client that accepts only plain JSON can trust a body only with the status 200.
+func statusOfRefusal(contentType string, reply *cache.Reply) int {
+	if contentType == plainJSON {
+		return http.StatusOK
 	}
-	if err != nil || !optional("variables", &params.Variables) || !optional("extensions", &params.Extensions) {
-		return nil, errBadURL
-	}
-	return params, nil
-}
-
-// decode keeps numbers as they were written, so that an Int stays one.
-func decode[T any](text string, into *T) bool {
-	decoder := json.NewDecoder(strings.NewReader(text))
-	decoder.UseNumber()
-	return decoder.Decode(into) == nil && strings.TrimSpace(text[decoder.InputOffset():]) == ""
+	code, _ := reply.Errors[0].Extensions["code"].(string)
+	return cmp.Or(refusalStatuses[code], http.StatusBadRequest)
 }
 
 func failure(err *gqlerror.Error) *cache.Reply {
 	return cache.NewReply(&graphql.Response{Errors: gqlerror.List{err}})
-}
-
-func sendUnreadable(w http.ResponseWriter, cause error) {
-	send(w, http.StatusBadRequest, plainJSON, failure(apierror.New(apierror.BadRequest, "%v", cause)))
 }
 
 // encodingChooser is the server's response writer, which knows whether the caller accepts gzip.
@@ -190,6 +163,9 @@ func send(w http.ResponseWriter, status int, contentType string, reply *cache.Re
 func writeBody(w http.ResponseWriter, status int, contentType string, body []byte) {
 	w.Header().Set("Content-Type", contentType)
 	w.Header().Set("Content-Length", strconv.Itoa(len(body)))
+	if status == http.StatusUnauthorized {
+		w.Header().Set("WWW-Authenticate", "Bearer")
+	}
 	w.WriteHeader(status)
 	_, _ = w.Write(body) // it fails only when the caller has gone
 }

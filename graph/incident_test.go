@@ -119,7 +119,7 @@ func TestAnAlertsFilterIsTheAPIs(t *testing.T) {
 
 	for lines, want := range map[string]string{
 		"  filter:\n    tags: [a]\n    kind: MCP_SERVER": "assay.yaml:6: alerts[0].filter.kind: unknown field",
-		"  filter: {kinds: [mcp_server]}":                `assay.yaml:4: alerts[0].filter: "mcp_server" is not a value of Kind`,
+		"  filter: {kinds: [mcp_server]}":                `assay.yaml:4: alerts[0].filter: kinds[0] is "mcp_server", and must be one of`,
 		"  filter: {score: {min: 9, max: 1}}":            "assay.yaml:4: alerts[0].filter: score: min is greater than max",
 		"  events:\n  - ADDED\n  - DOWN":                 `assay.yaml:6: alerts[0].events[1]: "DOWN" is not one of ADDED,`,
 		"  terms_changes: [PAYEE]":                       `assay.yaml:4: alerts[0].terms_changes[0]: "PAYEE" is not one of PRICE,`,

@@ -122,6 +122,6 @@ func TestErrorsCarryACode(t *testing.T) {
 	}
 	for _, kinds := range []any{"application", []string{"application"}} {
 		require.Contains(t, api.Refusal(t, `query($f: EntityFilter) {entities(filter: $f) {asOf}}`, apitest.Variables{"f": apitest.Variables{"kinds": kinds}}),
-			`BAD_USER_INPUT: "application" is not a value of Kind`)
+			`BAD_USER_INPUT: the variable $f.kinds[0] is "application", and must be one of APPLICATION`)
 	}
 }

@@ -96,7 +96,7 @@ func TestTheDemo(t *testing.T) {
 	p.env = append(p.env, "ASSAY_DEMO=true")
 	p.serve("serve")
 	t.Run("cookbook", func(t *testing.T) {
-		for _, sql := range codeBlocks(t, "docs/using/sql.md", "sql") {
+		for _, sql := range append(codeBlocks(t, "docs/using/sql.md", "sql"), codeBlocks(t, "docs/using/questions.md", "sql")...) {
 			rows := selectRows(t, login, sql)
 			require.NotEmpty(t, rows, sql)
 			for _, row := range rows {
@@ -108,7 +108,7 @@ func TestTheDemo(t *testing.T) {
 
 func documentedQueriesAnswer(t *testing.T, s *serving) {
 	for _, page := range []string{
-		"docs/using/agents.md", "docs/using/api.md", "docs/using/import.md", "docs/using/web.md", "docs/running/listings.md",
+		"docs/using/agents.md", "docs/using/api.md", "docs/using/questions.md", "docs/using/import.md", "docs/using/web.md", "docs/running/listings.md",
 		"docs/method/checks.md", "docs/method/evidence.md", "internal/serve/reference/llms.txt",
 	} {
 		for _, query := range codeBlocks(t, page, "graphql") {

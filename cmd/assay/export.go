@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"errors"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -13,10 +14,10 @@ import (
 func newExportCommand(g *globals) *cobra.Command {
 	request := export.Request{Operator: true}
 	command := &cobra.Command{
-		Use:     "export entities|signals|probes|evidence",
-		Short:   "Write a table to standard output",
-		Example: "  assay export signals --entity github:owner/repo\n  assay export probes --from 2026-03-01 --to 2026-03-31 --format parquet > march.parquet",
-		Args:    oneArgument("name one table: entities, signals, probes or evidence"),
+		Use:     "export TABLE",
+		Short:   "Write entities, signals or any SQL view to standard output",
+		Example: "  assay export signals --entity github:owner/repo\n  assay export probes --from 2026-03-01 --to 2026-03-31 --format parquet > march.parquet\n  assay export windows_as_of --to 2026-03-31",
+		Args:    oneArgument("name one table: entities, signals, probes, evidence or another SQL view"),
 		RunE: func(command *cobra.Command, args []string) error {
 			request.Table = args[0]
 			format, err := request.Check()
@@ -50,6 +51,11 @@ func newExportCommand(g *globals) *cobra.Command {
 
 // prepareExport brings up to date only what the request reads. The snapshot is nil if it needs none.
 func (in *installation) prepareExport(command *cobra.Command, request export.Request) (*snapshot.Snapshot, error) {
+	if table := strings.ToLower(request.Table); table == "score_history" || table == "scores_as_of" {
+		if err := in.refreshWorker().CatchUp(command.Context(), true); err != nil {
+			return nil, err
+		}
+	}
 	if request.Entity != "" {
 		snapshots, err := in.currentSnapshots(command.Context())
 		if err != nil {

@@ -28,7 +28,11 @@ func NewReply(response *graphql.Response) *Reply {
 		r.Data = slices.Clip(r.Body[len(opening) : len(r.Body)-1])
 		return r
 	}
-	body, err := json.Marshal(response)
+	// A request that was refused before it ran has no entry for data, not even a null one.
+	body, err := json.Marshal(struct {
+		*graphql.Response
+		Data json.RawMessage `json:"data,omitempty"`
+	}{response, response.Data})
 	if err != nil {
 		panic(err) // gqlgen wrote the data
 	}

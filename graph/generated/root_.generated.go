@@ -400,6 +400,7 @@ type ComplexityRoot struct {
 		ToolListing         func(childComplexity int) int
 		Tools               func(childComplexity int, name *string, first *int, offset *int) int
 		URL                 func(childComplexity int) int
+		UsageSeries         func(childComplexity int, step *model.Step, from *time.Time, to *time.Time) int
 		UsdPerMillionTokens func(childComplexity int) int
 		Version             func(childComplexity int) int
 	}
@@ -855,7 +856,7 @@ type ComplexityRoot struct {
 		Alternatives        func(childComplexity int, id string, orderBy *model.Measurement, filter *model.EntityFilter, first *int) int
 		Benchmarks          func(childComplexity int, category *benchmark.Category) int
 		Candidate           func(childComplexity int, id string, asOf *time.Time) int
-		Candidates          func(childComplexity int, verdict *candidate.Verdict, first *int, after *string, asOf *time.Time) int
+		Candidates          func(childComplexity int, verdict *candidate.Verdict, first *int, after *string, last *int, before *string, asOf *time.Time) int
 		ChangeGroups        func(childComplexity int, types []fact.ChangeType, by []model.Grouping, filter *model.EntityFilter, from *time.Time, to *time.Time, step *model.Step, first *int, after *string, asOf *time.Time) int
 		Changes             func(childComplexity int, after *string, types []fact.ChangeType, entities []string, first *int, latest *bool) int
 		CheckGroups         func(childComplexity int, by []model.CheckDimension, filter *model.EntityFilter, where *model.CheckFilter, from *time.Time, to *time.Time, step *model.Step, minChecks *int, orderBy *model.CheckMeasure, direction *model.SortDirection, first *int, after *string, asOf *time.Time) int
@@ -865,7 +866,7 @@ type ComplexityRoot struct {
 		CorrectionReports   func(childComplexity int, state *fact.ReportState, first *int, offset *int) int
 		Deliveries          func(childComplexity int, alert *string, status *notice.Status, first *int, after *string) int
 		DocumentChanges     func(childComplexity int, labels []fact.ChangeLabel, automated *bool, since *time.Time, first *int, asOf *time.Time) int
-		Entities            func(childComplexity int, filter *model.EntityFilter, orderBy *model.EntityOrder, reverse *bool, first *int, after *string, asOf *time.Time) int
+		Entities            func(childComplexity int, filter *model.EntityFilter, orderBy *model.EntityOrder, reverse *bool, first *int, after *string, last *int, before *string, asOf *time.Time) int
 		EntitiesByID        func(childComplexity int, ids []string, asOf *time.Time) int
 		Entity              func(childComplexity int, id string, asOf *time.Time) int
 		ExpiredReadings     func(childComplexity int, kind *fact.Kind, asOf *time.Time) int
@@ -888,8 +889,9 @@ type ComplexityRoot struct {
 		Report              func(childComplexity int, week string, revision *int) int
 		Reports             func(childComplexity int, first *int, after *string) int
 		Resolve             func(childComplexity int, inputs []string) int
-		Search              func(childComplexity int, text string, filter *model.EntityFilter, first *int, after *string, asOf *time.Time) int
+		Search              func(childComplexity int, text string, filter *model.EntityFilter, first *int, after *string, last *int, before *string, asOf *time.Time) int
 		Sectors             func(childComplexity int, kind *fact.Kind, tagPrefix *string, over *model.Period, first *int, asOf *time.Time) int
+		ServiceMovers       func(childComplexity int, measure market.ServiceMeasure, filter *model.EntityFilter, from *time.Time, to *time.Time, direction *market.Direction, relative *bool, minChecks *int, first *int, asOf *time.Time) int
 		SignalGroups        func(childComplexity int, signal string, by []model.Grouping, filter *model.EntityFilter, reduce *model.Reduction, from *time.Time, to *time.Time, step *model.Step, orderBy *model.SignalMeasure, direction *model.SortDirection, first *int, after *string, asOf *time.Time) int
 		Simulated           func(childComplexity int) int
 		Stats               func(childComplexity int, asOf *time.Time) int
@@ -897,8 +899,9 @@ type ComplexityRoot struct {
 		Task                func(childComplexity int, id string, asOf *time.Time) int
 		TaskCategories      func(childComplexity int, asOf *time.Time) int
 		Tasks               func(childComplexity int, status *model.TaskStatus, proposed *bool, first *int, asOf *time.Time) int
-		UnmatchedBenchmarks func(childComplexity int, source *string, first *int, after *string) int
+		UnmatchedBenchmarks func(childComplexity int, source *string, first *int, after *string, last *int, before *string) int
 		Usage               func(childComplexity int, dimension *model.UsageDimension, days *int, first *int) int
+		UsageSeries         func(childComplexity int, filter *model.EntityFilter, step *model.Step, from *time.Time, to *time.Time, asOf *time.Time) int
 		Verify              func(childComplexity int, url string, offer *model.OfferInput, maxAge *int, toolsDigest *string) int
 		WhatIf              func(childComplexity int, kind fact.Kind, weights []model.PillarWeightInput, first *int, asOf *time.Time) int
 		X402Resources       func(childComplexity int, passing bool, query *string, typeArg *string, payTo *string, scheme *string, network *string, extension *string, first int, offset int) int
@@ -1056,6 +1059,14 @@ type ComplexityRoot struct {
 		TermsHistory    func(childComplexity int, first *int) int
 		TrackedSince    func(childComplexity int) int
 		Usage           func(childComplexity int) int
+	}
+
+	ServiceMover struct {
+		After  func(childComplexity int) int
+		Before func(childComplexity int) int
+		Change func(childComplexity int) int
+		Entity func(childComplexity int) int
+		Ratio  func(childComplexity int) int
 	}
 
 	SharedBenchmark struct {
@@ -1291,6 +1302,13 @@ type ComplexityRoot struct {
 		Count     func(childComplexity int) int
 		Dimension func(childComplexity int) int
 		Value     func(childComplexity int) int
+	}
+
+	UsagePoint struct {
+		Calls    func(childComplexity int) int
+		Payers   func(childComplexity int) int
+		Services func(childComplexity int) int
+		Start    func(childComplexity int) int
 	}
 
 	VendorReport struct {
@@ -2875,6 +2893,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Entity.URL(childComplexity), true
+	case "Entity.usageSeries":
+		if e.ComplexityRoot.Entity.UsageSeries == nil {
+			break
+		}
+
+		args, err := ec.field_Entity_usageSeries_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Entity.UsageSeries(childComplexity, args["step"].(*model.Step), args["from"].(*time.Time), args["to"].(*time.Time)), true
 	case "Entity.usdPerMillionTokens":
 		if e.ComplexityRoot.Entity.UsdPerMillionTokens == nil {
 			break
@@ -4817,7 +4846,7 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 			return 0, false
 		}
 
-		return e.ComplexityRoot.Query.Candidates(childComplexity, args["verdict"].(*candidate.Verdict), args["first"].(*int), args["after"].(*string), args["asOf"].(*time.Time)), true
+		return e.ComplexityRoot.Query.Candidates(childComplexity, args["verdict"].(*candidate.Verdict), args["first"].(*int), args["after"].(*string), args["last"].(*int), args["before"].(*string), args["asOf"].(*time.Time)), true
 	case "Query.changeGroups":
 		if e.ComplexityRoot.Query.ChangeGroups == nil {
 			break
@@ -4927,7 +4956,7 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 			return 0, false
 		}
 
-		return e.ComplexityRoot.Query.Entities(childComplexity, args["filter"].(*model.EntityFilter), args["orderBy"].(*model.EntityOrder), args["reverse"].(*bool), args["first"].(*int), args["after"].(*string), args["asOf"].(*time.Time)), true
+		return e.ComplexityRoot.Query.Entities(childComplexity, args["filter"].(*model.EntityFilter), args["orderBy"].(*model.EntityOrder), args["reverse"].(*bool), args["first"].(*int), args["after"].(*string), args["last"].(*int), args["before"].(*string), args["asOf"].(*time.Time)), true
 	case "Query.entitiesById":
 		if e.ComplexityRoot.Query.EntitiesByID == nil {
 			break
@@ -5171,7 +5200,7 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 			return 0, false
 		}
 
-		return e.ComplexityRoot.Query.Search(childComplexity, args["text"].(string), args["filter"].(*model.EntityFilter), args["first"].(*int), args["after"].(*string), args["asOf"].(*time.Time)), true
+		return e.ComplexityRoot.Query.Search(childComplexity, args["text"].(string), args["filter"].(*model.EntityFilter), args["first"].(*int), args["after"].(*string), args["last"].(*int), args["before"].(*string), args["asOf"].(*time.Time)), true
 	case "Query.sectors":
 		if e.ComplexityRoot.Query.Sectors == nil {
 			break
@@ -5183,6 +5212,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Query.Sectors(childComplexity, args["kind"].(*fact.Kind), args["tagPrefix"].(*string), args["over"].(*model.Period), args["first"].(*int), args["asOf"].(*time.Time)), true
+	case "Query.serviceMovers":
+		if e.ComplexityRoot.Query.ServiceMovers == nil {
+			break
+		}
+
+		args, err := ec.field_Query_serviceMovers_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Query.ServiceMovers(childComplexity, args["measure"].(market.ServiceMeasure), args["filter"].(*model.EntityFilter), args["from"].(*time.Time), args["to"].(*time.Time), args["direction"].(*market.Direction), args["relative"].(*bool), args["minChecks"].(*int), args["first"].(*int), args["asOf"].(*time.Time)), true
 	case "Query.signalGroups":
 		if e.ComplexityRoot.Query.SignalGroups == nil {
 			break
@@ -5260,7 +5300,7 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 			return 0, false
 		}
 
-		return e.ComplexityRoot.Query.UnmatchedBenchmarks(childComplexity, args["source"].(*string), args["first"].(*int), args["after"].(*string)), true
+		return e.ComplexityRoot.Query.UnmatchedBenchmarks(childComplexity, args["source"].(*string), args["first"].(*int), args["after"].(*string), args["last"].(*int), args["before"].(*string)), true
 	case "Query.usage":
 		if e.ComplexityRoot.Query.Usage == nil {
 			break
@@ -5272,6 +5312,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Query.Usage(childComplexity, args["dimension"].(*model.UsageDimension), args["days"].(*int), args["first"].(*int)), true
+	case "Query.usageSeries":
+		if e.ComplexityRoot.Query.UsageSeries == nil {
+			break
+		}
+
+		args, err := ec.field_Query_usageSeries_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Query.UsageSeries(childComplexity, args["filter"].(*model.EntityFilter), args["step"].(*model.Step), args["from"].(*time.Time), args["to"].(*time.Time), args["asOf"].(*time.Time)), true
 	case "Query.verify":
 		if e.ComplexityRoot.Query.Verify == nil {
 			break
@@ -6017,6 +6068,37 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Service.Usage(childComplexity), true
+
+	case "ServiceMover.after":
+		if e.ComplexityRoot.ServiceMover.After == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ServiceMover.After(childComplexity), true
+	case "ServiceMover.before":
+		if e.ComplexityRoot.ServiceMover.Before == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ServiceMover.Before(childComplexity), true
+	case "ServiceMover.change":
+		if e.ComplexityRoot.ServiceMover.Change == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ServiceMover.Change(childComplexity), true
+	case "ServiceMover.entity":
+		if e.ComplexityRoot.ServiceMover.Entity == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ServiceMover.Entity(childComplexity), true
+	case "ServiceMover.ratio":
+		if e.ComplexityRoot.ServiceMover.Ratio == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ServiceMover.Ratio(childComplexity), true
 
 	case "SharedBenchmark.definition":
 		if e.ComplexityRoot.SharedBenchmark.Definition == nil {
@@ -6977,6 +7059,31 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 
 		return e.ComplexityRoot.UsageCount.Value(childComplexity), true
 
+	case "UsagePoint.calls":
+		if e.ComplexityRoot.UsagePoint.Calls == nil {
+			break
+		}
+
+		return e.ComplexityRoot.UsagePoint.Calls(childComplexity), true
+	case "UsagePoint.payers":
+		if e.ComplexityRoot.UsagePoint.Payers == nil {
+			break
+		}
+
+		return e.ComplexityRoot.UsagePoint.Payers(childComplexity), true
+	case "UsagePoint.services":
+		if e.ComplexityRoot.UsagePoint.Services == nil {
+			break
+		}
+
+		return e.ComplexityRoot.UsagePoint.Services(childComplexity), true
+	case "UsagePoint.start":
+		if e.ComplexityRoot.UsagePoint.Start == nil {
+			break
+		}
+
+		return e.ComplexityRoot.UsagePoint.Start(childComplexity), true
+
 	case "VendorReport.claim":
 		if e.ComplexityRoot.VendorReport.Claim == nil {
 			break
@@ -7528,8 +7635,8 @@ directive @goModel(model: String, models: [String!]) on OBJECT | INPUT_OBJECT | 
 "Binds a field to Go code. It means nothing to clients."
 directive @goField(forceResolver: Boolean, name: String) on INPUT_FIELD_DEFINITION | FIELD_DEFINITION
 
-"A moment in RFC 3339, such as 2026-06-17T14:30:00Z. Replies are in UTC, to the millisecond."
-scalar Time
+"A moment in RFC 3339, such as 2026-06-17T14:30:00Z. A plain date stands for the UTC midnight at which it begins. Replies are in UTC, to the millisecond."
+scalar Time @goModel(model: "assay/graph/scalar.Time")
 
 "Where a page lies in its list."
 type PageInfo {
@@ -7537,7 +7644,7 @@ type PageInfo {
   hasNextPage: Boolean!
   "Whether items come before this page."
   hasPreviousPage: Boolean!
-  "The cursor of the page's first item; null for an empty page."
+  "The cursor of the page's first item, to pass as ` + "`" + `before` + "`" + ` where a list takes that; null for an empty page."
   startCursor: String
   "Pass it as ` + "`" + `after` + "`" + ` for the next page; null for an empty page."
   endCursor: String
@@ -7771,6 +7878,10 @@ type X402ResourcePage {
     first: Int = 25
     "A cursor from the same verdict."
     after: String
+    "Gives this many from the end instead, or from just ahead of ` + "`" + `before` + "`" + `. At most 500; ` + "`" + `first` + "`" + ` then does not count."
+    last: Int
+    "Only items ahead of this cursor, such as a page's ` + "`" + `startCursor` + "`" + `."
+    before: String
     "The moment to answer for."
     asOf: Time
   ): CandidateConnection! @scope(needs: ANYONE)
@@ -7795,6 +7906,10 @@ type X402ResourcePage {
     first: Int = 25
     "A cursor from the same source."
     after: String
+    "Gives this many from the end instead, or from just ahead of ` + "`" + `before` + "`" + `. At most 500; ` + "`" + `first` + "`" + ` then does not count."
+    last: Int
+    "Only items ahead of this cursor, such as a page's ` + "`" + `startCursor` + "`" + `."
+    before: String
   ): UnmatchedBenchmarkConnection! @scope(needs: ANYONE)
 }
 
@@ -9125,6 +9240,10 @@ type PaidCall {
     first: Int = 25
     "A cursor from the same filter and order. It lasts for an hour or so."
     after: String
+    "Gives this many from the end instead, or from just ahead of ` + "`" + `before` + "`" + `. At most 500; ` + "`" + `first` + "`" + ` then does not count."
+    last: Int
+    "Only items ahead of this cursor, such as a page's ` + "`" + `startCursor` + "`" + `."
+    before: String
     "The moment to answer for."
     asOf: Time
   ): EntityConnection! @scope(needs: ANYONE) @cacheable
@@ -9138,6 +9257,10 @@ type PaidCall {
     first: Int = 25
     "A cursor from the same search."
     after: String
+    "Gives this many from the end instead, or from just ahead of ` + "`" + `before` + "`" + `. At most 500; ` + "`" + `first` + "`" + ` then does not count."
+    last: Int
+    "Only items ahead of this cursor, such as a page's ` + "`" + `startCursor` + "`" + `."
+    before: String
     "The moment to answer for."
     asOf: Time
   ): EntityConnection! @scope(needs: ANYONE) @cacheable
@@ -11247,6 +11370,100 @@ enum ToolChangeMark @goModel(model: "assay/internal/domain/tool.Mark") {
   INVISIBLE_CHARACTERS
 }
 `, BuiltIn: false},
+	{Name: "../../schema/usage.graphqls", Input: `extend type Query {
+  "The registry usage of many services at the end of each step, added up. Filter by ` + "`" + `providers` + "`" + ` for one provider's."
+  usageSeries(
+    "Which services; all by default."
+    filter: EntityFilter
+    "The length of each point."
+    step: Step = DAY
+    "A moment in the first point. By default there are 30 points; at most 1,000."
+    from: Time
+    "The last moment covered; by default, and at the latest, the moment asked for."
+    to: Time
+    "The moment to answer for."
+    asOf: Time
+  ): [UsagePoint!]! @scope(needs: ANYONE) @cacheable @cost(weight: 20000)
+  """
+  The services whose measure changed most. A measure of checks compares the period with the equally long one before it.
+  A price or a registry's count compares the period's end with its start. A service needs a value on both sides.
+  """
+  serviceMovers(
+    "What to compare."
+    measure: ServiceMeasure! = PASS_RATE
+    "Which services; all by default."
+    filter: EntityFilter
+    "The period begins after this moment; by default at the full hour 7 days before ` + "`" + `to` + "`" + `."
+    from: Time
+    "The last moment of the period; by default, and at the latest, ` + "`" + `asOf` + "`" + `."
+    to: Time
+    "Which moves count. UP is a greater value, which for a latency or a price is worse."
+    direction: Direction = EITHER
+    "Order by how many times the value grew or shrank, instead of by the difference."
+    relative: Boolean = false
+    "For a measure of checks: the fewest checks that a service needs on each side."
+    minChecks: Int = 5
+    "At most 500."
+    first: Int = 25
+    "The moment to answer for."
+    asOf: Time
+  ): [ServiceMover!]! @scope(needs: ANYONE) @cacheable @cost(weight: 80000)
+}
+
+extend type Entity {
+  "Its registry usage at the end of each step. Null for the scored kinds."
+  usageSeries(
+    "The length of each point."
+    step: Step = DAY
+    "A moment in the first point. By default there are 30 points; at most 1,000."
+    from: Time
+    "The last moment covered; by default, and at the latest, the moment asked for."
+    to: Time
+  ): [UsagePoint!] @cacheable
+}
+
+"What a registry counted over the 30 days before the end of one step. A count holds until the registry changes it or drops the service."
+type UsagePoint @goModel(model: "assay/internal/figures/market.UsagePoint") {
+  "When the step begins."
+  start: Time!
+  "The number of services that have a count."
+  services: Int!
+  "Paid calls. Null if no service has that count."
+  calls: Int
+  "Payers. One who pays several services counts for each. Null if no service has that count."
+  payers: Int
+}
+
+"What services can move in."
+enum ServiceMeasure @goModel(model: "assay/internal/figures/market.ServiceMeasure") {
+  "Passed over all checks, from 0 to 1."
+  PASS_RATE
+  "The median latency, in milliseconds."
+  LATENCY_P50
+  "The 95th percentile of latency, in milliseconds."
+  LATENCY_P95
+  "The price of a call in US dollars, on the filter's networks if it names any."
+  PRICE
+  "Payers in 30 days, as a registry counts them."
+  PAYERS
+  "Paid calls in 30 days, as a registry counts them."
+  CALLS
+}
+
+"A service whose measure changed."
+type ServiceMover {
+  "The service."
+  entity: Entity!
+  "The earlier value, in the measure's unit."
+  before: Float!
+  "The later value."
+  after: Float!
+  "The later less the earlier."
+  change: Float!
+  "The later over the earlier. Null if that was 0."
+  ratio: Float
+}
+`, BuiltIn: false},
 }
 var parsedSchema = gqlparser.MustLoadSchema(sources...)
 
@@ -11956,6 +12173,8 @@ func (ec *executionContext) childFields_Entity(ctx context.Context, field graphq
 		return ec.fieldContext_Entity_instructions(ctx, field)
 	case "toolChanges":
 		return ec.fieldContext_Entity_toolChanges(ctx, field)
+	case "usageSeries":
+		return ec.fieldContext_Entity_usageSeries(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Entity", field.Name)
 }
@@ -13124,6 +13343,22 @@ func (ec *executionContext) childFields_Service(ctx context.Context, field graph
 	return nil, fmt.Errorf("no field named %q was found under type Service", field.Name)
 }
 
+func (ec *executionContext) childFields_ServiceMover(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "entity":
+		return ec.fieldContext_ServiceMover_entity(ctx, field)
+	case "before":
+		return ec.fieldContext_ServiceMover_before(ctx, field)
+	case "after":
+		return ec.fieldContext_ServiceMover_after(ctx, field)
+	case "change":
+		return ec.fieldContext_ServiceMover_change(ctx, field)
+	case "ratio":
+		return ec.fieldContext_ServiceMover_ratio(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ServiceMover", field.Name)
+}
+
 func (ec *executionContext) childFields_SharedBenchmark(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "name":
@@ -13584,6 +13819,20 @@ func (ec *executionContext) childFields_UsageCount(ctx context.Context, field gr
 		return ec.fieldContext_UsageCount_count(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type UsageCount", field.Name)
+}
+
+func (ec *executionContext) childFields_UsagePoint(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "start":
+		return ec.fieldContext_UsagePoint_start(ctx, field)
+	case "services":
+		return ec.fieldContext_UsagePoint_services(ctx, field)
+	case "calls":
+		return ec.fieldContext_UsagePoint_calls(ctx, field)
+	case "payers":
+		return ec.fieldContext_UsagePoint_payers(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type UsagePoint", field.Name)
 }
 
 func (ec *executionContext) childFields_VendorReport(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {

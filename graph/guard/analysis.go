@@ -12,6 +12,7 @@ import (
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/vektah/gqlparser/v2/ast"
 
+	"assay/graph/scalar"
 	"assay/internal/limits/access"
 )
 
@@ -102,11 +103,13 @@ func (a *queryAnalysis) field(field *ast.Field, at position) {
 // momentOf returns the past moment that a field asks for. A later page need not repeat its list's asOf, which is in the cursor.
 func (a *queryAnalysis) momentOf(args map[string]any) (time.Time, bool) {
 	if args["asOf"] != nil {
-		asOf, _ := graphql.UnmarshalTime(args["asOf"]) // the executor refuses one that cannot be read
+		asOf, _ := scalar.UnmarshalTime(args["asOf"]) // the executor refuses one that cannot be read
 		return asOf, true
 	}
-	if after, given := args["after"].(string); given {
-		return a.guard.MomentOfCursor(after)
+	for _, name := range []string{"before", "after"} {
+		if cursor, _ := args[name].(string); cursor != "" {
+			return a.guard.MomentOfCursor(cursor)
+		}
 	}
 	return time.Time{}, false
 }
@@ -147,6 +150,9 @@ func pageOf(field *ast.Field, args map[string]any) float64 {
 			return 1
 		}
 	}
+	if args["last"] != nil {
+		return listSize(number(args["last"], defaultPageSize))
+	}
 	for _, name := range []string{"first", "weeks", "days"} {
 		if field.Definition.Arguments.ForName(name) != nil {
 			return listSize(number(args[name], defaultPageSize))
@@ -185,7 +191,7 @@ func (a *queryAnalysis) pointsOf(field *ast.Field, args map[string]any) float64 
 	}
 	span := DefaultPeriod
 	if args["from"] != nil {
-		from, err := graphql.UnmarshalTime(args["from"])
+		from, err := scalar.UnmarshalTime(args["from"])
 		if err != nil {
 			return maxListSize
 		}
@@ -197,7 +203,7 @@ func (a *queryAnalysis) pointsOf(field *ast.Field, args map[string]any) float64 
 // endOf is the last moment of a series.
 func (a *queryAnalysis) endOf(args map[string]any) time.Time {
 	end, past := a.momentOf(args)
-	to, err := graphql.UnmarshalTime(args["to"])
+	to, err := scalar.UnmarshalTime(args["to"])
 	switch given := err == nil && !to.IsZero(); {
 	case given && (!past || to.Before(end)):
 		return to

@@ -71,7 +71,9 @@ func (guard) ExtensionName() string                   { return "Guard" }
 func (guard) Validate(graphql.ExecutableSchema) error { return nil }
 
 func (g guard) MutateOperationParameters(ctx context.Context, request *graphql.RawParams) *gqlerror.Error {
-	if onSocket(ctx) {
+	batch := batchOf(ctx)
+	batch.operations++
+	if onSocket(ctx) || batch.operations > 1 { // the request itself paid for its first
 		if _, err := access.CallerOf(ctx).Charge(1); err != nil {
 			return Refused(err)
 		}
@@ -97,9 +99,14 @@ func (g guard) MutateOperationContext(ctx context.Context, op *graphql.Operation
 	if err := caller.Require(analysis.scope, analysis.scopeField); err != nil {
 		return Refused(err)
 	}
-	if most := cmp.Or(g.Settings.MaxCost, defaultMaxCost); analysis.cost > float64(most) {
+	most, batch := cmp.Or(g.Settings.MaxCost, defaultMaxCost), batchOf(ctx)
+	if analysis.cost > float64(most) {
 		return exceeded("the query costs %.7g and the limit is %d: ask for fewer rows, points or moments at a time", analysis.cost, most)
 	}
+	if batch.cost+analysis.cost > float64(most) {
+		return exceeded("with this query the batch costs %.7g and the limit is %d: send it in another request", batch.cost+analysis.cost, most)
+	}
+	batch.cost += analysis.cost
 	charge(ctx, analysis)
 	op.Stats.SetExtension(estimatedCostKey, analysis.cost)
 	op.Stats.SetExtension(cacheableKey, !analysis.uncacheable && analysis.cost >= readCost)

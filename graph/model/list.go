@@ -41,6 +41,9 @@ type Page struct {
 	CursorAfter  func(items int) string
 }
 
+// CursorAt is the cursor of an item, counted from 1.
+func (p Page) CursorAt(item int) string { return p.CursorAfter(item) }
+
 // PageInfo says where a page lies.
 type PageInfo struct {
 	HasNextPage, HasPreviousPage bool

@@ -737,6 +737,20 @@ type Sector struct {
 	Leaders []Entity `json:"leaders"`
 }
 
+// A service whose measure changed.
+type ServiceMover struct {
+	// The service.
+	Entity *Entity `json:"entity"`
+	// The earlier value, in the measure's unit.
+	Before float64 `json:"before"`
+	// The later value.
+	After float64 `json:"after"`
+	// The later less the earlier.
+	Change float64 `json:"change"`
+	// The later over the earlier. Null if that was 0.
+	Ratio *float64 `json:"ratio,omitempty"`
+}
+
 // What a signal counts for.
 type SignalDefinition struct {
 	// Its name.

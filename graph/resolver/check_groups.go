@@ -47,7 +47,7 @@ func (r queryResolver) CheckGroups(ctx context.Context, by []model.CheckDimensio
 	}
 	byEntity := slices.Index(by, model.CheckDimensionEntity)
 	if byEntity >= 0 {
-		q.values[byEntity] = func(e *entity.Entity) []string { return []string{string(e.ID)} }
+		q.values[byEntity] = groups.ID
 	}
 	query.Services = q.snap.Matching(q.selection.And(func(e *entity.Entity) bool { return e.Window != nil && (named == nil || named[e.ID]) }))
 	if query.Everyone = named == nil && asksNothing(args.Filter); query.Everyone {

@@ -101,7 +101,7 @@ func (r queryResolver) bestResources(ctx context.Context, text string, passing b
 	if network != "" {
 		filter.Networks = []string{network}
 	}
-	found, err := r.Search(ctx, text, filter, new(maxPage), nil, nil)
+	found, err := r.searchAfter(ctx, text, filter, new(maxPage), nil, nil)
 	if err != nil {
 		return nil, err
 	}

@@ -43,7 +43,14 @@ func (p storedPage) holding(items, total int) model.Page {
 	}}
 }
 
-func (r queryResolver) Candidates(ctx context.Context, verdict *candidate.Verdict, first *int, after *string, asOf *time.Time) (*model.CandidateConnection, error) {
+func (r queryResolver) Candidates(ctx context.Context, verdict *candidate.Verdict, first *int, after *string, last *int, before *string, asOf *time.Time,
+) (*model.CandidateConnection, error) {
+	return pageEitherWay(pageArgs{first, last, after, before}, func(first *int, after *string) (*model.CandidateConnection, error) {
+		return r.candidatesAfter(ctx, verdict, first, after, asOf)
+	})
+}
+
+func (r queryResolver) candidatesAfter(ctx context.Context, verdict *candidate.Verdict, first *int, after *string, asOf *time.Time) (*model.CandidateConnection, error) {
 	filter := catalog.CandidateFilter{Verdict: valueOr(verdict, "")}
 	page, err := r.storedPage("candidates "+string(filter.Verdict), first, after, asOf)
 	if err != nil {
@@ -93,7 +100,14 @@ func (r queryResolver) NewlyAdmitted(ctx context.Context, kind *fact.Kind, days,
 	return admissions, err
 }
 
-func (r queryResolver) UnmatchedBenchmarks(ctx context.Context, source *string, first *int, after *string) (*model.UnmatchedBenchmarkConnection, error) {
+func (r queryResolver) UnmatchedBenchmarks(ctx context.Context, source *string, first *int, after *string, last *int, before *string,
+) (*model.UnmatchedBenchmarkConnection, error) {
+	return pageEitherWay(pageArgs{first, last, after, before}, func(first *int, after *string) (*model.UnmatchedBenchmarkConnection, error) {
+		return r.unmatchedAfter(ctx, source, first, after)
+	})
+}
+
+func (r queryResolver) unmatchedAfter(ctx context.Context, source *string, first *int, after *string) (*model.UnmatchedBenchmarkConnection, error) {
 	board := strings.ToLower(strings.TrimSpace(valueOr(source, "")))
 	page, err := r.storedPage("unmatched "+board, first, after, nil)
 	if err != nil {

@@ -20,6 +20,14 @@ func (r *Resolver) EntityConnection() generated.EntityConnectionResolver {
 }
 
 func (r queryResolver) Entities(ctx context.Context, filter *model.EntityFilter, orderBy *model.EntityOrder, reverse *bool,
+	first *int, after *string, last *int, before *string, asOf *time.Time,
+) (*model.EntityConnection, error) {
+	return pageEitherWay(pageArgs{first, last, after, before}, func(first *int, after *string) (*model.EntityConnection, error) {
+		return r.entitiesAfter(ctx, filter, orderBy, reverse, first, after, asOf)
+	})
+}
+
+func (r queryResolver) entitiesAfter(ctx context.Context, filter *model.EntityFilter, orderBy *model.EntityOrder, reverse *bool,
 	first *int, after *string, asOf *time.Time,
 ) (*model.EntityConnection, error) {
 	size, err := pageSize(first, maxPage)

@@ -12,12 +12,19 @@ import (
 	"assay/internal/limits/usage"
 )
 
-func (r queryResolver) Search(ctx context.Context, text string, filter *model.EntityFilter, first *int, after *string, asOf *time.Time) (*model.EntityConnection, error) {
+func (r queryResolver) Search(ctx context.Context, text string, filter *model.EntityFilter, first *int, after *string, last *int, before *string, asOf *time.Time,
+) (*model.EntityConnection, error) {
+	return pageEitherWay(pageArgs{first, last, after, before}, func(first *int, after *string) (*model.EntityConnection, error) {
+		return r.searchAfter(ctx, text, filter, first, after, asOf)
+	})
+}
+
+func (r queryResolver) searchAfter(ctx context.Context, text string, filter *model.EntityFilter, first *int, after *string, asOf *time.Time) (*model.EntityConnection, error) {
 	if err := atMost("the length of the search text", utf8.RuneCountInString(text), search.MaxTextLength); err != nil {
 		return nil, err
 	}
 	if strings.TrimSpace(text) == "" {
-		return r.Entities(ctx, filter, nil, nil, first, after, asOf)
+		return r.entitiesAfter(ctx, filter, nil, nil, first, after, asOf)
 	}
 	size, err := pageSize(first, maxPage)
 	if err != nil {

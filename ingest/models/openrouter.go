@@ -18,6 +18,7 @@ import (
 	"assay/ingest/files/cell"
 	"assay/ingest/signals"
 	"assay/internal/domain/fact"
+	"assay/internal/platform/digits"
 )
 
 const priceSignal signals.Name = "openrouter_price_blended"
@@ -78,7 +79,7 @@ func DecodeCatalogue(reply []byte, at time.Time) (Catalogue, error) {
 		model := listing.Details.Model
 		model.Variants = slices.Sorted(slices.Values(variants[id]))
 		if model.InputPrice != nil {
-			c.Prices = append(c.Prices, fact.Reading{Entity: id, At: at, Signal: string(priceSignal), Value: (*model.InputPrice + *model.OutputPrice) / 2})
+			c.Prices = append(c.Prices, fact.Reading{Entity: id, At: at, Signal: string(priceSignal), Value: digits.Trim((*model.InputPrice + *model.OutputPrice) / 2)})
 		}
 		c.Listings = append(c.Listings, listing)
 	}

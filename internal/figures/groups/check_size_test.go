@@ -24,7 +24,7 @@ func TestAQueryIsSizedBeforeAnythingIsRead(t *testing.T) {
 		p.Steps = &analytics.Steps{Interval: step, First: step.SlotStart(p.After), Last: now}
 		return p
 	}
-	byEntity := []Values{func(e *entity.Entity) []string { return []string{string(e.ID)} }}
+	byEntity := []Values{ID}
 	counts, p95 := &analytics.Wanted{}, &analytics.Wanted{Quantiles: []float64{0.95}}
 	for name, c := range map[string]struct {
 		query   CheckQuery

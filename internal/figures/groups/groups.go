@@ -20,6 +20,9 @@ type Key [analytics.MaxDimensions]string
 // Values gives an entity's values of one dimension. It is nil for a dimension that does not describe the entity.
 type Values func(*entity.Entity) []string
 
+// ID puts each entity in a group of its own.
+func ID(e *entity.Entity) []string { return []string{string(e.ID)} }
+
 // Refusal says, before anything is read, why a query is too large and what to narrow.
 type Refusal string
 

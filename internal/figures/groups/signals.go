@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"assay/internal/domain/entity"
+	"assay/internal/platform/digits"
 	"assay/internal/store/analytics"
 )
 
@@ -19,10 +20,12 @@ type SignalMeasures struct {
 // Quantile is nil for one that was not wanted.
 func (m *SignalMeasures) Quantile(quantile float64) *float64 {
 	if i := slices.Index(m.quantiles, quantile); i >= 0 {
-		return &m.values[i]
+		return trimmed(m.values[i])
 	}
 	return nil
 }
+
+func trimmed(value float64) *float64 { return new(digits.Trim(value)) }
 
 const median = 0.5
 
@@ -62,7 +65,7 @@ func Signals(ctx context.Context, store analytics.Store, q SignalQuery) (result 
 	}
 	measures := func(cell *analytics.SignalCell) SignalMeasures {
 		return SignalMeasures{
-			Entities: int(cell.Entities), Sum: &cell.Sum, Mean: new(cell.Sum / float64(cell.Entities)), Min: &cell.Min, Max: &cell.Max,
+			Entities: int(cell.Entities), Sum: trimmed(cell.Sum), Mean: trimmed(cell.Sum / float64(cell.Entities)), Min: trimmed(cell.Min), Max: trimmed(cell.Max),
 			quantiles: query.Quantiles, values: cell.Quantiles,
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"assay/internal/domain/fact"
 	"assay/internal/store/analyst"
 	"assay/internal/store/analytics"
+	"assay/internal/store/clickhouse"
 )
 
 // Format is a type of file.
@@ -43,7 +44,7 @@ func FormatNames() []string { return slices.Sorted(maps.Keys(formats)) }
 
 // Tables lists what can be exported.
 func Tables() []string {
-	return append([]string{derivedTable}, slices.Sorted(maps.Keys(factTables))...)
+	return slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(clickhouse.AnalystViews(), maps.Keys(factTables)))))
 }
 
 // Runner has ClickHouse run a query and write its result.
@@ -51,8 +52,13 @@ type Runner interface {
 	Run(ctx context.Context, q analyst.Query, out io.Writer) error
 }
 
-// Write streams a table.
-func (f Format) Write(ctx context.Context, db Runner, table analytics.Export, out io.Writer) error {
+// Write streams a table. A fact.Refusal comes before anything is written, and is meant for whoever asked.
+func (f Format) Write(ctx context.Context, db Runner, table analytics.Export, out io.Writer) (err error) {
+	if table.View != nil {
+		if table, err = described(ctx, db, *table.View); err != nil {
+			return err
+		}
+	}
 	return db.Run(ctx, analyst.Query{SQL: table.SQL(f == CSV), Format: f.clickHouse, Parameters: table.Parameters, Settings: settings}, out)
 }
 
@@ -63,15 +69,17 @@ type Request struct {
 	Operator         bool // asked by an administrator, who also gets the facts of deleted entities
 }
 
-// Derived tells the table of current figures from the tables of facts.
-func (r Request) Derived() bool { return strings.EqualFold(r.Table, derivedTable) }
+// Derived tells the tables that may need current figures from the tables of facts.
+func (r Request) Derived() bool { return factTables[strings.ToLower(r.Table)] == nil }
+
+func (r Request) ofEntities() bool { return strings.EqualFold(r.Table, derivedTable) }
 
 // NotFound is a table, format or entity that does not exist.
 type NotFound struct{ error }
 
 // Check finds all that is wrong with a request, but for its entity, without the data.
 func (r Request) Check() (Format, error) {
-	if !r.Derived() {
+	if !r.ofEntities() {
 		r.Entity = ""
 	}
 	_, format, err := r.Plan(nil)
@@ -84,15 +92,20 @@ func (r Request) Plan(entities entity.Set) (analytics.Export, Format, error) {
 	if !known {
 		return analytics.Export{}, format, NotFound{fact.Refuse("the format must be csv, jsonl or parquet")}
 	}
-	if r.Derived() {
+	if r.ofEntities() {
 		if r.Entity+r.From+r.To != "" {
 			return analytics.Export{}, format, fact.Refuse("entities is the whole current table: leave out entity, from and to")
 		}
 		return analytics.ExportEntities(), format, nil
 	}
-	table, known := factTables[strings.ToLower(r.Table)]
-	if !known {
-		return analytics.Export{}, format, NotFound{fact.Refuse("the table must be entities, signals, probes or evidence")}
+	name := strings.ToLower(r.Table)
+	if !slices.Contains(Tables(), name) {
+		return analytics.Export{}, format, NotFound{fact.Refuse("the table must be one of %s", strings.Join(Tables(), ", "))}
+	}
+	table, ofFacts := factTables[name]
+	if !ofFacts {
+		view, err := r.planView(name, entities)
+		return view, format, err
 	}
 	selection, err := r.selection(entities)
 	return table(selection), format, err

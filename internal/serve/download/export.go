@@ -11,6 +11,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"assay/internal/domain/entity"
+	"assay/internal/domain/fact"
 	"assay/internal/limits/access"
 	"assay/internal/publish/export"
 )
@@ -44,6 +45,8 @@ func Exports(db export.Runner, figures Figures) http.Handler {
 			status := http.StatusBadRequest
 			if _, missing := errors.AsType[export.NotFound](err); missing {
 				status = http.StatusNotFound
+			} else if _, forbidden := errors.AsType[export.Forbidden](err); forbidden {
+				status = http.StatusForbidden
 			}
 			http.Error(w, err.Error(), status)
 			return
@@ -90,6 +93,11 @@ func (d *stream) Write(p []byte) (int, error) {
 
 func (d *stream) finish(ctx context.Context, err error) {
 	if err == nil {
+		return
+	}
+	if refusal, refused := errors.AsType[fact.Refusal](err); refused {
+		d.w.Header().Del("Content-Disposition")
+		http.Error(d.w, refusal.Error(), http.StatusBadRequest)
 		return
 	}
 	if ctx.Err() == nil {

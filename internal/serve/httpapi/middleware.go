@@ -52,7 +52,7 @@ func (r Routes) withMiddleware(mux *http.ServeMux) http.Handler {
 	}
 	return withAnyOrigin(handler, cors.New(cors.Options{
 		AllowedOrigins: r.Access.CORSOrigins, AllowedHeaders: []string{"*"}, MaxAge: int(time.Hour.Seconds()),
-		ExposedHeaders: []string{"RateLimit-Limit", "RateLimit-Remaining", "RateLimit-Reset", "RateLimit-Policy", "Retry-After", "X-Request-Id", "Assay-Data-Age", cacheStatus},
+		ExposedHeaders: []string{"RateLimit-Limit", "RateLimit-Remaining", "RateLimit-Reset", "RateLimit-Policy", "Retry-After", "X-Request-Id", "Assay-Data-Age", "ETag", cacheStatus},
 	}).Handler(handler))
 }
 

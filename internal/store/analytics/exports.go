@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"assay/internal/domain/fact"
-	"assay/internal/store/clickhouse"
 	"assay/internal/store/facts"
 )
 
@@ -18,13 +17,15 @@ type Export struct {
 	lists      []string // the columns that hold lists of it
 	from       string
 	Parameters map[string]string
+
+	View *View // if set, the rest is still to be made from its columns
 }
 
 // SQL is the export's query. For a spreadsheet it joins lists with |, and puts an apostrophe before
 // text that would be read as a formula. Text that only looks guarded gets one too, so an import can always take one off.
 func (e Export) SQL(spreadsheet bool) string {
 	rows := `SELECT ` + strings.Join(e.columns, ", ") + ` FROM ` + e.from
-	if !spreadsheet {
+	if !spreadsheet || len(e.texts)+len(e.lists) == 0 {
 		return rows
 	}
 	const inert = `if(match(%[1]s, '^''*([\\t\\r\\n]|\\s*[-=+@＝＋－＠])'), concat('''', %[1]s), %[1]s) AS %[2]s`
@@ -64,8 +65,7 @@ func (s Selection) export(view, order string, columns, texts []string) Export {
 	}
 	// Only one entity's facts are sorted: sorting everyone's would hold them all in memory.
 	if len(s.IDs) > 0 {
-		hashes := clickhouse.Mapped(s.IDs, func(id fact.ID) string { return strconv.FormatUint(clickhouse.HashOf(id), 10) })
-		e.Parameters["hashes"] = "[" + strings.Join(hashes, ",") + "]"
+		e.Parameters["hashes"] = hashList(s.IDs)
 		e.from += ` AND entity_hash IN {hashes:Array(UInt64)} ORDER BY ` + order
 	}
 	return e
