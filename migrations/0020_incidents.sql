@@ -138,8 +138,7 @@ FROM (
                 FROM (
                     SELECT entity_hash, groupArraySorted(3)(-toUnixTimestamp64Milli(at)) AS negated, argMax(passed, at) AS verdict
                     FROM probes_in_force
-                    WHERE entity_hash IN (SELECT entity_hash FROM schedule_facts WHERE rule = 'monitor')
-                        AND at > {t:DateTime64(3, 'UTC')} - INTERVAL 5 HOUR AND at <= {t:DateTime64(3, 'UTC')}
+                    WHERE at > {t:DateTime64(3, 'UTC')} - INTERVAL 5 HOUR AND at <= {t:DateTime64(3, 'UTC')}
                     GROUP BY entity_hash, location
                 )
                 GROUP BY entity_hash

@@ -53,7 +53,7 @@ func TestWindowsAreComputedOnTheShards(t *testing.T) {
 	}
 	// As an analyst asks, through the Distributed tables. Compression would hide how much is sent.
 	sent := func(sql string) uint64 {
-		q, before := clickhouse.Query{SQL: sql + ` SETTINGS network_compression_method = 'NONE'`, Args: clickhouse.Args{"t": dbtest.Midday}}, sentSoFar()
+		q, before := clickhouse.Query{SQL: sql + ` SETTINGS network_compression_method = 'NONE', distributed_product_mode = 'deny'`, Args: clickhouse.Args{"t": dbtest.Midday}}, sentSoFar()
 		require.NoError(t, s.Each(t.Context(), q, func(driver.Rows) error { return nil }))
 		return sentSoFar() - before
 	}
