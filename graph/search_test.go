@@ -12,6 +12,7 @@ import (
 	"assay/internal/testkit/storetest"
 )
 
+//nolint:misspell // the typos are what is searched for
 func TestRankedSearch(t *testing.T) {
 	t.Parallel()
 	api := apitest.New(t, june(16, 12))

@@ -109,7 +109,7 @@ func TestTheDemo(t *testing.T) {
 func documentedQueriesAnswer(t *testing.T, s *serving) {
 	for _, page := range []string{
 		"docs/using/agents.md", "docs/using/api.md", "docs/using/questions.md", "docs/using/import.md", "docs/using/web.md", "docs/running/listings.md",
-		"docs/method/checks.md", "docs/method/evidence.md", "internal/serve/reference/llms.txt",
+		"docs/method/checks.md", "docs/method/evidence.md", "docs/method/search.md", "internal/serve/reference/llms.txt",
 	} {
 		for _, query := range codeBlocks(t, page, "graphql") {
 			reply := s.Ask(t, query, nil)
@@ -187,7 +187,7 @@ func toolsAnswer(t *testing.T, s *serving) {
 		{"changes", `{}`, `"hasMore":false`},
 		{"report", `{"section": "outages"}`, `"failed_checks"`},
 		{"graphql", `{"query": "query($n: Int) {entities(first: $n) {nodes {id}}}", "variables": {"n": 1}}`, `"id"`},
-		{"search", `{"text": "wether forcast for my city", "kind": "mcp_server"}`, `"untrustedTool":"weather"`},
+		{"search", `{"text": "weathr for my city", "kind": "mcp_server"}`, `"untrustedTool":"weather"`},
 		{"tools", `{"id": "mcp:example.basalt/extract"}`, `"READ_ONLY_HINT_LOST"`},
 		{"tools", `{"id": "mcp:example.basalt/extract", "name": "history"}`, `inputSchema`},
 		{"verify", `{"url": "mcp:example.basalt/extract", "toolsDigest": "` + strings.Repeat("0", 64) + `"}`, `"verdict":"TOOLS_CHANGED"`},

@@ -52,6 +52,7 @@ var catalogue = New(byID([]*entity.Entity{
 	listed("model:openai/gpt-5", ""), listed("model:openai/gpt-4o", ""), listed("model:openai/gpt-5-mini", ""),
 }))
 
+//nolint:misspell // the typos are what is searched for
 func TestWhatComesFirst(t *testing.T) {
 	for text, want := range map[string]string{
 		"create jira tickets": "tracker", "createIssue": "tracker", "forcast": "skies", "waether": "skies", "kuberntes": "kubernetes",
@@ -103,6 +104,8 @@ func TestOnePublisherDoesNotFillAPage(t *testing.T) {
 }
 
 // A cursor may be taken to a process whose index has another history.
+//
+//nolint:misspell // the typos are what is searched for
 func TestAnUpdatedIndexAnswersAsANewOne(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	words := strings.Fields("tide table harbour weather forecast invoice ledger audio crawl chart 天气 sendEmail")
@@ -139,6 +142,7 @@ func TestAnUpdatedIndexAnswersAsANewOne(t *testing.T) {
 	require.NotEmpty(t, x.outdatedTexts)
 }
 
+//nolint:misspell // the typos are what is searched for
 func FuzzSearch(f *testing.F) {
 	f.Add("getX https://a.example/b ~/c.md 天气 \xff " + strings.Repeat("tide forcast k8s ", 40))
 	f.Fuzz(func(t *testing.T, text string) {
