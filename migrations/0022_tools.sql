@@ -109,7 +109,7 @@ WITH
     parts AS (
         SELECT digest, definition, arrayPushBack(arrayMap(m -> JSONExtractRaw(definition, m), members),
             toString(arrayFilter(m -> NOT has(members, m.1), JSONExtractKeysAndValuesRaw(definition)))) AS texts
-        FROM tool_definitions FINAL WHERE digest IN (SELECT arrayJoin([old, new]) FROM pairs)
+        FROM tool_definitions FINAL WHERE digest GLOBAL IN (SELECT arrayJoin([old, new]) FROM pairs)
     )
 SELECT p.entity AS entity, p.at AS at, toNullable(p.name) AS tool,
     multiIf(p.old = '', ['ADDED'], p.new = '', ['REMOVED'],

@@ -149,8 +149,8 @@ CREATE VIEW IF NOT EXISTS unmatched_benchmarks (
     at DateTime64(3, 'UTC') COMMENT 'When the leaderboard was read'
 ) DEFINER = CURRENT_USER SQL SECURITY DEFINER AS
 SELECT source, benchmark, model, score, at FROM board_rows FINAL
-WHERE (source, benchmark, at) IN (SELECT source, benchmark, max(at) FROM board_rows GROUP BY source, benchmark)
-    AND model NOT IN (SELECT name FROM board_matches FINAL WHERE entity != '')
+WHERE (source, benchmark, at) GLOBAL IN (SELECT source, benchmark, max(at) FROM board_rows GROUP BY source, benchmark)
+    AND model GLOBAL NOT IN (SELECT name FROM board_matches FINAL WHERE entity != '')
 COMMENT 'The rows of the newest reading of each leaderboard that match no model';
 
 -- The values of other facts can hold text that is never shown.

@@ -55,6 +55,7 @@ func TestTheDemo(t *testing.T) {
 	login := printedLogin(p, "--demo")
 	s.await(t, `{report(week: "latest") {revision}}`, `{"report":{"revision":1}}`)
 	s.await(t, `{entity(id: "mcp:example.simulated/open") {service {packages {registryType}}}}`, `{"entity":{"service":{"packages":[{"registryType":"oci"}]}}}`)
+	s.await(t, `{entities(filter: {payers: {min: 1}}, first: 1) {pageInfo {hasNextPage}}}`, `{"entities":{"pageInfo":{"hasNextPage":true}}}`)
 	t.Run("documented GraphQL", func(t *testing.T) { documentedQueriesAnswer(t, s) })
 	t.Run("a monitor with an incident", func(t *testing.T) {
 		s.await(t, `{incidents(monitored: true, first: 1) {nodes {entity {id monitor {everySeconds}}}}}`,
