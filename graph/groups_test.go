@@ -213,7 +213,15 @@ func (w *groupedWorld) compareSQL(t *testing.T, q question, page object) {
 			points = node["points"].([]any)
 		}
 		for _, point := range points {
-			if measures, checked := point.(object)["measures"].(object); checked {
+			measures, checked := point.(object)["measures"].(object)
+			for _, count := range []any{point.(object)["measures"], point.(object)["count"]} { // changes are only counted
+				if count, _ := count.(float64); count > 0 {
+					measures, checked = object{"total": count}, true
+				}
+			}
+			if checked {
+				measures = maps.Clone(measures)
+				delete(measures, "p80") // the SQL of a signal has only the median
 				names = slices.Collect(maps.Keys(measures))
 				want = append(want, fmt.Sprint(node["key"], point.(object)["start"], rounded(measures)))
 			}
@@ -225,7 +233,7 @@ func (w *groupedWorld) compareSQL(t *testing.T, q question, page object) {
 			key = append(key, row[strings.Replace(strings.ToLower(dimension), "passed", "verdict", 1)])
 		}
 		for _, name := range names {
-			measures[name] = row[sqlColumns[name]]
+			measures[name] = row[cmp.Or(sqlColumns[name], name)]
 		}
 		got = append(got, fmt.Sprint(key, row["start"], rounded(measures)))
 	}
@@ -283,11 +291,14 @@ func (w *groupedWorld) compareSignals(t *testing.T, q question, reduce, orderBy 
 		plain.order = func(own []fact.Reading) any { return rounded(measures(own)[strings.ToLower(orderBy)]) }
 	}
 	readings := where(w.readings, func(r fact.Reading) bool { return q.holds(r.At) && picked(described[r.Entity]) })
-	w.expectPages(t, `query($by: [Grouping!]!, $reduce: Reduction, $orderBy: SignalMeasure, $direction: SortDirection, `+sharedParameters+`) {
+	page := w.expectPages(t, `query($by: [Grouping!]!, $reduce: Reduction, $orderBy: SignalMeasure, $direction: SortDirection, `+sharedParameters+`) {
 		groups: signalGroups(signal: "github_stars", reduce: $reduce, orderBy: $orderBy, direction: $direction, `+sharedArguments+`) {
-			totalCount pageInfo {hasNextPage endCursor} total {...m} nodes {key total {...m} points {start partial measures {...m}}}}}
+			sql totalCount pageInfo {hasNextPage endCursor} total {...m} nodes {key total {...m} points {start partial measures {...m}}}}}
 		fragment m on SignalMeasures {entities sum mean min max median: quantile(quantile: 0.5) p80: quantile(quantile: 0.8)}`,
 		q.variables(apitest.Variables{"filter": filter, "reduce": reduce, "orderBy": orderBy}), plain.nodes(q, readings), measures(readings))
+	if q.asOf == nil && !slices.Contains(q.by, "NETWORK") {
+		w.compareSQL(t, q, page)
+	}
 }
 
 func (w *groupedWorld) compareChanges(t *testing.T, q question) {
@@ -305,9 +316,12 @@ func (w *groupedWorld) compareChanges(t *testing.T, q question) {
 	changes := where(w.changes, func(c fact.Change) bool {
 		return q.holds(c.At) && picked(described[c.Entity]) && (len(types) == 0 || slices.Contains(types, c.Type))
 	})
-	w.expectPages(t, `query($by: [Grouping!]!, $types: [ChangeType!], `+sharedParameters+`) {groups: changeGroups(types: $types, `+sharedArguments+`) {
-		totalCount pageInfo {hasNextPage endCursor} total nodes {key total points {start partial count}}}}`,
+	page := w.expectPages(t, `query($by: [Grouping!]!, $types: [ChangeType!], `+sharedParameters+`) {groups: changeGroups(types: $types, `+sharedArguments+`) {
+		sql totalCount pageInfo {hasNextPage endCursor} total nodes {key total points {start partial count}}}}`,
 		q.variables(apitest.Variables{"filter": filter, "types": types}), plain.nodes(q, changes), count(changes))
+	if q.asOf == nil {
+		w.compareSQL(t, q, page)
+	}
 }
 
 func (w *groupedWorld) checkRefusals(t *testing.T) {

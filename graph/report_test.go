@@ -115,7 +115,7 @@ func TestReportFigures(t *testing.T) {
 	}
 	feed, err := gofeed.NewParser().ParseString(get("feed.atom", "").body)
 	require.NoError(t, err)
-	require.Equal(t, "2026-W12.html", feed.Items[0].Link)
+	require.Equal(t, "../report?week=2026-W12", feed.Items[0].Link)
 	for file, status := range map[string]int{"2026-W12.json?revision=2": 404, "2026-W12.json?revision=x": 400, "2026-W54.md": 404, "latest.xls": 404} {
 		require.Equal(t, status, get(file, "").status, file)
 	}

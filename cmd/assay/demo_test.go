@@ -63,7 +63,7 @@ func TestTheDemo(t *testing.T) {
 	})
 	t.Run("released routes", func(t *testing.T) { releasedRoutesAnswer(t, s) })
 	t.Run("links", func(t *testing.T) { followLinks(t, s) })
-	t.Run("browser", func(t *testing.T) { browse(t, s) })
+	t.Run("browser", func(t *testing.T) { browse(t, s, login) })
 	t.Run("MCP", func(t *testing.T) { toolsAnswer(t, s) })
 	t.Run("MCP knows its caller", func(t *testing.T) {
 		ask := func(key string) bool {

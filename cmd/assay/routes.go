@@ -22,7 +22,7 @@ import (
 func (in *installation) httpRoutes(measured *metrics.Metrics) (httpapi.Routes, error) {
 	api := graph.New(graph.Dependencies{
 		Store: in.store, Redis: in.redis, Deriver: in.deriver(), Snapshots: in.snapshots, Clock: in.clock, Config: in.config, Demo: in.demo,
-		Importer: in.importer(),
+		Importer: in.importer(), Sources: in.knownSources(),
 	})
 	more, err := in.routesBeside(api)
 	return httpapi.Routes{

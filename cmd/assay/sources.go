@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"assay/graph/resolver"
 	"assay/ingest/discovery"
 	"assay/ingest/documents"
 	"assay/ingest/documents/listings"
@@ -73,6 +74,17 @@ func checkSourceNames(names ...string) error {
 
 func (in *installation) sourceJobs() []source.Job {
 	return sourceJobs(in.ingestEnv(), derive.Deriver{Store: in.store})
+}
+
+// knownSources says what the status page needs to know of each source.
+func (in *installation) knownSources() []resolver.Source {
+	unconfigured := sourceJobs(source.Env{Config: &config.Config{}}, derive.Deriver{})
+	var known []resolver.Source
+	for _, job := range in.sourceJobs() {
+		internal := slices.ContainsFunc(unconfigured, func(j source.Job) bool { return j.Name == job.Name && j.OnByDefault })
+		known = append(known, resolver.Source{Name: job.Name, On: in.config.SourceOn(job.Name, job.OnByDefault), Internal: internal})
+	}
+	return known
 }
 
 // runSources runs the sources that are turned on, each whenever it is due, until ctx ends.

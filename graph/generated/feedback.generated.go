@@ -831,4 +831,11 @@ func (ec *executionContext) marshalOFeedbackKind2ᚕassayᚋinternalᚋdomainᚋ
 	return ret
 }
 
+func (ec *executionContext) marshalOFeedbackReceipt2ᚖassayᚋgraphᚋmodelᚐFeedbackReceipt(ctx context.Context, sel ast.SelectionSet, v *model.FeedbackReceipt) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._FeedbackReceipt(ctx, sel, v)
+}
+
 // endregion ***************************** type.gotpl *****************************

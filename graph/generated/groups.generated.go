@@ -380,6 +380,29 @@ func (ec *executionContext) fieldContext_ChangeGroups_overlapping(_ context.Cont
 	return graphql.NewScalarFieldContext("ChangeGroups", field, false, false, "Boolean")
 }
 
+func (ec *executionContext) _ChangeGroups_sql(ctx context.Context, field graphql.CollectedField, obj *model.ChangeGroups) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ChangeGroups_sql(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.SQL(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_ChangeGroups_sql(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ChangeGroups", field, true, false, "String")
+}
+
 func (ec *executionContext) _CheckGroup_key(ctx context.Context, field graphql.CollectedField, obj *model.CheckGroup) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -1346,6 +1369,29 @@ func (ec *executionContext) fieldContext_SignalGroups_overlapping(_ context.Cont
 	return graphql.NewScalarFieldContext("SignalGroups", field, false, false, "Boolean")
 }
 
+func (ec *executionContext) _SignalGroups_sql(ctx context.Context, field graphql.CollectedField, obj *model.SignalGroups) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SignalGroups_sql(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.SQL(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_SignalGroups_sql(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SignalGroups", field, true, false, "String")
+}
+
 func (ec *executionContext) _SignalMeasures_entities(ctx context.Context, field graphql.CollectedField, obj *groups.SignalMeasures) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -1733,6 +1779,11 @@ func (ec *executionContext) _ChangeGroups(ctx context.Context, sel ast.Selection
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "sql":
+			out.Values[i] = ec._ChangeGroups_sql(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -2107,6 +2158,11 @@ func (ec *executionContext) _SignalGroups(ctx context.Context, sel ast.Selection
 		case "overlapping":
 			out.Values[i] = ec._SignalGroups_overlapping(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "sql":
+			out.Values[i] = ec._SignalGroups_sql(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
 		default:

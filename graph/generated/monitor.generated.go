@@ -370,6 +370,52 @@ func (ec *executionContext) fieldContext_MonitorStatus_backlog(_ context.Context
 	return graphql.NewScalarFieldContext("MonitorStatus", field, false, false, "Int")
 }
 
+func (ec *executionContext) _MonitorStatus_checksOn(ctx context.Context, field graphql.CollectedField, obj *model.MonitorStatus) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_MonitorStatus_checksOn(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ChecksOn, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_MonitorStatus_checksOn(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("MonitorStatus", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _MonitorStatus_sourcesOff(ctx context.Context, field graphql.CollectedField, obj *model.MonitorStatus) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_MonitorStatus_sourcesOff(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.SourcesOff, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_MonitorStatus_sourcesOff(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("MonitorStatus", field, false, false, "String")
+}
+
 func (ec *executionContext) _MonitorStatus_sources(ctx context.Context, field graphql.CollectedField, obj *model.MonitorStatus) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -492,6 +538,29 @@ func (ec *executionContext) _SourceStatus_name(ctx context.Context, field graphq
 }
 func (ec *executionContext) fieldContext_SourceStatus_name(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("SourceStatus", field, false, false, "String")
+}
+
+func (ec *executionContext) _SourceStatus_internal(ctx context.Context, field graphql.CollectedField, obj *model.SourceStatus) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SourceStatus_internal(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Internal, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SourceStatus_internal(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SourceStatus", field, false, false, "Boolean")
 }
 
 func (ec *executionContext) _SourceStatus_outcome(ctx context.Context, field graphql.CollectedField, obj *model.SourceStatus) (ret graphql.Marshaler) {
@@ -887,6 +956,16 @@ func (ec *executionContext) _MonitorStatus(ctx context.Context, sel ast.Selectio
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "checksOn":
+			out.Values[i] = ec._MonitorStatus_checksOn(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "sourcesOff":
+			out.Values[i] = ec._MonitorStatus_sourcesOff(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "sources":
 			out.Values[i] = ec._MonitorStatus_sources(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -965,6 +1044,11 @@ func (ec *executionContext) _SourceStatus(ctx context.Context, sel ast.Selection
 			out.Values[i] = graphql.MarshalString("SourceStatus")
 		case "name":
 			out.Values[i] = ec._SourceStatus_name(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "internal":
+			out.Values[i] = ec._SourceStatus_internal(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}

@@ -22,11 +22,11 @@ import (
 
 type MutationResolver interface {
 	IssueKey(ctx context.Context, name string) (*model.IssuedKey, error)
-	ReportCorrection(ctx context.Context, entity string, message string, remedy *fact.Remedy) (*model.CorrectionReport, error)
+	ReportCorrection(ctx context.Context, entity string, message string, remedy *fact.Remedy, idempotencyKey *string) (*model.CorrectionReport, error)
 	AcceptCorrection(ctx context.Context, id string, reason string, remedy *fact.Remedy) (*model.CorrectionReport, error)
 	DeclineCorrection(ctx context.Context, id string, reason string) (*model.CorrectionReport, error)
 	ReviewCandidate(ctx context.Context, id string, admit bool, note *string) (*candidate.Judgement, error)
-	SendFeedback(ctx context.Context, kind model.FeedbackTopic, message string, referral *string) (*model.FeedbackReceipt, error)
+	SendFeedback(ctx context.Context, kind model.FeedbackTopic, message string, referral *string, idempotencyKey *string) (*model.FeedbackReceipt, error)
 	ReportOutcome(ctx context.Context, referral string, outcome model.CallOutcome, message *string) (*model.FeedbackReceipt, error)
 	OptOut(ctx context.Context, host string, reason *string) (*model.OptOut, error)
 	ReverseOptOut(ctx context.Context, host string, reason *string) (bool, error)
@@ -252,6 +252,14 @@ func (ec *executionContext) field_Mutation_reportCorrection_args(ctx context.Con
 		return nil, err
 	}
 	args["remedy"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "idempotencyKey",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["idempotencyKey"] = arg3
 	return args, nil
 }
 
@@ -448,6 +456,14 @@ func (ec *executionContext) field_Mutation_sendFeedback_args(ctx context.Context
 		return nil, err
 	}
 	args["referral"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "idempotencyKey",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["idempotencyKey"] = arg3
 	return args, nil
 }
 
@@ -509,7 +525,7 @@ func (ec *executionContext) _Mutation_reportCorrection(ctx context.Context, fiel
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().ReportCorrection(ctx, fc.Args["entity"].(string), fc.Args["message"].(string), fc.Args["remedy"].(*fact.Remedy))
+			return ec.Resolvers.Mutation().ReportCorrection(ctx, fc.Args["entity"].(string), fc.Args["message"].(string), fc.Args["remedy"].(*fact.Remedy), fc.Args["idempotencyKey"].(*string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *model.CorrectionReport) graphql.Marshaler {
@@ -685,7 +701,7 @@ func (ec *executionContext) _Mutation_sendFeedback(ctx context.Context, field gr
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().SendFeedback(ctx, fc.Args["kind"].(model.FeedbackTopic), fc.Args["message"].(string), fc.Args["referral"].(*string))
+			return ec.Resolvers.Mutation().SendFeedback(ctx, fc.Args["kind"].(model.FeedbackTopic), fc.Args["message"].(string), fc.Args["referral"].(*string), fc.Args["idempotencyKey"].(*string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *model.FeedbackReceipt) graphql.Marshaler {

@@ -11,20 +11,19 @@ type GroupPage struct {
 	From, To    time.Time
 	Overlapping bool
 	Page        Page
+	WriteSQL    func() *string
 }
 
+func (p *GroupPage) SQL() *string       { return p.WriteSQL() }
 func (p *GroupPage) TotalCount() int    { return p.Page.Total }
 func (p *GroupPage) PageInfo() PageInfo { return p.Page.PageInfo() }
 
 // CheckGroups is a page of groups of checks.
 type CheckGroups struct {
 	GroupPage
-	Nodes    []CheckGroup
-	Total    groups.CheckMeasures
-	WriteSQL func() *string
+	Nodes []CheckGroup
+	Total groups.CheckMeasures
 }
-
-func (c *CheckGroups) SQL() *string { return c.WriteSQL() }
 
 // CheckGroup is the checks that share a key.
 type CheckGroup struct {

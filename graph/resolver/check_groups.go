@@ -14,9 +14,6 @@ import (
 	"assay/internal/store/analytics"
 )
 
-// maxSQLBytes is well within what ClickHouse takes as one query.
-const maxSQLBytes = 100_000
-
 func (r queryResolver) CheckGroups(ctx context.Context, by []model.CheckDimension, filter *model.EntityFilter, where *model.CheckFilter,
 	from, to *time.Time, step *model.Step, minChecks *int, orderBy *model.CheckMeasure, direction *model.SortDirection, first *int, after *string, asOf *time.Time,
 ) (*model.CheckGroups, error) {
@@ -71,18 +68,15 @@ func (r queryResolver) CheckGroups(ctx context.Context, by []model.CheckDimensio
 			nodes[i].Entity = e
 		}
 	}
-	return &model.CheckGroups{GroupPage: q.pageWith(len(nodes), result.Count), Nodes: nodes, Total: result.Total, WriteSQL: func() *string {
+	q.page.WriteSQL = func() *string {
 		services, expressed := r.serviceFilterOf(args.Filter)
 		if !expressed || named != nil {
 			services = analytics.ServiceFilter{IDs: convertAll(query.Services, func(e *entity.Entity) fact.ID { return e.ID })}
 		}
 		const bound = "passRateLowerBound"
-		sql := query.SQL(services, selected.has("nodes", "total", bound) || selected.has("nodes", "points", "measures", bound))
-		if len(sql) > maxSQLBytes {
-			return nil
-		}
-		return &sql
-	}}, nil
+		return usableSQL(query.SQL(services, selected.has("nodes", "total", bound) || selected.has("nodes", "points", "measures", bound)))
+	}
+	return &model.CheckGroups{GroupPage: q.pageWith(len(nodes), result.Count), Nodes: nodes, Total: result.Total}, nil
 }
 
 // wantSelected has the query compute the parts and measures that the request selects.

@@ -63,12 +63,16 @@ func (r queryResolver) CorrectionReports(ctx context.Context, state *fact.Report
 	return shown, err
 }
 
-func (r mutationResolver) ReportCorrection(ctx context.Context, text, message string, remedy *fact.Remedy) (*model.CorrectionReport, error) {
+func (r mutationResolver) ReportCorrection(ctx context.Context, text, message string, remedy *fact.Remedy, key *string) (*model.CorrectionReport, error) {
 	_, id, err := r.shown(text)
 	if err != nil {
 		return nil, err
 	}
-	return reportOrRefusal(r.correctionService().Report(ctx, id, message, remedy))
+	filed := fact.ReportStep{Entity: id, Message: message, Remedy: remedy}
+	if filed.ID, err = submissionID(key, filed); err != nil {
+		return nil, err
+	}
+	return reportOrRefusal(r.correctionService().Report(ctx, filed))
 }
 
 func (r mutationResolver) AcceptCorrection(ctx context.Context, id, reason string, remedy *fact.Remedy) (*model.CorrectionReport, error) {

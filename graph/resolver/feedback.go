@@ -2,7 +2,6 @@ package resolver
 
 import (
 	"context"
-	"crypto/rand"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -21,19 +20,19 @@ const (
 	digestMentions, digestMessages = 25, 100
 )
 
-func (r mutationResolver) SendFeedback(ctx context.Context, kind model.FeedbackTopic, message string, referral *string) (*model.FeedbackReceipt, error) {
+func (r mutationResolver) SendFeedback(ctx context.Context, kind model.FeedbackTopic, message string, referral, key *string) (*model.FeedbackReceipt, error) {
 	if strings.TrimSpace(message) == "" {
 		return nil, apierror.New(apierror.BadInput, "the message is empty")
 	}
-	return r.storeFeedback(ctx, fact.FeedbackKind(kind), message, model.OrNull(valueOr(referral, "")))
+	return r.storeFeedback(ctx, fact.FeedbackKind(kind), message, model.OrNull(valueOr(referral, "")), key)
 }
 
 func (r mutationResolver) ReportOutcome(ctx context.Context, referral string, outcome model.CallOutcome, message *string) (*model.FeedbackReceipt, error) {
-	return r.storeFeedback(ctx, fact.FeedbackKind(outcome), valueOr(message, ""), &referral)
+	return r.storeFeedback(ctx, fact.FeedbackKind(outcome), valueOr(message, ""), &referral, nil)
 }
 
-func (r mutationResolver) storeFeedback(ctx context.Context, kind fact.FeedbackKind, message string, referral *string) (*model.FeedbackReceipt, error) {
-	f := fact.Feedback{ID: rand.Text(), At: fact.Moment(r.Clock.Now()), Kind: kind, Message: strings.TrimSpace(message)}
+func (r mutationResolver) storeFeedback(ctx context.Context, kind fact.FeedbackKind, message string, referral, key *string) (*model.FeedbackReceipt, error) {
+	f := fact.Feedback{At: fact.Moment(r.Clock.Now()), Kind: kind, Message: strings.TrimSpace(message)}
 	if err := atMost("the length of the message", utf8.RuneCountInString(f.Message), maxFeedbackLength); err != nil {
 		return nil, err
 	}
@@ -48,7 +47,23 @@ func (r mutationResolver) storeFeedback(ctx context.Context, kind fact.FeedbackK
 		}
 		f.Entity, f.ShownAt = e.ID, &shownAt
 	}
+	var err error
+	f.ID, err = submissionID(key, []string{string(kind), f.Message, string(f.Entity)})
+	if err == nil && key != nil {
+		f.At, err = r.firstSubmitted(ctx, f.ID)
+	}
+	if err != nil {
+		return nil, err
+	}
 	return &model.FeedbackReceipt{ID: f.ID, EntityID: model.OrNull(f.Entity)}, r.Store.Accounts.InsertFeedback(ctx, f)
+}
+
+func (r queryResolver) FeedbackReceipt(ctx context.Context, id string) (*model.FeedbackReceipt, error) {
+	about, stored, err := r.Store.Accounts.FeedbackSubject(ctx, id)
+	if !stored {
+		return nil, err
+	}
+	return &model.FeedbackReceipt{ID: id, EntityID: model.OrNull(about)}, err
 }
 
 func (r queryResolver) FeedbackTotals(ctx context.Context, days *int) ([]model.FeedbackTotal, error) {

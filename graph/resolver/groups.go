@@ -163,10 +163,11 @@ func (r queryResolver) SignalGroups(ctx context.Context, name string, by []model
 		return nil, err
 	}
 	reduction, order := string(valueOr(reduce, model.ReductionLast)), string(valueOr(orderBy, model.SignalMeasureSum))
-	q, err := r.groupRequestOf(ctx, groupArgs{
+	args := groupArgs{
 		By: by, Filter: valueOr(filter, model.EntityFilter{}), From: from, To: to, Step: step, first: first, after: after, asOf: asOf,
 		Own: fingerprint([]string{signal.Name, reduction, order, string(valueOr(direction, model.SortDirectionDesc))}),
-	})
+	}
+	q, err := r.groupRequestOf(ctx, args)
 	if err != nil {
 		return nil, err
 	}
@@ -183,6 +184,9 @@ func (r queryResolver) SignalGroups(ctx context.Context, name string, by []model
 				return model.SignalGroupPoint{Start: start, Partial: partial, Measures: m}
 			})}
 	})
+	q.page.WriteSQL = func() *string {
+		return usableSQL(r.entityViewQuery(&q, args, order, q.paging(order, direction).Ascending).SignalSQL(signal.Name, analytics.Reduction(reduction)))
+	}
 	return &model.SignalGroups{GroupPage: q.pageWith(len(nodes), result.Count), Nodes: nodes, Total: result.Total}, nil
 }
 
@@ -210,5 +214,8 @@ func (r queryResolver) ChangeGroups(ctx context.Context, types []fact.ChangeType
 				return model.ChangeGroupPoint{Start: start, Partial: partial, Count: valueOr(count, 0)}
 			})}
 	})
+	q.page.WriteSQL = func() *string {
+		return usableSQL(r.entityViewQuery(&q, args, "TOTAL", false).ChangeSQL(types, query.Everything))
+	}
 	return &model.ChangeGroups{GroupPage: q.pageWith(len(nodes), result.Count), Nodes: nodes, Total: result.Total}, nil
 }

@@ -14,7 +14,7 @@ import (
 
 const (
 	maxHintWords = 8 // each costs a pass over every entity
-	askForMore   = " If it should be here, say so with sendFeedback(kind: MISSING)."
+	askForMore   = " If it should be here, send feedback that it is missing."
 )
 
 func (r connectionResolver) Hint(ctx context.Context, c *model.EntityConnection) (*string, error) {

@@ -12,6 +12,12 @@ import (
 	"assay/internal/figures/snapshot"
 )
 
+// Source is one that this build can run.
+type Source struct {
+	Name         string
+	On, Internal bool
+}
+
 func (r queryResolver) Status(ctx context.Context) (*model.MonitorStatus, error) {
 	snap, err := r.Snapshots.CurrentIn(ctx)
 	if err != nil {
@@ -25,7 +31,12 @@ func (r queryResolver) Status(ctx context.Context) (*model.MonitorStatus, error)
 	type key struct{}
 	status := snapshot.Memo(snap, key{}, func() model.MonitorStatus { return checkStatus(snap) })
 	status.DataAgeSeconds = int(r.Clock.Since(snap.At).Seconds())
-	status.Sources = convertAll(runs, sourceStatus)
+	status.Sources, status.ChecksOn = convertAll(runs, r.sourceStatus), r.Config.ProbesOn()
+	for _, source := range r.Sources {
+		if !source.On {
+			status.SourcesOff = append(status.SourcesOff, source.Name)
+		}
+	}
 	return &status, err
 }
 
@@ -55,11 +66,11 @@ func checkStatus(snap *snapshot.Snapshot) model.MonitorStatus {
 	return status
 }
 
-func sourceStatus(run fact.SourceRun) model.SourceStatus {
+func (r *Resolver) sourceStatus(run fact.SourceRun) model.SourceStatus {
 	status := model.SourceStatus{
 		Name: run.Source, Outcome: run.Outcome, Problem: model.OrNull(run.Problem), StartedAt: run.StartedAt, UpdatedAt: run.UpdatedAt,
 		Read: int(run.Read), Stored: int(run.Stored), SetAside: int(run.SetAside), //nolint:gosec // counts of one bounded run
-		FailingTargets: run.Failing,
+		FailingTargets: run.Failing, Internal: slices.ContainsFunc(r.Sources, func(s Source) bool { return s.Name == run.Source && s.Internal }),
 	}
 	if run.Outcome != fact.RunRunning && run.Outcome != fact.RunNotConfigured {
 		status.NextAt = &run.NextAt

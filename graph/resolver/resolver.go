@@ -37,6 +37,7 @@ type Resolver struct {
 	Config    *config.Config
 	Demo      bool
 	Importer  Importer
+	Sources   []Source
 }
 
 type (

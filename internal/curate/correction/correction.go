@@ -4,7 +4,6 @@ package correction
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"encoding/json"
 	"strings"
 	"unicode/utf8"
@@ -40,14 +39,12 @@ type Service struct {
 	Shown  func(fact.ID) *entity.Entity // the entity as it is now, or nil
 }
 
-// Report files a mistake. It changes no figure.
-func (s Service) Report(ctx context.Context, id fact.ID, message string, remedy *fact.Remedy) (fact.CorrectionReport, error) {
-	if err := cmp.Or(checkText("the message", message, maxMessageLength), checkRemedy(remedy)); err != nil {
+// Report files a mistake, given its id, entity, message and remedy. It changes no figure. Of two with one id, the first stands.
+func (s Service) Report(ctx context.Context, filed fact.ReportStep) (fact.CorrectionReport, error) {
+	if err := cmp.Or(checkText("the message", filed.Message, maxMessageLength), checkRemedy(filed.Remedy)); err != nil {
 		return fact.CorrectionReport{}, err
 	}
-	filed := fact.ReportStep{
-		Entity: id, At: fact.Moment(s.Clock.Now()), ID: strings.ToLower(rand.Text()), State: fact.ReportOpen, Message: message, Remedy: remedy,
-	}
+	filed.ID, filed.At, filed.State = strings.ToLower(filed.ID), fact.Moment(s.Clock.Now()), fact.ReportOpen
 	return fact.CorrectionReport{Filed: filed}, s.Store.AddReportStep(ctx, filed)
 }
 

@@ -24,8 +24,8 @@ import (
 var templates embed.FS
 
 var (
-	page     = htmltemplate.Must(htmltemplate.New("report.html").Funcs(htmltemplate.FuncMap{"written": written}).ParseFS(templates, "templates/report.html"))
-	markdown = texttemplate.Must(texttemplate.New("report.md").Funcs(texttemplate.FuncMap{"written": written, "plain": plainMarkdown}).ParseFS(templates, "templates/report.md"))
+	page     = htmltemplate.Must(htmltemplate.New("report.html").ParseFS(templates, "templates/report.html"))
+	markdown = texttemplate.Must(texttemplate.New("report.md").Funcs(texttemplate.FuncMap{"plain": plainMarkdown}).ParseFS(templates, "templates/report.md"))
 )
 
 // Format is a type of file that a report comes in.
@@ -43,7 +43,7 @@ func rendered(mediaType string, write func(io.Writer, *Report) error) Format {
 func document(mediaType string, execute func(io.Writer, any) error) Format {
 	return rendered(mediaType, func(out io.Writer, r *Report) error {
 		var text bytes.Buffer
-		if err := execute(&text, layoutOf(r)); err != nil {
+		if err := execute(&text, LayoutOf(r)); err != nil {
 			return err
 		}
 		_, err := out.Write(plaintext.Strip(text.Bytes()))
@@ -84,8 +84,8 @@ func plainMarkdown(text string) string {
 	return markdownMarks.ReplaceAllString(strings.Join(strings.Fields(text), " "), `\$0`)
 }
 
-// layout is a report arranged for reading.
-type layout struct {
+// Layout is a report arranged for reading.
+type Layout struct {
 	*Report
 	Dates string
 	Parts []part
@@ -104,18 +104,31 @@ type row struct {
 	First bool   // of the rows with that key
 }
 
+func (r row) ValueText() string       { return written(r.Value) }
+func (r row) DenominatorText() string { return written(r.Denominator) }
+func (r row) PreviousText() string    { return written(r.Previous) }
+
+// Remark is the figure's note, unless that is only its entity's name.
+func (r row) Remark() string {
+	if r.Note == nil || r.Metric == "score" {
+		return ""
+	}
+	return *r.Note
+}
+
 // blank is true of a figure that is out of nothing, and had no more to show the week before.
 func (f Figure) blank() bool {
 	none := func(value *float64) bool { return value == nil || *value == 0 }
 	return f.Denominator != nil && *f.Denominator == 0 && none(f.Value) && none(f.Previous) || f.Section == checks.ID && f.Value == nil && f.Previous == nil
 }
 
-func layoutOf(r *Report) layout {
-	l := layout{Report: r, Dates: r.Start.Format("2 January") + " to " + r.End.AddDate(0, 0, -1).Format("2 January 2006")}
+// LayoutOf leaves out the rows that say nothing.
+func LayoutOf(r *Report) Layout {
+	l := Layout{Report: r, Dates: r.Start.Format("2 January") + " to " + r.End.AddDate(0, 0, -1).Format("2 January 2006")}
 	for _, section := range sections {
 		p := part{Section: section}
 		for i, f := range slices.DeleteFunc(r.in(section.ID), Figure.blank) {
-			p.Rows = append(p.Rows, row{Figure: f, Label: cmp.Or(kindNames[f.Key], f.Key), First: i == 0 || p.Rows[i-1].Key != f.Key})
+			p.Rows = append(p.Rows, row{Figure: f, Label: f.keyInWords(), First: i == 0 || p.Rows[i-1].Key != f.Key})
 			if f.Note != nil && (section == flags || section == indexes) {
 				p.Notes = append(p.Notes, p.Rows[i])
 			}

@@ -60,12 +60,21 @@ func (d Reports) serveReport(w http.ResponseWriter, r *http.Request) error {
 		return fact.Refuse("no such report is published; %s lists those that are", feedFile)
 	}
 	var body bytes.Buffer
-	if err := format.Write(r.Context(), d.DB, found, &body); err != nil {
+	db, prefix := marked(d.DB, found.Simulated)
+	if err := format.Write(r.Context(), db, found, &body); err != nil {
 		return err
 	}
-	w.Header().Set("Content-Disposition", fmt.Sprintf(`inline; filename="assay-%s-r%d.%s"`, found.Week, found.Revision, strings.ToLower(extension)))
+	w.Header().Set("Content-Disposition", fmt.Sprintf(`inline; filename="%sassay-%s-r%d.%s"`, prefix, found.Week, found.Revision, strings.ToLower(extension)))
 	send(w, r, format.MediaType, body.Bytes())
 	return nil
+}
+
+// marked has simulated data say so, in its rows and at the start of its file's name.
+func marked(db export.Runner, simulated bool) (_ export.Runner, prefix string) {
+	if simulated {
+		return export.Simulated{Runner: db}, "simulated-"
+	}
+	return db, ""
 }
 
 // revisionOf is 0, the newest, where none is asked for.
@@ -119,7 +128,7 @@ func (d Reports) serveFeed(w http.ResponseWriter, r *http.Request) error {
 	for _, week := range reports {
 		entry := atomEntry{
 			ID: feed.ID + ":" + week.Week, Title: fmt.Sprintf("%s, revision %d", week.Week, week.Revision), Updated: week.PublishedAt,
-			Link: atomLink{"alternate", week.Week + ".html"}, Summary: string(plaintext.Strip([]byte(strings.Join(week.Headlines, "\n")))),
+			Link: atomLink{"alternate", "../report?week=" + week.Week}, Summary: string(plaintext.Strip([]byte(strings.Join(week.Headlines, "\n")))),
 		}
 		if week.Simulated {
 			entry.Title += " (simulated)"

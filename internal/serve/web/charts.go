@@ -50,6 +50,16 @@ func (s scale) rounded() (wider scale, step float64) {
 	return scale{math.Floor(s.low/step) * step, math.Ceil(s.high/step) * step}, step
 }
 
+// ticks labels each step of the rounded scale.
+func (s scale) ticks(spell func(*number) string) (wider scale, ticks []mark) {
+	s, step := s.rounded()
+	for i := range int(math.Round((s.high-s.low)/step)) + 1 {
+		tick := number(s.low + float64(i)*step)
+		ticks = append(ticks, mark{hundredths(s.y(tick)), spell(&tick)})
+	}
+	return s, ticks
+}
+
 // line joins neighbouring values. A gap stays a gap, and a lone value is a dot.
 func line(points []point, s scale, value func(point) *number) string {
 	var path strings.Builder
@@ -109,14 +119,10 @@ func (p *page) Chart(title, unit string, points []point) *chart {
 			s.high++
 		}
 	}
-	s, step := s.rounded()
+	s, ticks := s.ticks(spell)
 	c := &chart{
-		Title: title, Line: line(points, s, firstValue), SecondLine: line(points, s, secondValue),
+		Title: title, Ticks: ticks, Line: line(points, s, firstValue), SecondLine: line(points, s, secondValue),
 		From: points[0].At, To: points[len(points)-1].At, StepWidth: box / float64(len(points)),
-	}
-	for i := range int(math.Round((s.high-s.low)/step)) + 1 {
-		tick := number(s.low + float64(i)*step)
-		c.Ticks = append(c.Ticks, mark{math.Round(s.y(tick)*100) / 100, spell(&tick)})
 	}
 	for i, p := range points {
 		if p.Value != nil && (i == 0 || points[i-1].Value == nil) && (i+1 == len(points) || points[i+1].Value == nil) {
@@ -126,7 +132,7 @@ func (p *page) Chart(title, unit string, points []point) *chart {
 		if p.Second != nil {
 			label += " and " + spell(p.Second)
 		}
-		c.Steps = append(c.Steps, mark{math.Round(float64(i)*c.StepWidth*100) / 100, label})
+		c.Steps = append(c.Steps, mark{hundredths(float64(i) * c.StepWidth), label})
 	}
 	return c
 }

@@ -11,7 +11,7 @@ import (
 	"assay/internal/config"
 )
 
-var sitemapPaths = []string{"/", "/applications", "/models", "/services", "/tasks", "/indexes", "/reports", "/status", "/methodology", "/fields", "/connect"}
+var sitemapPaths = []string{"/", "/applications", "/models", "/services", "/tasks", "/incidents", "/indexes", "/reports", "/status", "/methodology", "/fields", "/connect"}
 
 func sitemap(p *page) ([]byte, error) {
 	if err := p.ask("sitemap", nil); err != nil {
@@ -42,6 +42,8 @@ Disallow: /models?
 Disallow: /services?
 Disallow: /search
 Disallow: /compare
+Disallow: /explore
+Disallow: /incidents?
 Disallow: /console/
 Disallow: /export/
 Disallow: /graphql

@@ -2,6 +2,7 @@ package web
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -51,6 +52,8 @@ func (p *page) askEntityHistory(from time.Time) {
 	}
 	if e.Score == nil {
 		ask("service-history", p.paged(variables{}))
+		p.askHistory("service-use", variables{"id": e.ID, "offset": p.offset()})
+		p.Entity = e
 		return
 	}
 	ask("score-history", p.paged(variables{}))
@@ -75,15 +78,6 @@ func (p *page) Signal() string {
 		}
 	}
 	return ""
-}
-
-// Title is the name, without the id's prefix where no listing gave one.
-func (e *entity) Title() string {
-	if e.Name != e.ID {
-		return e.Name
-	}
-	_, name, _ := strings.Cut(e.ID, ":")
-	return strings.TrimPrefix(name, "https://")
 }
 
 func (s *service) optedOut() bool {
@@ -129,6 +123,27 @@ func (p pillar) Adds() *number {
 	return new(*p.Value * *p.Weight)
 }
 
+// RoundingShows is true if the parts, as they are shown, do not add up to the score as it is shown.
+func (s *score) RoundingShows() bool {
+	shown := func(n *number) float64 {
+		value, _ := strconv.ParseFloat(n.Points(), 64) // unknown adds nothing
+		return value
+	}
+	rest := shown(s.Value)
+	for _, p := range s.Pillars {
+		rest -= shown(p.Adds())
+	}
+	return math.Abs(rest) > 0.05
+}
+
+// OverallRating is nil for an entity that is rated only in a category, or not at all.
+func (e *entity) OverallRating() *rating {
+	if len(e.Ratings) == 0 || e.Ratings[0].Category != "" {
+		return nil
+	}
+	return &e.Ratings[0].Rating
+}
+
 // Pillar is nil for an entity that does not have it.
 func (e *entity) Pillar(name word) *pillar {
 	if e.Score != nil {
@@ -154,7 +169,16 @@ func (p *price) On() string {
 	if p == nil || p.Network == nil {
 		return ""
 	}
-	return "on " + cmp.Or(p.Network.Name, p.Network.ID)
+	return "on " + p.Network.Title()
+}
+
+// Offers have their networks' names in place of their ids.
+func (p *page) Offers(offers []offer) []offer {
+	named := slices.Clone(offers)
+	for i := range named {
+		named[i].Network = p.NetworkName(named[i].Network)
+	}
+	return named
 }
 
 // linkedData is a schema.org description. It has no rating: a score is not a review.

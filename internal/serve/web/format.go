@@ -13,8 +13,6 @@ import (
 
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
-
-	"assay/internal/domain/payment"
 )
 
 const unknown = "–"
@@ -95,6 +93,7 @@ func (m *moment) spelled(layout string) string {
 }
 
 func (m *moment) Day() string    { return m.spelled("2\u00a0Jan\u00a02006") }
+func (m *moment) Date() string   { return m.spelled(time.DateOnly) }
 func (m *moment) Short() string  { return m.spelled("2\u00a0Jan") }
 func (m *moment) Minute() string { return m.spelled("2\u00a0Jan\u00a02006, 15:04") }
 
@@ -115,7 +114,7 @@ type word string
 
 var labels = map[word]string{
 	"FOUNDATION_MODEL": "Model", "MCP_SERVER": "MCP server", "X402_SERVICE": "x402 service", "API_SERVICE": "API service",
-	"X402": "x402", "MPP": "MPP", "L402": "L402", "THIRD_PARTY_BENCHMARK": "Third-party benchmark", "SIGN_IN_REQUIRED": "Sign-in required",
+	"HTTP_STATUS": "HTTP status", "X402": "x402", "MPP": "MPP", "L402": "L402", "THIRD_PARTY_BENCHMARK": "Third-party benchmark", "SIGN_IN_REQUIRED": "Sign-in required",
 }
 
 func (w word) Label() string {
@@ -128,11 +127,11 @@ func (w word) Label() string {
 // Tone is the style of a state, which gives it a colour and a sign.
 func (w word) Tone() string {
 	switch w {
-	case "PASSING", "COMPLETE", "CONNECTED", "TASK_PASSED", "ACCEPTED", "CONFIRMED":
+	case "PASSING", "COMPLETE", "CONNECTED", "TASK_PASSED", "ACCEPTED", "CONFIRMED", "UP":
 		return "good"
-	case "FAILING", "FAILED", "TASK_FAILED", "UNREADABLE":
+	case "FAILING", "FAILED", "TASK_FAILED", "UNREADABLE", "DOWN":
 		return "bad"
-	case "STALE", "NO_VERDICT", "INCOMPLETE", "THROTTLED", "TASK_INCOMPLETE", "UNDER_REVIEW", "DEPRECATED", "PRICING", "ACCESS":
+	case "STALE", "NO_VERDICT", "INCOMPLETE", "THROTTLED", "TASK_INCOMPLETE", "UNDER_REVIEW", "DEPRECATED", "PRICING", "ACCESS", "DEGRADED":
 		return "warn"
 	}
 	return "plain"
@@ -163,20 +162,15 @@ func capitalised(text string) string {
 	return string(unicode.ToUpper(first)) + text[size:]
 }
 
+// spaced turns an id such as web-search into words.
+func spaced(id string) string { return capitalised(strings.ReplaceAll(id, "-", " ")) }
+
 func sentence(text string) string { return capitalised(strings.TrimSuffix(text, ".")) + "." }
 
 // webURL tells whether a publisher's URL may be made a link. A template may not: it leads nowhere.
 func webURL(text string) bool {
 	u, err := url.Parse(text)
 	return err == nil && u.Host != "" && (u.Scheme == "https" || u.Scheme == "http") && !strings.ContainsAny(text, "{}<> ")
-}
-
-func networkName(id string) string {
-	network, _ := payment.Builtin.Named(id)
-	if network.Testnet {
-		return network.Name + " (testnet)"
-	}
-	return cmp.Or(network.Name, id)
 }
 
 // run is some text, and the code in backticks that follows it.

@@ -2,7 +2,6 @@ package web
 
 import (
 	"net/http"
-	"net/url"
 	"strings"
 )
 
@@ -41,26 +40,6 @@ func (p *page) Typed(name string) string {
 	return strings.TrimSpace(strings.ReplaceAll(p.request.FormValue(name), "\r\n", "\n"))
 }
 
-func loadCorrection(p *page) error {
-	p.Title, p.NoIndex = "Report a mistake", true
-	if id := p.Param("report"); id != "" {
-		if err := p.ask("correction", variables{"id": id}); err != nil {
-			return err
-		}
-		if p.CorrectionReport == nil {
-			return notFound("There is no such report.")
-		}
-	}
-	return nil
-}
-
-func sendCorrection(p *page) (string, error) {
-	if err := p.ask("send-correction", variables{"entity": p.Typed("entity"), "message": p.Typed("message")}); err != nil {
-		return "", err
-	}
-	return "/correction?report=" + url.QueryEscape(p.CorrectionReport.ID), nil
-}
-
 func loadOptOut(p *page) error {
 	p.Title = "Opt out of checks"
 	if host := p.Param("host"); host != "" {
@@ -73,9 +52,25 @@ func sendOptOut(p *page) (string, error) {
 	if err := p.ask("send-opt-out", variables{"host": p.Typed("host"), "reason": p.Typed("reason")}); err != nil {
 		return "", err
 	}
-	return "/opt-out?host=" + url.QueryEscape(p.OptOut.Host), nil
+	return p.Link("/opt-out", "host", p.OptOut.Host), nil
+}
+
+func loadFeedback(p *page) error {
+	p.Title = "Feedback"
+	if id := p.Param("receipt"); id != "" {
+		if err := p.ask("feedback", variables{"id": id}); err != nil {
+			return err
+		}
+		if p.FeedbackReceipt == nil {
+			return notFound("No message is stored under this receipt.")
+		}
+	}
+	return nil
 }
 
 func sendFeedback(p *page) (string, error) {
-	return "/feedback?sent=1", p.ask("send-feedback", variables{"kind": p.Typed("kind"), "message": p.Typed("message")})
+	if err := p.ask("send-feedback", variables{"kind": p.Typed("kind"), "message": p.Typed("message"), "key": p.Typed("key")}); err != nil {
+		return "", err
+	}
+	return p.Link("/feedback", "receipt", p.FeedbackReceipt.ID), nil
 }

@@ -9,23 +9,6 @@ import (
 	"strings"
 )
 
-// facetParams are the URL's parameters that filter by a list of values, in the order in which their facets are shown.
-var facetParams = []struct {
-	name, field, title string
-	enum               string // the GraphQL enum of its values, if they have one
-	counts             func(*connection) []facetCount
-}{
-	{"kind", "kinds", "Kind", "Kind", func(c *connection) []facetCount { return c.Kinds }},
-	{"health", "health", "Health", "Health", func(c *connection) []facetCount { return c.Health }},
-	{"task", "tasks", "Task", "", func(c *connection) []facetCount { return c.Tasks }},
-	{"network", "networks", "Network", "", func(c *connection) []facetCount { return c.Networks }},
-	{"protocol", "protocols", "Payment protocol", "Protocol", func(c *connection) []facetCount { return c.Protocols }},
-	{"evidence", "evidenceTypes", "Evidence", "EvidenceType", func(c *connection) []facetCount { return c.Evidence }},
-	{"signin", "signIn", "Sign-in", "SignInNeed", func(c *connection) []facetCount { return c.SignIn }},
-	{"provider", "providers", "Provider", "", func(c *connection) []facetCount { return c.Providers }},
-	{"tag", "tags", "Tag", "", func(c *connection) []facetCount { return c.Tags }},
-}
-
 // choose checks that a parameter is a value of an enum, and spells it as the API does.
 func (p *page) choose(name, enum string) error {
 	choices := p.API.Schema().Types[enum].EnumValues
@@ -62,7 +45,11 @@ func (p *page) filter() (variables, error) {
 		if err != nil || !(most >= 0) || math.IsInf(most, 0) {
 			return nil, badInput("%.40q is not a price. Write US dollars with a decimal point, such as 0.01.", text)
 		}
-		filter["priceUsd"] = variables{"max": most}
+		field := "priceUsd"
+		if p.Path() == "/models" {
+			field = "usdPerMillionTokens"
+		}
+		filter[field] = variables{"max": most}
 	}
 	return filter, nil
 }
@@ -81,9 +68,29 @@ func (p *page) list(query, usualOrder string, kinds ...string) error {
 	if filter["kinds"] == nil && kinds != nil {
 		filter["kinds"] = kinds
 	}
+	if err := p.compareTicked(); err != nil {
+		return err
+	}
 	p.order = cmp.Or(p.Param("sort"), usualOrder)
+	// A list of things with every word can be sorted. If there are none, the best matches are more use than an empty page.
+	ranked := p.order == "RELEVANCE" && p.Param("q") != ""
+	if !ranked && p.Param("q") != "" {
+		var strict reply
+		if err := p.run(p.request.Context(), &strict, queryNamed("count"), variables{"filter": filter}); err != nil {
+			return err
+		}
+		ranked = !strict.Entities.TotalCount.Positive()
+	}
 	vars := variables{"filter": filter, "order": p.order, "reverse": p.Has("reverse", "1")}
-	return p.ask(query, p.paged(vars))
+	if ranked {
+		delete(filter, "search")
+		vars = variables{"filter": filter, "ranked": true, "text": p.Param("q")}
+	}
+	if err := p.ask(query, p.paged(vars)); err != nil {
+		return err
+	}
+	p.Entities = cmp.Or(p.Ranked, p.Entities)
+	return p.askOtherChoices(filter, kinds)
 }
 
 func (p *page) paged(vars variables) variables {
@@ -93,10 +100,21 @@ func (p *page) paged(vars variables) variables {
 	return vars
 }
 
+// offset is how many rows come before this page, in a list that has no cursor.
+func (p *page) offset() int {
+	offset, err := strconv.ParseUint(p.Param("offset"), 10, 24)
+	if err != nil {
+		return 0
+	}
+	return int(offset)
+}
+
 func loadBoard(kind word) loader {
 	return func(p *page) error {
 		p.Title = kind.Label() + "s"
-		return p.list("board", "SCORE", kind.Text())
+		err := p.list("board", "SCORE", kind.Text())
+		p.ExpiredReadings = slices.DeleteFunc(p.ExpiredReadings, func(e expiredReadings) bool { return e.Kind != kind })
+		return err
 	}
 }
 
@@ -113,66 +131,15 @@ func loadSearch(p *page) error {
 	return p.list("search", "RELEVANCE")
 }
 
-type facet struct {
-	Title   string
-	Choices []choice
-}
-
-type choice struct {
-	Label, Href string
-	Count       *number
-	Chosen      bool
-}
-
-// Facets are the ways to narrow the list. A chosen value is always among them, so that it can be taken away.
-func (p *page) Facets() []facet {
-	var facets []facet
-	for _, param := range facetParams {
-		f, counts := facet{Title: param.title}, slices.Clone(param.counts(p.Entities))
-		for _, chosen := range p.Params[param.name] {
-			if !slices.ContainsFunc(counts, func(c facetCount) bool { return c.Value.Text() == chosen }) {
-				counts = append(counts, facetCount{Value: word(chosen)})
-			}
-		}
-		for _, count := range counts {
-			value := count.Value.Text()
-			c := choice{Label: value, Href: p.Toggle(param.name, value), Count: count.Count, Chosen: p.Has(param.name, value)}
-			if param.enum != "" {
-				c.Label = count.Value.Label()
-			} else if param.name == "network" {
-				c.Label = networkName(value)
-			}
-			f.Choices = append(f.Choices, c)
-		}
-		if f.Choices != nil {
-			facets = append(facets, f)
-		}
-	}
-	return facets
-}
-
-// Chosen are the facets' values that are in force.
-func (p *page) Chosen() (chosen []choice) {
-	for _, f := range p.Facets() {
-		for _, c := range f.Choices {
-			if c.Chosen {
-				c.Label = f.Title + ": " + c.Label
-				chosen = append(chosen, c)
-			}
-		}
-	}
-	return chosen
-}
-
 // Narrowed tells whether the URL leaves out any entity.
-func (p *page) Narrowed() bool { return len(p.Others("sort", "reverse", "date")) > 0 }
+func (p *page) Narrowed() bool { return len(p.Others("sort", "reverse", "date", "id", "category")) > 0 }
 
 // column is a heading that sorts.
 type column struct{ Label, Field, Order, Class, Href, Sorted string }
 
-func (p *page) Column(label, field, order, class string) column {
-	c := column{Label: label, Field: field, Order: order, Class: class, Href: p.With("sort", order, "reverse", "")}
-	if order != p.order {
+func (p *page) Column(label, field, order string) column {
+	c := column{Label: label, Field: field, Order: order, Class: p.Cell(order), Href: p.With("sort", order, "reverse", "")}
+	if order != p.order || p.Ranked != nil {
 		return c
 	}
 	reversed := p.Has("reverse", "1")
@@ -183,6 +150,20 @@ func (p *page) Column(label, field, order, class string) column {
 		c.Sorted = "ascending"
 	}
 	return c
+}
+
+// Always is the column as one that a narrow screen keeps.
+func (c column) Always() column {
+	c.Class = "num"
+	return c
+}
+
+// Cell is the class of a column that a narrow screen shows only while the list is sorted by it.
+func (p *page) Cell(order string) string {
+	if order == p.order {
+		return "num"
+	}
+	return "num wide"
 }
 
 // Sparklines is the one image that holds the trend of every row, so that a board does not wait for the database.

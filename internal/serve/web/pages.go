@@ -2,11 +2,8 @@ package web
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
 
 	"github.com/vektah/gqlparser/v2/ast"
 )
@@ -19,26 +16,11 @@ func loadHome(p *page) error {
 	if p.Entities.TotalCount.Positive() {
 		week := "latest"
 		if p.asOf != nil {
-			year, number := p.asOf.Add(time.Millisecond).AddDate(0, 0, -7).ISOWeek()
-			week = fmt.Sprintf("%d-W%02d", year, number)
+			week = p.weekAt(-1)
 		}
 		p.askHistory("home-history", variables{"week": week})
 	}
 	return nil
-}
-
-// Cause says what the signal behind a move did.
-func (m mover) Cause() string {
-	switch d := m.Driver; {
-	case d.Before == nil:
-		return d.Signal + " began to count, at " + d.After.Plain()
-	case d.After == nil:
-		return d.Signal + " no longer counts"
-	case *d.Before == *d.After:
-		return d.Signal + " is level at " + d.After.Plain() + ", which changed its momentum"
-	default:
-		return d.Signal + " went from " + d.Before.Plain() + " to " + d.After.Plain()
-	}
 }
 
 // tracked is one kind on the home page.
@@ -57,86 +39,6 @@ func (p *page) Tracked() []tracked {
 		kinds = append(kinds, kind)
 	}
 	return kinds
-}
-
-func loadTasks(p *page) error {
-	p.Title = "Tasks"
-	if err := p.ask("tasks", nil); err != nil {
-		return err
-	}
-	if id := p.Param("category"); id != "" {
-		i := slices.IndexFunc(p.TaskCategories, func(c category) bool { return c.ID == id })
-		if i < 0 {
-			return notFound("There is no such category.")
-		}
-		p.Title, p.TaskCategories, p.Tasks = p.TaskCategories[i].Name, p.TaskCategories[i:i+1], nil
-	}
-	return nil
-}
-
-func loadTask(p *page) error {
-	if err := p.ask("task", variables{"id": p.request.PathValue("id")}); err != nil {
-		return err
-	}
-	if p.Task == nil {
-		return notFound("There is no such task.")
-	}
-	p.Title, p.NoIndex = p.Task.Name, p.Task.Status != "PUBLISHED"
-	return nil
-}
-
-func loadIndexes(p *page) error {
-	p.Title = "Indexes"
-	return p.ask("indexes", nil)
-}
-
-func loadIndex(p *page) error {
-	weeks, err := strconv.Atoi(cmp.Or(p.Param("weeks"), "4"))
-	if err != nil {
-		return badInput("The number of weeks must be a whole number.")
-	}
-	if err := p.ask("index", variables{"id": p.request.PathValue("id"), "weeks": weeks}); err != nil {
-		return err
-	}
-	if p.Index == nil {
-		return notFound("There is no such index.")
-	}
-	p.Title = p.Index.ID
-	return nil
-}
-
-// reportsPerPage is the `first` of queries/reports.graphql.
-const reportsPerPage = 10
-
-func loadReports(p *page) error {
-	p.Title = "Weekly reports"
-	return p.ask("reports", p.paged(variables{}))
-}
-
-// OlderReports is the next page, if there can be one.
-func (p *page) OlderReports() string {
-	if len(p.Reports) < reportsPerPage {
-		return ""
-	}
-	return p.With("after", p.Reports[len(p.Reports)-1].Week)
-}
-
-func (r report) LastDay() *moment { return &moment{r.End.AddDate(0, 0, -1)} }
-
-func (r report) Earlier() (revisions []int) {
-	for revision := 1; revision < r.Revision; revision++ {
-		revisions = append(revisions, revision)
-	}
-	return revisions
-}
-
-func loadStatus(p *page) error {
-	p.Title = "Status"
-	if err := p.ask("status", nil); err != nil {
-		return err
-	}
-	p.askHistory("status-history", nil)
-	return nil
 }
 
 func loadMethodology(p *page) error {

@@ -2,6 +2,8 @@ package web
 
 import (
 	"bytes"
+	"cmp"
+	"crypto/rand"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -33,7 +35,9 @@ var templates = sync.OnceValue(func() *template.Template {
 		"pieces":     func(name string) []string { return strings.SplitAfter(name, "_") },
 		"runs":       runs,
 		"join":       strings.Join,
-		"network":    networkName,
+		"visible":    visible,
+		"spaced":     spaced,
+		"formKey":    rand.Text,
 		"paragraphs": func(text string) []string { return strings.Split(strings.TrimSpace(text), "\n\n") },
 		"static":     func(name string) string { return "/static/" + name + "?" + staticVersion },
 	}).ParseFS(files, "templates/*"))
@@ -54,6 +58,11 @@ type problem struct {
 }
 
 func (p *problem) Error() string { return p.text }
+
+// redirect is a loader's way to send the visitor to another page.
+type redirect string
+
+func (r redirect) Error() string { return "see " + string(r) }
 
 func notFound(text string) error { return &problem{http.StatusNotFound, text} }
 
@@ -91,9 +100,14 @@ func (d Dependencies) html(name string, load loader) http.Handler {
 
 // write sends the named page, or the problem page if err or the rendering says so.
 func (p *page) write(w http.ResponseWriter, name string, status int, err error) {
+	if next, ok := errors.AsType[redirect](err); ok {
+		http.Redirect(w, p.request, string(next), http.StatusSeeOther)
+		return
+	}
 	var body []byte
 	if err == nil {
-		body, err = render(name+".html", p)
+		p.tellNamesApart()
+		body, err = render(cmp.Or(p.template, name)+".html", p)
 	}
 	if err != nil {
 		failure := problemOf(p.request, err)
@@ -106,7 +120,7 @@ func (p *page) write(w http.ResponseWriter, name string, status int, err error) 
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.Header().Set("Cache-Control", "no-cache")
 	w.WriteHeader(status)
-	_, _ = w.Write(body)
+	_, _ = w.Write(p.withDate(body))
 }
 
 func render[Data any](name string, data Data) ([]byte, error) {

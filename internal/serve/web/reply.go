@@ -2,27 +2,34 @@ package web
 
 // reply mirrors the fields of Query and Mutation that the pages ask for. Each query fills a part.
 type reply struct {
-	Entity           *entity
-	Entities         *connection
-	EntitiesByID     []*entity
-	Compare          *comparison
-	Movers           []mover
-	Index            *index
-	Indexes          []index
-	Task             *task
-	Tasks            []task
-	TaskCategories   []category
-	Report           *report
-	Reports          []report
-	Alternatives     []struct{ Entity entity }
-	Status           *monitorStatus
-	Stats            []kindStats
-	Methodology      *methodology
-	OptOut           *optOut
-	OptOuts          []optOut
-	CorrectionReport *correctionReport
+	Entity                   *entity
+	Entities                 *connection
+	EntitiesByID             []*entity
+	Compare                  *comparison
+	Movers                   []mover
+	Index                    *index
+	Indexes                  []index
+	Task                     *task
+	Tasks                    []task
+	TaskCategories           []category
+	Report                   *weeklyReport
+	Reports                  []weeklyReport
+	Alternatives             []struct{ Entity entity }
+	Status                   *monitorStatus
+	Stats                    []kindStats
+	Methodology              *methodology
+	OptOut                   *optOut
+	OptOuts                  []optOut
+	CorrectionReport         *correctionReport
+	FeedbackReceipt          *struct{ ID string }
+	Networks                 []network
+	Leaderboard              *leaderboard
+	ExpiredReadings          []expiredReadings
+	Monitors                 []monitor
+	Incidents, OpenIncidents *incidents
+	Groups                   *groups
 
-	Failing, Applications, Models *connection // aliases of entities
+	Failing, Applications, Ranked *connection // aliases of entities and search
 }
 
 type connection struct {
@@ -31,8 +38,15 @@ type connection struct {
 	Nodes      []entity
 	PageInfo   pageInfo
 	Hint       string
+	Facet      []facetCount
 
 	Kinds, Health, Networks, Protocols, Tasks, Evidence, SignIn, Providers, Tags []facetCount // aliases of facet
+}
+
+type expiredReadings struct {
+	Kind    word
+	Notice  string
+	EndedAt *moment
 }
 
 type pageInfo struct {
@@ -47,8 +61,8 @@ type facetCount struct {
 
 type comparison struct {
 	Benchmarks []struct {
-		Name    string
-		Results []*benchmarkResult
+		Definition benchmarkDefinition
+		Results    []*benchmarkResult
 	}
 	HeadToHead []struct {
 		A, B               string
@@ -59,10 +73,7 @@ type comparison struct {
 type mover struct {
 	Entity entity
 	Change *number
-	Driver struct {
-		Signal        string
-		Before, After *number
-	}
+	Driver struct{ Explanation string }
 }
 
 type index struct {
@@ -71,19 +82,22 @@ type index struct {
 	Value, Day, Week *number
 	RebalancedAt     *moment
 	History          []point
-	Members          []struct{ Entity entity }
-	Rebalances       []struct {
-		At         *moment
-		Came, Left []string
-		Narrative  string
-	}
+	Members          []member
+	Rebalances       []rebalance
 }
 
-type report struct {
-	Week               string
-	Revision           int
-	Start, End         *moment
-	Headlines, Caveats []string
+type member struct{ Entity entity }
+
+type rebalance struct {
+	At         *moment
+	Came, Left []string
+	Narrative  string
+	Moves      []indexMove
+}
+
+type indexMove struct {
+	EntityID, Explanation string
+	Came                  bool
 }
 
 type category struct {
@@ -123,13 +137,18 @@ type taskMatch struct {
 type monitorStatus struct {
 	DataAsOf, LastCheckedAt                          *moment
 	Scheduled, ExpectedChecks, MissedChecks, Backlog *number
-	Sources                                          []struct {
-		Name, Problem           string
-		Outcome                 word
-		UpdatedAt, CompleteAsOf *moment
-		Read, Stored, SetAside  *number
-		FailingTargets          []struct{ Target, Problem string }
-	}
+	ChecksOn                                         bool
+	SourcesOff                                       []string
+	Sources                                          []sourceStatus
+}
+
+type sourceStatus struct {
+	Name, Problem           string
+	Internal                bool
+	Outcome                 word
+	UpdatedAt, CompleteAsOf *moment
+	Read, Stored, SetAside  *number
+	FailingTargets          []struct{ Target, Problem string }
 }
 
 type kindStats struct {
@@ -172,4 +191,9 @@ type correctionReport struct {
 	ID, EntityID, Message, Reason string
 	State                         word
 	ReportedAt, DecidedAt         *moment
+	Remedy                        *struct {
+		Action word
+		Kind   string
+		Cells  []struct{ Column, Value string }
+	}
 }

@@ -1,6 +1,8 @@
 package web
 
 type entity struct {
+	sharesName bool // with another entity on the page
+
 	ID, Name, Description, URL, Version, Provider, Disclosure string
 	Kind, Status, SignIn                                      word
 	Tags, Sources, Aliases, Links                             []string
@@ -8,14 +10,8 @@ type entity struct {
 	FirstSeenAt, AsOf                                         *moment
 	EvidenceTypes                                             words
 	Tasks                                                     []taskMatch
-	Corrections                                               []struct {
-		Fact, Reason     string
-		Key              []string
-		FactAt, MadeAt   *moment
-		Retracted, Added bool
-		Changes          []struct{ Column, Old, New string }
-	}
-	Evidence struct {
+	Corrections                                               []correction
+	Evidence                                                  struct {
 		TotalCount *number
 		Nodes      []evidence
 		PageInfo   pageInfo
@@ -25,11 +21,31 @@ type entity struct {
 	Signals                   []signalReading
 	Benchmarks                []benchmarkResult
 	ScoreSeries, SignalSeries []point
-	FlagHistory               []flag
-	Model                     *struct {
+	UsdPerMillionTokens       *number
+	Rating                    *rating
+	Ratings                   []struct {
+		Category word
+		Rating   rating
+		Rank     *number
+		OutOf    int
+	}
+	FlagHistory []flag
+	Model       *struct {
 		ContextLength, InputPrice, OutputPrice *number
 		InputModalities, OutputModalities      []string
 	}
+
+	Matched *struct {
+		Words  []string
+		Fields words
+		Tool   string
+	}
+	Monitor      *monitor
+	SignInBasis  word
+	Instructions string
+	ToolListing  *toolListing
+	Tools        []tool
+	ToolChanges  []toolChange
 
 	Availability    *availability
 	Price           *price
@@ -47,10 +63,10 @@ type entity struct {
 }
 
 type score struct {
-	Value, Rank, Day, Week, RankChange *number
-	MethodVersion                      string
-	Pillars                            []pillar
-	Flags                              []flag
+	Value, Rank, Day, Week, RankChange, Coverage *number
+	MethodVersion                                string
+	Pillars                                      []pillar
+	Flags                                        []flag
 }
 
 type pillar struct {
@@ -80,6 +96,7 @@ type benchmarkResult struct {
 	Score, Percentile, Entrants *number
 	ObservedAt                  *moment
 	Attribution                 *attribution
+	Definition                  benchmarkDefinition
 }
 
 // point is a step of any series, whose fields the queries alias to these.
@@ -106,7 +123,12 @@ type price struct {
 	Amount, Unit, Per string
 	Usd               *number
 	Source            word
-	Network           *struct{ ID, Name string }
+	Network           *network
+}
+
+type network struct {
+	ID, Name string
+	Testnet  bool
 }
 
 type explanation struct{ Code, Text string }
@@ -132,18 +154,32 @@ type service struct {
 		Changes words
 		Offers  []offer
 	}
-	Probes []struct {
-		At                *moment
-		Passed            bool
-		Reason            *explanation
-		Status, LatencyMs *number
-	}
-	Outages []struct {
+	Probes    []probe
+	Incidents []incident
+	Install   []installOption
+	Calls     []paidCall
+	Outages   []struct {
 		Start, End   *moment
 		FailedChecks *number
 		Reason       *explanation
 		ProviderWide bool
 	}
+}
+
+type probe struct {
+	At                *moment
+	Location          string
+	Passed            bool
+	Reason            *explanation
+	Status, LatencyMs *number
+}
+
+type correction struct {
+	Fact, Reason     string
+	Key              []string
+	FactAt, MadeAt   *moment
+	Retracted, Added bool
+	Changes          []struct{ Column, Old, New string }
 }
 
 type offer struct {
@@ -158,10 +194,11 @@ type reviewedListing struct {
 	Statements  []struct {
 		Topic   word
 		Current *struct {
-			At     *moment
-			State  word
-			Values []string
-			URL    string
+			At        *moment
+			State     word
+			Values    []string
+			URL       string
+			Automated bool
 		}
 	}
 	Changes []struct {

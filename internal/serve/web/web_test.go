@@ -15,6 +15,8 @@ import (
 	"github.com/vektah/gqlparser/v2/gqlerror"
 	"golang.org/x/net/html"
 
+	"assay/graph"
+	"assay/graph/resolver"
 	"assay/internal/config"
 	"assay/internal/domain/fact"
 	"assay/internal/serve/web"
@@ -104,12 +106,12 @@ func TestPagesShowTheFigures(t *testing.T) {
 		"/applications":                                                `1 ▲ 1 late app:late .* 2 ▼ 1 early app:early .* – quiet app:quiet Unrated –`,
 		"/applications?date=2026-03-03":                                `the end of 3 Mar 2026 .* 1 early .* 2 late`,
 		"/applications?sort=score&reverse=1":                           `2 ▼ 1 early .* 1 ▲ 1 late .* quiet`,
-		"/entity?id=app:quiet":                                         `Score Unrated No reading is recent enough Rank –`,
+		"/entity?id=app:quiet":                                         `Score Unrated No reading is recent enough Rank by score –`,
 		"/entity?id=APP:Early":                                         `Adoption 50.0 40% 20.0 github_ stars 1,000 50.0 Quality Unrated 20% – .* Momentum 50.0 10% 5.0 .* Score 25.0`,
 		"/entity?id=x402:https://paid.test/":                           `Passed in 30 days 66.6% .* 7 Mar 2026 1 0 0 8 Mar 2026 0 0 1 9 Mar 2026 0 1 0`,
 		"/entity?id=mcp:test/idle":                                     `Unchecked never checked Passed in 30 days – .* Not checked. No listing gives an endpoint`,
 		"/services?health=passing":                                     `1 found .* paid.test/ .* Passing 66.6% 2 of 3\*`,
-		"/services?health=failing":                                     `0 found .* Health: Failing × Nothing matches`,
+		"/services?health=failing":                                     `0 found .* Health: Failing × Nothing matches .* Health Passing 1 Unchecked 1 Failing`,
 		"/compare?id=app:early&id=app:late&id=app:early&id=app:nobody": `was left out.* early Application · remove late Application · remove Score 25.0 \d`,
 		"/badge.svg?id=app:early":                                      `score 25.0, #2`,
 		"/badge.svg?id=app:quiet":                                      `Unrated`,
@@ -122,6 +124,7 @@ func TestPagesShowTheFigures(t *testing.T) {
 
 	for path, want := range map[string]string{
 		"/?date=03/04/2026":                           "Write it as year-month-day",
+		"/?date=2026-03-11":                           "has not begun yet",
 		"/services?health=fine":                       "Choose from PASSING, FAILING",
 		"/services?kind=application":                  "does not list the kind",
 		"/services?max_price=NaN":                     "is not a price",
@@ -158,15 +161,18 @@ func TestAPageWithoutItsHistorySaysSo(t *testing.T) {
 }
 
 func TestAnEmptyInstallation(t *testing.T) {
-	api := apitest.New(t, now)
+	api := apitest.New(t, now, func(d *graph.Dependencies) {
+		d.Sources = []resolver.Source{{Name: "npm"}, {Name: "indexes", On: true, Internal: true}}
+	})
 	api.Refresh(t)
 	s := newSite(t, api)
 	for _, path := range []string{"/", "/applications", "/models", "/services", "/search", "/status"} {
 		require.Contains(t, s.text(path, http.StatusOK), "assay serve --live", path)
 	}
-	for _, path := range []string{"/compare", "/tasks", "/tasks/web-search", "/indexes", "/indexes/FM-50", "/reports", "/terms"} {
+	for _, path := range []string{"/compare", "/tasks", "/tasks/web-search", "/indexes", "/indexes/FM-50", "/reports", "/terms", "/incidents", "/explore"} {
 		require.NotContains(t, s.text(path, http.StatusOK), "simulated", path)
 	}
+	require.Regexp(t, `No listed service is being checked.* Nothing has been read from outside. Sources that are off 1 .* assay sync npm`, s.text("/status", http.StatusOK))
 	s.get("/.well-known/security.txt", http.StatusNotFound)
 }
 
@@ -236,8 +242,8 @@ func TestForms(t *testing.T) {
 		fields       url.Values
 	}{
 		{"/opt-out", host + " has opted out", url.Values{"host": {owner.URL + "/x"}}},
-		{"/correction", "Open .* app:early .* Too many stars", url.Values{"entity": {"app:early"}, "message": {"Too many stars"}}},
-		{"/feedback", "Your message is stored", url.Values{"kind": {"IDEA"}, "message": {"More charts"}}},
+		{"/correction", "Open .* app:early .* Too many stars", url.Values{"entity": {"app:early"}, "message": {"Too many stars"}, "key": {"k"}}},
+		{"/feedback", "Your message is stored", url.Values{"kind": {"IDEA"}, "message": {"More charts"}, "key": {"k"}}},
 	}
 	const stored = `{optOuts {host} correctionReports {message} feedback {message}}`
 	for _, form := range forms {
@@ -250,7 +256,12 @@ func TestForms(t *testing.T) {
 		reply := s.send(http.MethodPost, form.path, form.fields, http.Header{"Sec-Fetch-Site": {"same-origin"}})
 		require.Equal(t, http.StatusSeeOther, reply.Code, reply.Body.String())
 		require.Regexp(t, form.thanks, s.text(reply.Header().Get("Location"), http.StatusOK))
+		api.FakeClock.Advance(time.Millisecond)
+		again := s.send(http.MethodPost, form.path, form.fields, nil)
+		require.Equal(t, reply.Header().Get("Location"), again.Header().Get("Location"), "a double click")
 	}
+	require.NotContains(t, s.text("/feedback?sent=1", http.StatusOK), "is stored")
+	s.get("/feedback?receipt=MADEUP", http.StatusNotFound)
 	api.Expect(t, stored, `{"optOuts": [{"host": "`+host+`"}], "correctionReports": [{"message": "Too many stars"}], "feedback": [{"message": "More charts"}]}`)
 	api.Refresh(t)
 	require.Contains(t, s.get("/badge.svg?id="+url.QueryEscape(string(service)), http.StatusOK), "assay: opted out of checks")

@@ -56,7 +56,10 @@ func Continue(ctx context.Context, s *store.Store, clock clockwork.Clock, loaded
 }
 
 func loadSpan(ctx context.Context, s *store.Store, from, until time.Time) error {
-	if err := write(ctx, s, facts.Readings, readings(from, until)); err != nil {
+	if err := write(ctx, s, facts.Readings, readings(projects, from, until)); err != nil {
+		return err
+	}
+	if err := loadNewcomers(ctx, s, from, until); err != nil {
 		return err
 	}
 	return write(ctx, s, facts.Probes, probes(from, until))

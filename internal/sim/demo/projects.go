@@ -80,7 +80,7 @@ func models() []project {
 }
 
 // readings has one of each signal at each midnight.
-func readings(from, until time.Time) iter.Seq[fact.Reading] {
+func readings(projects []project, from, until time.Time) iter.Seq[fact.Reading] {
 	return func(yield func(fact.Reading) bool) {
 		for at := range slots(fact.Daily, from, until) {
 			for _, p := range projects {

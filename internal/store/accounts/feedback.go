@@ -2,6 +2,7 @@ package accounts
 
 import (
 	"context"
+	"encoding/hex"
 	"time"
 
 	"assay/internal/domain/fact"
@@ -31,6 +32,13 @@ func (s Store) FeedbackWithin(ctx context.Context, span clickhouse.Span, kinds [
 	return clickhouse.SelectAll(ctx, s.db, q, func(f *fact.Feedback) []any {
 		return []any{&f.ID, &f.At, (*string)(&f.Kind), (*string)(&f.Entity), &f.ShownAt, &f.Message}
 	})
+}
+
+// FeedbackSubject tells whether a message is stored, and which entity it names.
+func (s Store) FeedbackSubject(ctx context.Context, id string) (about fact.ID, stored bool, err error) {
+	q := clickhouse.Query{SQL: `SELECT entity, true FROM feedback_messages WHERE id = unhex({id:String}) LIMIT 1`, Args: clickhouse.Args{"id": hex.EncodeToString([]byte(id))}}
+	err = s.db.ScanOne(ctx, q, (*string)(&about), &stored)
+	return about, stored, err
 }
 
 // FeedbackCount is the messages of one kind, about one entity if that is set.

@@ -62,10 +62,15 @@ func (q ViewQuery) SQL() string {
 		return page
 	}
 	points := "SELECT " + strings.Join(append(keys, stepStarts[q.Steps.Interval]+" AS start", measures), ",\n    ") + "\n" + checks
-	by := strings.Join(append(slices.Clone(names), "start"), ", ")
+	return "WITH " + pointsOfPage(page, points, names)
+}
+
+// pointsOfPage goes on from WITH. It keeps the points of the groups that are on the page.
+func pointsOfPage(page, points string, names []string) string {
+	by := listed(names, "start")
 	// An IN would pass over the keys that are NULL.
 	onPage := "toString(tuple(" + strings.Join(names, ", ") + "))"
-	return "WITH page AS (\n    " + strings.ReplaceAll(page, "\n", "\n    ") + "\n)\n" + points + "\nGROUP BY " + by +
+	return "page AS (\n    " + strings.ReplaceAll(page, "\n", "\n    ") + "\n)\n" + points + "\nGROUP BY " + by +
 		"\nHAVING " + onPage + " IN (SELECT " + onPage + " FROM page)\nORDER BY " + by
 }
 
@@ -86,8 +91,14 @@ func viewKey(d Dimension) (name, sql string) {
 }
 
 func (q ViewQuery) conditions() []string {
-	all := []string{"at > " + literal(q.After), "at <= " + literal(q.UpTo)}
-	f := q.Services
+	all := append([]string{"at > " + literal(q.After), "at <= " + literal(q.UpTo)}, q.Services.conditions()...)
+	for _, c := range q.Where.conditions() {
+		all = append(all, "probes."+c.test+literal(c.value))
+	}
+	return all
+}
+
+func (f ServiceFilter) conditions() (all []string) {
 	if f.IDs != nil {
 		all = append(all, "entity IN "+literal(clickhouse.Texts(f.IDs)))
 	}
@@ -101,9 +112,6 @@ func (q ViewQuery) conditions() []string {
 		if len(list.values) > 0 {
 			all = append(all, fmt.Sprintf(list.test, literal(list.values)))
 		}
-	}
-	for _, c := range q.Where.conditions() {
-		all = append(all, "probes."+c.test+literal(c.value))
 	}
 	return all
 }

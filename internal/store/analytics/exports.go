@@ -111,3 +111,6 @@ func ExportReport(week string, revision uint32) Export {
 		Parameters: map[string]string{"week": week, "revision": fmt.Sprint(revision)},
 	}
 }
+
+// MarkedSimulated is a query with a last column that says so.
+func MarkedSimulated(sql string) string { return `SELECT *, true AS simulated FROM (` + sql + `)` }
