@@ -62,8 +62,11 @@ func findAService(b tab, demo *serving) {
 	require.Subset(b.t, b.texts("tbody th .state"), []string{"Passed a task", "Failed a task"})
 	b.follow(`tbody a[href$="example.basalt%2Fextract"]`)
 	require.Len(b.t, b.texts(".strip > div"), 31)
+	require.Regexp(b.t, `^"entity",.*"simulated"\n.*,true\n`, download(b, `a[href^="/export/probes.csv"]`))
 	require.Contains(b.t, b.texts("#tools code.name"), "delete_everything")
-	require.Contains(b.t, strings.Join(b.texts("#tool-changes ins"), ""), "and rewrites")
+	require.Contains(b.t, strings.Join(b.texts("#tool-changes ins"), ""), "rewrites")
+	b.open("/entity?id=mcp:example.simulated/open")
+	require.Contains(b.t, strings.Join(b.texts("#install pre"), ""), "docker run")
 }
 
 func chooseAModel(b tab, demo *serving) {

@@ -38,7 +38,7 @@ func (in *installation) routesBeside(api *graph.API) (map[string]http.Handler, e
 	}
 	routes := map[string]http.Handler{
 		upload.Route:          upload.Handler(in.importer()),
-		"GET /export/{file}":  download.Exports(login, in.snapshots),
+		"GET /export/{file}":  download.Exports(login, in.snapshots, in.demo),
 		"GET /reports/{file}": download.Reports{Store: in.store.Journal, DB: login},
 		"/mcp":                mcpserver.Handler(api, in.demo),
 	}

@@ -74,6 +74,7 @@ type QueryResolver interface {
 	UnmatchedBenchmarks(ctx context.Context, source *string, first *int, after *string, last *int, before *string) (*model.UnmatchedBenchmarkConnection, error)
 	RecentEvidence(ctx context.Context, types []fact.EvidenceType, since *time.Time, first *int, asOf *time.Time) ([]model.Evidence, error)
 	FeedbackTotals(ctx context.Context, days *int) ([]model.FeedbackTotal, error)
+	FeedbackReceipt(ctx context.Context, id string) (*model.FeedbackReceipt, error)
 	Feedback(ctx context.Context, day *string, kinds []fact.FeedbackKind, first *int, offset *int) ([]model.Feedback, error)
 	FeedbackDigest(ctx context.Context, day *string) (*model.FeedbackDigest, error)
 	CheckGroups(ctx context.Context, by []model.CheckDimension, filter *model.EntityFilter, where *model.CheckFilter, from *time.Time, to *time.Time, step *model.Step, minChecks *int, orderBy *model.CheckMeasure, direction *model.SortDirection, first *int, after *string, asOf *time.Time) (*model.CheckGroups, error)
@@ -1101,6 +1102,20 @@ func (ec *executionContext) field_Query_feedbackDigest_args(ctx context.Context,
 		return nil, err
 	}
 	args["day"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Query_feedbackReceipt_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "id",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNID2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["id"] = arg0
 	return args, nil
 }
 
@@ -4686,6 +4701,50 @@ func (ec *executionContext) fieldContext_Query_feedbackTotals(ctx context.Contex
 	return fc, nil
 }
 
+func (ec *executionContext) _Query_feedbackReceipt(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_feedbackReceipt(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Query().FeedbackReceipt(ctx, fc.Args["id"].(string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.FeedbackReceipt) graphql.Marshaler {
+			return ec.marshalOFeedbackReceipt2ᚖassayᚋgraphᚋmodelᚐFeedbackReceipt(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Query_feedbackReceipt(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_FeedbackReceipt(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Query_feedbackReceipt_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Query_feedback(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -6833,6 +6892,12 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 				true, true,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Query_feedbackTotals(ctx, field)
+				})
+		case "feedbackReceipt":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Query_feedbackReceipt(ctx, field)
 				})
 		case "feedback":
 			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,

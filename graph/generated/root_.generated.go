@@ -178,6 +178,7 @@ type ComplexityRoot struct {
 		Nodes       func(childComplexity int) int
 		Overlapping func(childComplexity int) int
 		PageInfo    func(childComplexity int) int
+		SQL         func(childComplexity int) int
 		To          func(childComplexity int) int
 		Total       func(childComplexity int) int
 		TotalCount  func(childComplexity int) int
@@ -680,6 +681,7 @@ type ComplexityRoot struct {
 
 	MonitorStatus struct {
 		Backlog        func(childComplexity int) int
+		ChecksOn       func(childComplexity int) int
 		DataAgeSeconds func(childComplexity int) int
 		DataAsOf       func(childComplexity int) int
 		ExpectedChecks func(childComplexity int) int
@@ -687,6 +689,7 @@ type ComplexityRoot struct {
 		MissedChecks   func(childComplexity int) int
 		Scheduled      func(childComplexity int) int
 		Sources        func(childComplexity int) int
+		SourcesOff     func(childComplexity int) int
 	}
 
 	Mover struct {
@@ -706,13 +709,13 @@ type ComplexityRoot struct {
 		PushEntities         func(childComplexity int, rows []model.EntityRow) int
 		PushProbes           func(childComplexity int, rows []model.ProbeRow) int
 		PushSignals          func(childComplexity int, rows []model.SignalRow) int
-		ReportCorrection     func(childComplexity int, entity string, message string, remedy *fact.Remedy) int
+		ReportCorrection     func(childComplexity int, entity string, message string, remedy *fact.Remedy, idempotencyKey *string) int
 		ReportOutcome        func(childComplexity int, referral string, outcome model.CallOutcome, message *string) int
 		ReverseOptOut        func(childComplexity int, host string, reason *string) int
 		ReviewCandidate      func(childComplexity int, id string, admit bool, note *string) int
 		ReviewDocumentChange func(childComplexity int, entity string, url string, foundAt time.Time, label fact.ChangeLabel) int
 		ReviewStatement      func(childComplexity int, entity string, topic fact.Topic, outcome fact.StatementState, quote *string, values []string) int
-		SendFeedback         func(childComplexity int, kind model.FeedbackTopic, message string, referral *string) int
+		SendFeedback         func(childComplexity int, kind model.FeedbackTopic, message string, referral *string, idempotencyKey *string) int
 	}
 
 	Network struct {
@@ -872,6 +875,7 @@ type ComplexityRoot struct {
 		ExpiredReadings     func(childComplexity int, kind *fact.Kind, asOf *time.Time) int
 		Feedback            func(childComplexity int, day *string, kinds []fact.FeedbackKind, first *int, offset *int) int
 		FeedbackDigest      func(childComplexity int, day *string) int
+		FeedbackReceipt     func(childComplexity int, id string) int
 		FeedbackTotals      func(childComplexity int, days *int) int
 		Incidents           func(childComplexity int, entities []string, open *bool, first *int, after *string, asOf *time.Time, monitored *bool) int
 		Index               func(childComplexity int, id string, asOf *time.Time) int
@@ -1103,6 +1107,7 @@ type ComplexityRoot struct {
 		Nodes       func(childComplexity int) int
 		Overlapping func(childComplexity int) int
 		PageInfo    func(childComplexity int) int
+		SQL         func(childComplexity int) int
 		To          func(childComplexity int) int
 		Total       func(childComplexity int) int
 		TotalCount  func(childComplexity int) int
@@ -1134,6 +1139,7 @@ type ComplexityRoot struct {
 	SourceStatus struct {
 		CompleteAsOf   func(childComplexity int) int
 		FailingTargets func(childComplexity int) int
+		Internal       func(childComplexity int) int
 		Name           func(childComplexity int) int
 		NextAt         func(childComplexity int) int
 		Outcome        func(childComplexity int) int
@@ -1863,6 +1869,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.ChangeGroups.PageInfo(childComplexity), true
+	case "ChangeGroups.sql":
+		if e.ComplexityRoot.ChangeGroups.SQL == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ChangeGroups.SQL(childComplexity), true
 	case "ChangeGroups.to":
 		if e.ComplexityRoot.ChangeGroups.To == nil {
 			break
@@ -4008,6 +4020,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.MonitorStatus.Backlog(childComplexity), true
+	case "MonitorStatus.checksOn":
+		if e.ComplexityRoot.MonitorStatus.ChecksOn == nil {
+			break
+		}
+
+		return e.ComplexityRoot.MonitorStatus.ChecksOn(childComplexity), true
 	case "MonitorStatus.dataAgeSeconds":
 		if e.ComplexityRoot.MonitorStatus.DataAgeSeconds == nil {
 			break
@@ -4050,6 +4068,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.MonitorStatus.Sources(childComplexity), true
+	case "MonitorStatus.sourcesOff":
+		if e.ComplexityRoot.MonitorStatus.SourcesOff == nil {
+			break
+		}
+
+		return e.ComplexityRoot.MonitorStatus.SourcesOff(childComplexity), true
 
 	case "Mover.before":
 		if e.ComplexityRoot.Mover.Before == nil {
@@ -4185,7 +4209,7 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 			return 0, false
 		}
 
-		return e.ComplexityRoot.Mutation.ReportCorrection(childComplexity, args["entity"].(string), args["message"].(string), args["remedy"].(*fact.Remedy)), true
+		return e.ComplexityRoot.Mutation.ReportCorrection(childComplexity, args["entity"].(string), args["message"].(string), args["remedy"].(*fact.Remedy), args["idempotencyKey"].(*string)), true
 	case "Mutation.reportOutcome":
 		if e.ComplexityRoot.Mutation.ReportOutcome == nil {
 			break
@@ -4251,7 +4275,7 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 			return 0, false
 		}
 
-		return e.ComplexityRoot.Mutation.SendFeedback(childComplexity, args["kind"].(model.FeedbackTopic), args["message"].(string), args["referral"].(*string)), true
+		return e.ComplexityRoot.Mutation.SendFeedback(childComplexity, args["kind"].(model.FeedbackTopic), args["message"].(string), args["referral"].(*string), args["idempotencyKey"].(*string)), true
 
 	case "Network.id":
 		if e.ComplexityRoot.Network.ID == nil {
@@ -5012,6 +5036,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Query.FeedbackDigest(childComplexity, args["day"].(*string)), true
+	case "Query.feedbackReceipt":
+		if e.ComplexityRoot.Query.FeedbackReceipt == nil {
+			break
+		}
+
+		args, err := ec.field_Query_feedbackReceipt_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Query.FeedbackReceipt(childComplexity, args["id"].(string)), true
 	case "Query.feedbackTotals":
 		if e.ComplexityRoot.Query.FeedbackTotals == nil {
 			break
@@ -6230,6 +6265,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.SignalGroups.PageInfo(childComplexity), true
+	case "SignalGroups.sql":
+		if e.ComplexityRoot.SignalGroups.SQL == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SignalGroups.SQL(childComplexity), true
 	case "SignalGroups.to":
 		if e.ComplexityRoot.SignalGroups.To == nil {
 			break
@@ -6353,6 +6394,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.SourceStatus.FailingTargets(childComplexity), true
+	case "SourceStatus.internal":
+		if e.ComplexityRoot.SourceStatus.Internal == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SourceStatus.Internal(childComplexity), true
 	case "SourceStatus.name":
 		if e.ComplexityRoot.SourceStatus.Name == nil {
 			break
@@ -7681,6 +7728,8 @@ extend type Mutation {
     message: String!
     "The change that would mend it, if you can name one."
     remedy: RemedyInput
+    "Any text that is new for each form, at most 100 characters. Sending the same again stores nothing more."
+    idempotencyKey: String
   ): CorrectionReport! @scope(needs: ANYONE, perDay: 10)
   "For administrators: applies a report's remedy. The original fact stays stored, and every figure uses the correction."
   acceptCorrection(
@@ -8399,6 +8448,8 @@ type ConnectionCheck {
 	{Name: "../../schema/feedback.graphqls", Input: `extend type Query {
   "How many messages and outcome reports callers sent, by kind. They count in no other figure."
   feedbackTotals("How far back, at most 3,650." days: Int = 30): [FeedbackTotal!]! @scope(needs: ANYONE)
+  "Whether a message is stored, for whoever holds its id. Null for an unknown id."
+  feedbackReceipt("The id that sendFeedback gave." id: ID!): FeedbackReceipt @scope(needs: ANYONE)
   "For administrators: the messages, newest first."
   feedback(
     "Only this UTC day, such as ` + "`" + `2026-03-16` + "`" + `."
@@ -8423,6 +8474,8 @@ extend type Mutation {
     message: String!
     "The ` + "`" + `referral` + "`" + ` of the entity that it concerns."
     referral: ID
+    "Any text that is new for each form, at most 100 characters. Sending the same again stores nothing more."
+    idempotencyKey: String
   ): FeedbackReceipt! @scope(needs: ANYONE, perDay: 10)
   "Tells how using an entity went. It is kept apart from our own measurements, and changes none of them."
   reportOutcome(
@@ -8810,6 +8863,8 @@ type SignalGroups {
   total: SignalMeasures!
   "Whether an entity can be in several groups, so that the groups need not add up to the total."
   overlapping: Boolean!
+  "A query of the SQL views that gives this page, as ` + "`" + `CheckGroups.sql` + "`" + ` does. Null unless ` + "`" + `by` + "`" + ` has only KIND, PROVIDER, TAG, SOURCE and STATUS."
+  sql: String
 }
 
 "The entities that share a key."
@@ -8864,6 +8919,8 @@ type ChangeGroups {
   total: Int!
   "Whether a change can be in several groups, so that the groups need not add up to the total."
   overlapping: Boolean!
+  "A query of the SQL views that gives this page, as ` + "`" + `CheckGroups.sql` + "`" + ` does. Null unless ` + "`" + `by` + "`" + ` has only KIND, PROVIDER, TAG, SOURCE and STATUS."
+  sql: String
 }
 
 "The changes that share a key."
@@ -9945,6 +10002,10 @@ type MonitorStatus {
   missedChecks: Int
   "The scheduled services that have had no check yet, or none in their current slot or the one before."
   backlog: Int!
+  "Whether this process's configuration has listed services checked. A worker may have been started with another."
+  checksOn: Boolean!
+  "The sources that this process's configuration leaves off."
+  sourcesOff: [String!]!
   "Each source that has ever been turned on, by name."
   sources: [SourceStatus!]!
 }
@@ -9953,6 +10014,8 @@ type MonitorStatus {
 type SourceStatus {
   "The source's name."
   name: String!
+  "True if it reads nothing outside, and only works on what is stored."
+  internal: Boolean!
   "How the run ended. RUNNING with an old ` + "`" + `updatedAt` + "`" + ` means that its worker was stopped."
   outcome: RunOutcome!
   "What went wrong, or what must be configured."
@@ -11731,6 +11794,8 @@ func (ec *executionContext) childFields_ChangeGroups(ctx context.Context, field 
 		return ec.fieldContext_ChangeGroups_total(ctx, field)
 	case "overlapping":
 		return ec.fieldContext_ChangeGroups_overlapping(ctx, field)
+	case "sql":
+		return ec.fieldContext_ChangeGroups_sql(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type ChangeGroups", field.Name)
 }
@@ -12741,6 +12806,10 @@ func (ec *executionContext) childFields_MonitorStatus(ctx context.Context, field
 		return ec.fieldContext_MonitorStatus_missedChecks(ctx, field)
 	case "backlog":
 		return ec.fieldContext_MonitorStatus_backlog(ctx, field)
+	case "checksOn":
+		return ec.fieldContext_MonitorStatus_checksOn(ctx, field)
+	case "sourcesOff":
+		return ec.fieldContext_MonitorStatus_sourcesOff(ctx, field)
 	case "sources":
 		return ec.fieldContext_MonitorStatus_sources(ctx, field)
 	}
@@ -13433,6 +13502,8 @@ func (ec *executionContext) childFields_SignalGroups(ctx context.Context, field 
 		return ec.fieldContext_SignalGroups_total(ctx, field)
 	case "overlapping":
 		return ec.fieldContext_SignalGroups_overlapping(ctx, field)
+	case "sql":
+		return ec.fieldContext_SignalGroups_sql(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type SignalGroups", field.Name)
 }
@@ -13487,6 +13558,8 @@ func (ec *executionContext) childFields_SourceStatus(ctx context.Context, field 
 	switch field.Name {
 	case "name":
 		return ec.fieldContext_SourceStatus_name(ctx, field)
+	case "internal":
+		return ec.fieldContext_SourceStatus_internal(ctx, field)
 	case "outcome":
 		return ec.fieldContext_SourceStatus_outcome(ctx, field)
 	case "problem":

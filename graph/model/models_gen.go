@@ -509,6 +509,10 @@ type MonitorStatus struct {
 	MissedChecks *int `json:"missedChecks,omitempty"`
 	// The scheduled services that have had no check yet, or none in their current slot or the one before.
 	Backlog int `json:"backlog"`
+	// Whether this process's configuration has listed services checked. A worker may have been started with another.
+	ChecksOn bool `json:"checksOn"`
+	// The sources that this process's configuration leaves off.
+	SourcesOff []string `json:"sourcesOff"`
 	// Each source that has ever been turned on, by name.
 	Sources []SourceStatus `json:"sources"`
 }
@@ -811,6 +815,8 @@ type SignalRow struct {
 type SourceStatus struct {
 	// The source's name.
 	Name string `json:"name"`
+	// True if it reads nothing outside, and only works on what is stored.
+	Internal bool `json:"internal"`
 	// How the run ended. RUNNING with an old `updatedAt` means that its worker was stopped.
 	Outcome fact.RunOutcome `json:"outcome"`
 	// What went wrong, or what must be configured.

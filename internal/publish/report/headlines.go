@@ -11,8 +11,8 @@ import (
 
 const (
 	headlineCount = 5
-	// leastChange is the relative change below which a figure is no news.
-	leastChange = 0.05
+	// Below these relative changes a figure is no news. Counts of events and latencies wander more than the share that works.
+	leastChange, leastChangeOfWorking = 0.2, 0.05
 )
 
 // headline is a change in words. One without weight is not shown.
@@ -22,10 +22,10 @@ type headline struct {
 }
 
 // weightOf grows with the relative change, and slowly with the size, so that neither 1 to 3 nor 10,000 to 10,100 leads the report.
-func weightOf(value, expected float64) float64 {
+func weightOf(value, expected, least float64) float64 {
 	change := math.Abs(value - expected)
 	relative := change / max(value, expected, 1)
-	if relative < leastChange {
+	if relative < least {
 		return 0
 	}
 	return relative * math.Log1p(change)
@@ -40,14 +40,17 @@ func (c comparison) share(f, before Figure, format string) headline {
 	if !f.observed() || c.now.gaps.observedDays[kind] == 0 {
 		return headline{}
 	}
-	text := fmt.Sprintf(format, kindNames[f.Key], f.outOf())
+	text, least := fmt.Sprintf(format, kindNames[f.Key], f.outOf()), leastChange
+	if f.Metric == "working" {
+		least = leastChangeOfWorking
+	}
 	switch {
 	case c.now.opening():
-		return headline{text + ".", weightOf(*f.Value, 0)}
+		return headline{text + ".", weightOf(*f.Value, 0, least)}
 	case !before.observed() || c.then.gaps.observedDays[kind] == 0:
 		return headline{}
 	}
-	return headline{text + " (week before: " + before.outOf() + ").", weightOf(*f.Value, *before.Value / *before.Denominator * *f.Denominator)}
+	return headline{text + " (week before: " + before.outOf() + ").", weightOf(*f.Value, *before.Value / *before.Denominator * *f.Denominator, least)}
 }
 
 func (f Figure) observed() bool { return f.Value != nil && f.Denominator != nil && *f.Denominator > 0 }
@@ -66,7 +69,7 @@ func events(f Figure, format string, args ...any) headline {
 	if f.Value == nil || *f.Value == 0 {
 		return headline{}
 	}
-	return headline{fmt.Sprintf(format, args...) + f.sinceLastWeek(), weightOf(*f.Value, *cmp.Or(f.Previous, new(0.0)))}
+	return headline{fmt.Sprintf(format, args...) + f.sinceLastWeek(), weightOf(*f.Value, *cmp.Or(f.Previous, new(0.0)), leastChange)}
 }
 
 // headlineOf words a figure. driver is the figure that follows it.
@@ -95,7 +98,13 @@ func (c comparison) headlineOf(f, driver Figure) headline {
 	case "services working":
 		return c.share(c.now.working(f.Key), c.then.working(f.Key), "%[2]s recently checked %[1]s were passing at the week's end")
 	case "outages failed_checks":
-		return events(f, "%s failed %s checks", f.Key, f.outOf())
+		h := events(f, "%s failed %s checks", f.Key, f.outOf())
+		if longest := c.now.find(f.Section, f.Key, "longest_hours").Value; longest != nil && *longest >= 1 {
+			h.text += " Its longest outage lasted " + written(new(math.Round(*longest))) + " h."
+		}
+		return h
+	case "incidents opened":
+		return events(f, "Incidents of %s that began: %s", kind, written(f.Value))
 	case "movers score":
 		text := fmt.Sprintf("The score of %s went from %s to %s. %s", *f.Note, written(f.Previous), written(f.Value), *driver.Note)
 		return headline{text, math.Log1p(math.Abs(*f.Value - *f.Previous))} // points are on one scale already
@@ -107,7 +116,7 @@ func (c comparison) headlineOf(f, driver Figure) headline {
 		}
 		return events(f, "New members of %s: %s", f.Key, f.outOf())
 	}
-	if f.Key != total {
+	if f.Key != total || f.Section == evidence.ID { // new evidence is Assay's own work, and no event
 		return headline{}
 	}
 	return events(f, "%s: %s", sections[slices.IndexFunc(sections, func(s Section) bool { return s.ID == f.Section })].Title, written(f.Value))

@@ -28,7 +28,8 @@ type Figures interface {
 }
 
 // Exports serves GET /export/{file}.
-func Exports(db export.Runner, figures Figures) http.Handler {
+func Exports(db export.Runner, figures Figures, simulated bool) http.Handler {
+	db, prefix := marked(db, simulated)
 	slots := make(chan struct{}, maxAtOnce)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		entities, err := figures.CurrentEntities()
@@ -68,7 +69,7 @@ func Exports(db export.Runner, figures Figures) http.Handler {
 		}
 		w.Header().Set("Content-Type", format.MediaType)
 		w.Header().Set("X-Content-Type-Options", "nosniff")
-		w.Header().Set("Content-Disposition", `attachment; filename="`+file+`"`) // Plan knew both of its parts
+		w.Header().Set("Content-Disposition", `attachment; filename="`+prefix+file+`"`) // Plan knew both of its parts
 		if r.Method == http.MethodHead {
 			return
 		}

@@ -27,7 +27,7 @@ func TestOneCallerCannotHoldEveryExport(t *testing.T) {
 		<-finish
 	}))
 	defer slowDatabase.Close()
-	handler := download.Exports(analyst.Login{URL: slowDatabase.URL}, api.Snapshots)
+	handler := download.Exports(analyst.Login{URL: slowDatabase.URL}, api.Snapshots, false)
 	status := func(method, peer string) int {
 		request, reply := httptest.NewRequestWithContext(t.Context(), method, "/", nil), httptest.NewRecorder()
 		request.RemoteAddr = peer

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"net/url"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -13,6 +14,8 @@ import (
 
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
+
+	"assay/internal/domain/fact"
 )
 
 const unknown = "–"
@@ -163,7 +166,11 @@ func capitalised(text string) string {
 }
 
 // spaced turns an id such as web-search into words.
-func spaced(id string) string { return capitalised(strings.ReplaceAll(id, "-", " ")) }
+func spaced(id string) string {
+	return capitalised(acronym.ReplaceAllStringFunc(strings.ReplaceAll(id, "-", " "), strings.ToUpper))
+}
+
+var acronym = regexp.MustCompile(`\b(ai|api|crm|mcp|ocr|pdf|rag|seo|sms|sql)\b`)
 
 func sentence(text string) string { return capitalised(strings.TrimSuffix(text, ".")) + "." }
 
@@ -171,6 +178,11 @@ func sentence(text string) string { return capitalised(strings.TrimSuffix(text, 
 func webURL(text string) bool {
 	u, err := url.Parse(text)
 	return err == nil && u.Host != "" && (u.Scheme == "https" || u.Scheme == "http") && !strings.ContainsAny(text, "{}<> ")
+}
+
+func isEntityID(text string) bool {
+	_, err := fact.ParseID(text)
+	return err == nil
 }
 
 // run is some text, and the code in backticks that follows it.

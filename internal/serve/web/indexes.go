@@ -2,6 +2,7 @@ package web
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strconv"
 )
@@ -33,7 +34,7 @@ func loadIndex(p *page) error {
 	p.Index.sortMembers()
 	var moved []string
 	for _, r := range p.Index.Rebalances {
-		moved = slices.Concat(moved, r.Came, r.Left)
+		moved = slices.Concat(moved, idInText.FindAllString(r.Narrative, -1), r.Came, r.Left)
 	}
 	return p.askNames(moved)
 }
@@ -72,3 +73,8 @@ func (p *page) NameOf(id string) string {
 	}
 	return id
 }
+
+var idInText = regexp.MustCompile(`\b(github|model|npm|pypi|hf|app):[^\s,]*[^\s,.]`)
+
+// Named puts names in place of the ids in a frozen text.
+func (p *page) Named(text string) string { return idInText.ReplaceAllStringFunc(text, p.NameOf) }

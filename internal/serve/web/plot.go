@@ -27,7 +27,7 @@ type plotDot struct {
 
 // LabelAnchor keeps a label inside the plot. A frontier has no dots above or left of it.
 func (d plotDot) LabelAnchor() string {
-	if d.X < 25 {
+	if d.X < 12 {
 		return "start"
 	}
 	return "end"

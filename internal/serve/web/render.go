@@ -36,6 +36,7 @@ var templates = sync.OnceValue(func() *template.Template {
 		"runs":       runs,
 		"join":       strings.Join,
 		"visible":    visible,
+		"isEntityID": isEntityID,
 		"spaced":     spaced,
 		"formKey":    rand.Text,
 		"paragraphs": func(text string) []string { return strings.Split(strings.TrimSpace(text), "\n\n") },

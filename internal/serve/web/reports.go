@@ -8,7 +8,6 @@ import (
 	"strconv"
 	"time"
 
-	"assay/internal/domain/fact"
 	"assay/internal/publish/report"
 )
 
@@ -64,8 +63,10 @@ func loadReport(p *page) error {
 	p.Title, p.Subject = "Report "+p.Report.Week, "the week "+p.Report.Week
 	var ids []string
 	for _, f := range p.Report.Figures {
-		if _, err := fact.ParseID(f.Key); err == nil {
+		if isEntityID(f.Key) {
 			ids = append(ids, f.Key)
+		} else if f.Note != nil {
+			ids = append(ids, idInText.FindAllString(*f.Note, -1)...)
 		}
 	}
 	asOf := p.asOf
@@ -103,9 +104,8 @@ func (p *page) Revisions() (revisions []string) {
 // ReportLink leads to what a figure is about, as it was on the week's last day. It is empty for a total or a label.
 func (p *page) ReportLink(f report.Figure) string {
 	params := url.Values{"date": {p.Report.LastDay().Date()}}
-	_, notAnID := fact.ParseID(f.Key)
 	switch kind := word(f.Key); {
-	case notAnID == nil:
+	case isEntityID(f.Key):
 		return address("/entity", params, []string{"id", f.Key})
 	case f.Section == "outages":
 		return address("/services", params, []string{"provider", f.Key})

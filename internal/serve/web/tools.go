@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"strings"
 	"time"
 	"unicode"
@@ -84,9 +85,7 @@ func (c toolChange) Diff() []edit {
 	if c.Tool == "" {
 		before, after = c.InstructionsBefore, c.InstructionsAfter
 	}
-	differ := diffmatchpatch.New()
-	differ.DiffTimeout = diffPatience
-	runs := differ.DiffCleanupSemantic(differ.DiffMain(before, after, false))
+	runs := diffWords(before, after)
 	edits := make([]edit, len(runs))
 	for i, run := range runs {
 		text := run.Text
@@ -96,6 +95,35 @@ func (c toolChange) Diff() []edit {
 		edits[i] = edit{Text: visible(text), Added: run.Type == diffmatchpatch.DiffInsert, Removed: run.Type == diffmatchpatch.DiffDelete}
 	}
 	return edits
+}
+
+var wordOrSign = regexp.MustCompile(`(?s)[\pL\pN]+|.`)
+
+// diffWords never splits a word. The library compares characters, so each different word stands for one.
+func diffWords(before, after string) []diffmatchpatch.Diff {
+	const firstCode = 0x10000 // past the surrogates, and with room for more words than a definition can hold
+	var words []string
+	codes := map[string]rune{}
+	encode := func(text string) (encoded []rune) {
+		for _, word := range wordOrSign.FindAllString(text, -1) {
+			if codes[word] == 0 {
+				codes[word], words = firstCode+rune(len(words)), append(words, word)
+			}
+			encoded = append(encoded, codes[word])
+		}
+		return encoded
+	}
+	differ := diffmatchpatch.New()
+	differ.DiffTimeout = diffPatience
+	runs := differ.DiffCleanupSemantic(differ.DiffMainRunes(encode(before), encode(after), false))
+	for i, run := range runs {
+		var text strings.Builder
+		for _, code := range run.Text {
+			text.WriteString(words[code-firstCode])
+		}
+		runs[i].Text = text.String()
+	}
+	return runs
 }
 
 // shortened keeps the ends of unchanged text that touch a change.

@@ -13,6 +13,8 @@ func TestADiffShowsWhatAReaderWouldMiss(t *testing.T) {
 	require.Equal(t, []edit{
 		{Text: " […] " + same[len(same)-diffContext:]}, {Text: "⟨U+200B⟩⟨U+E0041⟩", Added: true}, {Text: "end"},
 	}, edits)
+	require.Equal(t, []edit{{Text: "is "}, {Text: "true", Removed: true}, {Text: "false", Added: true}},
+		toolChange{InstructionsBefore: "is true", InstructionsAfter: "is false"}.Diff())
 }
 
 func TestPartsThatDoNotAddUpAreExplained(t *testing.T) {
