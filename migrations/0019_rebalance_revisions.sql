@@ -33,21 +33,3 @@ FROM (
 )
 ARRAY JOIN members AS entity, scores AS score
 COMMENT 'The members of each index from each weekly rebalance on';
-
--- An hour is recorded some minutes after it begins. Until then the hour before stands for it.
--- The checks are in a scalar subquery, which runs even when the history has no rows.
-CREATE OR REPLACE VIEW scores_as_of DEFINER = CURRENT_USER SQL SECURITY DEFINER AS
-SELECT * FROM score_history
-WHERE at = (
-    WITH toStartOfHour(least({t:DateTime64(3, 'UTC')}, now64(3, 'UTC'))) AS full_hour,
-        multiIf(
-            full_hour < now('UTC') - INTERVAL 35 DAY, toStartOfDay(full_hour),
-            full_hour >= complete_until AND full_hour = toStartOfHour(now('UTC')), full_hour - INTERVAL 1 HOUR,
-            full_hour) AS moment
-    SELECT moment
-        + throwIf({t:DateTime64(3, 'UTC')} > now('UTC') + INTERVAL 1 DAY, 'There are no scores of the future: t is more than a day ahead')
-        + throwIf(moment >= complete_until,
-            'The score history has not reached t yet. The server writes it in the background, oldest first: try again later, or run `assay rebuild` to write it at once. The API answers asOf for any moment')
-    FROM (SELECT argMax(history_until, number) AS complete_until FROM generations)
-)
-COMMENT 'scores_as_of(t = ...): the rows of score_history for the last full hour at or before t, or beyond 35 days the last midnight. An error until they are written';

@@ -66,7 +66,7 @@ WITH
     (n, d) -> bitShiftLeft(toInt64(1), least(greatest(n - 72 - bitShiftRight(d, 24) * 24, 0), 24)) AS bit_of
 SELECT
     entity,
-    multiIf(startsWith(last_rule, 'no-verdict:'), 'NO_VERDICT', last_checked_at IS NULL, 'UNCHECKED', last_checked_at < fresh_from, 'STALE',
+    multiIf(startsWith(last_rule, 'no-verdict:'), 'NO_VERDICT', last_checked_at IS NULL, 'UNCHECKED', last_rule = 'opted-out' OR last_checked_at < fresh_from, 'STALE',
         last_rule = 'monitor' AND votes > 1, multiIf(2 * ayes > votes, 'PASSING', 2 * ayes < votes, 'FAILING', 'NO_VERDICT'), last_code % 2 = 1, 'FAILING', 'PASSING') AS health,
     fromUnixTimestamp64Milli(began_ms, 'UTC') AS began_at,
     last_checked_at,

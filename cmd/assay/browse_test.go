@@ -62,7 +62,7 @@ func findAService(b tab, demo *serving) {
 	require.Subset(b.t, b.texts("tbody th .state"), []string{"Passed a task", "Failed a task"})
 	b.follow(`tbody a[href$="example.basalt%2Fextract"]`)
 	require.Len(b.t, b.texts(".strip > div"), 31)
-	require.Regexp(b.t, `^"entity",.*"simulated"\n.*,true\n`, download(b, `a[href^="/export/probes.csv"]`))
+	require.Regexp(b.t, `^"entity",.*"simulated"\n.*,true\n`, savedCSV(b, `a[href^="/export/probes.csv"]`))
 	require.Contains(b.t, b.texts("#tools code.name"), "delete_everything")
 	require.Contains(b.t, strings.Join(b.texts("#tool-changes ins"), ""), "rewrites")
 	b.open("/entity?id=mcp:example.simulated/open")
@@ -114,15 +114,15 @@ func exploreByClicking(b tab, login analyst.Login) {
 	count, err := strconv.Atoi(strings.ReplaceAll(failed[0], ",", ""))
 	require.NoError(b.t, err)
 	require.EqualValues(b.t, count, rows[0]["failures"])
-	require.Regexp(b.t, "^provider,failed,simulated\n"+providers[0]+","+strconv.Itoa(count)+",true\n", download(b, `#answer a[download]`))
+	require.Regexp(b.t, "^provider,failed,simulated\n"+providers[0]+","+strconv.Itoa(count)+",true\n", savedCSV(b, `#answer a[download]`))
 
 	b.set(`[name="step"]`, "DAY")
 	b.follow(".question button")
 	require.Len(b.t, b.texts(".lines path"), 6)
 }
 
-// download follows a link to a CSV file, and gives what the browser saved.
-func download(b tab, selector string) string {
+// savedCSV follows a link to a CSV file, and gives what the browser saved.
+func savedCSV(b tab, selector string) string {
 	folder := b.t.TempDir()
 	_, err := chromedp.CallBrowser(b.ctx, browser.SetDownloadBehavior, browser.SetDownloadBehaviorParams{Behavior: "allow", DownloadPath: folder})
 	require.NoError(b.t, err)
@@ -142,7 +142,7 @@ func downloadAReport(b tab) {
 	b.open("/reports")
 	b.follow("main > section:first-of-type .primary")
 	require.Contains(b.t, b.texts("#latency td:first-child"), "Median, in ms")
-	require.Regexp(b.t, `^"?week"?,"?revision"?,.*"?simulated"?\n"?\d{4}-W\d\d`, download(b, `aside a[href*=".csv"]`))
+	require.Regexp(b.t, `^"?week"?,"?revision"?,.*"?simulated"?\n"?\d{4}-W\d\d`, savedCSV(b, `aside a[href*=".csv"]`))
 }
 
 func useTheConsole(b tab) {

@@ -25,6 +25,9 @@ var dataNotices = map[string]string{
 		"https://mozilla.org/MPL/2.0/, and its source is at https://publicsuffix.org/list/.\n",
 }
 
+// bundledNotices are the licences of the scripts that a package of our own embeds.
+var bundledNotices = map[string]string{"assay/internal/serve/httpapi": "console/editor.licences.txt"}
+
 var noticeName = regexp.MustCompile(`(?i)^((un)?licen[cs]e|copying|copyright|notice|patents)([-_][\w-]+)?(\.(md|txt|rst|code))?$`)
 
 // linkedPackage is what `go list` says of a package in the binary.
@@ -64,6 +67,13 @@ func noticesOf(packages []linkedPackage) ([]byte, error) {
 	texts := map[string]string{} // by heading
 	for _, p := range packages {
 		if p.Module.Main {
+			if path, bundles := bundledNotices[p.ImportPath]; bundles {
+				text, err := os.ReadFile(filepath.Join(p.Dir, path))
+				if err != nil {
+					return nil, err
+				}
+				texts[p.ImportPath+": "+path] = string(text)
+			}
 			continue
 		}
 		found, err := p.licences()

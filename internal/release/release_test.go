@@ -76,6 +76,7 @@ func TestEveryModuleOfTheBinaryHasANotice(t *testing.T) {
 	for _, want := range []string{"\nGo standard library: LICENSE\n", "\ngithub.com/ClickHouse/clickhouse-go/v2 v2.", "Public Suffix List"} {
 		require.True(t, bytes.Contains(notices, []byte(want)), want)
 	}
+	require.True(t, bytes.Contains(notices, []byte("cm6-graphql")), "the console embeds it")
 	require.False(t, bytes.Contains(notices, []byte("github.com/chromedp")), "only tests use it")
 }
 

@@ -47,7 +47,7 @@ func (w *faultyWorld) storedBases() int {
 	db := clickhouse.OpenDB(options)
 	defer func() { _ = db.Close() }()
 	var count int
-	require.NoError(w.t, db.QueryRowContext(w.t.Context(), `SELECT uniqExact(base) FROM merge('^derived_')`).Scan(&count))
+	require.NoError(w.t, db.QueryRowContext(w.t.Context(), `SELECT uniqExact(base) FROM merge('^derived_(profiles|windows|scores)')`).Scan(&count))
 	return count
 }
 

@@ -58,8 +58,8 @@ func TestVisitorsCanFinishTheirWork(t *testing.T) {
 		require.Contains(t, s.text("/models?sort=ADOPTION", http.StatusOK), "Scored from 0 to 100")
 	})
 	t.Run("every value and match can be reached", func(t *testing.T) {
-		page := s.get("/services?provider=maker001.com", http.StatusOK)
-		require.Contains(t, page, "provider=maker001.com&amp;provider=maker002.com")
+		page := s.get("/services?provider=com.maker001", http.StatusOK)
+		require.Contains(t, page, "provider=com.maker001&amp;provider=com.maker002")
 		require.Contains(t, page, `<input name="provider" placeholder="Type another"`)
 		require.Contains(t, s.text("/tasks/web-search", http.StatusOK), "All 120")
 		last := s.text("/tasks/web-search?group=documented_only&offset=100", http.StatusOK)

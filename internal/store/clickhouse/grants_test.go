@@ -13,7 +13,7 @@ func TestReleasedViewsKeepTheirColumns(t *testing.T) {
 	t.Parallel()
 	db := openEmpty(t)
 	require.NoError(t, db.Exec(t.Context(), Query{
-		SQL:  `INSERT INTO generations (number, at, history_until) SELECT toUnixTimestamp64Micro(now64(6)), {t:DateTime64(3, 'UTC')}, {t:DateTime64(3, 'UTC')}`,
+		SQL:  `INSERT INTO generations (number, at, history_until, score_method) SELECT toUnixTimestamp64Micro(now64(6)), {t:DateTime64(3, 'UTC')}, {t:DateTime64(3, 'UTC')}, 'score/2'`,
 		Args: Args{"t": midday},
 	}))
 	var present []string
