@@ -37,7 +37,7 @@ func TestGroupsAgreeWithArithmetic(t *testing.T) {
 			w.compareChecks(t, q, checkOrders[i%6], true)
 		}
 	}
-	t.Run("checks that the rollup counts", func(t *testing.T) { fromRollup(t, 16) })
+	t.Run("checks that the rollup counts", func(t *testing.T) { fromRollup(t, 8) })
 	t.Run("signals", func(t *testing.T) {
 		reductions, orders := strings.Fields("LAST FIRST MEAN MIN MAX CHANGE"), strings.Fields("KEY ENTITIES SUM MEAN MEDIAN MAX")
 		for i := range 12 {

@@ -89,7 +89,7 @@ func (w *groupedWorld) addServices(t *testing.T) {
 				switch old := w.now.Sub(p.At) > 35*24*time.Hour; {
 				case old && dice.IntN(20) == 0:
 					retracted = append(retracted, p)
-				case old && dice.IntN(20) == 0:
+				case old && dice.IntN(20) < 1:
 					replaced = append(replaced, w.someProbe(id, p.At, p.Location))
 				default:
 					w.probes = append(w.probes, p)

@@ -42,9 +42,10 @@ func newListedHost(t *testing.T) *listedHost {
 		h.mu.Lock()
 		defer h.mu.Unlock()
 		h.asked++
-		if r.URL.Path == "/elsewhere" {
+		switch r.URL.Path {
+		case "/elsewhere":
 			_, _ = w.Write([]byte("opt-out"))
-		} else if r.URL.Path == "/.well-known/assay-opt-out" {
+		case "/.well-known/assay-opt-out":
 			w.Header().Set("Location", "/elsewhere")
 			w.WriteHeader(h.status)
 			_, _ = w.Write([]byte(h.text))

@@ -53,7 +53,6 @@ SELECT entity, started_at, ended_at, dateDiff('millisecond', started_at, ended_a
 FROM incident_log FINAL WHERE NOT retracted
 COMMENT 'Every incident of every service';
 
--- As before, with the votes of a monitor's locations.
 -- The rules of internal/domain/window. Probes give the counts and latencies, the rollup the probed hours and all that is older
 -- than the window, and schedules the periods. They meet in one GROUP BY and no join, which each shard does for itself.
 -- Times are milliseconds, and slots are numbered from 1970.

@@ -63,7 +63,7 @@ func TestCorrectionsAreShownAndDeletedEntitiesAreNot(t *testing.T) {
 	s.await(t, `{entity(id: "app:a") {name}}`, `{"entity":{"name":"Old"}}`)
 	compact := strings.NewReplacer(" ", "", "\n", "", "\t", "").Replace
 	stars := fmt.Sprintf(`{column: "signal", value: "github_stars"}, {column: "at", value: %q}`, at)
-	require.Contains(t, accept("ADD", "entities", `{column: "nmae", value: "New"}`), `entities has no column "nmae"`)
+	require.Contains(t, accept("ADD", "entities", `{column: "nme", value: "New"}`), `entities has no column "nme"`)
 	require.Equal(t, "[]", accept("ADD", "entities", `{column: "name", value: "New"}`))
 	require.Equal(t, "[]", accept("REPLACE", "signals", stars+`, {column: "value", value: "20"}`))
 	require.Equal(t, "[]", accept("RETRACT", "signals", stars))

@@ -52,7 +52,7 @@ func TestAMistypedNameIsRefusedBeforeAServerIsStarted(t *testing.T) {
 	t.Parallel()
 	p := newProgram(t)
 	require.Contains(t, p.fail("sync", "x403"), `unknown source "x403": use one of mcp-registry, `)
-	require.Contains(t, p.fail("export", "scores"), "the table must be")
+	require.Contains(t, p.fail("export", "score"), "the table must be")
 	require.Contains(t, p.fail("export", "probes", "--entity", "app:a", "--from", "May"), "from must be a date")
 	require.Contains(t, p.fail("export", "entities", "--entity", "app:a"), "leave out entity")
 

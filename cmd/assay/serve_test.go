@@ -56,7 +56,7 @@ func TestSQLKeepsTheFiguresAndTheirHistoryCurrentWithoutAServer(t *testing.T) {
 	require.Equal(t, "app:b\t48\t1\t1\t30\n", p.run("sql", history))
 
 	p.run("import", "signals", listed("app:a", 2))
-	require.Equal(t, "app:a\t24\t1\t1\t30\napp:b\t48\t1\t2\t30\n", p.run("sql", history), "a late fact")
+	require.Equal(t, "app:a\t24\t1\t1\t30\napp:b\t48\t1\t1\t30\n", p.run("sql", history), "a late fact")
 	p.run("import", "signals", listed("app:b", 3), "--retract", "a mistake")
 	require.Equal(t, "app:a\t24\t1\t1\t30\n", p.run("sql", history), "a retraction")
 

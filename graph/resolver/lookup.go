@@ -67,13 +67,14 @@ func (r queryResolver) Resolve(ctx context.Context, inputs []string) ([]model.Re
 	var unknown []string
 	for i, matches := range lookup.Resolve(snap, inputs) {
 		resolutions[i] = model.Resolution{Input: inputs[i], Status: model.ResolutionStatusUnknown}
-		if len(matches) == 1 {
+		switch len(matches) {
+		case 0:
+			unknown = append(unknown, inputs[i])
+		case 1:
 			resolutions[i].Status, found[i] = model.ResolutionStatusFound, matches[0]
-		} else if len(matches) > 1 {
+		default:
 			resolutions[i].Status = model.ResolutionStatusAmbiguous
 			resolutions[i].Candidates = model.Texts(idsOf(matches[:min(len(matches), lookup.MaxCandidates)]))
-		} else {
-			unknown = append(unknown, inputs[i])
 		}
 	}
 	near, compared := lookup.NearMisses(snap, unknown)

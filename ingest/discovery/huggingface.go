@@ -14,10 +14,9 @@ import (
 	"assay/internal/domain/fact"
 )
 
-const (
-	trendingSignal signals.Name = "hf_trending_rank"
-	trendingSize                = 100
-)
+const trendingSignal signals.Name = "hf_trending_rank"
+
+const trendingSize = 100
 
 type hubModel struct {
 	ID        string    `json:"id"`

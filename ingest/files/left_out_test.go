@@ -50,7 +50,7 @@ func TestACorrectionKeepsWhatARowLeavesOut(t *testing.T) {
 	probe.LatencyMs, probe.Passed, probe.Reason = new(uint32(90)), false, ""
 	require.Equal(t, 1, countInForce(t, st, facts.Probes, probe))
 	require.Equal(t, []string{"f:2: the row has a key and no column to correct"},
-		problemTexts(importText(t, st, "probes", "entity,at,pased\nservice:s,2026-01-31,yes", mending)))
+		problemTexts(importText(t, st, "probes", "entity,at,passd\nservice:s,2026-01-31,yes", mending)))
 
 	importText(t, st, "schedules", "entity,at,interval,rule\nservice:s,2026-01-31,daily,a", Options{})
 	require.Empty(t, problemTexts(importText(t, st, "schedules", "entity,at,rule\nservice:s,2026-01-31,b", mending)))

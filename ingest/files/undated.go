@@ -24,7 +24,8 @@ func (d *digest) add(record string) {
 // dateBy gives content that was imported before the date that it got then, or a copy of an old file would pass for news.
 // The user's own date stands, and is remembered.
 func (j *importJob) dateBy(ctx context.Context, content digest) error {
-	if j.pushed || content == (digest{}) || fact.CheckTime(j.At, j.Now) != nil {
+	usable := fact.CheckTime(j.At, j.Now) == nil // if not, each row is refused with the cause
+	if j.pushed || content == (digest{}) || !usable {
 		return nil
 	}
 	first, err := j.Store.Facts.DateImport(ctx, j.kind, fmt.Sprintf("%016x", content[:]), j.At)

@@ -32,7 +32,7 @@ var errNoParquet = errors.New("the Parquet file is cut short or damaged")
 type parquetFile struct {
 	table
 
-	rows   *parquet.Reader
+	rows   *parquet.GenericReader[any]
 	leaves []leaf
 	batch  []parquet.Row
 	next   int
@@ -72,7 +72,7 @@ func OpenParquet(content *io.SectionReader, columns []Column) (_ Reader, err err
 		return nil, h.refusal(columns)
 	}
 	h.separator = ',' // programs write it, with a decimal point
-	p.rows = parquet.NewReader(file)
+	p.rows = parquet.NewGenericReader[any](file)
 	p.cells, p.items = make([]Cell, len(names)), make([][]string, len(names))
 	return p, p.adopt(h)
 }

@@ -70,12 +70,13 @@ func (m *monitor) checkOnce(ctx context.Context) error {
 	if result.Connected || result.Reason == service.ReasonRefused {
 		m.network.answered(ctx, m.host)
 	}
+	cutOff := result.Refusal == "" && result.Silent() && !result.Connected && ctx.Err() == nil && m.network.isCutOff(ctx, m.host, began)
 	switch {
 	case ctx.Err() != nil:
 		return ctx.Err()
 	case result.Refusal != "":
 		return m.withoutVerdict(string(result.Refusal))
-	case result.Reason == service.ReasonMonitor, result.Silent() && !result.Connected && m.network.isCutOff(ctx, m.host, began), ctx.Err() != nil:
+	case result.Reason == service.ReasonMonitor, cutOff:
 		m.series.unknown()
 		m.series.missed(1)
 		return nil

@@ -14,10 +14,11 @@ import (
 	"assay/ingest/source"
 )
 
+const tokensSignal signals.Name = "openrouter_token_volume_30d"
+
 const (
-	tokensSignal signals.Name = "openrouter_token_volume_30d"
-	name                      = "openrouter-tokens"
-	keyEnv                    = "OPENROUTER_API_KEY"
+	name   = "openrouter-tokens"
+	keyEnv = "OPENROUTER_API_KEY"
 )
 
 const (

@@ -12,10 +12,11 @@ import (
 	"assay/ingest/source"
 )
 
+const votesSignal signals.Name = "producthunt_upvotes"
+
 const (
-	votesSignal signals.Name = "producthunt_upvotes"
-	name                     = "product-hunt"
-	tokenEnv                 = "PRODUCT_HUNT_TOKEN"
+	name     = "product-hunt"
+	tokenEnv = "PRODUCT_HUNT_TOKEN"
 )
 
 // Upstream is Product Hunt.

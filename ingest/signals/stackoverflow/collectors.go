@@ -17,10 +17,11 @@ import (
 	"assay/internal/domain/fact"
 )
 
+const questionsSignal signals.Name = "stackoverflow_questions_7d"
+
 const (
-	questionsSignal   signals.Name = "stackoverflow_questions_7d"
-	name                           = "stackoverflow"
-	throttleViolation              = 502 // an error_id, which comes with the status 400
+	name              = "stackoverflow"
+	throttleViolation = 502 // an error_id, which comes with the status 400
 )
 
 // Upstream is Stack Overflow.

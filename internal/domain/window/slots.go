@@ -61,13 +61,13 @@ func Expected(schedules []fact.Schedule, end time.Time) iter.Seq[Run] {
 func countSlots(schedules []fact.Schedule, days []ProbedDay, end time.Time) (expected, probed uint32) {
 	for run := range Expected(schedules, end) {
 		if run.Interval == fact.Hourly {
-			expected = expected + uint32(run.Until.Sub(run.From)/time.Hour)
-			probed = probed + probedHours(days, run.From, run.Until)
+			expected += uint32(run.Until.Sub(run.From)/time.Hour)
+			probed += probedHours(days, run.From, run.Until)
 			continue
 		}
 		for from, until := range run.Slots() {
-			expected = expected + 1
-			probed = probed + min(1, probedHours(days, from, until))
+			expected++
+			probed += min(1, probedHours(days, from, until))
 		}
 	}
 	return expected, probed

@@ -18,9 +18,9 @@ func (d Deriver) ScoresAt(ctx context.Context, knownIDs []generations.KnownID, m
 		return err
 	}
 	for len(moments) > 0 {
-		epoch, _ := latestBy(renames, moments[0])
+		epoch := latestBy(renames, moments[0])
 		alike := len(moments)
-		if i := slices.IndexFunc(moments, func(t time.Time) bool { e, _ := latestBy(renames, t); return !e.Equal(epoch) }); i >= 0 {
+		if i := slices.IndexFunc(moments, func(t time.Time) bool { return !latestBy(renames, t).Equal(epoch) }); i >= 0 {
 			alike = i
 		}
 		if err := d.scoresUnderSameAliases(ctx, knownIDs, moments[:alike], emit); err != nil {

@@ -40,12 +40,13 @@ func (s *Scorer) rating(id fact.ID, t time.Time, category benchmark.Category) *s
 // Readings has at least the entity's readings in force at the Scorer's moments.
 func (s *Scorer) Readings(id fact.ID) scoring.Readings { return s.readings[id] }
 
-func latestBy(rising []time.Time, t time.Time) (time.Time, bool) {
+// latestBy is zero if none is at or before t.
+func latestBy(rising []time.Time, t time.Time) time.Time {
 	after := sort.Search(len(rising), func(i int) bool { return rising[i].After(t) })
 	if after == 0 {
-		return time.Time{}, false
+		return time.Time{}
 	}
-	return rising[after-1], true
+	return rising[after-1]
 }
 
 // scorer also has the ratings in some categories, at the last moment.

@@ -148,8 +148,8 @@ func (c *cache) trim(newest *computation) {
 		if job == newest || job.snapshot == nil {
 			continue
 		}
-		entities = entities + job.snapshot.unshared()
-		snapshots = snapshots + 1
+		entities += job.snapshot.unshared()
+		snapshots++
 		if entities > cachedEntities || snapshots > cachedSnapshots {
 			c.drop(job)
 			c.pinned = slices.DeleteFunc(c.pinned, func(p pin) bool { return p.snapshot == job.snapshot })

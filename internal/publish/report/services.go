@@ -175,11 +175,11 @@ func (s *weekFigures) addOutages(ctx context.Context) error {
 			s.providers[name] = &providerChecks{}
 		}
 		p := s.providers[name]
-		p.checks = p.checks + c.Checks
-		p.failed = p.failed + c.Failed
+		p.checks += c.Checks
+		p.failed += c.Failed
 		p.longestSeconds = max(p.longestSeconds, c.LongestOutage)
-		p.services = p.services + 1
-		p.affected = p.affected + oneIf(c.Failed > 0)
+		p.services++
+		p.affected += oneIf(c.Failed > 0)
 	}
 	return err
 }

@@ -120,7 +120,7 @@ func (s Store) Changes(ctx context.Context, c ChangeQuery) ([]fact.Change, error
 		Args: clickhouse.Args{"after": c.After, "up_to": c.UpTo, "types": clickhouse.Texts(c.Types), "limit": c.Limit},
 	}
 	if len(c.Entities) > 0 {
-		q.SQL = q.SQL + ` AND sipHash64(entity) IN scope`
+		q.SQL += ` AND sipHash64(entity) IN scope`
 		q.Scope = clickhouse.Within(c.Entities)
 	}
 	q.SQL += ` ORDER BY sequence`

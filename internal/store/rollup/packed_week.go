@@ -72,8 +72,8 @@ func (w packedWeek) addDays(probes *window.Probes) {
 }
 
 func (w packedWeek) addCounts(probes *window.Probes) error {
-	probes.Passed = probes.Passed + clickhouse.Uint32In(string(w[4*wordPassed:]))
-	probes.Failed = probes.Failed + clickhouse.Uint32In(string(w[4*wordFailed:]))
+	probes.Passed += clickhouse.Uint32In(string(w[4*wordPassed:]))
+	probes.Failed += clickhouse.Uint32In(string(w[4*wordFailed:]))
 	timed, latency := w.word(wordTimed), uint32(0)
 	short := string(w[4*packedWords:])
 	long := short[(timed+1)/2:]
