@@ -184,7 +184,8 @@ func auditPages(b tab) {
 	b.do(chromedp.EmulateViewport(390, 800))
 	for _, path := range []string{
 		"/", "/applications?sort=COMMUNITY&tag=capability:browsing", "/models?q=alder", "/services?sort=PRICE&q=search", "/search?q=weather",
-		"/entity?id=mcp:example.basalt/extract", "/entity?id=model:alder.example/alder-large", "/tasks/pdf-extraction", "/incidents",
+		"/entity?id=mcp:example.basalt/extract", "/entity?id=model:alder.example/alder-large", "/entity?id=service:alder.example-search",
+		"/tasks/pdf-extraction", "/incidents",
 		"/explore?by=KIND&step=DAY", "/indexes/CODE-25", "/report", "/status", "/correction", "/console/",
 		"/compare?id=model:alder.example/alder-large&id=model:alder.example/alder-mini",
 	} {

@@ -9016,7 +9016,7 @@ type Incident {
   start: Time!
   "The first of the two passes. Null while it is open."
   end: Time
-  "Seconds from its start to its end, or while it is open to the moment asked for."
+  "Seconds from its start to its end, or while it is open to the moment asked for. For a service without a recent verdict they end at its last check."
   durationSeconds: Int!
   "Why the first check failed. Null if an imported check does not say."
   reason: Explanation

@@ -403,7 +403,7 @@ type Incident struct {
 	Start time.Time `json:"start"`
 	// The first of the two passes. Null while it is open.
 	End *time.Time `json:"end,omitempty"`
-	// Seconds from its start to its end, or while it is open to the moment asked for.
+	// Seconds from its start to its end, or while it is open to the moment asked for. For a service without a recent verdict they end at its last check.
 	DurationSeconds int `json:"durationSeconds"`
 	// Why the first check failed. Null if an imported check does not say.
 	Reason *Explanation `json:"reason,omitempty"`

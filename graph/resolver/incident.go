@@ -77,6 +77,10 @@ func storedIDs(snap *snapshot.Snapshot, texts []string) (ids []fact.ID, err erro
 }
 
 func incidentOf(i incident.Incident, e *model.Entity, now time.Time) model.Incident {
+	// Nobody knows whether a service that is no longer checked is still down.
+	if w := e.Window; w != nil && w.LastCheckedAt != nil && w.Health != entity.Failing && w.Health != entity.Passing {
+		now = *w.LastCheckedAt
+	}
 	return model.Incident{
 		ID: strconv.FormatInt(i.Start.UnixMilli(), 10) + "/" + string(i.Entity), Entity: e, Start: i.Start, End: i.End,
 		DurationSeconds: int(valueOr(i.End, now).Sub(i.Start).Seconds()), Reason: model.Explained(i.Reason),

@@ -11,6 +11,8 @@ import (
 
 const (
 	headlineCount = 5
+	// leastFailures make a provider's outage news.
+	leastFailures = 3
 	// Below these relative changes a figure is no news. Counts of events and latencies wander more than the share that works.
 	leastChange, leastChangeOfWorking = 0.2, 0.05
 )
@@ -98,6 +100,9 @@ func (c comparison) headlineOf(f, driver Figure) headline {
 	case "services working":
 		return c.share(c.now.working(f.Key), c.then.working(f.Key), "%[2]s recently checked %[1]s were passing at the week's end")
 	case "outages failed_checks":
+		if *f.Value < leastFailures {
+			return headline{}
+		}
 		h := events(f, "%s failed %s checks", f.Key, f.outOf())
 		if longest := c.now.find(f.Section, f.Key, "longest_hours").Value; longest != nil && *longest >= 1 {
 			h.text += " Its longest outage lasted " + written(new(math.Round(*longest))) + " h."

@@ -15,6 +15,7 @@ import (
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
 	"assay/internal/domain/fact"
+	"assay/internal/figures/incidents"
 	"assay/internal/serve/web"
 	"assay/internal/store/facts"
 	"assay/internal/testkit/apitest"
@@ -36,6 +37,10 @@ func TestVisitorsCanFinishTheirWork(t *testing.T) {
 			storetest.Insert(t, api.Store, facts.BenchmarkResults, fact.BenchmarkResult{Entity: id, At: now, Benchmark: benchmark, Score: float64(10 - i)})
 		}
 	}
+	storetest.Insert(t, api.Store, facts.Probes,
+		fact.Probe{Entity: "service:left", At: now.AddDate(0, 0, -21)}, fact.Probe{Entity: "service:left", At: now.AddDate(0, 0, -20)})
+	storetest.Settle(t, api.Store)
+	require.NoError(t, (&incidents.Tracker{Store: api.Store}).Advance(t.Context()))
 	apitest.Add(t, api, facts.Listings, append(listings, fact.Listing{Entity: "model:v/new", At: now, Source: fact.SourceImport, Name: "Newcomer"})...)
 	s := newSite(t, api)
 
@@ -68,6 +73,10 @@ func TestVisitorsCanFinishTheirWork(t *testing.T) {
 		require.Regexp(t, `120 found .* Nothing has every word`, s.text("/services?q=please+serch+the+web", http.StatusOK))
 		require.Regexp(t, `120 found .* Matched serch`, s.text("/search?q=serch&kind=MCP_SERVER", http.StatusOK))
 		require.NotContains(t, s.text("/services?q=walrus", http.StatusOK), "sendFeedback")
+	})
+	t.Run("a service that is no longer checked is not shown as down", func(t *testing.T) {
+		require.Regexp(t, `Open incidents 1 .* left Since 17 Feb 2026, 12:00 Unknown since 18 Feb 2026`, s.text("/incidents", http.StatusOK))
+		api.Expect(t, `{incidents {nodes {durationSeconds}}}`, `{"incidents": {"nodes": [{"durationSeconds": 86400}]}}`)
 	})
 	t.Run("too many ticks are said in place", func(t *testing.T) {
 		ticks := url.Values{"compare": {"1"}}

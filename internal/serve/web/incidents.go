@@ -28,6 +28,12 @@ type incident struct {
 	Reason          *explanation
 }
 
+// Unconfirmed is true of an open incident whose service has no recent verdict.
+func (i incident) Unconfirmed() bool {
+	a := i.Entity.Availability
+	return i.End == nil && a != nil && a.Health != "FAILING" && a.Health != "PASSING"
+}
+
 // loadIncidents shows the incidents of the operator's monitors, or of every service if there are no monitors or the visitor asks.
 func loadIncidents(p *page) error {
 	p.Title = "Monitors and incidents"
@@ -39,6 +45,9 @@ func loadIncidents(p *page) error {
 		return err
 	}
 	vars = variables{}
+	if after := p.Param("open_after"); after != "" {
+		vars["openAfter"] = after
+	}
 	if p.OnlyMonitored() {
 		vars["monitored"] = true
 	}

@@ -27,7 +27,8 @@ type plotDot struct {
 
 // LabelAnchor keeps a label inside the plot. A frontier has no dots above or left of it.
 func (d plotDot) LabelAnchor() string {
-	if d.X < 12 {
+	const letterWidth = 0.7 // in percent of the plot
+	if d.X+2 < letterWidth*float64(len(d.Name)) {
 		return "start"
 	}
 	return "end"
@@ -52,7 +53,7 @@ func (p *page) Plot() *plot {
 	for _, n := range priced {
 		price := n.Entity.UsdPerMillionTokens
 		d := plotDot{
-			dot: dot{hundredths(x(*price)), hundredths(ratings.y(*n.Rating.Value))}, ID: n.Entity.ID, Name: n.Entity.Title(), OnFrontier: n.OnPriceFrontier,
+			dot: dot{hundredths(x(*price)), hundredths(ratings.y(*n.Rating.Value))}, ID: n.Entity.ID, Name: withoutVendor(n.Entity.Title()), OnFrontier: n.OnPriceFrontier,
 			Summary: fmt.Sprintf("%s: rating %s, %s", n.Entity.Title(), n.Rating.Value.Points(), price.USD()),
 		}
 		if d.OnFrontier && frontier.Len() == 0 {
@@ -65,6 +66,12 @@ func (p *page) Plot() *plot {
 	drawn.Frontier = frontier.String()
 	labelFrontier(drawn.Dots)
 	return drawn
+}
+
+// withoutVendor shortens a catalogue's name such as "Acme: Large 2".
+func withoutVendor(name string) string {
+	_, model, _ := strings.Cut(name, ": ")
+	return cmp.Or(model, name)
 }
 
 // priceAxis spans whole powers of ten. The places are in the order of their prices.

@@ -44,9 +44,9 @@ type connection struct {
 }
 
 type expiredReadings struct {
-	Kind    word
-	Notice  string
-	EndedAt *moment
+	Kind     word
+	Entities *number
+	EndedAt  *moment
 }
 
 type pageInfo struct {
