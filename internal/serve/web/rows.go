@@ -89,6 +89,8 @@ func (e *entity) Basis() (labels []label) {
 	add(has("TASK_PASSED"), "Passed a task", "good")
 	add(has("TASK_INCOMPLETE"), "Task incomplete", "warn")
 	add(labels == nil && has("CONNECTION_CHECKED"), "Connected", "plain")
+	add(labels == nil && has("THIRD_PARTY_BENCHMARK"), "Tested elsewhere", "plain")
+	add(labels == nil && has("VENDOR_REPORTED"), "Vendor reported", "plain")
 	add(labels == nil && e.Score == nil && has("PUBLISHER_DOCUMENTED"), "Documented only", "plain")
 	add(e.Score != nil && len(e.Score.Flags) > 0, "Flagged", "warn")
 	add(e.Service.optedOut(), "Opted out", "warn")
