@@ -61,7 +61,7 @@ func Expected(schedules []fact.Schedule, end time.Time) iter.Seq[Run] {
 func countSlots(schedules []fact.Schedule, days []ProbedDay, end time.Time) (expected, probed uint32) {
 	for run := range Expected(schedules, end) {
 		if run.Interval == fact.Hourly {
-			expected += uint32(run.Until.Sub(run.From)/time.Hour)
+			expected += uint32(run.Until.Sub(run.From) / time.Hour)
 			probed += probedHours(days, run.From, run.Until)
 			continue
 		}
