@@ -86,16 +86,18 @@ func chooseAModel(b tab, demo *serving) {
 	require.Len(b.t, b.texts(".plot .frontier"), len(b.texts("tbody .state")))
 }
 
+func daysAgo(days int) string { return time.Now().UTC().AddDate(0, 0, -days).Format(time.DateOnly) }
+
 func compareAcrossPages(b tab) {
 	tickFirst := func() string {
 		b.do(chromedp.Click(chromedp.CSS("tbody tr:first-child .pick input")))
 		return b.texts("tbody .name")[0]
 	}
-	b.open("/applications")
+	b.open("/applications?date=" + daysAgo(2)) // so that nothing ticked is newer than the date chosen next
 	first := tickFirst()
 	b.follow(`button[name="after"]`)
 	second := tickFirst()
-	b.set("#date", time.Now().UTC().AddDate(0, 0, -1).Format(time.DateOnly))
+	b.set("#date", daysAgo(1))
 	b.follow(".date button")
 	b.follow(`button[name="compare"]`)
 	require.ElementsMatch(b.t, []string{first, second}, b.texts("thead .name"))
@@ -103,7 +105,7 @@ func compareAcrossPages(b tab) {
 }
 
 func exploreByClicking(b tab, login analyst.Login) {
-	b.open("/explore?date=" + time.Now().UTC().AddDate(0, 0, -1).Format(time.DateOnly))
+	b.open("/explore?date=" + daysAgo(1))
 	b.set(`[name="by"]`, "PROVIDER")
 	b.set(`[name="measure"]`, "FAILED")
 	b.follow(".question button")
