@@ -49,7 +49,7 @@ func (r mutationResolver) storeFeedback(ctx context.Context, kind fact.FeedbackK
 	}
 	var err error
 	f.ID, err = submissionID(key, []string{string(kind), f.Message, string(f.Entity)})
-	if err == nil && key != nil {
+	if err == nil && valueOr(key, "") != "" {
 		f.At, err = r.firstSubmitted(ctx, f.ID)
 	}
 	if err != nil {

@@ -20,7 +20,7 @@ func (f Figure) Words() string {
 	if signal, known := scoring.SignalNamed(f.Metric); known && f.Section == movers.ID {
 		return signal.Meaning
 	}
-	return capitalised(cmp.Or(metricWords[f.Metric], strings.ReplaceAll(f.Metric, "_", " ")))
+	return Capitalised(cmp.Or(metricWords[f.Metric], strings.ReplaceAll(f.Metric, "_", " ")))
 }
 
 // keyInWords leaves ids, providers and indexes as they are.
@@ -29,11 +29,7 @@ func (f Figure) keyInWords() string {
 		return f.Key
 	}
 	if name, isKind := kindNames[f.Key]; isKind {
-		return strings.Replace(capitalised(name), "X402", "x402", 1)
+		return strings.Replace(Capitalised(name), "X402", "x402", 1)
 	}
-	return capitalised(strings.ToLower(strings.NewReplacer("_", " ", "-", " ").Replace(f.Key)))
-}
-
-func capitalised(words string) string {
-	return strings.ToUpper(words[:min(1, len(words))]) + words[min(1, len(words)):]
+	return Capitalised(strings.ToLower(strings.NewReplacer("_", " ", "-", " ").Replace(f.Key)))
 }

@@ -1,6 +1,9 @@
 package report
 
 import (
+	"unicode"
+	"unicode/utf8"
+
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
 	decimal "golang.org/x/text/number"
@@ -30,4 +33,13 @@ func (f Figure) sinceLastWeek() string {
 		return "."
 	}
 	return " (week before: " + written(f.Previous) + ")."
+}
+
+// Capitalised has the first letter in upper case.
+func Capitalised(text string) string {
+	if text == "" {
+		return ""
+	}
+	first, size := utf8.DecodeRuneInString(text)
+	return string(unicode.ToUpper(first)) + text[size:]
 }

@@ -60,6 +60,7 @@ func TestVisitorsCanFinishTheirWork(t *testing.T) {
 	t.Run("models", func(t *testing.T) {
 		require.Regexp(t, `3 rated of 4 found .* 1 v/m0 Best at its price .* \$9 .* 2 v/m1 Best at its price .* 3 v/m2 model:v/m2 .* Not rated 1 .* Newcomer`, s.text("/models", http.StatusOK))
 		require.Regexp(t, `2 rated of 2 found .* 2 v/m2 .* 1 v/m1`, s.text("/models?max_price=5&sort=price&reverse=1", http.StatusOK))
+		require.Regexp(t, `Rating \d+\.\d \d+ to \d+, on 3 benchmarks Price \$9`, s.text("/entity?id=model:v/m0", http.StatusOK))
 		require.Contains(t, s.text("/models?sort=ADOPTION", http.StatusOK), "Scored from 0 to 100")
 	})
 	t.Run("every value and match can be reached", func(t *testing.T) {

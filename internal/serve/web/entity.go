@@ -136,14 +136,6 @@ func (s *score) RoundingShows() bool {
 	return math.Abs(rest) > 0.05
 }
 
-// OverallRating is nil for an entity that is rated only in a category, or not at all.
-func (e *entity) OverallRating() *rating {
-	if len(e.Ratings) == 0 || e.Ratings[0].Category != "" {
-		return nil
-	}
-	return &e.Ratings[0].Rating
-}
-
 // Pillar is nil for an entity that does not have it.
 func (e *entity) Pillar(name word) *pillar {
 	if e.Score != nil {

@@ -9,13 +9,12 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	"unicode"
-	"unicode/utf8"
 
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
 
 	"assay/internal/domain/fact"
+	"assay/internal/publish/report"
 )
 
 const unknown = "–"
@@ -124,7 +123,7 @@ func (w word) Label() string {
 	if label, special := labels[w]; special {
 		return label
 	}
-	return capitalised(strings.ToLower(strings.ReplaceAll(string(w), "_", " ")))
+	return report.Capitalised(strings.ToLower(strings.ReplaceAll(string(w), "_", " ")))
 }
 
 // Tone is the style of a state, which gives it a colour and a sign.
@@ -157,22 +156,14 @@ func (ws words) Labels() string {
 	return cmp.Or(strings.Join(texts, ", "), unknown)
 }
 
-func capitalised(text string) string {
-	if text == "" {
-		return ""
-	}
-	first, size := utf8.DecodeRuneInString(text)
-	return string(unicode.ToUpper(first)) + text[size:]
-}
-
 // spaced turns an id such as web-search into words.
 func spaced(id string) string {
-	return capitalised(acronym.ReplaceAllStringFunc(strings.ReplaceAll(id, "-", " "), strings.ToUpper))
+	return report.Capitalised(acronym.ReplaceAllStringFunc(strings.ReplaceAll(id, "-", " "), strings.ToUpper))
 }
 
 var acronym = regexp.MustCompile(`\b(ai|api|crm|mcp|ocr|pdf|rag|seo|sms|sql)\b`)
 
-func sentence(text string) string { return capitalised(strings.TrimSuffix(text, ".")) + "." }
+func sentence(text string) string { return report.Capitalised(strings.TrimSuffix(text, ".")) + "." }
 
 // webURL tells whether a publisher's URL may be made a link. A template may not: it leads nowhere.
 func webURL(text string) bool {
