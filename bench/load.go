@@ -23,7 +23,6 @@ import (
 )
 
 const (
-	hoursPerDay = 24
 	// loadRows is the size of one insert of the history.
 	loadRows = 1 << 20
 	// The prober stores its results once a second.
@@ -100,7 +99,7 @@ func loadProbes(ctx context.Context, conn driver.Conn, w *world.World) error {
 	}
 	const days = 6 // at a time, which spares ClickHouse most of the merging
 	for day := 0; day < world.Days && ctx.Err() == nil; day += days {
-		for p := range w.Probes(day*hoursPerDay, days*hoursPerDay) {
+		for p := range w.Probes(day, days) {
 			if len(block.at) == blockRows && len(blocks)+1 == loadRows/blockRows {
 				send()
 			} else if len(block.at) == blockRows {

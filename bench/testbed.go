@@ -110,7 +110,7 @@ func (s *testbed) loadOnce(ctx context.Context, note string) error {
 		return err
 	}
 	s.world = world.New(s.results.share, time.Now())
-	log.Printf("size %v: loading %d probes", s.results.share, len(s.world.Services)*world.Days*hoursPerDay)
+	log.Printf("size %v: loading %d probes", s.results.share, len(s.world.Services)*world.Days*s.world.ChecksPerDay())
 	if err := s.loadWorld(ctx); err != nil {
 		return err
 	}

@@ -24,10 +24,10 @@ import (
 // writtenRows is enough that starting up counts for little.
 const writtenRows = 3_000_000
 
-// arrivingProbes are the first hours' probes in order of time, as a prober or its log has them.
+// arrivingProbes are the first days' probes in order of time, as a prober or its log has them.
 func (s *testbed) arrivingProbes() []fact.Probe {
-	hours := min(writtenRows/len(s.world.Services), world.Days*hoursPerDay)
-	probes := slices.Collect(s.world.Probes(0, hours))
+	days := min(max(1, writtenRows/(len(s.world.Services)*s.world.ChecksPerDay())), world.Days)
+	probes := slices.Collect(s.world.Probes(0, days))
 	slices.SortFunc(probes, func(a, b fact.Probe) int { return a.At.Compare(b.At) })
 	return probes
 }

@@ -74,11 +74,11 @@ func offers(i int) []fact.Offer {
 	}}
 }
 
-// Schedules yields an hourly one for each service.
+// Schedules yields one for each service.
 func (w *World) Schedules() iter.Seq[fact.Schedule] {
 	return func(yield func(fact.Schedule) bool) {
 		for _, id := range w.Services {
-			if !yield(fact.Schedule{Entity: id, At: w.Start(), Interval: fact.Hourly, Rule: service.RuleBusy}) {
+			if !yield(fact.Schedule{Entity: id, At: w.Start(), Interval: w.Interval, Rule: service.RuleBusy}) {
 				return
 			}
 		}

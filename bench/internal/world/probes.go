@@ -20,15 +20,15 @@ const (
 
 // habit is how one service behaves.
 type habit struct {
-	due       time.Duration // after each full hour from the world's start
+	due       time.Duration // after each whole interval from the world's start
 	latencyMs float64       // the median
 	failures  float64       // the share of its checks
 }
 
 // newHabit makes most services nearly always pass, and one in ten fail often.
-func newHabit(random *rand.Rand) habit {
+func newHabit(random *rand.Rand, every time.Duration) habit {
 	h := habit{
-		due:       time.Duration(1+random.Int64N((time.Hour-lateness).Milliseconds())) * time.Millisecond,
+		due:       time.Duration(1+random.Int64N((every-lateness).Milliseconds())) * time.Millisecond,
 		latencyMs: 180 * math.Exp(0.7*random.NormFloat64()),
 		failures:  0.02 * random.Float64(),
 	}
@@ -38,14 +38,14 @@ func newHabit(random *rand.Rand) habit {
 	return h
 }
 
-// Probes yields the checks of some hours from the world's start on, service by service.
-func (w *World) Probes(firstHour, hours int) iter.Seq[fact.Probe] {
+// Probes yields the checks of some days, service by service. Day 0 is the world's first.
+func (w *World) Probes(firstDay, days int) iter.Seq[fact.Probe] {
 	return func(yield func(fact.Probe) bool) {
-		random, start := randomFor(probes, firstHour), w.Start()
+		random, start := randomFor(probes, firstDay), w.Start().AddDate(0, 0, firstDay)
 		for i, habit := range w.habits {
-			for hour := firstHour; hour < firstHour+hours; hour++ {
+			for check := range days * w.ChecksPerDay() {
 				late := time.Duration(random.Int64N(lateness.Milliseconds())) * time.Millisecond
-				if !yield(w.Probe(i, start.Add(time.Duration(hour)*time.Hour+habit.due+late), random)) {
+				if !yield(w.Probe(i, start.Add(time.Duration(check)*w.Every()+habit.due+late), random)) {
 					return
 				}
 			}
@@ -53,12 +53,13 @@ func (w *World) Probes(firstHour, hours int) iter.Seq[fact.Probe] {
 	}
 }
 
-// Due yields the index of each service whose hourly check starts in (from, until], as the history's schedule goes on.
+// Due yields the index of each service whose check starts in (from, until], as the history's schedule goes on.
 func (w *World) Due(from, until time.Time) iter.Seq[int] {
 	return func(yield func(int) bool) {
-		into, span := from.Sub(w.Start())%time.Hour, until.Sub(from)
+		every := w.Every()
+		into, span := from.Sub(w.Start())%every, until.Sub(from)
 		for i, habit := range w.habits {
-			if ahead := (habit.due + lateness/2 - into + time.Hour) % time.Hour; ahead > 0 && ahead <= span && !yield(i) {
+			if ahead := (habit.due + lateness/2 - into + every) % every; ahead > 0 && ahead <= span && !yield(i) {
 				return
 			}
 		}

@@ -19,19 +19,23 @@ const (
 
 // World is the entities of one size of the load. Their hosts are under .example, and nothing dials them.
 type World struct {
-	End      time.Time // its facts lie in the Days before this
-	Services []fact.ID // x402 services and MCP servers
-	Scored   []fact.ID // applications and models
+	End      time.Time     // its facts lie in the Days before this
+	Interval fact.Interval // of every service's checks
+	Services []fact.ID     // x402 services and MCP servers
+	Scored   []fact.ID     // applications and models
 
 	habits []habit // of each service
 }
 
-// New makes the world at a share of the reference load.
+// New makes the world at a share of the reference load. Services are checked hourly up to the full size, and daily beyond it.
 func New(share float64, end time.Time) *World {
-	w := &World{End: fact.Moment(end)}
+	w := &World{End: fact.Moment(end), Interval: fact.Hourly}
+	if share > 1 {
+		w.Interval = fact.Daily
+	}
 	for i := range int(math.Round(share * FullServices)) {
 		random := randomFor(services, i)
-		w.Services, w.habits = append(w.Services, serviceID(i, random)), append(w.habits, newHabit(random))
+		w.Services, w.habits = append(w.Services, serviceID(i, random)), append(w.habits, newHabit(random, w.Every()))
 	}
 	for i := range int(math.Round(share * FullScored)) {
 		w.Scored = append(w.Scored, scoredID(i, randomFor(scored, i)))
@@ -79,3 +83,14 @@ func scoredID(i int, random *rand.Rand) fact.ID {
 	}
 	return fact.ID(fmt.Sprintf("github:%s/%s-agent-%d", owner(random), pick(random, things), i))
 }
+
+// Every is the time between two checks of a service.
+func (w *World) Every() time.Duration {
+	if w.Interval == fact.Daily {
+		return 24 * time.Hour
+	}
+	return time.Hour
+}
+
+// ChecksPerDay is how many each service gets.
+func (w *World) ChecksPerDay() int { return int(24 * time.Hour / w.Every()) }
