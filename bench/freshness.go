@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"log"
 	"math/rand/v2"
 	"net/http"
 	"net/url"
@@ -24,18 +25,18 @@ import (
 const (
 	fullArrivalsPerHour = 150_000
 	// warmUp lets the refresher settle into its pace.
-	warmUp    = 15 * time.Second
+	warmUp    = 5 * time.Second
 	pollEvery = 50 * time.Millisecond
 	// giveUpAfter is how long a fact may stay out of sight before the run fails.
 	giveUpAfter = 2 * time.Minute
 )
 
 // arrive stores probes at the reference rate, about once a second as the prober does, until ctx ends. Each service
-// keeps its place in the hour, as it does in the real schedule, and further checks of random ones make up the rate.
+// keeps its place in its interval, as it does in the real schedule, and further checks of random ones make up the rate.
 // stored, which may be nil, is given the last probe of each batch, dated when its insert began.
 func (s *testbed) arrive(ctx context.Context, stored func(fact.Probe)) error {
 	random, services := rand.New(rand.NewPCG(2, 2)), len(s.world.Services)
-	furtherPerHour := fullArrivalsPerHour*s.results.share - float64(services)
+	furtherPerHour := fullArrivalsPerHour*min(1, s.results.share) - float64(services*s.world.ChecksPerDay())/24
 	began, further := time.Now(), 0
 	for last := began; wait.For(ctx, storingDelay/2+rand.N(storingDelay)) == nil; {
 		now := time.Now()
@@ -58,52 +59,91 @@ func (s *testbed) arrive(ctx context.Context, stored func(fact.Probe)) error {
 }
 
 func (s *testbed) measureFreshness(ctx context.Context) error {
-	return s.serving(ctx, func(target requests.Target, server *program.Server) error {
-		if err := avoidFullHour(ctx, warmUp+s.arrival); err != nil {
+	return s.serving(ctx, func(requests.Target) error {
+		return s.timeNewFacts(ctx, "a new fact visible in the API", func() error {
+			cores, err := s.coresUsed(ctx, s.server.Process, s.arrival)
+			s.results.state("CPU while probes arrive, in all: inserts, refresh, API and change feed", coresUnit, cores)
 			return err
-		}
-		var mu sync.Mutex
-		var delays []time.Duration
-		group, ctx := errgroup.WithContext(ctx)
-		arriving, stop := context.WithCancel(ctx)
-		from := time.Now().Add(warmUp)
-		group.Go(func() error {
-			return s.arrive(arriving, func(p fact.Probe) {
-				if p.At.After(from) {
-					group.Go(func() error {
-						err := awaitVisible(ctx, target, p)
-						mu.Lock()
-						defer mu.Unlock()
-						delays = append(delays, time.Since(p.At))
-						return err
-					})
-				}
-			})
 		})
-		err := wait.For(ctx, warmUp)
-		cores, cpuErr := s.coresUsed(ctx, server.Process, s.arrival)
-		stop()
-		if err := errors.Join(group.Wait(), err, cpuErr); err != nil {
-			return err
-		}
-		if len(delays) == 0 {
-			return errors.New("no probe arrived: raise --arrival")
-		}
-		slices.Sort(delays)
-		s.results.state(fmt.Sprintf("a new fact visible in the API, p99 of %d inserts", len(delays)), seconds, delays[len(delays)*99/100].Seconds())
-		s.results.state("CPU meanwhile, in all: inserts, refresh, API and change feed", coresUnit, cores)
-		return nil
 	})
 }
 
-// avoidFullHour waits out the hourly base if it would fall within a span. A short run would give it far more than its weight.
-func avoidFullHour(ctx context.Context, span time.Duration) error {
-	const afterwards = 6 * time.Minute // the score history follows five minutes later
-	busyFrom := time.Now().Add(span).Truncate(time.Hour)
-	if span > time.Hour-afterwards {
-		return nil
+// measureFullHour waits for the next one, and times the facts that arrive around it.
+func (s *testbed) measureFullHour(ctx context.Context) error {
+	err := s.whileArriving(ctx, func(requests.Target) error {
+		before := warmUp + s.arrival/2
+		from := fact.Hourly.AddSlots(time.Now().Add(before), 1).Add(-before)
+		log.Printf("  waiting until %s", from.Local().Format(time.TimeOnly))
+		return wait.For(ctx, time.Until(from))
+	})
+	if err != nil {
+		return err
 	}
-	return wait.For(ctx, time.Until(busyFrom.Add(afterwards)))
+	return s.timeNewFacts(ctx, "a new fact across the full hour", func() error { return wait.For(ctx, s.arrival) })
+}
+
+// measureRebuild times the facts that arrive while `assay rebuild` sums up the probes and computes every entity again,
+// and for the start of the score history, which is the same work to its end. It leaves the rest of that undone.
+func (s *testbed) measureRebuild(ctx context.Context) error {
+	err := s.serving(ctx, func(requests.Target) error {
+		return s.timeNewFacts(ctx, "a new fact during a rebuild", func() error {
+			rebuilding, stop := context.WithCancel(ctx)
+			defer stop()
+			ended := make(chan error, 1)
+			go func() { ended <- s.assay.Run(rebuilding, "rebuild") }()
+			for range wait.Rounds(ctx, time.Second) {
+				g, err := s.store.Generations.LatestGeneration(ctx)
+				if err != nil || len(ended) > 0 {
+					stop()
+					return errors.Join(err, <-ended)
+				}
+				if g.HistoryUntil.Before(s.world.End.AddDate(0, 0, -1)) {
+					break
+				}
+			}
+			return wait.For(ctx, s.arrival/3)
+		})
+	})
+	err = errors.Join(err, s.stopServing())
+	s.server = nil
+	return errors.Join(err, s.skipHistory(ctx))
+}
+
+// timeNewFacts follows one probe of each insert to the API, for as long as meanwhile runs.
+func (s *testbed) timeNewFacts(ctx context.Context, work string, meanwhile func() error) error {
+	var (
+		mu     sync.Mutex
+		delays []time.Duration
+		group  errgroup.Group
+	)
+	arriving, stop := context.WithCancel(ctx)
+	from := time.Now().Add(warmUp)
+	follow := func(p fact.Probe) error {
+		err := awaitVisible(ctx, s.target, p)
+		mu.Lock()
+		defer mu.Unlock()
+		delays = append(delays, time.Since(p.At))
+		return err
+	}
+	group.Go(func() error {
+		return s.arrive(arriving, func(p fact.Probe) {
+			if p.At.After(from) {
+				group.Go(func() error { return follow(p) })
+			}
+		})
+	})
+	err := errors.Join(wait.For(ctx, warmUp), meanwhile())
+	stop()
+	if err := errors.Join(err, group.Wait()); err != nil {
+		return err
+	}
+	if len(delays) == 0 {
+		return errors.New("no probe arrived: raise --arrival")
+	}
+	slices.Sort(delays)
+	s.results.state(fmt.Sprintf("%s, p99 of %d inserts", work, len(delays)), seconds, delays[len(delays)*99/100].Seconds())
+	s.results.state("the median", seconds, delays[len(delays)/2].Seconds())
+	return nil
 }
 
 // coresUsed is the CPU that a process and ClickHouse take from now on, over a span.

@@ -5,14 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"log"
-	"os"
+	"slices"
 	"time"
 
 	"github.com/jonboulle/clockwork"
 
-	"assay/bench/internal/program"
 	"assay/internal/domain/entity"
 	"assay/internal/domain/fact"
+	"assay/internal/domain/row"
 	"assay/internal/figures/derive"
 	"assay/internal/figures/groups"
 	"assay/internal/figures/snapshot"
@@ -52,14 +52,14 @@ var (
 			columns: `quantilesExact(0.5, 0.95)(latency_ms)`, keys: `entity_hash`,
 		},
 	}
-	serviceValues = map[analytics.Dimension]groups.Values{"ENTITY": groups.ID, "PROVIDER": func(e *entity.Entity) []string { return []string{e.Provider} }}
+	serviceFields = map[analytics.Dimension]row.Field{"ENTITY": row.ID, "PROVIDER": row.Provider}
 )
 
 // query asks for the largest page, with its totals.
 func (g grouping) query(snap *snapshot.Snapshot) groups.CheckQuery {
 	q := groups.CheckQuery{
-		Services: snap.Matching(snapshot.Selection{}.And(func(e *entity.Entity) bool { return e.Window != nil })), Everyone: true, Newest: true,
-		By: []analytics.Dimension{g.by}, Values: []groups.Values{serviceValues[g.by]}, Paging: groups.Paging{OrderBy: g.orderBy, Size: 500},
+		Services: slices.Collect(snap.Select(row.Filter{}.Services())), Everyone: true, Newest: true,
+		By: []analytics.Dimension{g.by}, Fields: []row.Field{serviceFields[g.by]}, Paging: groups.Paging{OrderBy: g.orderBy, Size: 500},
 		Period: analytics.Period{After: snap.At.Add(-entity.WindowLength), UpTo: snap.At}, OfTotal: &analytics.Wanted{}, OfGroups: &g.wanted,
 	}
 	if g.step != "" {
@@ -102,20 +102,11 @@ func (s *testbed) compareGrouping(ctx context.Context, snap *snapshot.Snapshot, 
 	var (
 		ours   groups.Result[groups.CheckMeasures]
 		theirs uint64
-		cpu    [2][]time.Duration
 	)
-	withCPU := func(side int, work func() error) func() error {
-		return func() error {
-			before := s.engineCPU() + ownCPU()
-			err := work()
-			cpu[side] = append(cpu[side], s.engineCPU()+ownCPU()-before)
-			return err
-		}
-	}
-	times, err := s.timeInTurn(ctx, nil, withCPU(0, func() (err error) {
+	times, err := s.timeInTurn(ctx, nil, func() (err error) {
 		ours, err = groups.Checks(ctx, s.store.Analytics, g.query(snap))
 		return err
-	}), withCPU(1, func() error { return s.conn.QueryRow(ctx, plain).Scan(&theirs) }))
+	}, func() error { return s.conn.QueryRow(ctx, plain).Scan(&theirs) })
 	if err != nil {
 		return err
 	}
@@ -123,21 +114,7 @@ func (s *testbed) compareGrouping(ctx context.Context, snap *snapshot.Snapshot, 
 		return fmt.Errorf("the groups have %d checks, and those of the plain query %d", ours.Total.Checks, theirs)
 	}
 	s.results.compare(g.name, seconds, times[0].Seconds(), times[1].Seconds())
-	s.results.compare("the same in CPU time", seconds, meanSeconds(cpu[0]), meanSeconds(cpu[1]))
 	return nil
-}
-
-func ownCPU() time.Duration {
-	used, _ := program.Process(os.Getpid()).CPU()
-	return used
-}
-
-// meanSeconds is for CPU times, whose clock is too coarse for the best of them to mean much.
-func meanSeconds(all []time.Duration) (mean float64) {
-	for _, d := range all {
-		mean += d.Seconds() / float64(len(all))
-	}
-	return mean
 }
 
 // measureGroupMemory watches ClickHouse answer the dearest sort of query that the limits allow at full size.

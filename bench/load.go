@@ -45,7 +45,7 @@ func (s *testbed) loadWorld(ctx context.Context) error {
 	if err := errors.Join(loadCatalogue(ctx, s.store, s.world), loadProbes(ctx, s.conn, s.world)); err != nil {
 		return err
 	}
-	if err := errors.Join(s.mergeFinished(ctx, "probe_facts", "20060102"), s.mergeFinished(ctx, "reading_facts", "20060102")); err != nil {
+	if err := errors.Join(s.mergeFinished(ctx, "probe_facts"), s.mergeFinished(ctx, "reading_facts")); err != nil {
 		return err
 	}
 	if err := wait.For(ctx, time.Until(s.world.End.Add(10*time.Second))); err != nil { // until the last probe has arrived
@@ -54,10 +54,14 @@ func (s *testbed) loadWorld(ctx context.Context) error {
 	if err := refresh.NewRefresher(derive.Deriver{Store: s.store}, clockwork.NewRealClock()).Refresh(ctx); err != nil {
 		return err
 	}
-	if err := s.mergeFinished(ctx, "probe_weeks", "200601"); err != nil {
+	if err := s.mergeFinished(ctx, "probe_weeks"); err != nil {
 		return err
 	}
-	// The score history and the change feed start from here, with no month to catch up on.
+	return s.skipHistory(ctx)
+}
+
+// skipHistory has the score history and the change feed start from the last generation, with no month to catch up on.
+func (s *testbed) skipHistory(ctx context.Context) error {
 	g, err := s.store.Generations.LatestGeneration(ctx)
 	if err != nil {
 		return err
@@ -66,16 +70,15 @@ func (s *testbed) loadWorld(ctx context.Context) error {
 	return errors.Join(s.store.Generations.Publish(ctx, g), s.store.Journal.SaveChangeCheckpoint(ctx, g.Watermark))
 }
 
-// mergeFinished does what ClickHouse would have done an hour after the last write to each partition.
-// The layout gives a partition's id from the Monday of a week in it.
-func (s *testbed) mergeFinished(ctx context.Context, table, layout string) error {
-	current := fact.Weekly.SlotStart(s.world.End).Format(layout)
-	for week := fact.Weekly.SlotStart(s.world.Start()); week.Format(layout) != current; week = week.AddDate(0, 0, 7) {
-		if err := s.conn.Exec(ctx, `OPTIMIZE TABLE `+table+` PARTITION ID '`+week.Format(layout)+`' FINAL`); err != nil {
-			return err
-		}
+// mergeFinished does what ClickHouse would have done an hour after the last write to each partition but the newest.
+func (d *database) mergeFinished(ctx context.Context, table string) error {
+	var partitions []string
+	err := d.conn.QueryRow(ctx, `SELECT arrayPopBack(arraySort(groupUniqArray(partition_id))) FROM system.parts
+		WHERE active AND database = currentDatabase() AND table = ?`, table).Scan(&partitions)
+	for i := 0; i < len(partitions) && err == nil; i++ {
+		err = d.conn.Exec(ctx, `OPTIMIZE TABLE `+table+` PARTITION ID ? FINAL SETTINGS optimize_skip_merged_partitions = 1`, partitions[i])
 	}
-	return nil
+	return err
 }
 
 func loadCatalogue(ctx context.Context, s *store.Store, w *world.World) error {

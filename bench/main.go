@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"log"
+	"math"
 	"os"
 	"os/signal"
 	"path/filepath"
@@ -30,26 +31,32 @@ type options struct {
 	load, arrival time.Duration
 }
 
-// part is one group of measurements at one size.
+// part is one group of measurements, for the sizes up to most.
 type part struct {
 	name    string
+	most    float64
 	measure func(*testbed, context.Context) error
 }
 
+// Those that share a running `serve` come last. The hour is left out unless it is named, since it waits for the clock.
 var parts = []part{
-	{"writer", (*testbed).measureWriter},
-	{"import", (*testbed).measureImport},
-	{"windows", (*testbed).measureWindows},
-	{"groups", (*testbed).measureGroups},
-	{"snapshot", (*testbed).measureSnapshot},
-	{"ratings", (*testbed).measureRatings},
-	{"refresh", (*testbed).measureRefresh},
-	{"freshness", (*testbed).measureFreshness},
-	{"requests", (*testbed).measureRequests},
-	{"search", (*testbed).measureSearch},
-	{"probes", (*testbed).measureProbing},
-	{"monitors", (*testbed).measureMonitors},
+	{"import", 1, (*testbed).measureImport},
+	{"windows", 1, (*testbed).measureWindows},
+	{"groups", 1, (*testbed).measureGroups},
+	{"ratings", 1, (*testbed).measureRatings},
+	{"probes", 1, (*testbed).measureProbing},
+	{"monitors", 1, (*testbed).measureMonitors},
+	{"index", 1, (*testbed).measureIndex},
+	{"requests", anySize, (*testbed).measureRequests},
+	{"search", anySize, (*testbed).measureSearch},
+	{"past", anySize, (*testbed).measurePast},
+	{"dashboard", 1, (*testbed).measureDashboard},
+	{"freshness", anySize, (*testbed).measureFreshness},
+	{"hour", anySize, (*testbed).measureFullHour},
+	{"rebuild", 1, (*testbed).measureRebuild},
 }
+
+const anySize = math.MaxFloat64
 
 func main() {
 	embedded.RunChild()
@@ -59,13 +66,13 @@ func main() {
 		names = append(names, p.name)
 	}
 	var o options
-	pflag.Float64SliceVar(&o.shares, "sizes", []float64{0.1, 1}, "shares of the reference load")
-	pflag.StringSliceVar(&o.only, "only", names, "the parts to run")
+	pflag.Float64SliceVar(&o.shares, "sizes", []float64{0.1, 1, 10}, "multiples of the full size")
+	pflag.StringSliceVar(&o.only, "only", slices.DeleteFunc(slices.Clone(names), func(name string) bool { return name == "hour" }), "the parts to run")
 	pflag.StringVar(&o.dir, "keep", "", "keep the loaded data in this `DIR`, and use what is already there")
 	pflag.StringVar(&o.profile, "profile", "", "write a CPU profile of the parts that run in this process to this `FILE`")
 	pflag.IntVar(&o.rounds, "rounds", 3, "how often each side is timed at the least; its best counts")
 	pflag.DurationVar(&o.load, "load", 3*time.Second, "the length of one round of requests")
-	pflag.DurationVar(&o.arrival, "arrival", 100*time.Second, "how long arriving probes are watched")
+	pflag.DurationVar(&o.arrival, "arrival", 60*time.Second, "how long arriving probes are watched")
 	pflag.Parse()
 	for _, name := range o.only {
 		if !slices.Contains(names, name) {

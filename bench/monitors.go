@@ -169,7 +169,7 @@ func (s *testbed) measureMonitors(ctx context.Context) error {
 	var cores float64
 	var cpuErr error
 	var measuring sync.WaitGroup
-	err = wait.For(ctx, warmUp)
+	err = wait.For(ctx, monitorEvery+warmUp)
 	measuring.Go(func() { cores, cpuErr = own.coresUsed(ctx, server.Process, s.arrival) })
 	err = errors.Join(err, f.breakDown(ctx, s.arrival))
 	measuring.Wait()

@@ -58,25 +58,32 @@ func (t *table) skip(work, remedy string) { t.add(work, "", "not measured: "+rem
 // sizeResults is what was measured at one size.
 type sizeResults struct {
 	table
-	share  float64
-	memory uint64 // the peak of `serve` in bytes, or 0 if it did not run
+	share    float64
+	entities int
+	memory   uint64 // the peak of `serve` in bytes, or 0 if it did not run
 }
 
 func (r *sizeResults) name() string {
 	if r.share == 1 {
 		return "Full size"
 	}
-	return fmt.Sprintf("%v of full size", r.share)
+	return fmt.Sprintf("%v times the full size", r.share)
 }
 
 type report []*sizeResults
 
 func (r report) String() string {
 	var text strings.Builder
+	var smaller *sizeResults
 	for _, size := range r {
 		rows := slices.Clone(size.table)
 		if size.memory > 0 {
 			rows.state("memory of `serve` at its peak", megabytes, float64(size.memory)/1e6)
+			if smaller != nil && smaller.entities < size.entities {
+				further := (float64(size.memory) - float64(smaller.memory)) / float64(size.entities-smaller.entities)
+				rows.state("the same, for each entity more than the size before has", bytesUnit, further)
+			}
+			smaller = size
 		}
 		if len(rows) > 0 {
 			fmt.Fprintf(&text, "### %s\n\n| Work | Assay | Baseline | Ratio |\n|---|---|---|---|\n%s\n", size.name(), strings.Join(rows, ""))

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"assay/bench/internal/program"
 	"assay/bench/internal/requests"
 	"assay/bench/internal/searching"
 	"assay/bench/internal/world"
@@ -16,8 +15,8 @@ import (
 	"assay/internal/store/facts"
 )
 
-// measureSearch times the index beside bleve's, and then the whole server.
-func (s *testbed) measureSearch(ctx context.Context) error {
+// measureIndex times the search index beside bleve's.
+func (s *testbed) measureIndex(ctx context.Context) error {
 	job := searching.Job{Entities: searching.Entities(s.world), Queries: world.Queries(), Rounds: s.rounds, Length: s.load}
 	ours, err := job.Assay()
 	if err != nil {
@@ -30,8 +29,12 @@ func (s *testbed) measureSearch(ctx context.Context) error {
 	s.results.compare("search, within the process", perSecond("searches"), ours.PerSecond, baseline)
 	s.results.state("its p99", milliseconds, ours.P99.Seconds()*1000)
 	s.results.state("indexing every entity", seconds, ours.Indexing.Seconds())
-	return s.serving(ctx, func(target requests.Target, _ *program.Server) error {
-		best, err := s.loadInTurn(ctx, loading{target, requests.Searches(job.Queries)})
+	return nil
+}
+
+func (s *testbed) measureSearch(ctx context.Context) error {
+	return s.whileArriving(ctx, func(target requests.Target) error {
+		best, err := s.loadInTurn(ctx, loading{target, requests.Searches(world.Queries())})
 		if err != nil {
 			return err
 		}

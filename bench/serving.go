@@ -9,53 +9,64 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"assay/bench/internal/constants"
-	"assay/bench/internal/program"
 	"assay/bench/internal/requests"
 	"assay/bench/internal/world"
 )
 
-// serving runs `assay serve` with default settings for as long as use does, and notes its peak of memory.
-func (s *testbed) serving(ctx context.Context, use func(requests.Target, *program.Server) error) error {
-	keys, err := s.issueKeys(ctx)
-	if err != nil {
+// serving runs use against `assay serve` with default settings, which is started for the first part that needs it.
+func (s *testbed) serving(ctx context.Context, use func(requests.Target) error) (err error) {
+	if s.server == nil {
+		if s.target.Keys, err = s.issueKeys(ctx); err != nil {
+			return err
+		}
+		began := time.Now()
+		if s.server, err = s.assay.Serve(ctx); err != nil {
+			return err
+		}
+		s.results.state("starting `serve`, until it answers", seconds, time.Since(began).Seconds())
+		s.target.URL = s.server.URL
+	}
+	if err := s.awaitQuiet(ctx); err != nil {
 		return err
 	}
-	server, err := s.assay.Serve(ctx)
-	if err != nil {
-		return err
+	return use(s.target)
+}
+
+// whileArriving is serving, with probes arriving meanwhile so that the snapshot changes as it does in use.
+func (s *testbed) whileArriving(ctx context.Context, use func(requests.Target) error) error {
+	return s.serving(ctx, func(target requests.Target) error {
+		arriving, stop := context.WithCancel(ctx)
+		var group errgroup.Group
+		group.Go(func() error { return s.arrive(arriving, nil) })
+		err := use(target)
+		stop()
+		return errors.Join(err, group.Wait())
+	})
+}
+
+// stopServing notes the server's peak of memory.
+func (s *testbed) stopServing() (err error) {
+	if s.server != nil {
+		s.results.memory, err = s.server.PeakMemory()
+		s.server.Stop()
 	}
-	defer server.Stop()
-	if err := s.awaitQuiet(ctx, server); err != nil {
-		return err
-	}
-	if err := use(requests.Target{URL: server.URL, Keys: keys}, server); err != nil {
-		return err
-	}
-	peak, err := server.PeakMemory()
-	s.results.memory = max(s.results.memory, peak)
 	return err
 }
 
-// awaitQuiet waits, for ten minutes at most, until the work of a first start is done: its base, the weekly reports and the indexes.
-func (s *testbed) awaitQuiet(ctx context.Context, server *program.Server) error {
-	const span, quiet = 3 * time.Second, 0.4
-	for range 10 * time.Minute / span {
-		if cores, err := s.coresUsed(ctx, server.Process, span); err != nil || cores < quiet {
+// awaitQuiet waits until the work of a first start is done: the change feed, the weekly reports and the indexes.
+func (s *testbed) awaitQuiet(ctx context.Context) error {
+	const span, quiet, patience = 2 * time.Second, 0.6, time.Hour
+	for range patience / span {
+		if cores, err := s.coresUsed(ctx, s.server.Process, span); err != nil || cores < quiet {
 			return err
 		}
 	}
 	return errors.New("the server stays busy with nothing to do")
 }
 
-// measureRequests loads the API while probes arrive, so that the snapshot changes as it does in use.
 func (s *testbed) measureRequests(ctx context.Context) error {
-	return s.serving(ctx, func(target requests.Target, _ *program.Server) error {
-		arriving, stop := context.WithCancel(ctx)
-		var group errgroup.Group
-		group.Go(func() error { return s.arrive(arriving, nil) })
-		err := errors.Join(s.measureOneEntity(ctx, target), s.measureLists(ctx, target), s.measureSparklines(ctx, target))
-		stop()
-		return errors.Join(err, group.Wait())
+	return s.whileArriving(ctx, func(target requests.Target) error {
+		return errors.Join(s.measureOneEntity(ctx, target), s.measureLists(ctx, target), s.measureSparklines(ctx, target))
 	})
 }
 
@@ -114,11 +125,9 @@ func (s *testbed) measureLists(ctx context.Context, target requests.Target) erro
 }
 
 func (s *testbed) measureSparklines(ctx context.Context, target requests.Target) error {
-	plain := requests.Sparklines()
-	best, err := s.loadInTurn(ctx, loading{target, plain}, loading{target, plain.Gzipped()})
+	best, err := s.loadInTurn(ctx, loading{target, requests.Sparklines().Gzipped()})
 	if err == nil {
-		s.results.state("top 25 with sparklines, repeated", perSecond("requests"), best[0].PerSecond)
-		s.results.state("the same, gzipped", perSecond("requests"), best[1].PerSecond)
+		s.results.state("top 25 with sparklines, repeated and gzipped", perSecond("requests"), best[0].PerSecond)
 	}
 	return err
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"assay/bench/internal/program"
+	"assay/bench/internal/requests"
 	"assay/bench/internal/world"
 	"assay/internal/platform/embedded"
 	"assay/internal/platform/wait"
@@ -36,6 +37,9 @@ type testbed struct {
 	engine  program.Process
 	assay   program.Program
 	*database
+
+	server *program.Server // nil until a part needs it
+	target requests.Target
 }
 
 // database is one database, opened both as the product does and bare.
@@ -88,8 +92,10 @@ func (s *testbed) run(ctx context.Context, binary, dir string) (err error) {
 	if err := s.loadOnce(ctx, filepath.Join(dir, "loaded")); err != nil {
 		return fmt.Errorf("loading: %w", err)
 	}
+	s.results.entities = len(s.world.Services) + len(s.world.Scored)
+	defer func() { err = errors.Join(err, s.stopServing()) }()
 	for _, p := range parts {
-		if !slices.Contains(s.only, p.name) {
+		if !slices.Contains(s.only, p.name) || s.results.share > p.most {
 			continue
 		}
 		log.Printf("size %v: %s", s.results.share, p.name)
@@ -150,7 +156,7 @@ func (s *testbed) engineCPU() time.Duration {
 
 // timingBudget is how long the timing of quick sides goes on, in up to the square of the rounds. The machine's speed changes
 // from second to second, so a few short timings would mostly measure that.
-const timingBudget = 40 * time.Second
+const timingBudget = 15 * time.Second
 
 // timeInTurn times the sides in turn, round after round, and gives each one's best. prepare, which may be nil, runs before each timing.
 func (s *testbed) timeInTurn(ctx context.Context, prepare func() error, sides ...func() error) ([]time.Duration, error) {

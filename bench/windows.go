@@ -25,10 +25,10 @@ const postgresUpTo = 0.1
 
 const allWindows = "every 30-day window, from facts"
 
-func (s *testbed) windowsAt(ctx context.Context, end time.Time) (map[fact.ID]*entity.Window, error) {
+func (s *testbed) windowsAt(ctx context.Context, d *database, end time.Time) (map[fact.ID]*entity.Window, error) {
 	windows := make(map[fact.ID]*entity.Window, len(s.world.Services))
 	for batch := range slices.Chunk(clickhouse.InDiskOrder(s.world.Services), derive.ServicesPerBatch) {
-		some, err := s.store.Rollup.Windows(ctx, batch, end)
+		some, err := d.store.Rollup.Windows(ctx, batch, end)
 		if err != nil {
 			return nil, err
 		}
@@ -51,7 +51,7 @@ func (s *testbed) measureWindows(ctx context.Context) error {
 	}
 	if pg == nil {
 		times, err := s.timeInTurn(ctx, nil, func() error {
-			_, err := s.windowsAt(ctx, s.world.End)
+			_, err := s.windowsAt(ctx, s.database, s.world.End)
 			return err
 		})
 		if err == nil {
@@ -72,7 +72,43 @@ func (s *testbed) measureWindows(ctx context.Context) error {
 	size, err := pg.Query(ctx, `SELECT pg_total_relation_size('probes')`, nil)
 	theirDisk, notANumber := strconv.ParseFloat(strings.TrimSpace(string(size)), 64)
 	s.results.compare(diskOfOne, bytesUnit, float64(disk)/float64(rows), theirDisk/float64(rows))
-	return errors.Join(err, notANumber)
+	return errors.Join(err, notANumber, s.compareHistories(ctx))
+}
+
+// compareHistories times the windows of a copy in which the month of probes is repeated for a year.
+func (s *testbed) compareHistories(ctx context.Context) error {
+	const columns = `location, passed, status, latency_ms, method, verb, reason, protocols`
+	return s.withEmptyDatabase(ctx, func(year *database) error {
+		loaded := s.store.DB.Database()
+		err := year.conn.Exec(ctx, `INSERT INTO schedule_facts (entity, at, check_interval, rule)
+			SELECT entity, at - toIntervalDay(11 * 30), check_interval, rule FROM `+loaded+`.schedule_facts`)
+		for month := 0; month < 12 && err == nil; month++ {
+			err = year.conn.Exec(ctx, `INSERT INTO probe_facts (entity, at, `+columns+`) SELECT entity, at - toIntervalDay(? * 30), `+columns+
+				` FROM `+loaded+`.probe_facts WHERE at <= ? OR ? = 0 SETTINGS max_insert_threads = 2`, month, s.world.End, month)
+		}
+		if err != nil {
+			return err
+		}
+		if err := errors.Join(year.mergeFinished(ctx, "probe_facts"), year.store.Rollup.RollUpAllProbes(ctx), year.mergeFinished(ctx, "probe_weeks")); err != nil {
+			return err
+		}
+		var windows [2]map[fact.ID]*entity.Window
+		side := func(i int, d *database) func() error {
+			return func() (err error) {
+				windows[i], err = s.windowsAt(ctx, d, s.world.End)
+				return err
+			}
+		}
+		times, err := s.timeInTurn(ctx, nil, side(0, year), side(1, s.database))
+		if err != nil {
+			return err
+		}
+		if !maps.EqualFunc(windows[0], windows[1], func(a, b *entity.Window) bool { return a.Passed == b.Passed && a.BeganAt.Before(*b.BeganAt) }) {
+			return errors.New("the windows of the year are not those of the month")
+		}
+		s.results.compare("every window with a year of history, beside a month's", seconds, times[0].Seconds(), times[1].Seconds())
+		return nil
+	})
 }
 
 func (s *testbed) compareWindows(ctx context.Context, pg *postgres.Server, work string, end time.Time) error {
@@ -81,7 +117,7 @@ func (s *testbed) compareWindows(ctx context.Context, pg *postgres.Server, work 
 		theirs []byte
 	)
 	times, err := s.timeInTurn(ctx, nil, func() (err error) {
-		ours, err = s.windowsAt(ctx, end)
+		ours, err = s.windowsAt(ctx, s.database, end)
 		return err
 	}, func() (err error) {
 		theirs, err = pg.Query(ctx, s.postgresWindows(end), nil)
@@ -105,7 +141,7 @@ func (s *testbed) postgresCopy(ctx context.Context) (*postgres.Server, error) {
 	}
 	pg, err := postgres.Start(ctx)
 	if errors.Is(err, postgres.ErrNotInstalled) {
-		s.results.skip("windows in PostgreSQL", "install postgresql")
+		s.results.skip("PostgreSQL", "install postgresql")
 		return nil, nil
 	} else if err != nil {
 		return nil, err

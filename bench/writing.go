@@ -18,7 +18,6 @@ import (
 	"assay/bench/internal/program"
 	"assay/bench/internal/world"
 	"assay/internal/domain/fact"
-	"assay/internal/store/facts"
 )
 
 // writtenRows is enough that starting up counts for little.
@@ -55,36 +54,6 @@ func (s *testbed) timeStoring(ctx context.Context, d *database, rows int, sides 
 		rates[i] = float64(rows) / took.Seconds()
 	}
 	return rates, checkAndEmpty()
-}
-
-func (s *testbed) measureWriter(ctx context.Context) error {
-	probes := s.arrivingProbes()
-	return s.withEmptyDatabase(ctx, func(d *database) error {
-		var blocks []probeColumns
-		for chunk := range slices.Chunk(probes, blockRows) {
-			var block probeColumns
-			for _, p := range chunk {
-				block.add(p)
-			}
-			blocks = append(blocks, block)
-		}
-		bare := func(batchRows int) func() error {
-			return func() error {
-				for batch := range slices.Chunk(blocks, batchRows/blockRows) {
-					if err := insert(ctx, d.conn, batch...); err != nil {
-						return err
-					}
-				}
-				return nil
-			}
-		}
-		ours := func() error { return write(ctx, d.store, facts.Probes, slices.Values(probes)) }
-		rates, err := s.timeStoring(ctx, d, len(probes), ours, bare(1<<19), bare(1<<20))
-		if err == nil {
-			s.results.compare("batch writer", perSecond("rows"), rates[0], slices.Max(rates[1:]))
-		}
-		return err
-	})
 }
 
 func (s *testbed) measureImport(ctx context.Context) error {

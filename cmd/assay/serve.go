@@ -10,7 +10,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/KimMachineGun/automemlimit/memlimit"
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
 
@@ -91,10 +90,7 @@ func (s *server) configure(settings *config.Config) {
 
 func (s *server) run(stop context.Context, in *installation, listener net.Listener) (err error) {
 	s.configure(in.config)
-	// Within a container, collect garbage harder before its memory limit is reached. GOMEMLIMIT overrides this.
-	if _, err := memlimit.Set(); err != nil {
-		in.log.Debug().Err(err).Msg("no memory limit was taken from the container")
-	}
+	limitMemory(in.log)
 	var workers []worker
 	if s.prepare != nil {
 		if workers, err = s.prepare(stop, in); err != nil {

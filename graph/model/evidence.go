@@ -14,18 +14,7 @@ const ownedDisclosure = "This is a product of those who run this installation. I
 // SignInNeed is declared here, not generated, because Entity's methods need it.
 type SignInNeed string
 
-// SignInOf spells an entity's need to sign in as the API does.
-func SignInOf(e *entity.Entity) SignInNeed {
-	switch need := e.Known().SignIn; {
-	case need == nil:
-		return "UNKNOWN"
-	case *need:
-		return "REQUIRED"
-	}
-	return "NOT_REQUIRED"
-}
-
-func (e *Entity) SignIn() SignInNeed                 { return SignInOf(e.Entity) }
+func (e *Entity) SignIn() SignInNeed                 { return SignInNeed(e.SignInNeed()) }
 func (e *Entity) EvidenceTypes() []fact.EvidenceType { return e.Known().Types }
 
 func (e *Entity) Disclosure() *string {

@@ -1,24 +1,27 @@
 package model
 
 import (
+	"context"
 	"time"
 
-	"assay/internal/domain/entity"
+	"assay/internal/domain/row"
 	"assay/internal/figures/snapshot"
 )
 
 // EntityConnection is one page of a list.
 type EntityConnection struct {
-	WholeKinds string // names the kinds if the list is all of their entities, and is else empty
-
 	Snapshot *snapshot.Snapshot
-	Matches  func() []*entity.Entity // on all pages, in no order
 	Nodes    []Entity
 	Page
+
+	// These are about all pages.
+	Count   func() (int, error)
+	CountBy func(context.Context, row.Field) ([]row.Count, error)
 }
 
-func (c *EntityConnection) TotalCount() int { return len(c.Matches()) }
-func (c *EntityConnection) AsOf() time.Time { return c.Snapshot.At }
+func (c *EntityConnection) TotalCount() (int, error) { return c.Count() }
+func (c *EntityConnection) Length() (int, error)     { return c.Count() }
+func (c *EntityConnection) AsOf() time.Time          { return c.Snapshot.At }
 
 func (c *EntityConnection) Edges() []EntityEdge {
 	edges := make([]EntityEdge, len(c.Nodes))
@@ -40,6 +43,9 @@ type Page struct {
 	Total        int // or, for a list that was not read to its end, as many as were seen
 	CursorAfter  func(items int) string
 }
+
+// Length is that of the whole list. A connection that does not read its list to the end has its own.
+func (p Page) Length() (int, error) { return p.Total, nil }
 
 // CursorAt is the cursor of an item, counted from 1.
 func (p Page) CursorAt(item int) string { return p.CursorAfter(item) }

@@ -12,7 +12,7 @@ type pageArgs struct {
 
 // connection is a page of a list whose cursors count items.
 type connection interface {
-	TotalCount() int
+	Length() (int, error)
 	CursorAt(item int) string
 }
 
@@ -36,7 +36,11 @@ func pageEitherWay[C connection](args pageArgs, forward func(first *int, after *
 		if err != nil {
 			return none, err
 		}
-		before = empty.CursorAt(empty.TotalCount() + 1)
+		length, err := empty.Length()
+		if err != nil {
+			return none, err
+		}
+		before = empty.CursorAt(length + 1)
 	}
 	end, valid := decodeCursor(before)
 	if !valid || end.Offset == 0 {

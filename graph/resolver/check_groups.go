@@ -10,6 +10,7 @@ import (
 	"assay/graph/model"
 	"assay/internal/domain/entity"
 	"assay/internal/domain/fact"
+	"assay/internal/domain/row"
 	"assay/internal/figures/groups"
 	"assay/internal/store/analytics"
 )
@@ -44,13 +45,20 @@ func (r queryResolver) CheckGroups(ctx context.Context, by []model.CheckDimensio
 	}
 	byEntity := slices.Index(by, model.CheckDimensionEntity)
 	if byEntity >= 0 {
-		q.values[byEntity] = groups.ID
+		q.fields[byEntity] = row.ID
 	}
-	query.Services = q.snap.Matching(q.selection.And(func(e *entity.Entity) bool { return e.Window != nil && (named == nil || named[e.ID]) }))
+	if named == nil {
+		query.Services = slices.Collect(q.snap.Select(q.filter.Services()))
+	}
+	for id := range named {
+		if service := q.snap.Row(id); service != nil && service.Measured() && q.filter.Admits(service) {
+			query.Services = append(query.Services, service)
+		}
+	}
 	if query.Everyone = named == nil && asksNothing(args.Filter); query.Everyone {
 		query.Deleted = q.snap.Deleted()
 	}
-	query.Values, query.Period, query.Paging = q.values, q.period, q.paging(string(own.OrderBy), direction)
+	query.Fields, query.Period, query.Paging = q.fields, q.period, q.paging(string(own.OrderBy), direction)
 	query.Newest = !q.snap.Past && q.period.UpTo.Equal(q.snap.At)
 	result, err := groups.Checks(ctx, r.Store.Analytics, query)
 	if err != nil {
@@ -71,7 +79,7 @@ func (r queryResolver) CheckGroups(ctx context.Context, by []model.CheckDimensio
 	q.page.WriteSQL = func() *string {
 		services, expressed := r.serviceFilterOf(args.Filter)
 		if !expressed || named != nil {
-			services = analytics.ServiceFilter{IDs: convertAll(query.Services, func(e *entity.Entity) fact.ID { return e.ID })}
+			services = analytics.ServiceFilter{IDs: sortedIDs(slices.Values(query.Services))}
 		}
 		const bound = "passRateLowerBound"
 		return usableSQL(query.SQL(services, selected.has("nodes", "total", bound) || selected.has("nodes", "points", "measures", bound)))

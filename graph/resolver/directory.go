@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/base64"
 	"encoding/json"
+	"slices"
 	"time"
 	"unicode/utf8"
 
@@ -13,8 +14,8 @@ import (
 	"assay/internal/domain/bazaar"
 	"assay/internal/domain/entity"
 	"assay/internal/domain/fact"
+	"assay/internal/domain/row"
 	"assay/internal/figures/directory"
-	"assay/internal/figures/snapshot"
 )
 
 const (
@@ -83,17 +84,20 @@ func (r queryResolver) X402Resources(ctx context.Context, passing bool, query, r
 		Scheme: valueOr(scheme, ""), Network: valueOr(network, ""), PayTo: valueOr(payTo, ""),
 	}
 	q := directory.ResourceQuery{Passing: passing, Fits: filter.Test(r.networks()), Offset: offset, Size: first}
+	var best []*row.Row
 	if query == nil {
-		q.Among = snap.Matching(snapshot.Selection{Kind: fact.X402Service})
-	} else if q.Among, err = r.bestResources(ctx, *query, passing, filter.Network); err != nil {
+		q.Among = snap.ByID(row.OfKind(fact.X402Service))
+	} else if best, err = r.bestResources(ctx, *query, passing, filter.Network); err == nil {
+		q.Among = slices.Values(best)
+	} else {
 		return nil, err
 	}
 	page, err := r.Directory.Resources(ctx, snap, q)
-	return &model.X402ResourcePage{Items: page.Items, Total: page.Total, Partial: query != nil && len(q.Among) == maxPage}, err
+	return &model.X402ResourcePage{Items: page.Items, Total: page.Total, Partial: len(best) == maxPage}, err
 }
 
 // bestResources narrows the search as far as an entity's figures allow, since only its best matches are looked at.
-func (r queryResolver) bestResources(ctx context.Context, text string, passing bool, network string) ([]*entity.Entity, error) {
+func (r queryResolver) bestResources(ctx context.Context, text string, passing bool, network string) ([]*row.Row, error) {
 	filter := &model.EntityFilter{Kinds: []fact.Kind{fact.X402Service}, Listed: new(true)}
 	if passing {
 		filter.Health = []entity.Health{entity.Passing}
@@ -105,5 +109,5 @@ func (r queryResolver) bestResources(ctx context.Context, text string, passing b
 	if err != nil {
 		return nil, err
 	}
-	return convertAll(found.Nodes, func(e model.Entity) *entity.Entity { return e.Entity }), nil
+	return convertAll(found.Nodes, func(e model.Entity) *row.Row { return e.Snapshot.Row(e.Entity.ID) }), nil
 }

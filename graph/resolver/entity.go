@@ -17,7 +17,7 @@ func (r queryResolver) Entity(ctx context.Context, text string, asOf *time.Time)
 	if err != nil {
 		return nil, err
 	}
-	snap, err := r.snapshotAt(ctx, asOf)
+	snap, err := r.snapshotFor(ctx, []fact.ID{id}, asOf)
 	if err != nil {
 		return nil, err
 	}
@@ -33,11 +33,33 @@ func (r queryResolver) EntitiesByID(ctx context.Context, texts []string, asOf *t
 	if err != nil {
 		return nil, err
 	}
-	snap, err := r.snapshotAt(ctx, asOf)
+	snap, err := r.snapshotFor(ctx, ids, asOf)
 	if err != nil {
 		return nil, err
 	}
 	return listedTogether(snap, convertAll(ids, snap.Entity)), nil
+}
+
+// The fields that set an entity beside all the others, by the sort of entity that has them.
+var (
+	comparingScored   = []string{"rank", "rankChange", "ratings"}
+	comparingServices = []string{"providerWide"}
+)
+
+// snapshotFor is snapshotAt for a field that gives the entities with some ids. Where nothing below it needs any other, only those are computed.
+func (r *Resolver) snapshotFor(ctx context.Context, ids []fact.ID, asOf *time.Time) (*snapshot.Snapshot, error) {
+	if asOf == nil {
+		return r.snapshotAt(ctx, nil)
+	}
+	selected := selectionIn(ctx)
+	ofScored, ofServices := selected.hasAnywhere(comparingScored), selected.hasAnywhere(comparingServices)
+	if slices.ContainsFunc(ids, func(id fact.ID) bool { return id.Kind().Scored() && ofScored || !id.Kind().Scored() && ofServices }) {
+		return r.snapshotAt(ctx, asOf)
+	}
+	if err := checkMoment("asOf", *asOf); err != nil {
+		return nil, err
+	}
+	return r.Snapshots.SomeAt(ctx, ids, *asOf)
 }
 
 // idsOf lists the entities' own ids.
@@ -64,11 +86,11 @@ func (r entityResolver) Corrections(ctx context.Context, e *model.Entity, first 
 		return []model.Correction{}, err
 	}
 	type key struct{ size int }
-	byEntity, err := model.Batched(e, key{size}, func(entities []*entity.Entity) (map[*entity.Entity][]model.Correction, error) {
+	byEntity, err := model.Batched(e, key{size}, func(entities []*entity.Entity) (map[fact.ID][]model.Correction, error) {
 		corrections, err := r.Store.Facts.Corrections(ctx, storedIDsOf(entities), e.Snapshot.At, size)
-		byEntity := map[*entity.Entity][]model.Correction{}
+		byEntity := map[fact.ID][]model.Correction{}
 		for _, c := range corrections {
-			owner := e.Snapshot.Entity(c.Entity)
+			owner := e.Snapshot.Row(c.Entity).ID
 			byEntity[owner] = append(byEntity[owner], model.Correction{
 				Fact: c.Fact, FactAt: c.At, Key: c.KeyParts, Retracted: c.Retract, Reason: c.Reason, MadeAt: fact.Moment(c.StoredAt),
 				Added: c.Adds(), Changes: correction.Changes(c),
@@ -76,17 +98,20 @@ func (r entityResolver) Corrections(ctx context.Context, e *model.Entity, first 
 		}
 		return byEntity, err
 	})
-	corrections := byEntity[e.Entity]
+	corrections := byEntity[e.Entity.ID]
 	return slices.Clip(corrections[:min(size, len(corrections))]), err
 }
 
 // listedTogether makes entities that load their fields in one batch. Nil stays nil.
 func listedTogether(snap *snapshot.Snapshot, entities []*entity.Entity) []*model.Entity {
 	var distinct []*entity.Entity
-	places := map[*entity.Entity]int{}
+	places := map[fact.ID]int{}
 	for _, e := range entities {
-		if _, seen := places[e]; e != nil && !seen {
-			places[e], distinct = len(distinct), append(distinct, e)
+		if e == nil {
+			continue
+		}
+		if _, seen := places[e.ID]; !seen {
+			places[e.ID], distinct = len(distinct), append(distinct, e)
 		}
 	}
 	list := model.Entities(snap, distinct)
@@ -94,6 +119,6 @@ func listedTogether(snap *snapshot.Snapshot, entities []*entity.Entity) []*model
 		if e == nil {
 			return nil
 		}
-		return &list[places[e]]
+		return &list[places[e.ID]]
 	})
 }

@@ -12,8 +12,8 @@ import (
 	"assay/graph/apierror"
 	"assay/graph/guard"
 	"assay/graph/model"
-	"assay/internal/domain/entity"
 	"assay/internal/domain/fact"
+	"assay/internal/domain/row"
 	"assay/internal/figures/groups"
 	"assay/internal/figures/snapshot"
 	"assay/internal/store/analytics"
@@ -43,9 +43,9 @@ type groupArgs struct {
 // groupRequest is those arguments, checked.
 type groupRequest struct {
 	snap         *snapshot.Snapshot
-	selection    snapshot.Selection
+	filter       row.Filter
 	period       analytics.Period
-	values       []groups.Values
+	fields       []row.Field
 	offset, size int
 	page         model.GroupPage
 }
@@ -58,13 +58,13 @@ func (r *Resolver) groupRequestOf(ctx context.Context, args groupArgs) (q groupR
 		if slices.Contains(args.By[:i], by) {
 			return q, apierror.New(apierror.BadInput, "by has %s twice", by)
 		}
-		q.values = append(q.values, groupings[by])
+		q.fields = append(q.fields, groupings[by])
 		q.page.Overlapping = q.page.Overlapping || slices.Contains(severalValues, by)
 	}
 	if q.size, err = pageSize(args.first, maxPage); err != nil {
 		return q, err
 	}
-	if q.selection, err = r.selectionOf(args.Filter); err != nil {
+	if q.filter, err = r.filterOf(args.Filter); err != nil {
 		return q, err
 	}
 	list := fingerprint(args)
@@ -121,7 +121,7 @@ func (q *groupRequest) pageWith(size, total int) model.GroupPage {
 }
 
 func (q *groupRequest) key(key groups.Key) []*string {
-	return convertAll(key[:len(q.values)], model.OrNull)
+	return convertAll(key[:len(q.fields)], model.OrNull)
 }
 
 // pointsOf is nil for a group without points.
@@ -172,8 +172,8 @@ func (r queryResolver) SignalGroups(ctx context.Context, name string, by []model
 		return nil, err
 	}
 	result, err := groups.Signals(ctx, r.Store.Analytics, groups.SignalQuery{
-		Signal: signal.Name, Reduce: analytics.Reduction(reduction), By: q.values, Period: q.period, Quantiles: quantiles, Paging: q.paging(order, direction),
-		Entities: q.snap.Matching(q.selection.And(func(e *entity.Entity) bool { return e.Kind.Scored() })),
+		Signal: signal.Name, Reduce: analytics.Reduction(reduction), By: q.fields, Period: q.period, Quantiles: quantiles, Paging: q.paging(order, direction),
+		Entities: slices.Collect(q.snap.Select(q.filter.Scored())),
 	})
 	if err != nil {
 		return nil, groupingError(err)
@@ -200,9 +200,9 @@ func (r queryResolver) ChangeGroups(ctx context.Context, types []fact.ChangeType
 	if err := cmp.Or(err, atMost("the number of types", len(types), maxFilterValues)); err != nil {
 		return nil, err
 	}
-	query := groups.ChangeQuery{Types: types, Everything: asksNothing(args.Filter), By: q.values, Period: q.period, Offset: q.offset, Size: q.size}
+	query := groups.ChangeQuery{Types: types, Everything: asksNothing(args.Filter), By: q.fields, Period: q.period, Offset: q.offset, Size: q.size}
 	if len(by) > 0 || !query.Everything {
-		query.Entities = q.snap.Matching(q.selection)
+		query.Entities = slices.Collect(q.snap.Select(q.filter))
 	}
 	result, err := groups.Changes(ctx, r.Store.Analytics, query)
 	if err != nil {

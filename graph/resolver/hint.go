@@ -9,6 +9,7 @@ import (
 	"github.com/99designs/gqlgen/graphql"
 
 	"assay/graph/model"
+	"assay/internal/domain/row"
 	"assay/internal/figures/snapshot"
 )
 
@@ -23,7 +24,7 @@ func (r connectionResolver) Hint(ctx context.Context, c *model.EntityConnection)
 	}
 	arguments := graphql.GetFieldContext(ctx).Parent.Args
 	if text, _ := arguments["text"].(string); strings.TrimSpace(text) != "" {
-		return new(searchHint(len(r.Snapshots.Index(c.Snapshot).Search(text, "", nil).All()))), nil
+		return new(searchHint(r.Snapshots.Index(c.Snapshot).Search(text, row.Filter{}).Count())), nil
 	}
 	var words string
 	if filter, _ := arguments["filter"].(*model.EntityFilter); filter != nil {
@@ -41,8 +42,11 @@ func searchHint(matches int) string {
 }
 
 func hintFor(snap *snapshot.Snapshot, text string) string {
-	count := func(text string) int {
-		return len(snap.Matching(snapshot.Selection{Conditions: []snapshot.Condition{snapshot.NewSearch(text).Matches}}))
+	count := func(text string) (n int) {
+		for range snap.Select(row.Filter{Words: row.Words(text)}) {
+			n++
+		}
+		return n
 	}
 	words := strings.Fields(text)
 	switch matches := count(text); {

@@ -12,6 +12,7 @@ import (
 	"assay/internal/domain/entity"
 	"assay/internal/domain/fact"
 	"assay/internal/domain/incident"
+	"assay/internal/domain/row"
 	"assay/internal/figures/snapshot"
 	"assay/internal/store/journal"
 )
@@ -115,13 +116,11 @@ func (r queryResolver) Monitors(ctx context.Context, first *int, after *string, 
 		return nil, err
 	}
 	type key struct{}
-	all := snapshot.Memo(snap, key{}, func() []*entity.Entity {
-		return slices.DeleteFunc(slices.Collect(snap.All()), func(e *entity.Entity) bool { return !e.Monitored() })
-	})
-	for len(all) > 0 && string(all[0].ID) <= valueOr(after, "") {
+	all := snapshot.ProfileMemo(snap, key{}, func() []fact.ID { return sortedIDs(snap.Select(row.Filter{}.Saying(row.Monitored, true))) })
+	for len(all) > 0 && string(all[0]) <= valueOr(after, "") {
 		all = all[1:]
 	}
-	listed := model.Entities(snap, all[:min(len(all), size)])
+	listed := model.Entities(snap, convertAll(all[:min(len(all), size)], snap.Entity))
 	monitors := make([]model.Monitor, len(listed))
 	for i := range listed {
 		monitor, err := entityResolver(r).Monitor(ctx, &listed[i])

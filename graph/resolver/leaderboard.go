@@ -9,6 +9,7 @@ import (
 	"assay/internal/domain/benchmark"
 	"assay/internal/domain/entity"
 	"assay/internal/domain/fact"
+	"assay/internal/domain/row"
 	"assay/internal/figures/market"
 	"assay/internal/figures/snapshot"
 )
@@ -29,17 +30,16 @@ func (r queryResolver) Leaderboard(ctx context.Context, kind *fact.Kind, categor
 	if err != nil {
 		return nil, err
 	}
-	selection, err := r.selectionOf(list.Filter)
+	picked, err := r.filterOf(list.Filter)
 	if err != nil {
 		return nil, err
 	}
-	selection = selection.And(func(e *entity.Entity) bool { return e.Kind == of })
-	places, page := paginate(market.Leaderboard(snap, selection, in), offset, size, r.cursorsIn(snap, list))
+	places, page := paginate(market.Leaderboard(snap, of, picked, in), offset, size, r.cursorsIn(snap, list))
 	board := &model.Leaderboard{AsOf: snap.At, Page: page}
-	entities := model.Entities(snap, convertAll(places, func(p market.Place) *entity.Entity { return p.Entity }))
+	entities := model.Entities(snap, convertAll(places, func(p market.Place) *entity.Entity { return p.Row.Entity() }))
 	for i, place := range places {
 		board.Nodes = append(board.Nodes, model.LeaderboardPlace{
-			Rank: place.Rank, Entity: &entities[i], Rating: place.Entity.RatingIn(in), OnPriceFrontier: place.OnPriceFrontier,
+			Rank: place.Rank, Entity: &entities[i], Rating: entities[i].RatingIn(in), OnPriceFrontier: place.OnPriceFrontier,
 		})
 	}
 	if page.Total == 0 {
@@ -49,7 +49,7 @@ func (r queryResolver) Leaderboard(ctx context.Context, kind *fact.Kind, categor
 }
 
 func leaderboardHint(snap *snapshot.Snapshot, kind fact.Kind, category benchmark.Category) string {
-	if rated := len(snap.Rated(snapshot.Selection{Kind: kind}, category)); rated > 0 {
+	if rated := len(snap.Rated(kind, row.Filter{}, category)); rated > 0 {
 		return fmt.Sprintf("%d are rated, and none of them meets the filter. Drop a condition: a range never matches a figure that is unknown.", rated)
 	}
 	which := "benchmarks"

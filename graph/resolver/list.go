@@ -9,6 +9,7 @@ import (
 	"assay/graph/generated"
 	"assay/graph/model"
 	"assay/internal/domain/entity"
+	"assay/internal/domain/row"
 	"assay/internal/figures/snapshot"
 	"assay/internal/limits/usage"
 )
@@ -35,7 +36,7 @@ func (r queryResolver) entitiesAfter(ctx context.Context, filter *model.EntityFi
 		return nil, err
 	}
 	list := listSpec{Filter: valueOr(filter, model.EntityFilter{}), Order: valueOr(orderBy, model.EntityOrderID), Reverse: valueOr(reverse, false)}
-	order, err := r.orderOf(list)
+	order, err := orderOf(list)
 	if err != nil {
 		return nil, err
 	}
@@ -43,32 +44,36 @@ func (r queryResolver) entitiesAfter(ctx context.Context, filter *model.EntityFi
 	if err != nil {
 		return nil, err
 	}
-	selection, err := r.selectionOf(list.Filter)
+	picked, err := r.filterOf(list.Filter)
 	if err != nil {
 		return nil, err
 	}
-	head, whole := snap.Head(selection, order, offset+size+1)
-	matches := sync.OnceValue(func() []*entity.Entity {
-		if whole {
-			return head
-		}
-		return snap.Matching(selection)
-	})
-	if len(head) == 0 && list.Filter.Search != nil {
+	var lister snapshot.Lister = snap
+	nodes, seen, err := lister.Page(ctx, picked, order, offset, size)
+	if err != nil {
+		return nil, err
+	}
+	if seen == 0 && list.Filter.Search != nil {
 		usage.CountEmptySearch(ctx, *list.Filter.Search)
 	}
-	connection := r.pageOf(snap, list, head, offset, size)
-	connection.Matches, connection.WholeKinds = matches, wholeKinds(list.Filter)
+	connection := r.connectionOf(snap, list, nodes, offset, seen)
+	connection.Count = sync.OnceValues(func() (int, error) {
+		if seen <= offset+size { // the page reached the end
+			return seen, nil
+		}
+		return lister.Count(ctx, picked)
+	})
+	connection.CountBy = func(ctx context.Context, by row.Field) ([]row.Count, error) { return lister.Facet(ctx, picked, by) }
 	return connection, nil
 }
 
-// pageOf cuts a page from the head of a list.
-func (r *Resolver) pageOf(snap *snapshot.Snapshot, list listSpec, head []*entity.Entity, offset, size int) *model.EntityConnection {
-	nodes, page := paginate(head, offset, size, r.cursorsIn(snap, list))
+// connectionOf takes a page of a list, and how many entities were seen in finding it.
+func (r *Resolver) connectionOf(snap *snapshot.Snapshot, list listSpec, nodes []*entity.Entity, offset, seen int) *model.EntityConnection {
 	listed := model.Entities(snap, nodes)
 	if len(listed) > 0 {
 		listed[0].PriceOn(r.networkIDs(list.Filter.Networks))
 	}
+	page := model.Page{Offset: min(offset, seen), Size: len(nodes), Total: seen, CursorAfter: r.cursorsIn(snap, list)}
 	return &model.EntityConnection{Snapshot: snap, Nodes: listed, Page: page}
 }
 

@@ -9,6 +9,7 @@ import (
 	"assay/graph/model"
 	"assay/internal/domain/entity"
 	"assay/internal/domain/fact"
+	"assay/internal/domain/row"
 	"assay/internal/figures/derive"
 	"assay/internal/figures/lookup"
 )
@@ -71,17 +72,17 @@ func (r queryResolver) Resolve(ctx context.Context, inputs []string) ([]model.Re
 		case 0:
 			unknown = append(unknown, inputs[i])
 		case 1:
-			resolutions[i].Status, found[i] = model.ResolutionStatusFound, matches[0]
+			resolutions[i].Status, found[i] = model.ResolutionStatusFound, matches[0].Entity()
 		default:
 			resolutions[i].Status = model.ResolutionStatusAmbiguous
-			resolutions[i].Candidates = model.Texts(idsOf(matches[:min(len(matches), lookup.MaxCandidates)]))
+			resolutions[i].Candidates = convertAll(matches[:min(len(matches), lookup.MaxCandidates)], idOfRow)
 		}
 	}
 	near, compared := lookup.NearMisses(snap, unknown)
 	derive.CountEntities(ctx, compared/namesPerEntity)
 	for i, input := range inputs {
 		if candidates, missed := near[input]; missed {
-			resolutions[i].Candidates = model.Texts(idsOf(candidates))
+			resolutions[i].Candidates = convertAll(candidates, idOfRow)
 		}
 	}
 	for i, e := range listedTogether(snap, found) {
@@ -110,18 +111,22 @@ func (r queryResolver) Alternatives(ctx context.Context, id string, orderBy *mod
 	if len(list.Filter.Kinds) == 0 && !original.Kind.Scored() {
 		list.Filter.Kinds = []fact.Kind{original.Kind}
 	}
-	order, err := r.orderOf(list)
+	order, err := orderOf(list)
 	if err != nil {
 		return nil, err
 	}
-	selection, err := r.selectionOf(list.Filter)
+	picked, err := r.filterOf(list.Filter)
 	if err != nil {
 		return nil, err
 	}
-	networks := r.networkIDs(list.Filter.Networks)
-	matches, _ := snap.Head(selection.And(lookup.AlternativeTo(original)), order, size)
-	return convertAll(listedTogether(snap, matches[:min(len(matches), size)]), func(e *model.Entity) model.Alternative {
-		e.PriceOn(networks)
-		return model.Alternative{Entity: e, Shared: lookup.Shared(original, e.Entity)}
-	}), nil
+	own := snap.Row(original.ID)
+	matches := lookup.Alternatives(snap, own, picked, order, size)
+	alternatives := make([]model.Alternative, len(matches))
+	for i, e := range listedTogether(snap, row.Entities(matches)) {
+		e.PriceOn(picked.Networks)
+		alternatives[i] = model.Alternative{Entity: e, Shared: lookup.Shared(own, matches[i])}
+	}
+	return alternatives, nil
 }
+
+func idOfRow(r *row.Row) string { return string(r.ID) }

@@ -10,6 +10,7 @@ import (
 	"assay/graph/model"
 	"assay/internal/domain/entity"
 	"assay/internal/domain/fact"
+	"assay/internal/domain/row"
 	"assay/internal/figures/market"
 	"assay/internal/figures/snapshot"
 	"assay/scoring"
@@ -65,7 +66,7 @@ func (r queryResolver) Sectors(ctx context.Context, kind *fact.Kind, tagPrefix *
 	sectors = sectors[:min(size, len(sectors))]
 	var all []*entity.Entity
 	for _, sector := range sectors {
-		all = append(all, sector.Members[:min(sectorLeaders, len(sector.Members))]...)
+		all = append(all, row.Entities(sector.Members[:min(sectorLeaders, len(sector.Members))])...)
 	}
 	leaders := model.Entities(snap, all)
 	var shown []model.Sector
@@ -124,10 +125,10 @@ func (r queryResolver) WhatIf(ctx context.Context, kind fact.Kind, weights []mod
 		return nil, apierror.New(apierror.BadInput, "%v", err)
 	}
 	ranked := market.WhatIf(snap, kind, own)
-	ranks := scoring.Ranks(ranked, func(e *entity.Entity) float64 { return *e.Scorecard.Under(own) })
+	ranks := scoring.Ranks(ranked, func(r market.Reweighted) float64 { return r.Value })
 	var places []model.WhatIfPlace
-	for i, e := range model.Entities(snap, ranked[:min(size, len(ranked))]) {
-		places = append(places, model.WhatIfPlace{Rank: ranks[i], Value: *e.Scorecard.Under(own), Entity: &e})
+	for i, e := range model.Entities(snap, convertAll(ranked[:min(size, len(ranked))], func(r market.Reweighted) *entity.Entity { return r.Row.Entity() })) {
+		places = append(places, model.WhatIfPlace{Rank: ranks[i], Value: ranked[i].Value, Entity: &e})
 	}
 	return places, nil
 }
@@ -160,7 +161,7 @@ func (r entityResolver) FlagHistory(ctx context.Context, e *model.Entity, first 
 	}
 	type key struct{}
 	byEntity, err := model.Batched(e, key{}, func(entities []*entity.Entity) (map[fact.ID][]scoring.FlagEpisode, error) {
-		return r.market().Flags(ctx, entities, fact.Earliest, e.Snapshot.At)
+		return r.market().Flags(ctx, convertAll(idsOf(entities), e.Snapshot.StoredRow), fact.Earliest, e.Snapshot.At)
 	})
 	episodes := slices.Clone(byEntity[e.Entity.ID])
 	slices.Reverse(episodes)

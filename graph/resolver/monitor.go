@@ -3,12 +3,14 @@ package resolver
 import (
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/99designs/gqlgen/graphql"
 
 	"assay/graph/model"
 	"assay/internal/domain/fact"
+	"assay/internal/domain/row"
 	"assay/internal/figures/snapshot"
 )
 
@@ -42,23 +44,28 @@ func (r queryResolver) Status(ctx context.Context) (*model.MonitorStatus, error)
 
 func checkStatus(snap *snapshot.Snapshot) model.MonitorStatus {
 	status := model.MonitorStatus{DataAsOf: snap.At}
-	var expected, missed int
-	for e := range snap.All() {
-		w := e.Window
-		if w == nil {
-			continue
+	overdueBefore := map[string]time.Time{}
+	for _, interval := range fact.Intervals {
+		if interval != fact.Never {
+			overdueBefore[strings.ToUpper(string(interval))] = interval.AddSlots(snap.At, -1)
 		}
-		last := valueOr(w.LastCheckedAt, time.Time{})
-		if last.After(valueOr(status.LastCheckedAt, time.Time{})) {
-			status.LastCheckedAt = w.LastCheckedAt
+	}
+	var (
+		expected, missed int
+		newest           time.Time
+	)
+	for service := range snap.Select(row.Filter{}.Services()) {
+		last := service.Time(row.LastChecked)
+		if last.After(newest) {
+			newest, status.LastCheckedAt = last, &newest
 		}
-		if w.Expected != nil {
-			expected, missed = expected+int(*w.Expected), missed+int(*w.Missed)
+		if slots, scheduled := service.Figure(row.Expected); scheduled {
+			expected, missed = expected+int(slots), missed+int(service.Count(row.Missed))
 			status.ExpectedChecks, status.MissedChecks = &expected, &missed
 		}
-		if w.Interval != "" && w.Interval != fact.Never {
+		if limit, checked := overdueBefore[service.Text(row.Interval)]; checked {
 			status.Scheduled++
-			if last.Before(w.Interval.AddSlots(snap.At, -1)) {
+			if last.Before(limit) {
 				status.Backlog++
 			}
 		}
@@ -92,10 +99,10 @@ func (r queryResolver) Stats(ctx context.Context, asOf *time.Time) ([]model.Kind
 		byKind[fact.ID(c.Prefix).Kind()] = model.KindStats{Checked24h: int(c.Services), Passed24h: int(c.Passed), Failed24h: int(c.Failed)}
 	}
 	type key struct{}
-	shown := snapshot.Memo(snap, key{}, func() map[fact.Kind]int {
+	shown := snapshot.ProfileMemo(snap, key{}, func() map[fact.Kind]int {
 		shown := map[fact.Kind]int{}
-		for e := range snap.All() {
-			shown[e.Kind]++
+		for e := range snap.Select(row.Filter{}) {
+			shown[e.Kind()]++
 		}
 		return shown
 	})

@@ -9,6 +9,7 @@ import (
 	"assay/graph/model"
 	"assay/internal/domain/entity"
 	"assay/internal/domain/fact"
+	"assay/internal/domain/row"
 	"assay/internal/figures/snapshot"
 	"assay/internal/store/analytics"
 	"assay/internal/store/facts"
@@ -46,7 +47,7 @@ func (r *Resolver) outagesOf(ctx context.Context, snap *snapshot.Snapshot, ids [
 		shown[id] = convertAll(ofService, func(o facts.Outage) model.Outage {
 			return model.Outage{
 				Start: o.Start, End: o.End, FailedChecks: int(o.Failed), Reason: model.Explained(o.Reason),
-				ProviderWide: providerWide(o, spans[snap.Stored(id).Provider]),
+				ProviderWide: providerWide(o, spans[snap.StoredRow(id).Text(row.Provider)]),
 			}
 		})
 	}

@@ -72,8 +72,3 @@ func (r offerResolver) Usd(_ context.Context, o *model.Offer) (*float64, error) 
 func offersOf(offers []fact.Offer) []model.Offer {
 	return convertAll(offers, func(o fact.Offer) model.Offer { return model.Offer{Offer: o} })
 }
-
-// usdPerCallOn is the cheapest price on any of the networks, or with none on any at all.
-func usdPerCallOn(networks []string) func(*entity.Entity) *float64 {
-	return ofService(func(s *entity.ServiceTraits) *float64 { return s.PriceOn(networks).USDPerCall() })
-}

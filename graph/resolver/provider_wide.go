@@ -7,23 +7,11 @@ import (
 
 	"assay/internal/domain/entity"
 	"assay/internal/domain/fact"
+	"assay/internal/domain/row"
 	"assay/internal/figures/snapshot"
 	"assay/internal/store/analytics"
 	"assay/internal/store/facts"
 )
-
-func servicesByProvider(snap *snapshot.Snapshot) map[string][]fact.ID {
-	type key struct{}
-	return snapshot.Memo(snap, key{}, func() map[string][]fact.ID {
-		byProvider := map[string][]fact.ID{}
-		for e := range snap.All() {
-			if e.Window != nil && e.Provider != "" {
-				byProvider[e.Provider] = append(byProvider[e.Provider], e.ID)
-			}
-		}
-		return byProvider
-	})
-}
 
 // providerSpans sums up the checks of each provider that had one of the outages, in spans that begin wherever one begins or ends.
 // A provider may have millions of checks, so they stay in ClickHouse.
@@ -35,20 +23,25 @@ func (r *Resolver) providerSpans(ctx context.Context, snap *snapshot.Snapshot, o
 		first, last = snap.At, time.Time{}
 	)
 	for id, ofService := range outages {
-		provider := snap.Stored(id).Provider
+		provider := snap.StoredRow(id).Text(row.Provider)
 		if !slices.Contains(providers, provider) {
-			for _, member := range servicesByProvider(snap)[provider] {
-				members = append(members, analytics.Member{Entity: member, Group: uint32(len(providers))}) //nolint:gosec // within one page
-			}
 			providers = append(providers, provider)
 		}
-		group := uint32(slices.Index(providers, provider)) //nolint:gosec // likewise
+		group := uint32(slices.Index(providers, provider)) //nolint:gosec // within one page
 		for _, o := range ofService {
 			starts = append(starts, analytics.SpanStart{Group: group, At: o.Start})
 			if o.End != nil {
 				starts = append(starts, analytics.SpanStart{Group: group, At: *o.End})
 			}
 			first, last = earlier(first, o.Start), later(last, valueOr(o.End, snap.At))
+		}
+	}
+	if len(providers) == 0 {
+		return nil, nil
+	}
+	for service := range snap.Select(row.Filter{}.Services()) {
+		if provider := service.Text(row.Provider); provider != "" && slices.Contains(providers, provider) {
+			members = append(members, analytics.Member{Entity: service.ID, Group: uint32(slices.Index(providers, provider))}) //nolint:gosec // likewise
 		}
 	}
 	if len(members) == 0 {

@@ -97,15 +97,15 @@ func (r reviewedResolver) Changes(ctx context.Context, l *model.ReviewedListing,
 		return nil, err
 	}
 	type key struct{}
-	byEntity, err := model.Batched(l.Entity, key{}, func(entities []*entity.Entity) (map[*entity.Entity][]model.DocumentChange, error) {
+	byEntity, err := model.Batched(l.Entity, key{}, func(entities []*entity.Entity) (map[string][]model.DocumentChange, error) {
 		checks, err := r.Store.Facts.DocumentChanges(ctx, idsOf(entities), earliestMoment, l.Entity.Snapshot.At)
-		byEntity := map[*entity.Entity][]model.DocumentChange{}
+		byEntity := map[string][]model.DocumentChange{}
 		for _, change := range documentChanges(l.Entity.Snapshot, checks) {
-			byEntity[change.Entity.Entity] = append(byEntity[change.Entity.Entity], change)
+			byEntity[change.Entity.ID()] = append(byEntity[change.Entity.ID()], change)
 		}
 		return byEntity, err
 	})
-	changes := byEntity[l.Entity.Entity]
+	changes := byEntity[l.Entity.ID()]
 	return changes[:min(size, len(changes))], err
 }
 

@@ -3,11 +3,11 @@ package resolver
 import (
 	"context"
 	"strings"
-	"sync"
 	"time"
 	"unicode/utf8"
 
 	"assay/graph/model"
+	"assay/internal/domain/row"
 	"assay/internal/figures/search"
 	"assay/internal/limits/usage"
 )
@@ -31,7 +31,7 @@ func (r queryResolver) searchAfter(ctx context.Context, text string, filter *mod
 		return nil, err
 	}
 	list := listSpec{Filter: valueOr(filter, model.EntityFilter{}), Text: text}
-	selection, err := r.selectionOf(list.Filter)
+	picked, err := r.filterOf(list.Filter)
 	if err != nil {
 		return nil, err
 	}
@@ -39,13 +39,16 @@ func (r queryResolver) searchAfter(ctx context.Context, text string, filter *mod
 	if err != nil {
 		return nil, err
 	}
-	results := r.Snapshots.Index(snap).Search(text, selection.Kind, selection.Admits())
-	head := results.First(offset + size + 1)
-	if len(head) == 0 {
+	results := r.Snapshots.Index(snap).Search(text, picked)
+	nodes, seen := results.Page(offset, size)
+	if seen == 0 {
 		usage.CountEmptySearch(ctx, text)
 	}
-	connection := r.pageOf(snap, list, head, offset, size)
-	connection.Matches = sync.OnceValue(results.All)
+	connection := r.connectionOf(snap, list, nodes, offset, seen)
+	connection.Count = func() (int, error) { return results.Count(), nil }
+	connection.CountBy = func(_ context.Context, by row.Field) ([]row.Count, error) {
+		return row.CountBy(results.All(), by, maxPage), nil
+	}
 	if len(connection.Nodes) > 0 {
 		connection.Nodes[0].FoundBy(results)
 	}

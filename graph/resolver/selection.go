@@ -40,6 +40,17 @@ func (s selection) collect(set ast.SelectionSet, typeName string) []graphql.Coll
 
 func (s selection) has(path ...string) bool { return len(s.at(path...).fields) > 0 }
 
+// hasAnywhere tells whether a field with one of the names is selected, at whatever depth.
+func (s selection) hasAnywhere(names []string) bool {
+	return slices.ContainsFunc(s.fields, func(field graphql.CollectedField) bool {
+		if len(field.Selections) == 0 {
+			return slices.Contains(names, field.Name)
+		}
+		below := selection{s.op, s.collect(field.Selections, field.Definition.Type.Name())}
+		return slices.Contains(names, field.Name) || below.hasAnywhere(names)
+	})
+}
+
 // quantilesOf lists, in order, the different values that the fields have for their argument `quantile`.
 func quantilesOf(selections ...selection) ([]float64, error) {
 	var all []float64

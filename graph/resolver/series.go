@@ -10,8 +10,8 @@ import (
 	"assay/graph/model"
 	"assay/internal/domain/entity"
 	"assay/internal/domain/fact"
+	"assay/internal/domain/row"
 	"assay/internal/figures/derive"
-	"assay/internal/figures/snapshot"
 	"assay/internal/store/analytics"
 	"assay/scoring"
 )
@@ -161,12 +161,11 @@ func (r queryResolver) CheckSeries(ctx context.Context, groupBy *model.Grouping,
 	if err != nil {
 		return nil, err
 	}
-	selection, err := r.selectionOf(valueOr(filter, model.EntityFilter{}))
+	picked, err := r.filterOf(valueOr(filter, model.EntityFilter{}))
 	if err != nil {
 		return nil, err
 	}
-	services := snap.Matching(selection.And(func(e *entity.Entity) bool { return e.Window != nil }))
-	groups := snapshot.GroupBy(services, groupings[valueOr(groupBy, model.GroupingKind)])
+	groups := row.GroupBy(snap.Select(picked.Services()), groupings[valueOr(groupBy, model.GroupingKind)])
 	groups = groups[:min(size, len(groups))]
 	var members []analytics.Member
 	for i, group := range groups {

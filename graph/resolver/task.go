@@ -12,6 +12,7 @@ import (
 	"assay/graph/model"
 	"assay/internal/domain/evidence"
 	"assay/internal/domain/fact"
+	"assay/internal/domain/row"
 	"assay/internal/domain/task"
 	"assay/internal/figures/snapshot"
 	"assay/internal/store/facts"
@@ -37,7 +38,7 @@ func (r *Resolver) tasksAt(ctx context.Context, asOf *time.Time) ([]model.Task, 
 		all, err := r.Store.Facts.EvidenceNamingTasks(ctx, snap.At)
 		byTask := map[string][]facts.EvidenceRecord{}
 		for _, record := range all {
-			if e := snap.Entity(record.Entity); e != nil && e.Status == fact.Active {
+			if e := snap.Row(record.Entity); e != nil && e.Text(row.Status) == "ACTIVE" {
 				record.Entity = e.ID
 				byTask[record.Task] = append(byTask[record.Task], record)
 			}

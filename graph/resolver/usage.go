@@ -2,11 +2,13 @@ package resolver
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"assay/graph/model"
 	"assay/internal/domain/entity"
 	"assay/internal/domain/fact"
+	"assay/internal/domain/row"
 	"assay/internal/figures/market"
 	"assay/internal/figures/snapshot"
 	"assay/internal/store/analytics"
@@ -29,8 +31,8 @@ func (r entityResolver) UsageSeries(ctx context.Context, e *model.Entity, step *
 }
 
 // servicesAt gives the services that fit a filter.
-func (r *Resolver) servicesAt(ctx context.Context, filter model.EntityFilter, asOf *time.Time) (*snapshot.Snapshot, []*entity.Entity, error) {
-	selection, err := r.selectionOf(filter)
+func (r *Resolver) servicesAt(ctx context.Context, filter model.EntityFilter, asOf *time.Time) (*snapshot.Snapshot, []*row.Row, error) {
+	picked, err := r.filterOf(filter)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -38,7 +40,7 @@ func (r *Resolver) servicesAt(ctx context.Context, filter model.EntityFilter, as
 	if err != nil {
 		return nil, nil, err
 	}
-	return snap, snap.Matching(selection.And(func(e *entity.Entity) bool { return e.Window != nil })), nil
+	return snap, slices.Collect(snap.Select(picked.Services())), nil
 }
 
 func (r queryResolver) UsageSeries(ctx context.Context, filter *model.EntityFilter, step *model.Step, from, to, asOf *time.Time) ([]market.UsagePoint, error) {
@@ -50,7 +52,7 @@ func (r queryResolver) UsageSeries(ctx context.Context, filter *model.EntityFilt
 	if err != nil {
 		return nil, err
 	}
-	members := convertAll(services, func(e *entity.Entity) analytics.Member { return analytics.Member{Entity: e.ID} })
+	members := convertAll(services, func(e *row.Row) analytics.Member { return analytics.Member{Entity: e.ID} })
 	series, err := market.UsageSeries(ctx, r.Store.Analytics, members, 1, steps)
 	return series[0], err
 }
@@ -96,7 +98,7 @@ func (r queryResolver) ServiceMovers(ctx context.Context, measure market.Service
 	movers := market.ServiceMovers(services, sides[0], sides[1], valueOr(direction, market.Either), valueOr(relative, false))
 	movers = movers[:min(size, len(movers))]
 	shown := make([]model.ServiceMover, len(movers))
-	for i, e := range model.Entities(snap, convertAll(movers, func(m market.ServiceMover) *entity.Entity { return m.Entity })) {
+	for i, e := range model.Entities(snap, convertAll(movers, func(m market.ServiceMover) *entity.Entity { return m.Row.Entity() })) {
 		e.PriceOn(r.networkIDs(picked.Networks))
 		shown[i] = model.ServiceMover{Entity: &e, Before: movers[i].Before, After: movers[i].After, Change: movers[i].Change, Ratio: movers[i].Ratio}
 	}

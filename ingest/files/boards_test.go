@@ -11,6 +11,7 @@ import (
 
 	"assay/internal/domain/fact"
 	"assay/internal/figures/derive"
+	"assay/internal/figures/snapshot"
 	"assay/internal/testkit/storetest"
 )
 
@@ -84,14 +85,9 @@ service:b,discord,New,2026-02-01
 		for at, want := range map[time.Time][]fact.ID{
 			january31: {"discord:Old", "crates:b", "phrase:Acme Coder"}, importTime: {"discord:New", "crates:b"},
 		} {
-			entities, err := derive.Deriver{Store: st}.Scored(t.Context(), at)
-			require.NoError(t, err)
-			var links []fact.ID
-			for _, e := range entities {
-				if e.ID == "app:a" {
-					links = e.Project.Links
-				}
-			}
+			b := snapshot.NewBuilder()
+			require.NoError(t, derive.Deriver{Store: st}.Scored(t.Context(), at, b.Emit))
+			links := b.Snapshot(at, 0).Entity("app:a").Project.Links
 			require.ElementsMatch(t, want, links)
 		}
 	})

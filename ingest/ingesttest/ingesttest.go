@@ -77,9 +77,9 @@ func (h *Harness) Sync(names ...string) {
 func (h *Harness) Deriver() derive.Deriver { return derive.Deriver{Store: h.Env.Store} }
 
 func (h *Harness) Snapshot() *snapshot.Snapshot {
-	entities, err := h.Deriver().Scored(h.T.Context(), fact.Moment(h.Now()))
-	require.NoError(h.T, err)
-	return snapshot.New(fact.Moment(h.Now()), 0, entities)
+	b, now := snapshot.NewBuilder(), fact.Moment(h.Now())
+	require.NoError(h.T, h.Deriver().Scored(h.T.Context(), now, b.Emit))
+	return b.Snapshot(now, 0)
 }
 
 func (h *Harness) Entity(id fact.ID) *entity.Entity { return h.Snapshot().Entity(id) }

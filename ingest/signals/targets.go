@@ -48,7 +48,7 @@ func IsRepository(t Target) bool { return t.ID.Prefix() == "github" }
 
 // Deriver gives the applications and models with their scores.
 type Deriver interface {
-	Scored(ctx context.Context, at time.Time) ([]*entity.Entity, error)
+	Scored(ctx context.Context, at time.Time, emit func([]*entity.Entity) error) error
 }
 
 // TargetList is shared by the collectors, since working out the scores takes a moment.
@@ -83,15 +83,17 @@ func (l *TargetList) All(ctx context.Context) ([]Target, error) {
 	if now.Sub(l.at) < targetListLifetime {
 		return l.targets, nil
 	}
-	entities, err := l.deriver.Scored(ctx, now)
+	var targets []Target
+	err := l.deriver.Scored(ctx, now, func(batch []*entity.Entity) error {
+		for _, e := range batch {
+			if e.Shown() && !slices.ContainsFunc(l.env.Config.Discovery.SkipTags, func(tag string) bool { return e.HasTag(strings.ToLower(tag)) }) {
+				targets = append(targets, targetOf(e))
+			}
+		}
+		return nil
+	})
 	if err != nil {
 		return nil, err
-	}
-	var targets []Target
-	for _, e := range entities {
-		if e.Shown() && !slices.ContainsFunc(l.env.Config.Discovery.SkipTags, func(tag string) bool { return e.HasTag(strings.ToLower(tag)) }) {
-			targets = append(targets, targetOf(e))
-		}
 	}
 	SortTargets(targets)
 	linkModelRepositories(targets)

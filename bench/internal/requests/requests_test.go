@@ -27,7 +27,7 @@ func TestTheWorkloadsGetGoodRepliesFromTheAPI(t *testing.T) {
 	api := apitest.New(t, w.End)
 	target := Target{URL: api.Base, Keys: []string{strings.TrimPrefix(api.Header.Get("Authorization"), "Bearer ")}}
 	storetest.Insert(t, api.Store, facts.Listings, slices.Collect(w.Listings())...)
-	storetest.Insert(t, api.Store, facts.Probes, slices.Collect(w.Probes(world.Days*24-2, 2))...)
+	storetest.Insert(t, api.Store, facts.Probes, slices.Collect(w.Probes(world.Days-1, 1))...)
 	apitest.Add(t, api, facts.Readings, slices.Collect(w.Readings())...)
 
 	lists, sample, err := TopLists(t.Context(), target, world.Tags)

@@ -150,3 +150,8 @@ func post(ctx context.Context, target Target, body string) ([]byte, error) {
 	}
 	return reply, nil
 }
+
+// Ask gives the reply to one query, which must have no errors.
+func Ask(ctx context.Context, target Target, query string) ([]byte, error) {
+	return post(ctx, target, opening(query)+"}}")
+}

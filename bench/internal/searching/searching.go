@@ -20,7 +20,9 @@ import (
 
 	"assay/bench/internal/world"
 	"assay/internal/domain/entity"
+	"assay/internal/domain/row"
 	"assay/internal/figures/search"
+	"assay/internal/platform/chunked"
 )
 
 const top = 25
@@ -54,8 +56,12 @@ func Entities(w *world.World) []*entity.Entity {
 
 // Assay measures the product's index.
 func (j Job) Assay() (Measurement, error) {
+	rows := new(chunked.List[*row.Row]).Edit()
+	for slot, e := range j.Entities {
+		rows.Set(slot, row.Of(e))
+	}
 	began := time.Now()
-	index := search.New(j.Entities)
+	index := new(search.Index).Updated(&rows.List)
 	best := Measurement{Indexing: time.Since(began)}
 	for range j.Rounds {
 		began = time.Now()
@@ -79,7 +85,8 @@ func (j Job) load(index *search.Index) (waits []time.Duration, found int64) {
 		group.Go(func() {
 			for sent := time.Now(); sent.Before(end); sent = time.Now() {
 				text := j.Queries[int(asked.Add(1))%len(j.Queries)]
-				results.Add(int64(len(index.Search(text, "", nil).First(top))))
+				page, _ := index.Search(text, row.Filter{}).Page(0, top)
+				results.Add(int64(len(page)))
 				byWorker[worker] = append(byWorker[worker], time.Since(sent))
 			}
 		})

@@ -9,6 +9,7 @@ import (
 
 	"assay/internal/domain/entity"
 	"assay/internal/domain/fact"
+	"assay/internal/domain/row"
 	"assay/internal/domain/service"
 	"assay/internal/platform/outbound"
 )
@@ -22,11 +23,11 @@ const (
 	schedulesBack = 20
 )
 
-func servicesOn(entities entity.Set, host string) (services []*entity.Entity) {
+func servicesOn(entities row.Set, host string) (services []*entity.Entity) {
 	name, _, _ := strings.Cut(host, ":")
-	for e := range entities.All() {
-		if e.Service != nil && mayBeOn(e.Service.Endpoint, name) && outbound.Host(e.Service.Endpoint) == host {
-			services = append(services, e)
+	for r := range entities.Select(row.Filter{}.Services()) {
+		if endpoint := r.Text(row.Endpoint); mayBeOn(endpoint, name) && outbound.Host(endpoint) == host {
+			services = append(services, r.Entity())
 		}
 	}
 	return services
@@ -119,17 +120,17 @@ func (s Service) AlignSchedules(ctx context.Context) error {
 		toStop[o.Host] = nil
 	}
 	var toResume []*entity.Entity
-	for e := range entities.All() {
-		stopped := e.Window != nil && e.Window.Rule == fact.RuleOptedOut
-		if e.Service == nil || !stopped && len(optOuts) == 0 {
+	for r := range entities.Select(row.Filter{}.Services()) {
+		stopped := r.Text(row.Rule) == fact.RuleOptedOut
+		if !stopped && len(optOuts) == 0 {
 			continue
 		}
-		host := outbound.Host(e.Service.Endpoint)
+		host := outbound.Host(r.Text(row.Endpoint))
 		switch _, optedOut := toStop[host]; {
 		case optedOut && !stopped:
-			toStop[host] = append(toStop[host], e)
+			toStop[host] = append(toStop[host], r.Entity())
 		case !optedOut && stopped:
-			toResume = append(toResume, e)
+			toResume = append(toResume, r.Entity())
 		}
 	}
 	for _, o := range optOuts {

@@ -8,8 +8,8 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"assay/internal/config"
-	"assay/internal/domain/entity"
 	"assay/internal/domain/fact"
+	"assay/internal/domain/row"
 )
 
 // Service takes opt-outs and ends them. It keeps no state, so any number may be made.
@@ -43,7 +43,7 @@ type busyError interface {
 
 // Figures gives the current entities, or an error while there are none yet.
 type Figures interface {
-	CurrentEntities() (entity.Set, error)
+	CurrentEntities() (row.Set, error)
 }
 
 // OptOuts lists the opt-outs in force.

@@ -66,3 +66,14 @@ func bareVersion(version string) string {
 	}
 	return version
 }
+
+// SignInNeed is REQUIRED, NOT_REQUIRED or UNKNOWN.
+func (e *Entity) SignInNeed() string {
+	switch need := e.Known().SignIn; {
+	case need == nil:
+		return "UNKNOWN"
+	case *need:
+		return "REQUIRED"
+	}
+	return "NOT_REQUIRED"
+}

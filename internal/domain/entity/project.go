@@ -2,6 +2,7 @@ package entity
 
 import (
 	"math"
+	"slices"
 
 	"assay/internal/domain/fact"
 )
@@ -27,4 +28,15 @@ func (e *Entity) TokenPrice() *float64 {
 		return nil
 	}
 	return e.Scorecard.Input("openrouter_price_blended")
+}
+
+// Packages lists the npm and PyPI packages that are said to hold the entity's code.
+func (e *Entity) Packages() []fact.ID {
+	switch {
+	case e.Service != nil:
+		return e.Service.Packages
+	case e.Project != nil:
+		return slices.DeleteFunc(slices.Clone(e.Project.Links), func(id fact.ID) bool { return !id.IsPackage() })
+	}
+	return nil
 }

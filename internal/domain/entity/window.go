@@ -42,14 +42,14 @@ type Window struct {
 }
 
 // SetWindow gives the entity a window. A challenge that passed in it also confirms a probed price as of then.
-// It changes nothing that a copy of the entity shares.
+// That is done when an entity is unpacked, and not when it is derived, so that a probe leaves the stored profile as it is.
 func (e *Entity) SetWindow(w *Window) {
 	e.Window = w
 	if e.Service == nil || e.Service.Price == nil || w.ValidChallengeAt == nil {
 		return
 	}
-	if service, price := *e.Service, *e.Service.Price; price.Source == PriceFromProbe && w.ValidChallengeAt.After(price.CheckedAt) {
-		price.CheckedAt, service.Price, e.Service = *w.ValidChallengeAt, &price, &service
+	if price := e.Service.Price; price.Source == PriceFromProbe && w.ValidChallengeAt.After(price.CheckedAt) {
+		price.CheckedAt = *w.ValidChallengeAt
 	}
 }
 

@@ -3,6 +3,7 @@ package derive
 import (
 	"cmp"
 	"context"
+	"iter"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
@@ -21,35 +22,41 @@ func isScored(e *entity.Entity) bool   { return e.Kind.Scored() }
 func isMeasured(e *entity.Entity) bool { return !e.Kind.Scored() }
 
 // inBatches keeps the entities' order, so that each batch reads one stretch of every table.
-func inBatches(entities []*entity.Entity) (batches [][]*entity.Entity) {
-	first, scored := 0, 0
-	for i, e := range entities {
-		if isScored(e) {
-			scored++
+func inBatches(entities iter.Seq[*entity.Entity]) iter.Seq[[]*entity.Entity] {
+	return func(yield func([]*entity.Entity) bool) {
+		var batch []*entity.Entity
+		scored := 0
+		for e := range entities {
+			batch = append(batch, e)
+			if isScored(e) {
+				scored++
+			}
+			if scored == scoredPerBatch || len(batch)-scored == ServicesPerBatch {
+				if !yield(batch) {
+					return
+				}
+				batch, scored = nil, 0
+			}
 		}
-		if size := i + 1 - first; scored == scoredPerBatch || size-scored == ServicesPerBatch || i == len(entities)-1 {
-			batches = append(batches, slices.Clone(entities[first:i+1]))
-			first = i + 1
-			scored = 0
+		if batch != nil {
+			yield(batch)
 		}
 	}
-	return batches
 }
 
 // complete fills the entities in, and hands them over a batch at a time and in order. It keeps none that it has handed over.
-func complete(ctx context.Context, common sharedInputs, entities []*entity.Entity, emit func([]*entity.Entity) error) error {
+func complete(ctx context.Context, common sharedInputs, entities iter.Seq[*entity.Entity], emit func([]*entity.Entity) error) error {
 	group, ctx := errgroup.WithContext(ctx)
-	batches := inBatches(entities)
 	previous := make(chan struct{})
 	close(previous)
-	for i, all := range batches {
+	for all := range inBatches(entities) {
 		// Slots are taken in order, so a batch never waits for its turn behind one that has none.
 		release, err := largeBatches.acquire(ctx, len(all))
 		if err != nil {
 			return cmp.Or(group.Wait(), err)
 		}
 		turn, emitted := previous, make(chan struct{})
-		batches[i], previous = nil, emitted
+		previous = emitted
 		group.Go(func() error {
 			defer release()
 			existing := slices.DeleteFunc(slices.Clone(all), func(e *entity.Entity) bool { return !e.Exists() })

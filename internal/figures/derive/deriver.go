@@ -3,6 +3,8 @@ package derive
 
 import (
 	"context"
+	"iter"
+	"maps"
 	"slices"
 	"time"
 
@@ -12,6 +14,7 @@ import (
 	"assay/internal/domain/fact"
 	"assay/internal/platform/fair"
 	"assay/internal/store"
+	"assay/internal/store/clickhouse"
 	"assay/internal/store/generations"
 )
 
@@ -27,13 +30,9 @@ func (d Deriver) All(ctx context.Context, t time.Time, emit func([]*entity.Entit
 	return d.deriveKnown(ctx, t, generations.Store.AllKnownIDs, emit)
 }
 
-// Scored derives the applications and models alone, their aliases included.
-func (d Deriver) Scored(ctx context.Context, t time.Time) (entities []*entity.Entity, err error) {
-	err = d.deriveKnown(ctx, t, generations.Store.KnownProjectIDs, func(batch []*entity.Entity) error {
-		entities = append(entities, batch...)
-		return nil
-	})
-	return entities, err
+// Scored is All for the applications and models alone, their aliases included.
+func (d Deriver) Scored(ctx context.Context, t time.Time, emit func([]*entity.Entity) error) error {
+	return d.deriveKnown(ctx, t, generations.Store.KnownProjectIDs, emit)
 }
 
 type idLister func(generations.Store, context.Context, time.Time) ([]generations.KnownID, error)
@@ -88,7 +87,7 @@ func (d Deriver) SomeWithAliases(ctx context.Context, ids []fact.ID, t time.Time
 	if err != nil {
 		return err
 	}
-	entities := identify(knownIDs, known)
+	entities := slices.Collect(identify(knownIDs, known))
 	found := make(map[fact.ID]bool, len(entities))
 	for _, e := range entities {
 		found[e.ID] = true
@@ -102,30 +101,33 @@ func (d Deriver) SomeWithAliases(ctx context.Context, ids []fact.ID, t time.Time
 	if err != nil {
 		return err
 	}
-	return complete(ctx, common, entities, emit)
+	return complete(ctx, common, slices.Values(entities), emit)
 }
 
-// identify turns ids with facts into entities, with the facts of an alias counting for its target.
-func identify(knownIDs []generations.KnownID, known Aliases) []*entity.Entity {
-	entities := make([]*entity.Entity, 0, len(knownIDs))
-	renamed := map[fact.ID]*entity.Entity{} // the others are listed once
-	for _, knownID := range knownIDs {
-		id := known.Resolve(knownID.Entity)
-		if id != knownID.Entity {
-			entities = append(entities, &entity.Entity{ID: knownID.Entity, Kind: id.Kind(), AliasOf: id})
-		}
-		e := renamed[id]
-		if e == nil {
-			e = &entity.Entity{ID: id, Kind: id.Kind(), Aliases: known.of[id], FirstSeenAt: knownID.FirstAt}
-			entities = append(entities, e)
+// identify turns ids with facts into entities, with the facts of an alias counting for its target. It makes each only when it is asked for.
+func identify(knownIDs []generations.KnownID, known Aliases) iter.Seq[*entity.Entity] {
+	return func(yield func(*entity.Entity) bool) {
+		renamed := map[fact.ID]*entity.Entity{} // they come last, once each of their ids has been seen
+		for _, knownID := range knownIDs {
+			id := known.Resolve(knownID.Entity)
+			if id != knownID.Entity && !yield(&entity.Entity{ID: knownID.Entity, Kind: id.Kind(), AliasOf: id}) {
+				return
+			}
+			e := &entity.Entity{ID: id, Kind: id.Kind(), Aliases: known.of[id], FirstSeenAt: knownID.FirstAt, Corrected: knownID.Corrected}
+			if other := renamed[id]; other != nil {
+				e.FirstSeenAt = slices.MinFunc([]time.Time{e.FirstSeenAt, other.FirstSeenAt}, time.Time.Compare)
+				e.Corrected = e.Corrected || other.Corrected
+			}
 			if e.Aliases != nil {
 				renamed[id] = e
+			} else if !yield(e) {
+				return
 			}
 		}
-		if knownID.FirstAt.Before(e.FirstSeenAt) {
-			e.FirstSeenAt = knownID.FirstAt
+		for _, id := range clickhouse.InDiskOrder(slices.Collect(maps.Keys(renamed))) {
+			if !yield(renamed[id]) {
+				return
+			}
 		}
-		e.Corrected = e.Corrected || knownID.Corrected
 	}
-	return entities
 }

@@ -127,7 +127,7 @@ func (b *batch) compute(e *entity.Entity) {
 		window := b.windows[e.ID]
 		e.Service = registryTraits(e.ID, listings, b.presences[e.ID], b.at)
 		b.addPayment(e.Service, listings, b.terms[e.ID], window)
-		e.SetWindow(window)
+		e.Window = window
 	}
 	e.Project = projectTraits(e.ID, listings)
 	e.Tools = b.tools[e.ID]

@@ -37,8 +37,8 @@ func (d Deriver) scoresUnderSameAliases(ctx context.Context, knownIDs []generati
 		return err
 	}
 	scores := make([][]scoreAt, len(moments))
-	for ids := range slices.Chunk(idsOf(identify(knownIDs, known), (*entity.Entity).Exists), scoredPerBatch) {
-		if err := d.addScoresAt(ctx, scores, ids, known, moments); err != nil {
+	for batch := range inBatches(identify(knownIDs, known)) {
+		if err := d.addScoresAt(ctx, scores, idsOf(batch, (*entity.Entity).Exists), known, moments); err != nil {
 			return err
 		}
 	}

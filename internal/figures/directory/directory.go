@@ -10,6 +10,7 @@ import (
 
 	"assay/internal/domain/entity"
 	"assay/internal/domain/fact"
+	"assay/internal/domain/row"
 	"assay/internal/figures/snapshot"
 	"assay/internal/store/facts"
 )
@@ -101,10 +102,12 @@ func (d *Directory) checksOf(e *entity.Entity) *checks {
 	}
 }
 
-func isPassing(e *entity.Entity) bool { return e.Shown() && e.Window.Health == entity.Passing }
+func isPassing(r *row.Row) bool { return r.Shown() && r.Text(row.Health) == string(entity.Passing) }
 
 // checkedAt tells whether a service's checks are those of a record's endpoint. They are not for an earlier version's,
 // or if the operator has the service checked at an address of their own, of which nothing must be passed on.
 func checkedAt(e *entity.Entity, endpoint string) bool {
-	return e.Shown() && (e.Service.Endpoint == endpoint || fact.SameURL(e.Service.Endpoint, endpoint))
+	return e.Shown() && sameEndpoint(e.Service.Endpoint, endpoint)
 }
+
+func sameEndpoint(a, b string) bool { return a == b || fact.SameURL(a, b) }

@@ -3,18 +3,20 @@ package directory
 import (
 	"context"
 	"encoding/json"
+	"iter"
 	"slices"
 	"time"
 
 	"assay/internal/domain/bazaar"
 	"assay/internal/domain/entity"
 	"assay/internal/domain/fact"
+	"assay/internal/domain/row"
 	"assay/internal/figures/snapshot"
 )
 
 // ResourceQuery is the conditions of x402 discovery.
 type ResourceQuery struct {
-	Among        []*entity.Entity // in the order to list them in
+	Among        iter.Seq[*row.Row] // in the order to list them in
 	Passing      bool
 	Fits         func(facets []string) bool
 	Offset, Size int
@@ -34,11 +36,11 @@ func (d *Directory) Resources(ctx context.Context, snap *snapshot.Snapshot, q Re
 	}
 	var page ResourcePage
 	var keys []fact.RecordKey
-	for _, e := range q.Among {
-		if listed := e.Service.Listed; listed == nil || !*listed || q.Passing && (!isPassing(e) || !checkedAt(e, e.ID.Name())) {
+	for e := range q.Among {
+		if !e.Is(row.Listed) || q.Passing && (!isPassing(e) || !sameEndpoint(e.Text(row.Endpoint), e.ID.Name())) {
 			continue
 		}
-		for _, r := range ofFirstList(x.records[e.ID], e.Sources) {
+		for _, r := range ofFirstList(x.records[e.ID], slices.Collect(e.Texts(row.Source))) {
 			if !q.Fits(r.Facets) {
 				continue
 			}
@@ -62,10 +64,12 @@ func (d *Directory) Resources(ctx context.Context, snap *snapshot.Snapshot, q Re
 }
 
 // ofFirstList takes a service's records in the sources' order. Like its price, it prefers a list that states an offer.
-func ofFirstList(records []fact.Record, sources []fact.Source) []fact.Record {
-	start := slices.IndexFunc(records, func(r fact.Record) bool { return slices.Contains(sources, r.Source) && bazaar.HasOffer(r.Facets) })
+func ofFirstList(records []fact.Record, sources []string) []fact.Record {
+	start := slices.IndexFunc(records, func(r fact.Record) bool {
+		return slices.Contains(sources, string(r.Source)) && bazaar.HasOffer(r.Facets)
+	})
 	if start < 0 {
-		start = slices.IndexFunc(records, func(r fact.Record) bool { return slices.Contains(sources, r.Source) })
+		start = slices.IndexFunc(records, func(r fact.Record) bool { return slices.Contains(sources, string(r.Source)) })
 	}
 	if start < 0 {
 		return nil

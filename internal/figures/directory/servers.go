@@ -10,6 +10,7 @@ import (
 
 	"assay/internal/domain/entity"
 	"assay/internal/domain/fact"
+	"assay/internal/domain/row"
 	"assay/internal/domain/service"
 	"assay/internal/figures/snapshot"
 )
@@ -55,7 +56,7 @@ func (d *Directory) Servers(ctx context.Context, snap *snapshot.Snapshot, q Serv
 		var ids []fact.ID
 		// One more than fits shows whether there is a next page, and the server in the cursor may have no version left.
 		for ; len(rest) > 0 && len(ids) < size+2; rest = rest[1:] {
-			if q.admitsServer(x, snap.Stored(rest[0])) {
+			if q.admitsServer(x, snap.StoredRow(rest[0])) {
 				ids = append(ids, rest[0])
 			}
 		}
@@ -70,7 +71,7 @@ func (d *Directory) Servers(ctx context.Context, snap *snapshot.Snapshot, q Serv
 			}
 		}
 		for _, id := range ids {
-			versions = append(versions, q.versionsOf(x, snap.Stored(id), byServer[id])...)
+			versions = append(versions, q.versionsOf(x, snap.StoredRow(id), byServer[id])...)
 		}
 	}
 	return d.serverPage(ctx, snap, q, versions, size)
@@ -85,8 +86,8 @@ func (q ServerQuery) candidates(x *index) []fact.ID {
 }
 
 // admitsServer tells from memory whether any version may fit.
-func (q ServerQuery) admitsServer(x *index, e *entity.Entity) bool {
-	if e == nil || !e.Exists() || !e.Shown() && !q.IncludeDeleted || q.Passing && !isPassing(e) {
+func (q ServerQuery) admitsServer(x *index, e *row.Row) bool {
+	if e == nil || !e.Shown() && !q.IncludeDeleted || q.Passing && !isPassing(e) {
 		return false
 	}
 	return strings.Contains(strings.ToLower(e.ID.Name()), strings.ToLower(q.Search)) &&
@@ -98,21 +99,22 @@ const mirrorMargin = 24 * time.Hour
 
 // admitsRecord counts as updated what a mirror of this directory could not have had at its last pass:
 // a record that arrived here later than its own update time, and a server whose check let it into the passing ones.
-func (q ServerQuery) admitsRecord(x *index, e *entity.Entity, r fact.Record) bool {
+func (q ServerQuery) admitsRecord(x *index, e *row.Row, r fact.Record) bool {
 	if q.Version != "" && q.Version != Latest && q.Version != r.RecordID {
 		return false
 	}
 	since := q.UpdatedSince
 	arrived := !r.ReadAt.Before(since) && since.After(x.firstReadAt.Add(-mirrorMargin))
-	checked := q.Passing && e.Window.LastCheckedAt != nil && !e.Window.LastCheckedAt.Before(since)
+	checked := q.Passing && !e.Time(row.LastChecked).Before(since)
 	return !r.At.Before(since) || arrived || checked
 }
 
 // versionsOf takes a server's listings, and gives those that fit and follow the cursor.
-func (q ServerQuery) versionsOf(x *index, e *entity.Entity, listings []fact.Listing) []version {
+func (q ServerQuery) versionsOf(x *index, server *row.Row, listings []fact.Listing) []version {
 	if len(listings) == 0 {
 		return nil
 	}
+	e := server.Entity()
 	latest := service.ChooseRecord(listings).RecordID
 	slices.SortFunc(listings, func(a, b fact.Listing) int {
 		if q.Name == "" {
@@ -133,7 +135,7 @@ func (q ServerQuery) versionsOf(x *index, e *entity.Entity, listings []fact.List
 		if q.Passing && !checkedAt(e, l.Details.Server.Endpoint) || v.listing.Status == fact.Deleted && !q.IncludeDeleted || q.Version == Latest && !v.latest {
 			continue
 		}
-		if slices.ContainsFunc(x.records[e.ID], func(r fact.Record) bool { return r.RecordID == l.RecordID && q.admitsRecord(x, e, r) }) {
+		if slices.ContainsFunc(x.records[e.ID], func(r fact.Record) bool { return r.RecordID == l.RecordID && q.admitsRecord(x, server, r) }) {
 			versions = append(versions, v)
 		}
 	}

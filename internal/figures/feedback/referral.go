@@ -4,7 +4,6 @@ package feedback
 import (
 	"encoding/base64"
 	"encoding/binary"
-	"slices"
 	"strings"
 	"time"
 
@@ -12,6 +11,7 @@ import (
 
 	"assay/internal/domain/entity"
 	"assay/internal/domain/fact"
+	"assay/internal/domain/row"
 )
 
 // referral says which entity was shown for which moment. It says nothing of the caller, so nothing is
@@ -22,20 +22,18 @@ type referral struct {
 	Check   uint16 // against mistyping; it is no signature
 }
 
-func hashOf(id fact.ID) uint64 { return siphash.Hash(0, 0, []byte(id)) }
-
 func (r referral) check() uint16 { return uint16(siphash.Hash(r.Entity, uint64(r.ShownAt), nil)) }
 
 // Referral names an entity as shown for a moment.
 func Referral(id fact.ID, shownAt time.Time) string {
-	r := referral{Entity: hashOf(id), ShownAt: uint32(shownAt.Unix())}
+	r := referral{Entity: id.Hash(), ShownAt: uint32(shownAt.Unix())}
 	r.Check = r.check()
 	packed, _ := binary.Append(nil, binary.BigEndian, r) // every field has a fixed size
 	return base64.RawURLEncoding.EncodeToString(packed)
 }
 
 // Follow finds what a referral was given with.
-func Follow(entities entity.Set, text string) (*entity.Entity, time.Time, error) {
+func Follow(entities row.Set, text string) (*entity.Entity, time.Time, error) {
 	var r referral
 	packed, err := base64.RawURLEncoding.DecodeString(strings.TrimSpace(text))
 	if err == nil {
@@ -44,10 +42,8 @@ func Follow(entities entity.Set, text string) (*entity.Entity, time.Time, error)
 	if err != nil || r.Check != r.check() {
 		return nil, time.Time{}, fact.Refuse("that is not a referral: send the `referral` field of the entity that you used")
 	}
-	for e := range entities.All() {
-		if hashOf(e.ID) == r.Entity || slices.ContainsFunc(e.Aliases, func(id fact.ID) bool { return hashOf(id) == r.Entity }) {
-			return e, time.Unix(int64(r.ShownAt), 0).UTC(), nil
-		}
+	if e := entities.EntityByHash(r.Entity); e != nil {
+		return e, time.Unix(int64(r.ShownAt), 0).UTC(), nil
 	}
 	return nil, time.Time{}, fact.Refuse("the referral's entity is no longer shown")
 }

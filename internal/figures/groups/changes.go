@@ -4,17 +4,17 @@ import (
 	"context"
 	"slices"
 
-	"assay/internal/domain/entity"
 	"assay/internal/domain/fact"
+	"assay/internal/domain/row"
 	"assay/internal/store/analytics"
 )
 
 // ChangeQuery asks for one page of counts of the change feed's entries, the largest first.
 type ChangeQuery struct {
 	Types        []fact.ChangeType
-	Entities     []*entity.Entity
+	Entities     []*row.Row
 	Everything   bool // entries of no entity among them count too, under the unknown key
-	By           []Values
+	By           []row.Field
 	Period       analytics.Period
 	Offset, Size int
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"assay/internal/domain/entity"
+	"assay/internal/domain/row"
 	"assay/internal/store/analytics"
 )
 
@@ -23,7 +24,7 @@ type checkSize struct {
 func sizeOf(q *CheckQuery, p partition) checkSize {
 	var checks float64
 	for _, e := range q.Services {
-		checks += likelyChecks(e.Window, q.Period)
+		checks += likelyChecks(e, q.Period)
 	}
 	checks *= float64(len(p.members)) / float64(max(1, len(q.Services)))
 	values := 1.0
@@ -34,16 +35,17 @@ func sizeOf(q *CheckQuery, p partition) checkSize {
 }
 
 // likelyChecks takes a service to have been checked at the rate of its last 30 days ever since its monitoring began.
-func likelyChecks(w *entity.Window, period analytics.Period) float64 {
-	if w.BeganAt == nil || w.LastCheckedAt == nil {
+func likelyChecks(service *row.Row, period analytics.Period) float64 {
+	began, last := service.Time(row.Began), service.Time(row.LastChecked)
+	if began.IsZero() || last.IsZero() {
 		return 0
 	}
-	monitored := w.LastCheckedAt.Sub(*w.BeganAt)
-	covered := min(w.LastCheckedAt.Sub(period.After), period.UpTo.Sub(*w.BeganAt), period.UpTo.Sub(period.After), monitored)
+	monitored := last.Sub(began)
+	covered := min(last.Sub(period.After), period.UpTo.Sub(began), period.UpTo.Sub(period.After), monitored)
 	if covered < 0 {
 		return 0
 	}
-	return float64(w.Passed+w.Failed) * float64(covered+time.Hour) / float64(min(monitored, entity.WindowLength)+time.Hour)
+	return (service.Count(row.Passed) + service.Count(row.Failed)) * float64(covered+time.Hour) / float64(min(monitored, entity.WindowLength)+time.Hour)
 }
 
 func (s checkSize) check(q *CheckQuery) error {

@@ -5,20 +5,20 @@ import (
 	"context"
 	"slices"
 
-	"assay/internal/domain/entity"
 	"assay/internal/domain/fact"
+	"assay/internal/domain/row"
 	"assay/internal/store/analytics"
 )
 
 // CheckQuery asks for one page of groups of checks.
 type CheckQuery struct {
-	Services []*entity.Entity
+	Services []*row.Row
 	Everyone bool      // no service that is shown was left out
 	Deleted  []fact.ID // with Everyone: the entities that are not shown
 	Newest   bool      // the period ends at the present
 
 	By        []analytics.Dimension
-	Values    []Values // for each of By
+	Fields    []row.Field // for each of By, and 0 for a dimension that does not describe the service
 	Where     analytics.CheckFilter
 	Period    analytics.Period
 	MinChecks int
@@ -33,7 +33,7 @@ const fewCells = 100_000
 
 // Checks answers the query, or gives a Refusal.
 func Checks(ctx context.Context, store analytics.Store, q CheckQuery) (result Result[CheckMeasures], err error) {
-	p, err := partitionOf(q.Services, q.Values)
+	p, err := partitionOf(q.Services, q.Fields)
 	if err != nil {
 		return result, err
 	}

@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"slices"
 
-	"assay/internal/domain/entity"
 	"assay/internal/domain/fact"
+	"assay/internal/domain/row"
 	"assay/internal/store/analytics"
 )
 
@@ -16,12 +16,6 @@ const maxMemberships = 2_000_000
 
 // Key has a value for each dimension, in order. An empty one is unknown.
 type Key [analytics.MaxDimensions]string
-
-// Values gives an entity's values of one dimension. It is nil for a dimension that does not describe the entity.
-type Values func(*entity.Entity) []string
-
-// ID puts each entity in a group of its own.
-func ID(e *entity.Entity) []string { return []string{string(e.ID)} }
 
 // Refusal says, before anything is read, why a query is too large and what to narrow.
 type Refusal string
@@ -65,17 +59,19 @@ type partition struct {
 	members []analytics.Member
 }
 
-func partitionOf(entities []*entity.Entity, by []Values) (partition, error) {
+func partitionOf(entities []*row.Row, by []row.Field) (partition, error) {
 	p := partition{numbers: map[Key]uint32{}, members: make([]analytics.Member, 0, len(entities))}
 	var values [analytics.MaxDimensions][]string
-	unknown := []string{""}
 	for _, e := range entities {
 		for i := range values {
-			if values[i] = nil; i < len(by) && by[i] != nil {
-				values[i] = by[i](e)
+			values[i] = values[i][:0]
+			if i < len(by) && by[i] != 0 {
+				for value := range e.Texts(by[i]) {
+					values[i] = append(values[i], value)
+				}
 			}
 			if len(values[i]) == 0 {
-				values[i] = unknown
+				values[i] = append(values[i], "") // unknown
 			}
 		}
 		if len(p.members)+len(values[0])*len(values[1])*len(values[2]) > maxMemberships {
@@ -103,7 +99,7 @@ func (p *partition) number(key Key) uint32 {
 }
 
 // together puts the entities in one group.
-func together(entities []*entity.Entity) []analytics.Member {
+func together(entities []*row.Row) []analytics.Member {
 	members := make([]analytics.Member, len(entities))
 	for i, e := range entities {
 		members[i].Entity = e.ID
@@ -189,10 +185,10 @@ func withQuantiles(quantiles []float64, more ...float64) []float64 {
 	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(quantiles, more))))
 }
 
-func renamedAmong(entities []*entity.Entity) [][]fact.ID {
+func renamedAmong(entities []*row.Row) [][]fact.ID {
 	var ids [][]fact.ID
 	for _, e := range entities {
-		if len(e.Aliases) > 0 {
+		if e.Text(row.Alias) != "" {
 			ids = append(ids, e.StoredIDs())
 		}
 	}

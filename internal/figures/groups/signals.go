@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"assay/internal/domain/entity"
+	"assay/internal/domain/row"
 	"assay/internal/platform/digits"
 	"assay/internal/store/analytics"
 )
@@ -41,8 +41,8 @@ var signalOrders = map[string]func(*SignalMeasures) *float64{
 type SignalQuery struct {
 	Signal    string
 	Reduce    analytics.Reduction
-	Entities  []*entity.Entity
-	By        []Values
+	Entities  []*row.Row
+	By        []row.Field
 	Period    analytics.Period
 	Quantiles []float64
 	Paging

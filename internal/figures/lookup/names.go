@@ -8,8 +8,8 @@ import (
 
 	"github.com/agnivade/levenshtein"
 
-	"assay/internal/domain/entity"
 	"assay/internal/domain/fact"
+	"assay/internal/domain/row"
 	"assay/internal/figures/snapshot"
 )
 
@@ -46,21 +46,11 @@ func lastSegment(id fact.ID) string {
 	return name[strings.LastIndex(name, "/")+1:]
 }
 
-// packagesOf lists the npm and PyPI packages that are said to hold the entity's code.
-func packagesOf(e *entity.Entity) []fact.ID {
-	switch {
-	case e.Service != nil:
-		return e.Service.Packages
-	case e.Project != nil:
-		return slices.DeleteFunc(slices.Clone(e.Project.Links), func(id fact.ID) bool { return !id.IsPackage() })
-	}
-	return nil
-}
-
 // modelNames are a model's names with and without its vendor, as in "OpenAI: GPT-5.5".
-func modelNames(e *entity.Entity) []string {
-	_, short, _ := strings.Cut(e.Name, ": ")
-	names := []string{e.Name, short}
+func modelNames(e *row.Row) []string {
+	name := e.Text(row.Name)
+	_, short, _ := strings.Cut(name, ": ")
+	names := []string{name, short}
 	for _, id := range e.StoredIDs() {
 		names = append(names, id.Name(), lastSegment(id))
 	}
@@ -89,7 +79,7 @@ func otherKeys(input string) []string {
 }
 
 // byOtherNames fills in the inputs that nothing was found for, from packages and the usual spellings of models.
-func byOtherNames(snap *snapshot.Snapshot, inputs []string, found [][]*entity.Entity) {
+func byOtherNames(snap *snapshot.Snapshot, inputs []string, found [][]*row.Row) {
 	askedBy := map[string][]int{}
 	for i, input := range inputs {
 		if len(found[i]) == 0 {
@@ -101,7 +91,7 @@ func byOtherNames(snap *snapshot.Snapshot, inputs []string, found [][]*entity.En
 	if len(askedBy) == 0 {
 		return
 	}
-	for e := range snap.All() {
+	for e := range snap.Select(row.Filter{}) {
 		offer := func(key string) {
 			for _, i := range askedBy[key] {
 				if n := len(found[i]); n == 0 || found[i][n-1] != e {
@@ -109,10 +99,10 @@ func byOtherNames(snap *snapshot.Snapshot, inputs []string, found [][]*entity.En
 				}
 			}
 		}
-		for _, id := range packagesOf(e) {
-			offer(string(id))
+		for id := range e.Texts(row.Package) {
+			offer(id)
 		}
-		if e.Kind == fact.FoundationModel {
+		if e.Kind() == fact.FoundationModel {
 			for _, name := range modelNames(e) {
 				offer(spelled(name))
 			}
@@ -121,13 +111,13 @@ func byOtherNames(snap *snapshot.Snapshot, inputs []string, found [][]*entity.En
 }
 
 type nearMiss struct {
-	entity   *entity.Entity
+	entity   *row.Row
 	distance int
 }
 
 // NearMisses gives, for each of the first MaxNearInputs names, the entities with a name like it, the most alike first.
 // It also tells how many names it compared, so that the caller can be charged for that.
-func NearMisses(snap *snapshot.Snapshot, inputs []string) (candidates map[string][]*entity.Entity, compared int) {
+func NearMisses(snap *snapshot.Snapshot, inputs []string) (candidates map[string][]*row.Row, compared int) {
 	wanted := map[string]string{}
 	for _, input := range inputs {
 		name := input
@@ -142,7 +132,7 @@ func NearMisses(snap *snapshot.Snapshot, inputs []string) (candidates map[string
 		return nil, 0
 	}
 	misses := map[string][]nearMiss{}
-	for e := range snap.All() {
+	for e := range snap.Select(row.Filter{}) {
 		names := comparedNames(e)
 		compared += len(names) * len(wanted)
 		for input, name := range wanted {
@@ -151,9 +141,11 @@ func NearMisses(snap *snapshot.Snapshot, inputs []string) (candidates map[string
 			}
 		}
 	}
-	candidates = map[string][]*entity.Entity{}
+	candidates = map[string][]*row.Row{}
 	for input, near := range misses {
-		slices.SortStableFunc(near, func(a, b nearMiss) int { return cmp.Compare(a.distance, b.distance) })
+		slices.SortFunc(near, func(a, b nearMiss) int {
+			return cmp.Or(cmp.Compare(a.distance, b.distance), row.ByID(a.entity, b.entity))
+		})
 		for _, miss := range near[:min(len(near), MaxCandidates)] {
 			candidates[input] = append(candidates[input], miss.entity)
 		}
@@ -162,16 +154,16 @@ func NearMisses(snap *snapshot.Snapshot, inputs []string) (candidates map[string
 }
 
 // comparedNames are spelled, with a space at each end. An x402 service's id is an address, and no name.
-func comparedNames(e *entity.Entity) []string {
+func comparedNames(e *row.Row) []string {
 	var names []string
-	if e.Name != string(e.ID) {
-		names = append(names, e.Name)
+	if name := e.Text(row.Name); name != string(e.ID) {
+		names = append(names, name)
 	}
-	if e.Kind != fact.X402Service {
+	if e.Kind() != fact.X402Service {
 		names = append(names, e.ID.Name(), lastSegment(e.ID))
 	}
-	for _, id := range packagesOf(e) {
-		names = append(names, id.Name())
+	for id := range e.Texts(row.Package) {
+		names = append(names, fact.ID(id).Name())
 	}
 	names = slices.DeleteFunc(names, func(name string) bool { return len(name) > maxNameBytes })
 	for i, name := range names {

@@ -9,6 +9,7 @@ import (
 
 	"assay/internal/domain/entity"
 	"assay/internal/domain/fact"
+	"assay/internal/domain/row"
 	"assay/internal/figures/snapshot"
 )
 
@@ -25,7 +26,7 @@ func TestModelsPackagesAndNearMisses(t *testing.T) {
 		named("model:anthropic/claude-opus-4-7", "model:anthropic/claude-opus-4-7"), named("model:anthropic/claude-opus-4-8-high", ""),
 		named("mcp:com.tidebase/mcp", "com.tidebase/mcp", "npm:@tidebase/server", "pypi:tide-base", "npm:harbour"), named("npm:harbour", "Harbour"),
 	})
-	ids := func(entities []*entity.Entity) (texts []string) {
+	ids := func(entities []*row.Row) (texts []string) {
 		for _, e := range entities {
 			texts = append(texts, string(e.ID))
 		}

@@ -8,17 +8,18 @@ import (
 
 	"assay/internal/domain/entity"
 	"assay/internal/domain/fact"
+	"assay/internal/domain/row"
 	"assay/internal/figures/snapshot"
 )
 
 // Resolve gives, for each URL, name or id, the entities that it names. It matches whole values only, and never guesses.
 // Packages and other spellings of models count only where nothing has the name itself.
-func Resolve(snap *snapshot.Snapshot, inputs []string) [][]*entity.Entity {
-	found := make([][]*entity.Entity, len(inputs))
-	wanted := map[string][]*entity.Entity{}
+func Resolve(snap *snapshot.Snapshot, inputs []string) [][]*row.Row {
+	found := make([][]*row.Row, len(inputs))
+	wanted := map[string][]*row.Row{}
 	for i, input := range inputs {
 		if e := byID(snap, input); e != nil {
-			found[i] = []*entity.Entity{e}
+			found[i] = []*row.Row{e}
 		} else if key := looseKey(input); key != "" {
 			wanted[key] = nil
 		}
@@ -32,30 +33,28 @@ func Resolve(snap *snapshot.Snapshot, inputs []string) [][]*entity.Entity {
 		}
 	}
 	byOtherNames(snap, inputs, found)
+	for _, matches := range found {
+		slices.SortFunc(matches, row.ByID)
+	}
 	return found
 }
 
 // collect goes through the entities once, however many are wanted.
-func collect(snap *snapshot.Snapshot, wanted map[string][]*entity.Entity) {
-	for e := range snap.All() {
+func collect(snap *snapshot.Snapshot, wanted map[string][]*row.Row) {
+	for e := range snap.Select(row.Filter{}) {
 		offer := func(text string) {
 			key := looseKey(text)
 			if matches, asked := wanted[key]; asked && (len(matches) == 0 || matches[len(matches)-1] != e) {
 				wanted[key] = append(matches, e)
 			}
 		}
-		offer(e.Name)
-		offer(e.URL)
 		offer(e.ID.Name())
-		for _, alias := range e.Aliases {
-			offer(alias.Name())
+		for alias := range e.Texts(row.Alias) {
+			offer(fact.ID(alias).Name())
 		}
-		if e.Service != nil {
-			offer(e.Service.Endpoint)
-		}
-		if e.Project != nil {
-			for _, link := range e.Project.Links {
-				offer(string(link))
+		for _, field := range [...]row.Field{row.Name, row.URL, row.Endpoint, row.Link} {
+			for text := range e.Texts(field) {
+				offer(text)
 			}
 		}
 	}
@@ -70,7 +69,7 @@ func looseKey(text string) string {
 }
 
 // byID tries the ids that the input can stand for.
-func byID(snap *snapshot.Snapshot, input string) *entity.Entity {
+func byID(snap *snapshot.Snapshot, input string) *row.Row {
 	input = strings.TrimSpace(input)
 	ids := []string{input, "x402:" + input, "x402:" + withoutQuery(input)}
 	if path, hosted := strings.CutPrefix(looseKey(withoutQuery(input)), "github.com/"); hosted {
@@ -78,8 +77,8 @@ func byID(snap *snapshot.Snapshot, input string) *entity.Entity {
 		ids = append(ids, "github:"+strings.TrimSuffix(strings.Join(parts[:min(len(parts), 2)], "/"), ".git"))
 	}
 	for _, text := range ids {
-		if id, err := fact.ParseID(text); err == nil && snap.Entity(id) != nil {
-			return snap.Entity(id)
+		if id, err := fact.ParseID(text); err == nil && snap.Row(id) != nil {
+			return snap.Row(id)
 		}
 	}
 	return nil
@@ -96,43 +95,42 @@ func withoutQuery(url string) string {
 // Unlike Resolve it holds to the
 // scheme and the path's letter case, since money may follow its answer.
 func ServiceAt(snap *snapshot.Snapshot, url string) *entity.Entity {
-	if e := byID(snap, url); e != nil && e.Service != nil {
-		return e
+	if e := byID(snap, url); e != nil && e.Measured() {
+		return e.Entity()
 	}
 	url = strings.TrimSpace(url)
 	domain := fact.Domain(url)
-	var last *entity.Entity
-	for e := range snap.All() {
-		if domain == "" || e.Service == nil || e.Kind == fact.X402Service || !strings.Contains(strings.ToLower(e.Service.Endpoint), domain) {
-			continue
-		}
-		if sameEndpoint(e.Service.Endpoint, url) && (last == nil || checkedLater(e, last)) {
+	var last *row.Row
+	for e := range snap.Select(row.Filter{Kinds: []fact.Kind{fact.MCPServer, fact.APIService}}) {
+		endpoint := e.Text(row.Endpoint)
+		if domain != "" && strings.Contains(strings.ToLower(endpoint), domain) && sameEndpoint(endpoint, url) && (last == nil || checkedLater(e, last)) {
 			last = e
 		}
 	}
-	return cmp.Or(last, serviceByTemplate(snap, url))
+	return cmp.Or(last, snap.Row(serviceByTemplate(snap, url))).Entity()
 }
 
 func sameEndpoint(endpoint, url string) bool {
 	return fact.SameURL(endpoint, url) || fact.SameURL(endpoint, withoutQuery(url))
 }
 
-func checkedLater(a, b *entity.Entity) bool {
-	return a.Window.LastCheckedAt != nil && (b.Window.LastCheckedAt == nil || a.Window.LastCheckedAt.After(*b.Window.LastCheckedAt))
+// checkedLater settles a tie by id.
+func checkedLater(a, b *row.Row) bool {
+	return cmp.Or(a.Time(row.LastChecked).Compare(b.Time(row.LastChecked)), row.ByID(b, a)) > 0
 }
 
 // Shared lists the tasks and the purpose tags that two entities have in common.
-func Shared(a, b *entity.Entity) []string {
+func Shared(a, b *row.Row) []string {
 	theirs := purposes(b)
 	return slices.DeleteFunc(purposes(a), func(purpose string) bool { return !slices.Contains(theirs, purpose) })
 }
 
-func purposes(e *entity.Entity) []string {
+func purposes(e *row.Row) []string {
 	var all []string
-	for _, match := range e.Known().Matches {
-		all = append(all, "task:"+match.Task)
+	for task := range e.Texts(row.Task) {
+		all = append(all, "task:"+task)
 	}
-	for _, tag := range e.Tags {
+	for tag := range e.Texts(row.Tag) {
 		if strings.HasPrefix(tag, "purpose:") {
 			all = append(all, tag)
 		}
@@ -140,21 +138,26 @@ func purposes(e *entity.Entity) []string {
 	return all
 }
 
-// AlternativeTo is met by the active services of other providers that are passing and share a task or purpose with e.
-func AlternativeTo(e *entity.Entity) snapshot.Condition {
+// Alternatives lists the first active services of other providers that a filter picks, that are passing and that share a task or purpose with e.
+func Alternatives(snap *snapshot.Snapshot, e *row.Row, filter row.Filter, order row.Order, size int) (found []*row.Row) {
 	own, owners := purposes(e), ownersOf(e)
-	return func(other *entity.Entity) bool {
-		return other != e && other.Window != nil && other.Window.Health == entity.Passing && other.Status == fact.Active &&
-			overlap(purposes(other), own) && !overlap(ownersOf(other), owners)
+	for other := range snap.Ordered(filter.With(row.Health, string(entity.Passing)).With(row.Status, "ACTIVE"), order) {
+		if len(found) == size || len(own) == 0 {
+			break
+		}
+		if other != e && overlap(purposes(other), own) && !overlap(ownersOf(other), owners) {
+			found = append(found, other)
+		}
 	}
+	return found
 }
 
 // ownersOf adds the endpoint's domain, so that one company's MCP server is no alternative to its paid API.
-func ownersOf(e *entity.Entity) []string {
-	if e.Service == nil {
-		return []string{e.Provider}
+func ownersOf(e *row.Row) []string {
+	if !e.Measured() {
+		return []string{e.Text(row.Provider)}
 	}
-	return []string{e.Provider, fact.Domain(cmp.Or(e.Service.Endpoint, e.URL))}
+	return []string{e.Text(row.Provider), fact.Domain(cmp.Or(e.Text(row.Endpoint), e.Text(row.URL)))}
 }
 
 func overlap(a, b []string) bool {

@@ -4,15 +4,14 @@ import (
 	"regexp"
 	"strings"
 
-	"assay/internal/domain/entity"
 	"assay/internal/domain/fact"
+	"assay/internal/domain/row"
 	"assay/internal/figures/snapshot"
-	"assay/internal/platform/outbound"
 )
 
 // template is a listed URL with parts that the caller fills in.
 type template struct {
-	service *entity.Entity
+	service fact.ID
 	fixed   []string // the text around those parts
 }
 
@@ -21,15 +20,12 @@ var placeholder = regexp.MustCompile(`(?i)\{[^{}]*\}|<[^<>]*>|%7B.*?%7D|(/):[a-z
 // templatesByDomain leaves out a template whose registrable domain is itself to be filled in, since it would fit anybody's URL.
 func templatesByDomain(snap *snapshot.Snapshot) map[string][]template {
 	type key struct{}
-	return snapshot.Memo(snap, key{}, func() map[string][]template {
+	return snapshot.ProfileMemo(snap, key{}, func() map[string][]template {
 		byDomain := map[string][]template{}
-		for e := range snap.All() {
-			if e.Service == nil || !outbound.IsTemplate(e.Service.Endpoint) {
-				continue
-			}
-			fixed := strings.Split(placeholder.ReplaceAllString(withoutQuery(e.Service.Endpoint), "${1}\x00"), "\x00")
+		for e := range snap.ByID(row.Filter{}.Saying(row.Template, true)) {
+			fixed := strings.Split(placeholder.ReplaceAllString(withoutQuery(e.Text(row.Endpoint)), "${1}\x00"), "\x00")
 			if domain := fact.Domain(strings.Join(fixed, "1")); domain != "" && domain == fact.Domain(strings.Join(fixed, "2")) {
-				byDomain[domain] = append(byDomain[domain], template{e, fixed})
+				byDomain[domain] = append(byDomain[domain], template{e.ID, fixed})
 			}
 		}
 		return byDomain
@@ -37,12 +33,12 @@ func templatesByDomain(snap *snapshot.Snapshot) map[string][]template {
 }
 
 // serviceByTemplate finds the service whose template the URL fills in. Of several, the one with the most fixed text wins.
-func serviceByTemplate(snap *snapshot.Snapshot, url string) *entity.Entity {
+func serviceByTemplate(snap *snapshot.Snapshot, url string) fact.ID {
 	id, err := fact.ParseID("x402:" + withoutQuery(url)) // which spells the scheme and host as listed ones are spelled
 	if err != nil {
-		return nil
+		return ""
 	}
-	var best *entity.Entity
+	var best fact.ID
 	mostFixed := 0
 	for _, t := range templatesByDomain(snap)[fact.Domain(url)] {
 		if fixed := len(strings.Join(t.fixed, "")); fixed > mostFixed && t.fits(id.Name()) {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"assay/internal/domain/fact"
+	"assay/internal/domain/row"
 	"assay/internal/figures/snapshot"
 	"assay/scoring"
 )
@@ -31,8 +32,8 @@ func (x ExpiredReadings) Notice() string {
 func (m Market) Expired(ctx context.Context, s *snapshot.Snapshot, kind fact.Kind) (*ExpiredReadings, error) {
 	x := ExpiredReadings{Kind: kind}
 	var unread []fact.ID
-	for _, e := range s.Matching(snapshot.Selection{Kind: kind}) {
-		if e.Scorecard.LatestReading().IsZero() && len(e.Scorecard.Flags) == 0 {
+	for e := range s.Select(row.OfKind(kind)) {
+		if !e.Is(row.Read) {
 			unread = append(unread, e.StoredIDs()...)
 		} else {
 			x.StillRead++
@@ -49,7 +50,7 @@ func (m Market) Expired(ctx context.Context, s *snapshot.Snapshot, kind fact.Kin
 		if len(signal.Pillars(scoring.Kind(kind))) == 0 || expiry.After(s.At) {
 			continue
 		}
-		expired[s.Entity(last.Entity).ID] = true
+		expired[s.Row(last.Entity).ID] = true
 		if last.At.After(x.EndedAt) {
 			x.EndedAt = last.At
 		}

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
-	"assay/internal/domain/entity"
 	"assay/internal/domain/fact"
+	"assay/internal/domain/row"
 	"assay/internal/store/analytics"
 	"assay/scoring"
 )
@@ -18,7 +18,19 @@ const flagReach = 31 * 24 * time.Hour
 
 // Flags gives, by entity and oldest first, the flags raised with from < t ≤ to. They are worked out
 // from the readings, so imported history has them too.
-func (m Market) Flags(ctx context.Context, entities []*entity.Entity, from, to time.Time) (map[fact.ID][]scoring.FlagEpisode, error) {
+func (m Market) Flags(ctx context.Context, entities []*row.Row, from, to time.Time) (map[fact.ID][]scoring.FlagEpisode, error) {
+	episodes := map[fact.ID][]scoring.FlagEpisode{}
+	for batch := range slices.Chunk(row.InDiskOrder(entities), entitiesPerQuery) {
+		found, err := m.flagsOfBatch(ctx, batch, from, to)
+		if err != nil {
+			return nil, err
+		}
+		maps.Copy(episodes, found)
+	}
+	return episodes, nil
+}
+
+func (m Market) flagsOfBatch(ctx context.Context, entities []*row.Row, from, to time.Time) (map[fact.ID][]scoring.FlagEpisode, error) {
 	span := analytics.ReadingSpan{From: from.Add(-flagReach), To: to}
 	for _, rule := range scoring.FlagRules() {
 		span.Signals = append(span.Signals, rule.Signal, rule.Witness)

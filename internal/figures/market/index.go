@@ -1,12 +1,14 @@
 package market
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
 
 	"assay/internal/domain/entity"
 	"assay/internal/domain/fact"
+	"assay/internal/domain/row"
 	"assay/internal/figures/snapshot"
 	"assay/scoring"
 )
@@ -22,10 +24,8 @@ type Index struct {
 	Chosen       *fact.Rebalance  // nil if no entity had a score at RebalancedAt
 }
 
-// Ranked tells whether an entity has a rank: it is active and has a score.
-func Ranked(e *entity.Entity) bool {
-	return e.Scorecard != nil && e.Scorecard.Value != nil && e.Status == fact.Active
-}
+// Ranked picks the entities of a kind, or with "" of both, that have a rank: they are active and have a score.
+func Ranked(kind fact.Kind) row.Filter { return row.OfKind(kind).Having(row.RankedScore) }
 
 // Indexes gives every index, with its members from the rebalances in force at the snapshot's moment.
 func Indexes(s *snapshot.Snapshot, week []fact.Rebalance) []Index {
@@ -131,8 +131,8 @@ func CurrentIDs(s *snapshot.Snapshot, members []string) []fact.ID {
 	var ids []fact.ID
 	for _, member := range members {
 		id := fact.ID(member)
-		if e := s.Stored(id); e != nil && e.AliasOf != "" {
-			id = e.AliasOf
+		if r := s.StoredRow(id); r != nil {
+			id = cmp.Or(fact.ID(r.Text(row.AliasOf)), id)
 		}
 		if !slices.Contains(ids, id) {
 			ids = append(ids, id)

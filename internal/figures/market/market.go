@@ -11,6 +11,9 @@ import (
 	"assay/internal/figures/snapshot"
 )
 
+// entitiesPerQuery bounds the readings that are in memory at once.
+const entitiesPerQuery = 10_000
+
 // Market answers from a snapshot, and from the facts where it needs other moments.
 type Market struct {
 	Deriver derive.Deriver
@@ -19,6 +22,7 @@ type Market struct {
 
 // ScoredAt computes the applications and models as they were at t.
 func (m Market) ScoredAt(ctx context.Context, t time.Time) (*snapshot.Snapshot, error) {
-	entities, err := m.Deriver.Scored(ctx, t)
-	return snapshot.New(t, 0, entities), err
+	b := snapshot.NewBuilder()
+	err := m.Deriver.Scored(ctx, t, b.Emit)
+	return b.Snapshot(t, 0), err
 }

@@ -1,6 +1,7 @@
 package market
 
 import (
+	"slices"
 	"testing"
 	"time"
 
@@ -9,6 +10,7 @@ import (
 
 	"assay/internal/domain/entity"
 	"assay/internal/domain/fact"
+	"assay/internal/domain/row"
 	"assay/internal/figures/derive"
 	"assay/internal/figures/snapshot"
 	"assay/internal/store/facts"
@@ -86,7 +88,7 @@ func TestFlagsStayOnTheRecordAcrossARename(t *testing.T) {
 	f.read("github:a/renamed", "github_stars", spike, 1500)
 	require.NoError(t, facts.Aliases.Insert(t.Context(), f.Deriver.Store.DB, []fact.Alias{{Entity: "github:a/lone", Target: "github:a/renamed", At: spike}}))
 
-	entities := f.at(monday).List(nil, snapshot.Order{})
+	entities := slices.Collect(f.at(monday).Select(row.Filter{}))
 	flags, err := f.Flags(t.Context(), entities, fact.Earliest, monday)
 	require.NoError(t, err)
 	require.Len(t, flags, 1)

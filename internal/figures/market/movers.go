@@ -10,6 +10,7 @@ import (
 
 	"assay/internal/domain/entity"
 	"assay/internal/domain/fact"
+	"assay/internal/domain/row"
 	"assay/internal/figures/snapshot"
 	"assay/scoring"
 )
@@ -44,25 +45,56 @@ type MoverQuery struct {
 
 // Movers lists them, the largest first. An entity that had no score before has not moved.
 func (m Market) Movers(ctx context.Context, s *snapshot.Snapshot, q MoverQuery) ([]Mover, error) {
-	var movers []Mover
-	for e := range s.All() {
-		if !Ranked(e) || q.Kind != "" && e.Kind != q.Kind {
-			continue
-		}
-		if change := e.Scorecard.Change(q.Period); change != nil && (*change > 0 && q.Direction != Down || *change < 0 && q.Direction != Up) {
-			movers = append(movers, Mover{Entity: e, Before: *e.Scorecard.Before[q.Period].Value, Change: *change})
+	type move struct {
+		row  *row.Row
+		size float64
+	}
+	var moves []move
+	for r := range s.Select(Ranked(q.Kind)) {
+		if change, _ := r.Figure(row.ScoreChange(q.Period)); change > 0 && q.Direction != Down || change < 0 && q.Direction != Up {
+			moves = append(moves, move{r, math.Abs(change)})
 		}
 	}
-	slices.SortStableFunc(movers, func(a, b Mover) int { return cmp.Compare(math.Abs(b.Change), math.Abs(a.Change)) })
-	movers = movers[:min(len(movers), q.Limit)]
+	slices.SortFunc(moves, func(a, b move) int { return cmp.Or(cmp.Compare(b.size, a.size), row.ByID(a.row, b.row)) })
+	var movers []Mover
+	for _, move := range moves[:min(len(moves), q.Limit)] {
+		movers = append(movers, moverOf(move.row, q.Period))
+	}
+	return movers, m.addDrivers(ctx, movers, s.At, q.Period)
+}
+
+// EachMover hands over every entity whose score changed over a period, in no order.
+func (m Market) EachMover(ctx context.Context, s *snapshot.Snapshot, period entity.Period, take func(Mover)) error {
+	moved := slices.DeleteFunc(slices.Collect(s.Select(Ranked(""))), func(r *row.Row) bool { return r.Count(row.ScoreChange(period)) == 0 })
+	for batch := range slices.Chunk(row.InDiskOrder(moved), entitiesPerQuery) {
+		movers := make([]Mover, len(batch))
+		for i, r := range batch {
+			movers[i] = moverOf(r, period)
+		}
+		if err := m.addDrivers(ctx, movers, s.At, period); err != nil {
+			return err
+		}
+		for _, mover := range movers {
+			take(mover)
+		}
+	}
+	return nil
+}
+
+func moverOf(r *row.Row, period entity.Period) Mover {
+	e := r.Entity()
+	return Mover{Entity: e, Before: *e.Scorecard.Before[period].Value, Change: *e.Scorecard.Change(period)}
+}
+
+func (m Market) addDrivers(ctx context.Context, movers []Mover, at time.Time, period entity.Period) error {
 	ids := make([]fact.ID, len(movers))
-	then := s.At.Add(-q.Period.Duration())
+	then := at.Add(-period.Duration())
 	for i, mover := range movers {
 		ids[i] = mover.Entity.ID
 	}
-	scorer, err := m.Deriver.Scorer(ctx, ids, s.At, []time.Time{then})
+	scorer, err := m.Deriver.Scorer(ctx, ids, at, []time.Time{then})
 	if err != nil {
-		return nil, err
+		return err
 	}
 	for i, mover := range movers {
 		before := scorer.Score(mover.Entity.ID, then)
@@ -70,13 +102,13 @@ func (m Market) Movers(ctx context.Context, s *snapshot.Snapshot, q MoverQuery) 
 		movers[i].Driver = scoring.Drive(scoring.Kind(mover.Entity.Kind), before, mover.Entity.Scorecard.Score)
 		movers[i].Measured = scoring.MeasuredChange(scoring.Kind(mover.Entity.Kind), before, mover.Entity.Scorecard.Score)
 	}
-	return movers, nil
+	return nil
 }
 
 // Sector is the rated, active entities of one kind that share a tag.
 type Sector struct {
 	Tag      string
-	Members  []*entity.Entity // best first
+	Members  []*row.Row // best first
 	Mean     float64
 	Compared int      // the members that also had a score a period before
 	Change   *float64 // their mean change; nil with none
@@ -84,15 +116,14 @@ type Sector struct {
 
 // Sectors lists those whose tag starts with the prefix, the largest first.
 func Sectors(s *snapshot.Snapshot, kind fact.Kind, prefix string, period entity.Period) []Sector {
-	score := func(e *entity.Entity) *float64 { return e.Scorecard.Value }
-	members := s.List([]snapshot.Condition{Ranked, func(e *entity.Entity) bool { return e.Kind == kind }}, snapshot.Highest(score))
+	score := func(r *row.Row) *float64 { return r.Value(row.Score) }
 	var sectors []Sector
-	for _, group := range snapshot.GroupBy(members, func(e *entity.Entity) []string { return e.Tags }) {
+	for _, group := range row.GroupBy(s.Ordered(Ranked(kind), row.Highest(row.Score)), row.Tag) {
 		if !strings.HasPrefix(group.Key, prefix) {
 			continue
 		}
-		change := func(e *entity.Entity) *float64 { return e.Scorecard.Change(period) }
-		compared := slices.DeleteFunc(slices.Clone(group.Members), func(e *entity.Entity) bool { return change(e) == nil })
+		change := func(r *row.Row) *float64 { return r.Value(row.ScoreChange(period)) }
+		compared := slices.DeleteFunc(slices.Clone(group.Members), func(r *row.Row) bool { return change(r) == nil })
 		sectors = append(sectors, Sector{
 			Tag: group.Key, Members: group.Members, Mean: *mean(group.Members, score), Compared: len(compared), Change: mean(compared, change),
 		})
@@ -100,8 +131,23 @@ func Sectors(s *snapshot.Snapshot, kind fact.Kind, prefix string, period entity.
 	return sectors
 }
 
+// Reweighted is an entity's score under other weights.
+type Reweighted struct {
+	Row   *row.Row
+	Value float64
+}
+
 // WhatIf ranks the active entities of a kind under weights from scoring.OwnWeights, leaving out those that they do not rate.
-func WhatIf(s *snapshot.Snapshot, kind fact.Kind, weights []scoring.Weight) []*entity.Entity {
-	value := func(e *entity.Entity) *float64 { return e.Scorecard.Under(weights) }
-	return s.List([]snapshot.Condition{Ranked, func(e *entity.Entity) bool { return e.Kind == kind && value(e) != nil }}, snapshot.Highest(value))
+func WhatIf(s *snapshot.Snapshot, kind fact.Kind, weights []scoring.Weight) (ranked []Reweighted) {
+	score := scoring.Score{Pillars: make([]scoring.PillarScore, len(weights))}
+	for r := range s.Select(Ranked(kind)) {
+		for i, weight := range weights {
+			score.Pillars[i] = scoring.PillarScore{Pillar: weight.Pillar, Value: r.Value(row.Pillar(weight.Pillar))}
+		}
+		if value := score.Under(weights); value != nil {
+			ranked = append(ranked, Reweighted{r, *value})
+		}
+	}
+	slices.SortFunc(ranked, func(a, b Reweighted) int { return cmp.Or(cmp.Compare(b.Value, a.Value), row.ByID(a.Row, b.Row)) })
+	return ranked
 }

@@ -2,6 +2,7 @@ package market
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 	"time"
 
@@ -34,9 +35,8 @@ func BenchmarkScoring(b *testing.B) {
 		require.NoError(b, facts.Readings.Insert(b.Context(), st.DB, readings))
 	}
 	for b.Loop() {
-		scored, err := derive.Deriver{Store: st}.Scored(b.Context(), monday)
+		scored, err := Market{Deriver: derive.Deriver{Store: st}}.ScoredAt(b.Context(), monday)
 		require.NoError(b, err)
-		require.Len(b, scored, entities)
-		require.NotNil(b, scored[0].Scorecard.Value)
+		require.Len(b, slices.Collect(scored.Select(Ranked(""))), entities)
 	}
 }

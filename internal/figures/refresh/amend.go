@@ -20,10 +20,11 @@ type probeFindings struct {
 	beganMs   int64 // no probe is older, so the service was first seen no later
 	protocols fact.Protocols
 	confirmed bool // a payment challenge passed
+	hourly    bool // no finding, but it tells how long the next hour takes to prepare
 }
 
 func findingsOf(w *entity.Window) probeFindings {
-	findings := probeFindings{protocols: w.ChallengeProtocols, confirmed: w.ValidChallengeAt != nil}
+	findings := probeFindings{protocols: w.ChallengeProtocols, confirmed: w.ValidChallengeAt != nil, hourly: w.Interval == fact.Hourly}
 	if w.BeganAt != nil {
 		findings.beganMs = w.BeganAt.UnixMilli()
 	}
@@ -32,13 +33,16 @@ func findingsOf(w *entity.Window) probeFindings {
 
 // remember notes what amending a stored entity will need.
 func (r *Refresher) remember(e *entity.Entity) {
-	switch {
-	case e.Kind.Scored():
-		r.scored[e.ID] = true
-	case e.Window != nil:
-		r.probed[e.ID] = findingsOf(e.Window)
-	default:
-		delete(r.probed, e.ID)
+	hash := e.ID.Hash()
+	if r.probed[hash].hourly {
+		r.hourly--
+	}
+	delete(r.probed, hash)
+	if e.Window != nil {
+		r.probed[hash] = findingsOf(e.Window)
+	}
+	if r.probed[hash].hourly {
+		r.hourly++
 	}
 }
 
@@ -54,7 +58,7 @@ func (r *Refresher) amend(ctx context.Context, next *step, due []generations.Due
 	whole := map[fact.ID]bool{}
 	probed := map[fact.ID]bool{}
 	note := func(id fact.ID, probesOnly bool) {
-		if _, known := r.probed[id]; probesOnly && known {
+		if _, known := r.probed[id.Hash()]; probesOnly && known {
 			probed[id] = true
 		} else {
 			whole[id] = true
@@ -65,9 +69,18 @@ func (r *Refresher) amend(ctx context.Context, next *step, due []generations.Due
 	}
 	for _, d := range dirty {
 		note(d.Entity, d.ProbesOnly)
+		if r.hour != nil {
+			r.hour.touched[d.Entity] = true
+		}
 	}
 	if reach == generations.ReachesScores {
-		maps.Copy(whole, r.scored)
+		ids, err := r.deriver.Store.Generations.RatedOrRenamed(ctx)
+		if err != nil {
+			return err
+		}
+		for _, id := range ids {
+			whole[id] = true
+		}
 		r.aliases = nil
 	}
 	maps.DeleteFunc(probed, func(id fact.ID, _ bool) bool { return whole[id] })
@@ -99,7 +112,7 @@ func (r *Refresher) amendWindows(ctx context.Context, next *step, ids []fact.ID)
 			}
 			var services []*entity.Entity
 			for _, id := range batch {
-				if findingsOf(windows[id]) == r.probed[id] {
+				if findingsOf(windows[id]) == r.probed[id.Hash()] {
 					services = append(services, &entity.Entity{ID: id, Window: windows[id]})
 				} else {
 					changed[i] = append(changed[i], id)

@@ -1,144 +1,171 @@
 package refresh
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"fmt"
-	"maps"
 	"slices"
 	"time"
 
 	"assay/internal/domain/entity"
 	"assay/internal/domain/fact"
+	"assay/internal/domain/row"
 	"assay/internal/figures/derive"
 	"assay/internal/store/clickhouse"
 	"assay/internal/store/generations"
 )
 
-// checkEvery is how long figures are carried over before they are computed from nothing again.
+// checkEvery is how long figures are carried over before they are compared with a computation from the facts alone.
 // A fault in the agenda would otherwise leave a wrong figure in place for as long as the process runs.
 const checkEvery = 24 * time.Hour
 
 // CarryOverCheck is the outcome of comparing carried-over figures with those computed from nothing for the same moment.
-// Entities that got new facts during the comparison are left out.
+// Entities that got new facts during the comparison are not counted as different.
 type CarryOverCheck struct {
 	Same      int
 	Different []fact.ID // sorted
+
+	doubtful []fact.ID // those too, and any other whose new facts may not have mended it
 }
 
-// OnCarryOverCheck has report called with the outcome of each daily check.
+// OnCarryOverCheck has report called with the outcome of each check.
 func (r *Refresher) OnCarryOverCheck(report func(CarryOverCheck)) *Refresher {
 	r.reportCheck = report
 	return r
 }
 
-// checkCarryOver replaces the step's base, which was just carried over and is never published, with one from nothing.
-func (r *Refresher) checkCarryOver(ctx context.Context, next *step) error {
-	carried := next.Generation
-	unseen := maps.Clone(r.scored)
-	for id := range r.probed {
-		unseen[id] = true
+// startCheck begins the comparison, if a day has passed or a rebuild is wanted.
+func (r *Refresher) startCheck(ctx context.Context) {
+	if r.check != nil || r.base != nil || r.rebuild != rebuildWanted && r.last.At.Sub(r.checkedAt) < checkEvery {
+		return
 	}
-	same := map[fact.ID]bool{} // false for an entity that differs
-	compare := func(computed []*entity.Entity) error {
-		return r.compare(ctx, carried, computed, same)
+	if r.rebuild == rebuildWanted {
+		r.rebuild = rebuildChecking
 	}
+	c := comparison{deriver: r.deriver, carried: r.last}
+	r.checkedAt = r.last.At
+	r.check = start(ctx, r, c.run)
+}
 
-	next.Number++
-	next.Base = next.Number
-	if err := r.computeAll(ctx, next, compare); err != nil {
-		return err
+// finishCheck gives the entities to compute again, if the comparison is done.
+func (r *Refresher) finishCheck(next *step) (due []generations.Due, err error) {
+	if !r.check.finished() {
+		return nil, nil
 	}
-	var gone []*entity.Entity
-	for id := range unseen {
-		if _, seen := same[id]; !seen {
-			gone = append(gone, &entity.Entity{ID: id, Kind: id.Kind(), Absent: true})
-		}
+	check, err := r.check.result, r.check.err
+	r.check = nil
+	if err != nil {
+		return nil, fmt.Errorf("comparing the figures with the facts: %w", err)
 	}
-	for batch := range slices.Chunk(gone, derive.ServicesPerBatch) {
-		if err := compare(batch); err != nil {
-			return err
-		}
-		for _, e := range batch {
-			if same[e.ID] { // absent on both sides, so there is no entity to count
-				delete(same, e.ID)
-			}
-		}
+	r.reportCheck(check)
+	if r.rebuild == rebuildChecking {
+		r.forgetThePast(next)
 	}
-	if err := r.dropChangedSince(ctx, next, same); err != nil {
-		return fmt.Errorf("looking for facts stored during the daily check: %w", err)
+	for _, id := range check.doubtful {
+		due = append(due, generations.Due{Entity: id})
 	}
+	return due, nil
+}
 
-	var check CarryOverCheck
-	for id, equal := range same {
-		if equal {
-			check.Same++
-		} else {
+// comparison holds one generation against the facts.
+type comparison struct {
+	deriver derive.Deriver
+	carried generations.Generation
+
+	seen      []uint64         // hashes
+	different map[fact.ID]bool // true where only the window differs
+}
+
+func holdsNothing(uint64) *row.Row { return nil }
+
+func (c comparison) run(ctx context.Context) (check CarryOverCheck, err error) {
+	c.different = map[fact.ID]bool{}
+	if err := writeCatalogue(ctx, c.deriver); err != nil {
+		return check, err
+	}
+	if err := c.deriver.All(ctx, c.carried.At, func(computed []*entity.Entity) error { return c.compare(ctx, computed) }); err != nil {
+		return check, err
+	}
+	check.Same = len(c.seen) - len(c.different)
+	if err := c.findLeftOver(ctx); err != nil {
+		return check, err
+	}
+	changed, err := c.changedSince(ctx)
+	for id, onlyWindow := range c.different {
+		if !changed(id) {
 			check.Different = append(check.Different, id)
+		}
+		if !changed(id) || !onlyWindow {
+			check.doubtful = append(check.doubtful, id)
 		}
 	}
 	slices.Sort(check.Different)
-	r.reportCheck(check)
-	return nil
+	return check, err
 }
 
-// compare notes in same whether each computed entity equals its stored form in the carried generation.
-func (r *Refresher) compare(ctx context.Context, carried generations.Generation, computed []*entity.Entity, same map[fact.ID]bool) error {
-	byID := make(map[fact.ID]*entity.Entity, len(computed))
+func (c *comparison) compare(ctx context.Context, computed []*entity.Entity) error {
+	first := len(c.seen)
 	for _, e := range computed {
-		byID[e.ID] = e
+		c.seen = append(c.seen, e.ID.Hash())
 	}
-	stored, err := r.deriver.Store.Generations.LoadSome(ctx, carried, slices.Collect(maps.Keys(byID)))
-	if err != nil {
-		return fmt.Errorf("reading the carried-over figures: %w", err)
+	rows, err := c.deriver.Store.Generations.LoadSome(ctx, c.carried, c.seen[first:], holdsNothing)
+	stored := make(map[uint64]*row.Row, len(rows))
+	for _, r := range rows {
+		stored[r.Hash] = r
 	}
-	for _, e := range stored {
-		if e.Absent && byID[e.ID].Absent {
-			continue // an id whose facts were all retracted is no entity to count
+	for _, e := range computed {
+		want := row.Of(e)
+		if got := stored[want.Hash]; got == nil || *got != *want {
+			c.different[e.ID] = got != nil && got.SameProfile(want)
 		}
-		// As JSON, since equal times and numbers can differ in memory.
-		got, err := json.Marshal(e)
-		if err != nil {
-			return err
-		}
-		want, err := json.Marshal(byID[e.ID])
-		if err != nil {
-			return err
-		}
-		same[e.ID] = bytes.Equal(got, want)
 	}
-	return nil
+	return err
 }
 
-// dropChangedSince removes the entities that facts after the step's watermark can affect. Only one side may have read those.
-func (r *Refresher) dropChangedSince(ctx context.Context, next *step, same map[fact.ID]bool) error {
-	s := r.deriver.Store
+// findLeftOver finds the entities that are stored and have no facts.
+func (c *comparison) findLeftOver(ctx context.Context) error {
+	s := c.deriver.Store.Generations
+	stored, err := s.WrittenSince(ctx, c.carried, 0)
+	if err != nil {
+		return err
+	}
+	slices.Sort(c.seen)
+	rows, err := s.LoadSome(ctx, c.carried, slices.DeleteFunc(stored, func(hash uint64) bool {
+		_, seen := slices.BinarySearch(c.seen, hash)
+		return seen
+	}), holdsNothing)
+	for _, r := range rows {
+		if !r.IsAbsent() {
+			c.different[r.ID] = false
+		}
+	}
+	return err
+}
+
+// changedSince tells the entities that facts after the generation's watermark can affect. Only one side may have read those.
+func (c *comparison) changedSince(ctx context.Context) (changed func(fact.ID) bool, err error) {
+	s, reach, ids := c.deriver.Store, generations.ReachesOwn, map[fact.ID]bool{}
+	changed = func(id fact.ID) bool {
+		return ids[id] || reach == generations.ReachesAll || reach == generations.ReachesScores && id.Kind().Scored()
+	}
 	now, _, err := s.DB.Watermark(ctx)
 	if err != nil {
-		return err
+		return changed, err
 	}
-	since := clickhouse.Stored{After: next.Watermark, UpTo: now}
+	since := clickhouse.Stored{After: c.carried.Watermark, UpTo: now}
 	newFacts, err := s.Generations.NewFactsWithin(ctx, since)
 	if err != nil || len(newFacts) == 0 {
-		return err
+		return changed, err
 	}
 	for _, added := range newFacts {
-		maps.DeleteFunc(same, func(id fact.ID, _ bool) bool {
-			return added.Reach == generations.ReachesAll || added.Reach == generations.ReachesScores && id.Kind().Scored()
-		})
+		reach = max(reach, added.Reach)
+	}
+	known, err := c.deriver.AliasesAt(ctx, c.carried.At)
+	if err != nil {
+		return changed, err
 	}
 	dirty, err := s.Generations.DirtyEntities(ctx, since, newFacts)
-	if err != nil {
-		return err
-	}
-	known, err := r.deriver.AliasesAt(ctx, next.At)
-	if err != nil {
-		return err
-	}
 	for _, d := range dirty {
-		delete(same, d.Entity)
-		delete(same, known.Resolve(d.Entity))
+		ids[d.Entity], ids[known.Resolve(d.Entity)] = true, true
 	}
-	return nil
+	return changed, err
 }

@@ -14,7 +14,7 @@ import (
 	"assay/internal/testkit/storetest"
 )
 
-func TestEachDayABaseFromNothingCountsAndMendsWhatWasCarriedOverWrongly(t *testing.T) {
+func TestEachDayAComputationFromNothingCountsAndMendsWhatWasCarriedOverWrongly(t *testing.T) {
 	t.Parallel()
 	m := &mischief{world: newWorld(t, storetest.New(t)), r: rand.New(rand.NewPCG(3, 3))}
 	var checks []refresh.CarryOverCheck
@@ -37,12 +37,14 @@ func TestEachDayABaseFromNothingCountsAndMendsWhatWasCarriedOverWrongly(t *testi
 	require.NoError(t, m.deriver.Store.Generations.WriteEntities(t.Context(), m.latest(), []*entity.Entity{&wrong}))
 	before := m.latest()
 	m.clock.Advance(3 * time.Hour)
+	m.refresh()
+	m.refresh() // the first may only have ended a carry-over
 	current := m.refresh()
 
 	require.Len(t, checks, 1)
 	require.Equal(t, []fact.ID{"mcp:a"}, checks[0].Different)
 	require.Equal(t, len(deriveAll(t, m.deriver, m.clock.Now()))-1, checks[0].Same)
-	require.NotEqual(t, origin, m.latest().Origin)
+	require.Equal(t, origin, m.latest().Origin, "no reader has to load everything again")
 	m.requireAsAfresh("after the check", current)
 	kept, err := m.deriver.Store.Generations.GenerationNumbered(t.Context(), before.Number)
 	require.NoError(t, err)

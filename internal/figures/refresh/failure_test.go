@@ -2,6 +2,7 @@ package refresh_test
 
 import (
 	"context"
+	"errors"
 	"math/rand/v2"
 	"testing"
 	"time"
@@ -76,7 +77,7 @@ func TestAFailureAtAnyStepOfARefreshLosesNothing(t *testing.T) {
 		{name: "dropping old bases", statement: "DROP PARTITION", fault: testenv.Garble, newHour: true, goesOn: true},
 	} {
 		t.Log(step.name)
-		several(w.mischief, facts.Probes, 5, w.probe)
+		several(w.mischief, facts.Probes, 40, w.probe)
 		storetest.Insert(t, w.deriver.Store, facts.Readings, fact.Reading{Entity: w.model(), At: w.clock.Now(), Signal: "github_stars", Value: 50})
 		storetest.Settle(t, w.deriver.Store)
 		w.clock.Advance(time.Second)
@@ -85,7 +86,11 @@ func TestAFailureAtAnyStepOfARefreshLosesNothing(t *testing.T) {
 		}
 		origin := w.latest().Origin
 		failed := w.proxy.On(step.statement, step.fault)
-		require.Error(t, w.refresher.Refresh(t.Context()), step.name)
+		err := w.refresher.Refresh(t.Context())
+		if err == nil && step.newHour { // a new base is taken up by the refresh after the one that began it
+			err = w.refresher.Refresh(t.Context())
+		}
+		require.Error(t, err, step.name)
 		require.Positive(t, failed(), step.name)
 		w.proxy.Mend()
 		w.clock.Advance(time.Second)
@@ -99,24 +104,22 @@ func TestWhileOldBasesCannotBeDroppedTheFiguresGoOnAndTheDiskDoesNotFill(t *test
 	t.Parallel()
 	w := newFaultyWorld(t)
 	w.refresher.WithMostUndropped(2)
-	w.clock.Advance(time.Hour)
-	w.refresh()
-	w.proxy.On("DROP PARTITION", testenv.Garble)
-	w.clock.Advance(time.Hour)
-	for range 4 {
-		w.clock.Advance(refresh.Heartbeat)
-		require.ErrorContains(t, w.refresher.Refresh(t.Context()), "dropping old bases")
-		require.Equal(t, w.clock.Now(), w.latest().At)
-	}
-	require.Equal(t, 3, w.storedBases())
-
-	for range 3 {
+	anHourPasses := func() error {
 		w.clock.Advance(time.Hour)
-		require.ErrorContains(t, w.refresher.Refresh(t.Context()), "dropping old bases")
+		several(w.mischief, facts.Probes, 60, w.probe)
+		storetest.Settle(t, w.deriver.Store)
+		return errors.Join(w.refresher.Refresh(t.Context()), w.refresher.Refresh(t.Context()))
+	}
+	require.NoError(t, anHourPasses())
+	w.proxy.On("DROP PARTITION", testenv.Garble)
+	for range 4 {
+		require.ErrorContains(t, anHourPasses(), "dropping old bases")
+		require.Equal(t, w.clock.Now(), w.latest().At)
 	}
 	require.Equal(t, 4, w.storedBases())
 
 	w.proxy.Mend()
+	w.refresh()
 	w.requireAsAfresh("mended", w.refresh())
 	require.Equal(t, 2, w.storedBases())
 }

@@ -145,3 +145,9 @@ func historyMoments(from, now time.Time, most int) []time.Time {
 	}
 	return moments
 }
+
+// historyComplete tells whether the last generation says that nothing is left to record.
+func (r *Refresher) historyComplete() bool {
+	now := r.clock.Now().Add(-historyDelay)
+	return nextHistoryMoment(r.last.HistoryUntil, now).After(now)
+}

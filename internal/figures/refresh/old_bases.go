@@ -7,19 +7,18 @@ import (
 	"assay/internal/platform/lease"
 )
 
-// mostUndropped is how many bases are written while none can be dropped. After that the figures grow old,
-// which every reply says, and the disk stays free for the facts.
+// mostUndropped is how many bases are written while none can be dropped. After that the last one is amended for as long as it takes,
+// and the disk stays free for the facts.
 const mostUndropped = 24
 
 // beginBase makes room for a base. After a failure or a start, that is the room of any base that was never published.
-func (r *Refresher) beginBase(ctx context.Context, next *step) error {
+func (r *Refresher) beginBase(ctx context.Context, base uint64) error {
 	if r.last.Number == 0 || r.undropped > 0 {
-		if err := r.dropOldBases(ctx, next.Number); err != nil && r.undropped >= r.mostUndropped {
+		if err := r.dropOldBases(ctx, base); err != nil && r.undropped >= r.mostUndropped {
 			return fmt.Errorf("no new base is written until there is room: %w", err)
 		}
 	}
 	r.undropped++
-	next.Base = next.Number
 	return nil
 }
 

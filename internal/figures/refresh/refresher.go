@@ -2,13 +2,13 @@
 package refresh
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"time"
 
 	"github.com/jonboulle/clockwork"
-	"golang.org/x/sync/errgroup"
 
 	"assay/internal/domain/entity"
 	"assay/internal/domain/fact"
@@ -22,8 +22,6 @@ import (
 const (
 	// Heartbeat is the longest that a running refresher goes without publishing.
 	Heartbeat = 30 * time.Second
-	// A new base is begun once the rows that amend it outnumber its own by this much.
-	amendmentFactor, amendmentSlack = 3, 10_000
 	// longestGap is how old a generation may be and still be amended. The agenda grows with the gap.
 	longestGap = 3 * time.Hour
 )
@@ -31,27 +29,34 @@ const (
 // Refresher writes the generations. Only one may run on a database at a time.
 //
 // It begins by computing a base from nothing. From then on it computes only the entities that
-// new facts touch or that its agenda has due, and every window at each clock hour, when the slots end.
+// new facts touch or that its agenda has due, and the windows whose slots end at each clock hour.
 type Refresher struct {
 	deriver derive.Deriver
 	clock   clockwork.Clock
 	history *historyMark
 	reader  Reader
 
-	reportCheck func(CarryOverCheck)
+	reportCheck  func(CarryOverCheck)
+	inBackground bool // whether jobs run beside the refreshes, and not within them
 
 	mostUndropped int
 	undropped     int // bases begun since the old ones were last dropped
 
-	last     generations.Generation // zero until a base is written, and after a failure to write
-	agenda   []generations.Due      // what falls due after last, up to planned
-	planned  time.Time
-	originAt time.Time                 // the moment of the last base from nothing
-	aliases  *derive.Aliases           // those in force, or nil until they are needed
-	scored   map[fact.ID]bool          // the scored ids in the current base and its amendments
-	probed   map[fact.ID]probeFindings // what each service's stored profile took from its probes
-	written  int                       // rows that amend the current base
-	limit    int                       // on written
+	last    generations.Generation // zero until a base is written, and after a failure to write
+	agenda  []generations.Due      // what falls due after last, up to planned
+	planned time.Time
+	aliases *derive.Aliases          // those in force, or nil until they are needed
+	probed  map[uint64]probeFindings // what each service's stored profile took from its probes, by the hash of its id
+	hourly  int                      // how many of them are checked hourly
+
+	baseAt, checkedAt time.Time
+	size, written     int // rows of the last base from nothing, and those that amend the current base
+
+	// The jobs are nil unless they are under way.
+	hour    *nextHour
+	base    *nextBase
+	check   *job[CarryOverCheck]
+	rebuild rebuildStage
 }
 
 // NewRefresher makes a Refresher that has written nothing yet.
@@ -59,7 +64,7 @@ func NewRefresher(deriver derive.Deriver, clock clockwork.Clock) *Refresher {
 	return &Refresher{deriver: deriver, clock: clock, history: &historyMark{}, reportCheck: func(CarryOverCheck) {}, mostUndropped: mostUndropped}
 }
 
-// Refresh publishes a generation for the present, unless the last is recent and still right.
+// Refresh publishes a generation for the present, unless the last is recent and still right. Then it starts the jobs that are due.
 func (r *Refresher) Refresh(ctx context.Context) error {
 	next, err := r.begin(ctx)
 	if err == nil {
@@ -73,10 +78,28 @@ func (r *Refresher) Refresh(ctx context.Context) error {
 		r.last = generations.Generation{}
 		return err
 	}
-	if r.undropped > 0 { // a failure here leaves the generation as good as it was
-		return r.dropOldBases(ctx, r.last.Base)
+	if r.rebuild == rebuildRecording && r.historyComplete() {
+		r.rebuild = noRebuild
 	}
-	return nil
+	// A failure from here on leaves the generation as good as it was.
+	if r.undropped > 0 && r.base == nil {
+		err = r.dropOldBases(ctx, r.last.Base)
+	}
+	r.prepareHour(ctx)
+	r.startCheck(ctx)
+	return cmp.Or(r.startCarryOver(ctx), err)
+}
+
+// stopJobs ends those that are under way, and forgets their results.
+func (r *Refresher) stopJobs() {
+	if r.hour != nil {
+		r.hour.staging.stop()
+	}
+	if r.base != nil {
+		r.base.copying.stop()
+	}
+	r.check.stop()
+	r.hour, r.base, r.check = nil, nil, nil
 }
 
 // Reader follows the generations in the refresher's own process.
@@ -143,17 +166,20 @@ func (r *Refresher) write(ctx context.Context, next *step) (bool, error) {
 	if reach == generations.ReachesAll {
 		return true, r.writeOrigin(ctx, next)
 	}
-	if newHour := !next.At.Before(endOfHour(r.last.At)); newHour || r.written > r.limit {
-		err := r.carryOver(ctx, next, due, reach)
-		if err == nil && next.At.Sub(r.originAt) >= checkEvery {
-			err = r.checkCarryOver(ctx, next)
-		}
-		return true, err
+	mended, err := r.finishCheck(next)
+	if err != nil {
+		return false, err
 	}
-	if len(next.newFacts)+len(due) > 0 {
+	moved, err := r.finishCarryOver(ctx, next)
+	switch due = append(due, mended...); {
+	case err != nil:
+		return false, err
+	case !next.At.Before(endOfHour(r.last.At)):
+		return true, r.amendAcrossHour(ctx, next, due, reach)
+	case len(next.newFacts)+len(due) > 0:
 		return true, r.amend(ctx, next, due, reach)
 	}
-	return next.At.Sub(r.last.At) >= Heartbeat || !r.history.until().Equal(r.last.HistoryUntil), nil
+	return moved || next.EarliestNewFact != nil || next.At.Sub(r.last.At) >= Heartbeat || !r.history.until().Equal(r.last.HistoryUntil), nil
 }
 
 func (r *Refresher) begin(ctx context.Context) (step, error) {
@@ -227,63 +253,41 @@ func (r *Refresher) plan(ctx context.Context, next *step, newFacts []generations
 	return nil
 }
 
-// writeOrigin starts a base by computing every entity.
+// writeOrigin starts a base by computing every entity from the facts alone.
 func (r *Refresher) writeOrigin(ctx context.Context, next *step) error {
-	if err := r.beginBase(ctx, next); err != nil {
+	r.stopJobs()
+	if err := r.beginBase(ctx, next.Number); err != nil {
 		return err
 	}
 	if _, err := r.dirtyEntities(ctx, next, generations.NewFacts.OfScoreInputs); err != nil {
 		return err
 	}
-	catalogue, err := next.deriver.Store.Facts.Benchmarks(ctx)
+	if err := writeCatalogue(ctx, next.deriver); err != nil {
+		return err
+	}
+	next.Base, next.Origin = next.Number, next.Number
+	r.baseAt, r.checkedAt, r.planned = next.At, next.At, next.At
+	r.agenda, r.aliases, r.probed = nil, nil, map[uint64]probeFindings{}
+	r.written, r.hourly = 0, 0
+	if err := next.deriver.All(ctx, next.At, r.writer(ctx, next)); err != nil {
+		return err
+	}
+	r.size, r.written = r.written, 0
+	if r.rebuild != noRebuild {
+		r.forgetThePast(next)
+	}
+	return nil
+}
+
+func writeCatalogue(ctx context.Context, deriver derive.Deriver) error {
+	catalogue, err := deriver.Store.Facts.Benchmarks(ctx)
 	if err == nil {
-		err = r.deriver.Store.Generations.WriteCatalogue(ctx, catalogue)
+		err = deriver.Store.Generations.WriteCatalogue(ctx, catalogue)
 	}
 	if err != nil {
 		return fmt.Errorf("storing the benchmarks' definitions: %w", err)
 	}
-	return r.computeAll(ctx, next, func([]*entity.Entity) error { return nil })
-}
-
-// computeAll fills the step's base from the facts alone, and shows each batch to inspect.
-func (r *Refresher) computeAll(ctx context.Context, next *step, inspect func([]*entity.Entity) error) error {
-	next.Origin, r.originAt = next.Number, next.At
-	r.agenda = nil
-	r.planned = next.At
-	r.aliases = nil
-	r.scored = map[fact.ID]bool{}
-	r.probed = map[fact.ID]probeFindings{}
-	write := r.writer(ctx, next)
-	err := next.deriver.All(ctx, next.At, func(entities []*entity.Entity) error {
-		if err := write(entities); err != nil {
-			return err
-		}
-		return inspect(entities)
-	})
-	r.startAmending()
-	return err
-}
-
-// carryOver starts a base with every window computed again, and with the profiles and scores of the last generation, amended.
-// In the benchmark, at a tenth of full size, that takes under half the CPU time of a base from nothing.
-func (r *Refresher) carryOver(ctx context.Context, next *step, due []generations.Due, reach generations.Reach) error {
-	if err := r.beginBase(ctx, next); err != nil {
-		return err
-	}
-	for id := range r.probed {
-		due = append(due, generations.Due{Entity: id, ProbesOnly: true})
-	}
-	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error { return r.deriver.Store.Generations.CarryOver(ctx, r.last, next.Base) })
-	group.Go(func() error { return r.amend(ctx, next, due, reach) })
-	err := group.Wait()
-	r.startAmending()
-	return err
-}
-
-func (r *Refresher) startAmending() {
-	r.written = 0
-	r.limit = (len(r.scored)+len(r.probed))*amendmentFactor + amendmentSlack
+	return nil
 }
 
 // dirtyEntities lists the entities with new facts of the wanted types, and has the score history written again where they bear on it.

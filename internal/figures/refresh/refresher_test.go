@@ -12,6 +12,7 @@ import (
 
 	"assay/internal/domain/entity"
 	"assay/internal/domain/fact"
+	"assay/internal/domain/row"
 	"assay/internal/figures/refresh"
 	"assay/internal/figures/snapshot"
 	"assay/internal/store/facts"
@@ -137,9 +138,9 @@ func (w *world) requireAsAfresh(when string, snapshots ...*snapshot.Snapshot) {
 func requireHolds(t *testing.T, all map[fact.ID]*entity.Entity, got *snapshot.Snapshot, when string) {
 	t.Helper()
 	for id, want := range all {
-		require.JSONEq(t, asJSON(t, want), asJSON(t, got.Stored(id)), when)
+		require.JSONEq(t, asJSON(t, row.Of(want).Entity()), asJSON(t, got.Stored(id)), when)
 	}
-	for e := range got.All() {
+	for e := range got.Select(row.Filter{}) {
 		require.Contains(t, all, e.ID, when)
 	}
 }
@@ -164,22 +165,25 @@ func TestNothingIsPublishedWhileNothingChanges(t *testing.T) {
 func TestOnlyTheLastTwoBasesAreKept(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, storetest.New(t))
-	storetest.Insert(t, w.deriver.Store, facts.Probes, fact.Probe{Entity: "mcp:a", At: noon})
-	var published []uint64
+	var published []generations.Generation
 	for range 3 {
-		published = append(published, w.refresh().Generation)
+		storetest.Insert(t, w.deriver.Store, facts.Probes, fact.Probe{Entity: "mcp:a", At: w.clock.Now()})
+		w.refresh()
+		w.refresh() // which takes up the new base
+		published = append(published, w.latest())
 		w.clock.Advance(time.Hour)
 	}
-	for i, number := range published {
-		g, err := w.deriver.Store.Generations.GenerationNumbered(t.Context(), number)
+	for i, g := range published {
+		kept, err := w.deriver.Store.Generations.GenerationNumbered(t.Context(), g.Number)
 		require.NoError(t, err)
-		require.Equal(t, i > 0, g.Number != 0)
-		g.Base = cmp.Or(g.Base, number) // the first base has its generation's number
-		rows, err := w.deriver.Store.Generations.LoadEntities(t.Context(), generations.Generation{Number: number, Base: g.Base}, 0, nil)
+		require.Equal(t, i > 0, kept.Number != 0)
+		rows, err := w.deriver.Store.Generations.LoadRows(t.Context(), g, 0, holdsNothing)
 		require.NoError(t, err)
 		require.Len(t, rows, min(i, 1))
 	}
 }
+
+func holdsNothing(uint64) *row.Row { return nil }
 
 func TestTheHourMovesSlotsAndStalenessWithNoNewFact(t *testing.T) {
 	t.Parallel()
@@ -214,12 +218,12 @@ func TestAProbeThatFindsNothingNewWritesOnlyTheWindow(t *testing.T) {
 	t.Parallel()
 	const id = "x402:https://h.example/paid"
 	w := newWorld(t, storetest.New(t))
-	probed := func(protocols fact.Protocols) (*entity.Entity, []*entity.Entity) {
+	probed := func(protocols fact.Protocols) (*entity.Entity, []*row.Row) {
 		before := w.refresh().Generation
 		w.clock.Advance(time.Minute)
 		storetest.Insert(t, w.deriver.Store, facts.Probes, fact.Probe{Entity: id, At: w.clock.Now(), Passed: true, Protocols: protocols})
 		current := w.refresh()
-		profiles, err := w.deriver.Store.Generations.LoadEntities(t.Context(), w.latest(), before, nil)
+		profiles, err := w.deriver.Store.Generations.LoadRows(t.Context(), w.latest(), before, holdsNothing)
 		require.NoError(t, err)
 		return current.Entity(id), profiles
 	}

@@ -10,6 +10,7 @@ import (
 
 	"assay/internal/domain/benchmark"
 	"assay/internal/domain/fact"
+	"assay/internal/domain/row"
 	"assay/internal/figures/snapshot"
 	"assay/internal/store/facts"
 	"assay/internal/store/generations"
@@ -112,5 +113,5 @@ func TestEachWatchedTableAloneKeepsTheFiguresAsAfresh(t *testing.T) {
 }
 
 func shownAsJSON(t *testing.T, s *snapshot.Snapshot) string {
-	return asJSON(t, slices.Collect(s.All()))
+	return asJSON(t, row.Entities(slices.Collect(s.ByID(row.Filter{}))))
 }

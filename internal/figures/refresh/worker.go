@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/jonboulle/clockwork"
@@ -37,15 +38,26 @@ type Worker struct {
 // Run refreshes whenever this process can get the lease, until ctx ends.
 func (w Worker) Run(ctx context.Context) {
 	report := lease.Reporter(w.Log, "cannot refresh the figures; trying again")
-	lease.Keep(ctx, w.Redis, leaseName, leaseLength, refreshEvery/2, report, func(held context.Context) error {
+	lease.Keep(ctx, w.Redis, leaseName, leaseLength, longestRest/2, report, func(held context.Context) error {
 		refresher := NewRefresher(w.Deriver, w.Clock).ReadBy(w.Reader).OnCarryOverCheck(w.reportCheck)
-		var recording sync.WaitGroup
+		refresher.inBackground = true
+		defer refresher.stopJobs()
+		var (
+			recording sync.WaitGroup
+			rebuilds  []string
+			hurried   atomic.Bool
+		)
 		defer recording.Wait()
-		recording.Go(func() { w.recordHistory(held, refresher) })
-		for pace := (pacer{}); ; {
+		recording.Go(func() { w.recordHistory(held, refresher, &hurried) })
+		for {
 			began := time.Now()
-			report(held, refresher.Refresh(held))
-			if err := wait.For(held, pace.restAfter(time.Since(began))); err != nil {
+			err := refresher.Refresh(held)
+			if err == nil {
+				rebuilds, err = w.serveRebuilds(held, refresher, rebuilds)
+			}
+			report(held, err)
+			hurried.Store(refresher.rebuild == rebuildRecording)
+			if err := wait.For(held, restAfter(time.Since(began))); err != nil {
 				return err
 			}
 		}
@@ -65,13 +77,22 @@ func (w Worker) reportCheck(check CarryOverCheck) {
 	}
 }
 
-func (w Worker) recordHistory(ctx context.Context, refresher *Refresher) {
+// recordHistory takes a tenth of the time, unless it is hurried because a rebuild waits for it.
+func (w Worker) recordHistory(ctx context.Context, refresher *Refresher, hurried *atomic.Bool) {
 	report := lease.Reporter(w.Log, "cannot record the score history; trying again")
-	for pause := refreshEvery; wait.For(ctx, pause) == nil; {
+	for ctx.Err() == nil {
 		began := time.Now()
-		_, err := refresher.RecordHistory(ctx)
+		more, err := refresher.RecordHistory(ctx)
 		report(ctx, err)
-		pause = max(refreshEvery, historyRest*time.Since(began))
+		if more && hurried.Load() {
+			continue
+		}
+		rested := time.Now().Add(historyRest * time.Since(began))
+		for wait.For(ctx, longestRest) == nil {
+			if hurried.Load() || time.Now().After(rested) {
+				break
+			}
+		}
 	}
 }
 

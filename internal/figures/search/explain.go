@@ -20,6 +20,8 @@ type Explanation struct {
 	Tool   string // the name of the tool that fits best, or empty
 }
 
+const nowhere = -1
+
 // breakdown is one entity's points by concept, before its prior.
 type breakdown struct {
 	points []float32
@@ -32,13 +34,11 @@ func from(list []posting, unit uint32) []posting {
 	return list[i:]
 }
 
-func (q *query) breakdownOf(place int32) breakdown {
-	d, p := q.docs[place], q.recent
-	if d.inBase {
-		p = q.base
-	}
+func (q *query) breakdownOf(slot int32) breakdown {
+	unit := uint32(slot % blockSlots)
+	p := q.blocks[slot/blockSlots].segmentOf(unit)
 	b := breakdown{points: make([]float32, len(q.concepts)), tool: nowhere}
-	first, end := p.firstTool[d.unit], p.firstTool[d.unit+1]
+	first, end := p.toolsOf(unit)
 	type toolHit struct {
 		concept int
 		tool    uint32
@@ -48,8 +48,8 @@ func (q *query) breakdownOf(place int32) breakdown {
 	for i, c := range q.concepts {
 		for _, t := range c.terms {
 			list := p.of(t.term)
-			own := from(list.entities, uint32(d.unit))
-			if len(own) == 0 || own[0].unit != uint32(d.unit) {
+			own := from(list.entities, unit)
+			if len(own) == 0 || own[0].unit != unit {
 				continue
 			}
 			b.points[i] = max(b.points[i], points(t, own[0]))
@@ -81,11 +81,10 @@ func (q *query) breakdownOf(place int32) breakdown {
 	return b
 }
 
-// Explain takes one of the results.
+// Explain takes an entity of the last Page.
 func (r *Results) Explain(e *entity.Entity) Explanation {
 	q := r.query
-	place, _ := slices.BinarySearchFunc(q.entities, e, func(a, b *entity.Entity) int { return cmp.Compare(a.ID, b.ID) })
-	b := q.breakdownOf(int32(place))
+	b := q.breakdownOf(r.slots[e.ID])
 	var why Explanation
 	for bit, name := range fieldNames {
 		if b.fields&(1<<bit) != 0 {

@@ -7,35 +7,38 @@ import (
 
 	"assay/internal/domain/entity"
 	"assay/internal/domain/fact"
+	"assay/internal/domain/row"
 )
 
+// greatestPrior is above all that priorOf gives.
+const greatestPrior = 1.22
+
 // priorOf multiplies an entity's score. Unknown health and use leave it as it is.
-func priorOf(e *entity.Entity, placeholder bool) float32 {
-	prior := 1 + 0.1*use(e)
+func priorOf(r *row.Row, placeholder bool) float32 {
+	prior := 1 + 0.1*use(r)
 	if placeholder {
 		prior *= 0.5
 	}
-	if e.Status == fact.Deprecated {
+	if strings.EqualFold(r.Text(row.Status), string(fact.Deprecated)) {
 		prior *= 0.6
 	}
-	if e.Window != nil && e.Window.Health == entity.Passing {
+	health := entity.Health(r.Text(row.Health))
+	if health == entity.Passing {
 		prior *= 1.1
 	}
-	if e.Window != nil && e.Window.Health == entity.Failing {
+	if health == entity.Failing {
 		prior *= 0.7
 	}
 	return float32(prior)
 }
 
 // use is from 0 to 1: a score, or a count of payers up to 1,000.
-func use(e *entity.Entity) float64 {
-	if e.Scorecard != nil && e.Scorecard.Value != nil {
-		return *e.Scorecard.Value / 100
+func use(r *row.Row) float64 {
+	if score, known := r.Figure(row.Score); known {
+		return score / 100
 	}
-	if e.Service != nil && e.Service.Usage != nil && e.Service.Usage.Payers != nil {
-		return min(1, math.Log10(1+float64(*e.Service.Usage.Payers))/3)
-	}
-	return 0
+	payers, _ := r.Figure(row.Payers)
+	return min(1, math.Log10(1+payers)/3)
 }
 
 // placeholderPhrases are those of templates left as they were, and of publishers who say that there is nothing yet.

@@ -38,7 +38,7 @@ type concept struct {
 }
 
 type weighted struct {
-	term   string
+	term   termHash
 	weight float32 // with the term's rarity
 }
 
@@ -106,7 +106,7 @@ func (q *query) wholeIsKnown(tokens []terms.Token) bool {
 func (q *query) addTerm(word, term string, weight float32) {
 	if frequency := q.frequency(term); frequency > 0 && !q.asked[term] {
 		q.asked[term] = true
-		q.concepts = append(q.concepts, concept{word, []weighted{{term, weight * q.rarity(frequency)}}})
+		q.concepts = append(q.concepts, concept{word, []weighted{{hashOf(term), weight * q.rarity(frequency)}}})
 	}
 }
 
@@ -123,7 +123,7 @@ func (q *query) addWord(token terms.Token, weight float32) {
 		}
 		if frequency := q.frequency(term); frequency > 0 {
 			q.asked[term] = true
-			c.terms = append(c.terms, weighted{term, weight * share * q.rarity(max(frequency, own))})
+			c.terms = append(c.terms, weighted{hashOf(term), weight * share * q.rarity(max(frequency, own))})
 		}
 	}
 	add(token.Term, 1)

@@ -2,10 +2,13 @@ package search
 
 import (
 	"cmp"
+	"iter"
 	"slices"
+	"sync"
 
 	"assay/internal/domain/entity"
 	"assay/internal/domain/fact"
+	"assay/internal/domain/row"
 )
 
 const (
@@ -20,91 +23,134 @@ const (
 // Results are the matches of one search.
 type Results struct {
 	query   *query
-	matches []match
+	filter  row.Filter
+	leaders []match
+	matches func() []match    // all of them, in no order
+	slots   map[fact.ID]int32 // of the last Page
 }
 
-// Search finds the entities of a kind, or with "" of all kinds, that admits lets in. A nil admits lets in all.
-func (x *Index) Search(text string, kind fact.Kind, admits func(*entity.Entity) bool) *Results {
-	q := x.parse(text)
-	return &Results{q, q.matches(kind, admits)}
-}
-
-// All lists the matches by id.
-func (r *Results) All() []*entity.Entity { return r.entitiesOf(r.matches) }
-
-func (r *Results) entitiesOf(matches []match) []*entity.Entity {
-	entities := make([]*entity.Entity, len(matches))
-	for i, m := range matches {
-		entities[i] = r.query.entities[m.place]
+// Search finds the entities that a filter picks.
+func (x *Index) Search(text string, filter row.Filter) *Results {
+	r := &Results{query: x.parse(text), filter: filter}
+	leaders, whole := r.findLeaders()
+	if len(leaders) == 0 {
+		r.matches = func() []match { return nil }
+		return r
 	}
-	return entities
+	least := leaders[0].score * leastShare
+	r.leaders = slices.DeleteFunc(leaders, func(m match) bool { return m.score < least })
+	r.matches = sync.OnceValue(func() (all []match) {
+		if whole {
+			return r.leaders
+		}
+		r.query.eachMatch(filter.Kinds, &least, func(m match, _ doc) {
+			if r.admits(m) {
+				all = append(all, m)
+			}
+		})
+		return all
+	})
+	return r
 }
 
-func better(a, b match) int {
-	return cmp.Or(cmp.Compare(b.score, a.score), cmp.Compare(a.place, b.place))
+func (r *Results) admits(m match) bool {
+	return r.filter.OnlyKinds() || r.filter.Admits(r.query.rowOf(m))
 }
 
-// First gives the best n matches in order. A longer list begins with a shorter one.
-func (r *Results) First(n int) []*entity.Entity {
-	ranked := r.inOrder(r.leaders(), n)
-	if len(ranked) < min(n, len(r.matches)) {
+func (x *Index) rowOf(m match) *row.Row { return x.rows.At(int(m.slot)) }
+
+// Count is the number of matches.
+func (r *Results) Count() int { return len(r.matches()) }
+
+// All yields the matches in no order.
+func (r *Results) All() iter.Seq[*row.Row] {
+	return func(yield func(*row.Row) bool) {
+		for _, m := range r.matches() {
+			if !yield(r.query.rowOf(m)) {
+				return
+			}
+		}
+	}
+}
+
+func (x *Index) better(a, b match) int {
+	if a.score != b.score {
+		return cmp.Compare(b.score, a.score)
+	}
+	return row.ByID(x.rowOf(a), x.rowOf(b))
+}
+
+// Page gives a stretch of the matches in order, and how many there are up to that stretch's end and one beyond.
+func (r *Results) Page(offset, size int) (page []*entity.Entity, seen int) {
+	n := offset + size + 1
+	ranked := r.inOrder(r.leaders, n)
+	if len(ranked) < n {
 		taken := make(map[int32]bool, len(ranked))
 		for _, m := range ranked {
-			taken[m.place] = true
+			taken[m.slot] = true
 		}
-		rest := slices.DeleteFunc(slices.Clone(r.matches), func(m match) bool { return taken[m.place] })
-		slices.SortFunc(rest, better)
+		rest := slices.DeleteFunc(slices.Clone(r.matches()), func(m match) bool { return taken[m.slot] })
+		slices.SortFunc(rest, r.query.better)
 		ranked = append(ranked, rest[:min(len(rest), n-len(ranked))]...)
 	}
-	return r.entitiesOf(ranked)
+	r.slots = map[fact.ID]int32{}
+	for _, m := range ranked[min(offset, len(ranked)):min(offset+size, len(ranked))] {
+		e := r.query.rowOf(m).Entity()
+		page, r.slots[e.ID] = append(page, e), m.slot
+	}
+	return page, len(ranked)
 }
 
-// leaders are the best matches, with only so many of one publisher, whose thousand alike listings would leave no room for another's.
-func (r *Results) leaders() []match {
-	publisherOf := func(m match) uint32 { return r.query.docs[m.place].publisher }
-	best := make([]match, 0, leading+1)
+// findLeaders gives the best matches, with only so many of one publisher, whose thousand alike listings would leave no room for another's.
+// It tells whether there is no other.
+func (r *Results) findLeaders() (best []match, whole bool) {
+	q := r.query
+	publisherOf := func(m match) uint32 { return q.docs.At(int(m.slot)).publisher }
+	best, whole = make([]match, 0, leading+1), true
 	places := map[uint32]int{}
 	toBeat := map[uint32]float32{} // for the publishers that have had more than their places
-	for _, m := range r.matches {
-		if len(best) == leading && m.score <= best[leading-1].score {
-			continue
+	var floor float32
+	q.eachMatch(r.filter.Kinds, &floor, func(m match, d doc) {
+		if len(best) == leading && q.better(m, best[leading-1]) > 0 || m.score < toBeat[d.publisher] || !r.admits(m) {
+			return
 		}
-		publisher := publisherOf(m)
-		if m.score <= toBeat[publisher] {
-			continue
-		}
-		at, _ := slices.BinarySearchFunc(best, m, better)
+		at, _ := slices.BinarySearchFunc(best, m, q.better)
 		best = slices.Insert(best, at, m)
-		places[publisher]++
+		places[d.publisher]++
 		last := len(best) - 1
-		if places[publisher] > leadingPerPublisher {
-			for publisherOf(best[last]) != publisher {
+		if places[d.publisher] > leadingPerPublisher {
+			for publisherOf(best[last]) != d.publisher {
 				last--
 			}
-			toBeat[publisher] = best[last].score
+			toBeat[d.publisher] = best[last].score
 		} else if len(best) <= leading {
-			continue
+			return
 		}
 		places[publisherOf(best[last])]--
-		best = slices.Delete(best, last, last+1)
-	}
-	return best
+		best, whole = slices.Delete(best, last, last+1), false
+		if len(best) == leading {
+			floor = best[leading-1].score
+		}
+	})
+	return best, whole && len(best) < leading
 }
 
 // candidate is a leading match that has no rank yet.
 type candidate struct {
 	match
-	repeat float32
-	points []float32 // by concept; nil unless the text is a sentence
+	doc
+	description string
+	repeat      float32
+	points      []float32 // by concept; nil unless the text is a sentence
 }
 
 func (r *Results) inOrder(leaders []match, n int) []match {
 	q := r.query
 	left := make([]candidate, len(leaders))
 	for i, m := range leaders {
-		left[i] = candidate{match: m, repeat: 1}
+		left[i] = candidate{match: m, doc: q.docs.At(int(m.slot)), description: q.rowOf(m).Text(row.Description), repeat: 1}
 		if q.sentence {
-			left[i].points = q.breakdownOf(m.place).points
+			left[i].points = q.breakdownOf(m.slot).points
 		}
 	}
 	var ranked []match
@@ -118,11 +164,11 @@ func (r *Results) inOrder(leaders []match, n int) []match {
 		chosen := left[next]
 		ranked, left = append(ranked, chosen.match), slices.Delete(left, next, next+1)
 		for i := range left {
-			if q.repeats(left[i].place, chosen.place) {
+			if left[i].repeats(&chosen) {
 				left[i].repeat = max(leastRepeat, left[i].repeat*repeatFactor)
 			}
 			if len(ranked) < variedResults {
-				left[i].discount(chosen, q.docs[left[i].place].prior)
+				left[i].discount(&chosen)
 			}
 		}
 	}
@@ -130,16 +176,15 @@ func (r *Results) inOrder(leaders []match, n int) []match {
 }
 
 // repeats finds copies too: forks of one server are often listed by several publishers.
-func (x *Index) repeats(a, b int32) bool {
-	description := x.entities[a].Description
-	return x.docs[a].publisher == x.docs[b].publisher || description != "" && description == x.entities[b].Description
+func (c *candidate) repeats(before *candidate) bool {
+	return c.publisher == before.publisher || c.description != "" && c.description == before.description
 }
 
 // discount takes away some of the points that a result before has earned for the same words.
-func (c *candidate) discount(before candidate, prior float32) {
+func (c *candidate) discount(before *candidate) {
 	for i, earned := range before.points {
 		shared := answeredFactor * min(earned, c.points[i])
 		c.points[i] -= shared
-		c.score -= shared * prior
+		c.score -= shared * c.prior
 	}
 }

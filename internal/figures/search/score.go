@@ -3,7 +3,6 @@ package search
 import (
 	"sync"
 
-	"assay/internal/domain/entity"
 	"assay/internal/domain/fact"
 )
 
@@ -16,7 +15,7 @@ const (
 
 // match is an entity with its score, its prior included.
 type match struct {
-	place int32
+	slot  int32
 	score float32
 }
 
@@ -53,68 +52,61 @@ func zeroed(tallies []tally, size int) []tally {
 
 func points(t weighted, p posting) float32 { return float32(t.weight*float32(p.impact)) / impactScale }
 
-// matches lists by place the entities of a kind, or of all kinds, that fit the query and are admitted.
-func (q *query) matches(kind fact.Kind, admits func(*entity.Entity) bool) []match {
+// eachMatch scores the entities of the filter's kinds that have a term of the query. It passes on those that reach *floor, which take may raise.
+func (q *query) eachMatch(kinds []fact.Kind, floor *float32, take func(match, doc)) {
 	room := scratches.Get().(*scratch)
 	defer scratches.Put(room)
-	room.entities = zeroed(room.entities, len(q.entities))
-	for _, p := range q.parts() {
-		q.scoreEntities(p, room.entities)
-		room.tools = zeroed(room.tools, len(p.toolOwner))
-		q.scoreTools(p, room.tools, room.entities)
+	var wanted uint32
+	for _, kind := range kinds {
+		wanted |= 1 << kindNumber(kind)
 	}
-	var best float32
-	wanted, scored := kindNumber(kind), 0
-	for place := range room.entities {
-		t, d := &room.entities[place], &q.docs[place]
-		t.sum *= d.prior
-		if wanted != 0 && d.kind != wanted {
-			t.sum = 0
-		}
-		if t.sum > 0 {
-			scored++
-		}
-		if t.sum > best && (admits == nil || admits(q.entities[place])) {
-			best = t.sum
-		}
+	if wanted == 0 {
+		wanted = ^wanted
 	}
-	found := make([]match, 0, scored)
-	for place := 0; place < len(room.entities) && best > 0; place++ {
-		if score := room.entities[place].sum; score >= best*leastShare && (admits == nil || admits(q.entities[place])) {
-			found = append(found, match{int32(place), score})
+	for i := range q.blocks {
+		b, first := &q.blocks[i], i*blockSlots
+		room.entities = zeroed(room.entities, max(b.base.units, b.recent.units))
+		q.score(&b.base, room)
+		for _, c := range b.changed {
+			if int(c.unit) < len(room.entities) {
+				room.entities[c.unit] = tally{}
+			}
 		}
-	}
-	return found
-}
-
-func (q *query) scoreEntities(p part, tallies []tally) {
-	for i, c := range q.concepts {
-		for _, t := range c.terms {
-			for _, posting := range p.of(t.term).entities {
-				if place := p.places[posting.unit]; place != nowhere {
-					tallies[place].add(uint8(i+1), points(t, posting))
-				}
+		q.score(&b.recent, room)
+		for unit := range room.entities {
+			sum := room.entities[unit].sum
+			if sum*greatestPrior <= *floor {
+				continue
+			}
+			if d := q.docs.At(first + unit); sum*d.prior >= *floor && wanted&(1<<d.kind) != 0 {
+				take(match{int32(first + unit), sum * d.prior}, d)
 			}
 		}
 	}
 }
 
-// scoreTools adds each entity's best tool to it. All of them together would favour a server for having many.
-func (q *query) scoreTools(p part, tools, entities []tally) {
+func (q *query) score(s *segment, room *scratch) {
+	room.tools = zeroed(room.tools, len(s.toolOwner))
+	entities, tools := room.entities, room.tools
 	for i, c := range q.concepts {
 		for _, t := range c.terms {
-			for _, posting := range p.of(t.term).tools {
+			list := s.of(t.term)
+			for _, posting := range list.entities {
+				entities[posting.unit].add(uint8(i+1), points(t, posting))
+			}
+			for _, posting := range list.tools {
 				tools[posting.unit].add(uint8(i+1), points(t, posting))
 			}
 		}
 	}
+	// Each entity gets its best tool. All of them together would favour a server for having many.
 	for first := 0; first < len(tools); {
-		owner := p.toolOwner[first]
-		end := int(p.firstTool[owner+1])
-		if place := p.places[owner]; place != nowhere {
-			own := tools[first:end]
-			entities[place].sum += toolWeight * own[bestOf(own)].sum
+		owner, end := s.toolOwner[first], first+1
+		for end < len(tools) && s.toolOwner[end] == owner {
+			end++
 		}
+		own := tools[first:end]
+		entities[owner].sum += toolWeight * own[bestOf(own)].sum
 		first = end
 	}
 }

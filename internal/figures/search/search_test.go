@@ -1,9 +1,7 @@
 package search
 
 import (
-	"cmp"
 	"fmt"
-	"maps"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -13,7 +11,9 @@ import (
 
 	"assay/internal/domain/entity"
 	"assay/internal/domain/fact"
+	"assay/internal/domain/row"
 	"assay/internal/domain/tool"
+	"assay/internal/platform/chunked"
 )
 
 // listed takes each tool as "name: description".
@@ -26,22 +26,32 @@ func listed(id fact.ID, description string, tools ...string) *entity.Entity {
 		name, about, _ := strings.Cut(text, ": ")
 		e.Tools.Summaries = append(e.Tools.Summaries, tool.Summary{Name: name, Description: about})
 	}
+	e.SetSearchText("")
 	return e
 }
 
-func byID(entities []*entity.Entity) []*entity.Entity {
-	return slices.SortedFunc(slices.Values(entities), func(a, b *entity.Entity) int { return cmp.Compare(a.ID, b.ID) })
+func indexOf(entities []*entity.Entity) *Index {
+	rows := new(chunked.List[*row.Row]).Edit()
+	for slot, e := range entities {
+		rows.Set(slot, row.Of(e))
+	}
+	return new(Index).Updated(&rows.List)
+}
+
+func first(results *Results, n int) []*entity.Entity {
+	page, _ := results.Page(0, n)
+	return page
 }
 
 func ranked(x *Index, text string, n int) string {
 	var names []string
-	for _, e := range x.Search(text, "", nil).First(n) {
+	for _, e := range first(x.Search(text, row.Filter{}), n) {
 		names = append(names, entity.OwnName(e.ID))
 	}
 	return strings.Join(names, " ")
 }
 
-var catalogue = New(byID([]*entity.Entity{
+var catalogue = indexOf([]*entity.Entity{
 	listed("mcp:io.github.a/tracker", "Works with Jira", "createIssue: Opens an issue", "list_boards: Lists boards"),
 	listed("mcp:io.github.b/skies", "Weather forecasts for any city"),
 	listed("mcp:io.github.c/forge", "Pull requests on GitHub"),
@@ -50,7 +60,7 @@ var catalogue = New(byID([]*entity.Entity{
 	listed("mcp:com.example/kubernetes", "Inspects clusters"),
 	listed("mcp:com.lookup/finder", "Web search"),
 	listed("model:openai/gpt-5", ""), listed("model:openai/gpt-4o", ""), listed("model:openai/gpt-5-mini", ""),
-}))
+})
 
 //nolint:misspell // the typos are what is searched for
 func TestWhatComesFirst(t *testing.T) {
@@ -67,10 +77,10 @@ func TestWhatComesFirst(t *testing.T) {
 }
 
 func TestAResultSaysWhatMatched(t *testing.T) {
-	results := catalogue.Search("create Jira tickets quickly", fact.MCPServer, nil)
-	require.Equal(t, Explanation{[]string{"create", "Jira", "tickets"}, []Field{"DESCRIPTION", "TOOLS"}, "createIssue"}, results.Explain(results.First(1)[0]))
-	require.Empty(t, catalogue.Search("gpt5", fact.MCPServer, nil).All())
-	require.Len(t, catalogue.Search("gpt5", "", func(e *entity.Entity) bool { return strings.HasSuffix(e.Name, "4o") }).All(), 1,
+	results := catalogue.Search("create Jira tickets quickly", row.OfKind(fact.MCPServer))
+	require.Equal(t, Explanation{[]string{"create", "Jira", "tickets"}, []Field{"DESCRIPTION", "TOOLS"}, "createIssue"}, results.Explain(first(results, 1)[0]))
+	require.Zero(t, catalogue.Search("gpt5", row.OfKind(fact.MCPServer)).Count())
+	require.Equal(t, 1, catalogue.Search("gpt5", row.Filter{Words: []string{"4o"}}).Count(),
 		"a weak match counts where the filter leaves no better")
 }
 
@@ -88,7 +98,7 @@ func TestAmongEqualsWhatWorksAndIsUsedComesFirst(t *testing.T) {
 	add("used", about).Service = &entity.ServiceTraits{Usage: &entity.Usage{Payers: new(uint32(30))}}
 	add("draft", "").Description = "Tide tables, work in progress"
 	add("repeats", about+" tide tide tide tables tables")
-	require.Equal(t, "passing used unchecked repeats failing draft", ranked(New(byID(all)), "tide tables", 10))
+	require.Equal(t, "passing used unchecked repeats failing draft", ranked(indexOf(all), "tide tables", 10))
 }
 
 func TestOnePublisherDoesNotFillAPage(t *testing.T) {
@@ -96,7 +106,7 @@ func TestOnePublisherDoesNotFillAPage(t *testing.T) {
 	for i := range 3 * leading {
 		all = append(all, listed(fact.ID(fmt.Sprintf("mcp:com.big/tides-%d", i)), "Tide tables"))
 	}
-	x := New(byID(all))
+	x := indexOf(all)
 	require.Contains(t, ranked(x, "tide tables", 5), "harbour")
 	whole := ranked(x, "tide tables", 1000)
 	require.Len(t, slices.Compact(slices.Sorted(strings.FieldsSeq(whole))), len(all))
@@ -112,42 +122,57 @@ func TestAnUpdatedIndexAnswersAsANewOne(t *testing.T) {
 	text := func() string {
 		return words[random.IntN(len(words))] + " " + words[random.IntN(len(words))] + " " + words[random.IntN(4)]
 	}
-	world := map[fact.ID]*entity.Entity{}
-	var x *Index
+	// The slots lie on both sides of a block's end, and the new index has them in another order.
+	const firstSlot = blockSlots - 100
+	rows, x := new(chunked.List[*row.Row]), new(Index)
+	amendedABase := false
 	for round := range 60 {
-		for range 1 + random.IntN(80) {
-			id := fact.ID(fmt.Sprintf("mcp:com.p%d/s%d", random.IntN(5), random.IntN(40)))
-			e := listed(id, text(), []string{"a: " + text(), "b: " + text()}[:random.IntN(3)]...)
-			if known := world[id]; known != nil && random.IntN(2) == 0 {
-				*e = *known
+		draft := rows.Edit()
+		for range []int{1, 80, 80, 80, 80, 3 * mostChanged}[round%20/3%6] {
+			n := random.IntN(200 + round/15%2*mostChanged*2)
+			e := listed(fact.ID(fmt.Sprintf("mcp:com.p%d/s%d", n%5, n)), text(), []string{"a: " + text(), "b: " + text()}[:random.IntN(3)]...)
+			if known := draft.At(firstSlot + n); known != nil && random.IntN(2) == 0 {
+				e = known.Entity()
 				e.Window = &entity.Window{Health: []entity.Health{entity.Passing, entity.Failing}[random.IntN(2)]}
 			}
-			world[id] = e
 			switch random.IntN(8) {
 			case 0:
-				delete(world, id)
+				e = &entity.Entity{ID: e.ID, Absent: true}
 			case 1:
 				e.Status = fact.Deleted
 			}
+			draft.Set(firstSlot+n, row.Of(e))
 		}
-		entities := byID(slices.Collect(maps.Values(world)))
-		x = x.Updated(entities)
+		rows = &draft.List
+		x = x.Updated(rows)
+		if round%4 != 3 {
+			continue
+		}
+		var entities []*entity.Entity
+		for slot := rows.Len() - 1; slot >= firstSlot; slot-- {
+			if r := rows.At(slot); r != nil {
+				entities = append(entities, r.Entity())
+			}
+		}
+		anew := indexOf(entities)
+		amendedABase = amendedABase || len(x.blocks[1].outdated.terms) > 0
 		for _, query := range []string{text(), "harbor forcast", text() + " " + text() + " " + text()} {
-			got, want := x.Search(query, "", nil), New(entities).Search(query, "", nil)
-			require.Equal(t, want.matches, got.matches, "round %d: %s", round, query)
-			require.True(t, slices.Equal(want.First(200), got.First(200)), "round %d: %s", round, query)
+			got, want := x.Search(query, row.Filter{}), anew.Search(query, row.Filter{})
+			require.Equal(t, want.Count(), got.Count(), "round %d: %s", round, query)
+			page := first(got, 200)
+			require.Equal(t, first(want, 200), page, "round %d: %s", round, query)
+			require.Equal(t, want.Explain(page[0]), got.Explain(page[0]))
 		}
 	}
-	require.NotEmpty(t, x.recent.places)
-	require.NotEmpty(t, x.outdatedTexts)
+	require.True(t, amendedABase)
 }
 
 //nolint:misspell // the typos are what is searched for
 func FuzzSearch(f *testing.F) {
 	f.Add("getX https://a.example/b ~/c.md 天气 \xff " + strings.Repeat("tide forcast k8s ", 40))
 	f.Fuzz(func(t *testing.T, text string) {
-		results := catalogue.Search(text, "", nil)
-		for _, e := range results.First(20) {
+		results := catalogue.Search(text, row.Filter{})
+		for _, e := range first(results, 20) {
 			require.NotEmpty(t, results.Explain(e).Fields)
 		}
 	})

@@ -1,11 +1,14 @@
 package search
 
 import (
+	"hash/maphash"
+	"maps"
 	"slices"
 	"strings"
 
 	"assay/internal/domain/entity"
 	"assay/internal/domain/fact"
+	"assay/internal/domain/row"
 	"assay/internal/domain/terms"
 )
 
@@ -54,7 +57,7 @@ const (
 )
 
 type posting struct {
-	unit   uint32 // an entity or a tool, numbered within the segment
+	unit   uint32 // an entity's place in its block, or a tool's number in the segment
 	impact uint16 // the term's BM25 weight there, before its rarity counts, in 1/impactScale
 	fields fieldSet
 }
@@ -64,43 +67,61 @@ const impactScale = 10_000
 // postings are in order of unit. An entity has one for each term of its tools too.
 type postings struct{ entities, tools []posting }
 
-// segment is an inverted index of some entities. It never changes.
+// segment is an inverted index of some entities. It never changes, and the zero value is empty.
+// Most terms are one entity's own id or name, so only their hashes are kept.
 type segment struct {
-	terms     map[string]span
-	postings  []posting // of all terms in one piece, which the garbage collector need not look into
-	words     []string  // the terms of letters alone, sorted, among which a misspelt one is looked for
-	firstTool []uint32  // for each entity, and one more
-	toolOwner []uint32
+	terms     []termHash // sorted
+	spans     []span     // for each term
+	postings  []posting  // of all terms in one piece, which the garbage collector need not look into
+	words     []string   // the terms of letters alone, sorted, among which a misspelt one is looked for
+	toolOwner []uint32   // the unit of each tool's entity, rising
+	units     int        // one more than the last entity's
 }
 
-// span is where a term's postings lie: those of entities from start, and those of tools from middle.
-type span struct{ start, middle, end uint32 }
+type termHash uint64
 
-func (s *segment) of(term string) postings {
-	at := s.terms[term]
-	return postings{s.postings[at.start:at.middle], s.postings[at.middle:at.end]}
-}
+// termSeed is unknown outside the process, so nobody can write a term that counts as another.
+var termSeed = maphash.MakeSeed()
 
-func newSegment(entities []*entity.Entity) *segment {
-	b := builder{segment: &segment{firstTool: []uint32{0}}, lists: map[string]*postings{}}
-	for i, e := range entities {
-		b.addEntity(uint32(i), e)
+func hashOf(term string) termHash { return termHash(maphash.String(termSeed, term)) }
+
+// span is where a term's postings lie: those of entities from the end of the span before, and those of tools from middle.
+type span struct{ middle, end uint32 }
+
+func (s *segment) of(term termHash) postings {
+	i, found := slices.BinarySearch(s.terms, term)
+	if !found {
+		return postings{}
 	}
+	var start uint32
+	if i > 0 {
+		start = s.spans[i-1].end
+	}
+	at := s.spans[i]
+	return postings{s.postings[start:at.middle], s.postings[at.middle:at.end]}
+}
+
+// toolsOf gives the numbers of an entity's tools.
+func (s *segment) toolsOf(unit uint32) (first, end uint32) {
+	from, _ := slices.BinarySearch(s.toolOwner, unit)
+	until, _ := slices.BinarySearch(s.toolOwner, unit+1)
+	return uint32(from), uint32(until)
+}
+
+func (b *builder) segment() segment {
+	s := segment{toolOwner: slices.Clone(b.toolOwner), terms: slices.Sorted(maps.Keys(b.lists)), words: b.words, units: b.units}
 	size := 0
 	for _, list := range b.lists {
 		size += len(list.entities) + len(list.tools)
 	}
-	b.terms, b.postings = make(map[string]span, len(b.lists)), make([]posting, 0, size)
-	for term, list := range b.lists {
-		start := len(b.postings)
-		b.postings = append(append(b.postings, list.entities...), list.tools...)
-		b.terms[term] = span{uint32(start), uint32(start + len(list.entities)), uint32(len(b.postings))}
-		if isWord(term) {
-			b.words = append(b.words, term)
-		}
+	s.terms, s.spans, s.postings = slices.Clone(s.terms), make([]span, len(s.terms)), make([]posting, 0, size)
+	for i, term := range s.terms {
+		list := b.lists[term]
+		s.postings = append(append(s.postings, list.entities...), list.tools...)
+		s.spans[i] = span{uint32(len(s.postings) - len(list.tools)), uint32(len(s.postings))}
 	}
-	slices.Sort(b.words)
-	return b.segment
+	slices.Sort(s.words)
+	return s
 }
 
 func isWord(term string) bool {
@@ -108,10 +129,22 @@ func isWord(term string) bool {
 }
 
 type builder struct {
-	*segment
-	lists        map[string]*postings
+	lists        map[termHash]*postings
+	words        []string
+	toolOwner    []uint32
+	units        int
 	reader       terms.Reader
 	own, oneTool bag
+}
+
+func newBuilder() *builder { return &builder{lists: map[termHash]*postings{}} }
+
+// add takes rising units, and leaves out a row that is nil or not shown.
+func (b *builder) add(unit uint32, r *row.Row) {
+	if ifShown(r) != nil {
+		b.addEntity(unit, r.Entity())
+		b.units = int(unit) + 1
+	}
 }
 
 func (b *builder) addEntity(unit uint32, e *entity.Entity) {
@@ -160,14 +193,17 @@ func (b *builder) addTools(owner uint32, e *entity.Entity) {
 		b.toolOwner = append(b.toolOwner, owner)
 	}
 	b.own.tools = len(tools)
-	b.firstTool = append(b.firstTool, uint32(len(b.toolOwner)))
 }
 
 func (b *builder) listOf(term string) *postings {
-	list := b.lists[term]
+	hash := hashOf(term)
+	list := b.lists[hash]
 	if list == nil {
 		list = &postings{}
-		b.lists[term] = list
+		b.lists[hash] = list
+		if isWord(term) {
+			b.words = append(b.words, strings.Clone(term)) // or it may keep a whole row in memory
+		}
 	}
 	return list
 }

@@ -2,6 +2,7 @@ package search
 
 import (
 	"cmp"
+	"iter"
 	"math/bits"
 	"slices"
 	"strings"
@@ -35,10 +36,10 @@ func (q *query) spellingsOf(token terms.Token, own int) []string {
 		allowed = 2
 	}
 	letters := lettersOf(typed)
-	var found []spelling
-	for _, p := range q.parts() {
-		first, _ := slices.BinarySearch(p.words, typed[:1])
-		for _, term := range p.words[first:] {
+	near := map[string]int{} // the edits to each
+	for words := range q.wordLists() {
+		first, _ := slices.BinarySearch(words, typed[:1])
+		for _, term := range words[first:] {
 			if term[0] != typed[0] {
 				break
 			}
@@ -46,16 +47,22 @@ func (q *query) spellingsOf(token terms.Token, own int) []string {
 			if own == 0 && !q.sentence && strings.HasPrefix(term, typed) {
 				edits = 1
 			}
-			if edits <= allowed && q.frequency(term) > commonerBy*own {
-				found = append(found, spelling{term, edits, q.frequency(term)})
+			if edits <= allowed {
+				near[term] = edits
 			}
+		}
+	}
+	var found []spelling
+	for term, edits := range near {
+		if frequency := q.frequency(term); frequency > commonerBy*own {
+			found = append(found, spelling{term, edits, frequency})
 		}
 	}
 	slices.SortFunc(found, func(a, b spelling) int {
 		return cmp.Or(a.edits-b.edits, b.frequency-a.frequency, cmp.Compare(a.term, b.term))
 	})
 	var nearest []string
-	for _, s := range slices.Compact(found) {
+	for _, s := range found {
 		// A rare term would outweigh the common one that was more likely meant.
 		if len(nearest) < maxSpellings && s.edits == found[0].edits && 3*s.frequency >= found[0].frequency {
 			nearest = append(nearest, s.term)
@@ -82,4 +89,14 @@ func editsBetween(typed, term string, letters uint32, allowed int) int {
 		}
 	}
 	return levenshtein.ComputeDistance(typed, term)
+}
+
+func (x *Index) wordLists() iter.Seq[[]string] {
+	return func(yield func([]string) bool) {
+		for i := range x.blocks {
+			if !yield(x.blocks[i].base.words) || !yield(x.blocks[i].recent.words) {
+				return
+			}
+		}
+	}
 }

@@ -133,8 +133,6 @@ func (c *cache) finish(job *computation, snapshot *Snapshot, err error) {
 	c.trim(job)
 }
 
-func (s *Snapshot) unshared() int { return len(s.entities) - s.shared }
-
 func (c *cache) drop(job *computation) {
 	c.computed = slices.DeleteFunc(c.computed, func(other *computation) bool { return other == job })
 }
@@ -142,13 +140,13 @@ func (c *cache) drop(job *computation) {
 // trim drops the least recently used snapshots that do not fit beside the newest. A cursor into one
 // that is dropped has it computed again.
 func (c *cache) trim(newest *computation) {
-	entities := newest.snapshot.unshared()
+	entities := newest.snapshot.own
 	snapshots := 1
 	for _, job := range slices.Backward(slices.Clone(c.computed)) {
 		if job == newest || job.snapshot == nil {
 			continue
 		}
-		entities += job.snapshot.unshared()
+		entities += job.snapshot.own
 		snapshots++
 		if entities > cachedEntities || snapshots > cachedSnapshots {
 			c.drop(job)
@@ -183,7 +181,7 @@ func (c *cache) keep(snapshot *Snapshot) {
 	entities := 0
 	for i, p := range slices.Backward(c.pinned) {
 		if p.snapshot.Past {
-			entities += len(p.snapshot.entities)
+			entities += p.snapshot.own
 			if entities > cachedEntities && p.snapshot != snapshot {
 				c.pinned = slices.Delete(c.pinned, i, i+1)
 				return
@@ -198,6 +196,18 @@ func (c *cache) kept(state State) *Snapshot {
 	for _, p := range c.pinned {
 		if p.snapshot.State() == state {
 			return p.snapshot
+		}
+	}
+	return nil
+}
+
+// ready gives a snapshot that has been computed, or nil.
+func (c *cache) ready(key State) *Snapshot {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, job := range c.computed {
+		if job.key == key {
+			return job.snapshot
 		}
 	}
 	return nil

@@ -22,11 +22,11 @@ func (s *Loader) Index(of *Snapshot) *search.Index {
 	type key struct{}
 	return Memo(of, key{}, func() *search.Index {
 		if current := s.current.Load(); of.Past || current != nil && of.Generation < current.Generation {
-			return s.indexer.newest.Load().Updated(of.entities)
+			return s.indexer.newest.Load().Updated(&of.rows)
 		}
 		s.indexer.building.Lock()
 		defer s.indexer.building.Unlock()
-		index := s.indexer.newest.Load().Updated(of.entities)
+		index := s.indexer.newest.Load().Updated(&of.rows)
 		s.indexer.newest.Store(index)
 		return index
 	})

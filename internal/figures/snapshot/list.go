@@ -2,107 +2,133 @@ package snapshot
 
 import (
 	"cmp"
+	"context"
+	"fmt"
+	"iter"
 	"math"
 	"slices"
 
 	"assay/internal/domain/entity"
 	"assay/internal/domain/fact"
+	"assay/internal/domain/row"
 )
 
-// Condition is one test that an entity must pass to be listed.
-type Condition func(*entity.Entity) bool
+// MaxFacetValues is the most that a facet lists.
+const MaxFacetValues = 500
 
-// Selection is the shown entities that meet all the conditions.
-type Selection struct {
-	Kind       fact.Kind // empty for all; it spares a list from looking at the other kinds
-	Conditions []Condition
+// Lister answers the API's lists of entities for one moment. Its arguments are plain data and its results are bounded,
+// so that ClickHouse could answer for more entities than a process can hold.
+type Lister interface {
+	// Page gives a stretch of a list, and how many entities the list has up to that stretch's end and one beyond.
+	Page(ctx context.Context, f row.Filter, order row.Order, offset, size int) (page []*entity.Entity, seen int, err error)
+	// Count is the length of a list.
+	Count(ctx context.Context, f row.Filter) (int, error)
+	// Facet gives the commonest values of a field in a list. The caller must not change the slice.
+	Facet(ctx context.Context, f row.Filter, by row.Field) ([]row.Count, error)
 }
 
-// And narrows the selection.
-func (q Selection) And(condition Condition) Selection {
-	return Selection{q.Kind, append(slices.Clip(q.Conditions), condition)}
-}
-
-func (q Selection) admits(e *entity.Entity) bool {
-	for _, meets := range q.Conditions {
-		if !meets(e) {
-			return false
-		}
-	}
-	return true
-}
-
-// List gives the shown entities that meet all the conditions. The caller must not change the slice.
-func (s *Snapshot) List(conditions []Condition, order Order) []*entity.Entity {
-	all, _ := s.Head(Selection{Conditions: conditions}, order, math.MaxInt)
-	return all
-}
-
-// Matching gives a selection by id. The caller must not change the slice.
-func (s *Snapshot) Matching(q Selection) []*entity.Entity {
-	all := s.kept(q.Kind, Order{}).entities
-	if len(q.Conditions) == 0 {
-		return all
-	}
-	return appendMatching(nil, all, q.admits, math.MaxInt)
-}
-
-// Head gives at least the first n of a selection, or all that it has, and looks no further than it must.
-// The caller must not change the slice.
-func (s *Snapshot) Head(q Selection, order Order, n int) (head []*entity.Entity, whole bool) {
-	if order.Key != nil && order.Name == "" {
-		matches := s.Matching(q)
-		return appendMatching(order.sort(matches).entities, matches, order.lacksKey, math.MaxInt), true
-	}
-	head = appendMatching(nil, s.kept(q.Kind, order).entities, q.admits, n)
-	if order.Key != nil {
-		head = appendMatching(head, s.kept(q.Kind, Order{}).entities, func(e *entity.Entity) bool { return order.lacksKey(e) && q.admits(e) }, n)
-	}
-	return head, len(head) < n
-}
-
-// appendMatching stops once the list has n.
-func appendMatching(list, entities []*entity.Entity, admits Condition, n int) []*entity.Entity {
-	for _, e := range entities {
-		if len(list) >= n {
+// Page looks no further than it must.
+func (s *Snapshot) Page(_ context.Context, f row.Filter, order row.Order, offset, size int) (page []*entity.Entity, seen int, err error) {
+	for r := range s.Ordered(f, order) {
+		seen++
+		if seen > offset+size {
 			break
 		}
-		if admits(e) {
-			list = append(list, e)
+		if seen > offset {
+			page = append(page, r.Entity())
 		}
 	}
-	return list
+	return page, seen, nil
 }
 
-// Group is the entities that share one value.
-type Group struct {
-	Key     string
-	Members []*entity.Entity
+// Count remembers the length of whole kinds.
+func (s *Snapshot) Count(_ context.Context, f row.Filter) (int, error) {
+	count := func() (n int) {
+		for range s.Select(f) {
+			n++
+		}
+		return n
+	}
+	if !f.OnlyKinds() {
+		return count(), nil
+	}
+	type key string
+	return ProfileMemo(s, key(kindsOf(f)), count), nil
 }
 
-// GroupBy puts each entity in the group of each of its keys, and lists the groups from the largest.
-func GroupBy(entities []*entity.Entity, keys func(*entity.Entity) []string) []Group {
-	var groups []Group
-	places := map[string]int{}
-	for _, e := range entities {
-		for _, key := range keys(e) {
-			place, seen := places[key]
-			if !seen {
-				place = len(groups)
-				places[key] = place
-				groups = append(groups, Group{Key: key})
+// Facet remembers those of whole kinds.
+func (s *Snapshot) Facet(_ context.Context, f row.Filter, by row.Field) ([]row.Count, error) {
+	count := func() []row.Count { return row.CountBy(s.Select(f), by, MaxFacetValues) }
+	type key struct {
+		kinds string
+		by    row.Field
+	}
+	switch {
+	case !f.OnlyKinds():
+		return count(), nil
+	case by.OfWindow():
+		return Memo(s, key{kindsOf(f), by}, count), nil
+	}
+	return ProfileMemo(s, key{kindsOf(f), by}, count), nil
+}
+
+// kindsOf has few values, so a snapshot can remember by it.
+func kindsOf(f row.Filter) string {
+	return fmt.Sprint(slices.Compact(slices.Sorted(slices.Values(f.Kinds))))
+}
+
+// ByID yields the rows that a filter picks, by id.
+func (s *Snapshot) ByID(f row.Filter) iter.Seq[*row.Row] { return s.Ordered(f, row.Order{}) }
+
+// Ordered yields the rows that a filter picks.
+func (s *Snapshot) Ordered(f row.Filter, order row.Order) iter.Seq[*row.Row] {
+	var kind fact.Kind // which spares a list from looking at the others
+	if len(f.Kinds) == 1 {
+		kind = f.Kinds[0]
+	}
+	if order.DependsOn(&f) {
+		return slices.Values(s.sortedFor(f, order))
+	}
+	return func(yield func(*row.Row) bool) {
+		if order.By != 0 {
+			for slot := range s.kept(orderName{kind, order}).slots(false) {
+				if r := s.rows.At(slot); f.Admits(r) && !yield(r) {
+					return
+				}
 			}
-			groups[place].Members = append(groups[place].Members, e)
+		}
+		for slot := range s.kept(orderName{kind: kind}).slots(order.By == 0 && order.Descending) {
+			r := s.rows.At(slot)
+			if _, listed := r.Figure(order.By); !listed && f.Admits(r) && !yield(r) {
+				return
+			}
 		}
 	}
-	slices.SortFunc(groups, func(a, b Group) int { return cmp.Or(len(b.Members)-len(a.Members), cmp.Compare(a.Key, b.Key)) })
-	return groups
 }
 
-// Admits tests the conditions, and not the kind. It is nil if there are none.
-func (q Selection) Admits() Condition {
-	if len(q.Conditions) == 0 {
-		return nil
+// sortedFor is for an order that cannot be kept.
+func (s *Snapshot) sortedFor(f row.Filter, order row.Order) []*row.Row {
+	type keyed struct {
+		key uint64
+		row *row.Row
 	}
-	return q.admits
+	var all []keyed
+	for r := range s.Select(f) {
+		k := keyed{math.MaxUint64, r}
+		if key, known := order.Key(r, &f); known {
+			k.key = keyOf(key)
+		}
+		all = append(all, k)
+	}
+	slices.SortFunc(all, func(a, b keyed) int {
+		if a.key != b.key {
+			return cmp.Compare(a.key, b.key)
+		}
+		return row.ByID(a.row, b.row)
+	})
+	rows := make([]*row.Row, len(all))
+	for i := range all {
+		rows[i] = all[i].row
+	}
+	return rows
 }

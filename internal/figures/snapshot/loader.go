@@ -12,6 +12,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"assay/internal/domain/entity"
+	"assay/internal/domain/fact"
 	"assay/internal/figures/derive"
 	"assay/internal/platform/fair"
 	"assay/internal/store/generations"
@@ -22,9 +23,10 @@ const followEvery = 200 * time.Millisecond
 // ErrNotReady means that no generation has been loaded yet.
 var ErrNotReady = errors.New("the figures are still being computed")
 
-// Deriver computes every entity at a moment.
+// Deriver computes entities at a moment.
 type Deriver interface {
 	All(ctx context.Context, t time.Time, emit func([]*entity.Entity) error) error
+	Some(ctx context.Context, ids []fact.ID, t time.Time, emit func([]*entity.Entity) error) error
 }
 
 // Loader keeps the current snapshot, and computes those of other moments on demand.
@@ -110,19 +112,16 @@ func (s *Loader) Load(ctx context.Context) error {
 	return nil
 }
 
-// read makes a generation's snapshot, from the one in memory if it descends from that.
+// read makes a generation's snapshot from the one in memory.
 func (s *Loader) read(ctx context.Context, g generations.Generation) (*Snapshot, error) {
 	from := cmp.Or(s.current.Load(), &Snapshot{})
+	next, after := from.amend(), from.Generation
 	if g.Origin != s.loaded.Origin {
-		all, err := s.generations.LoadEntities(ctx, g, 0, nil)
-		if err != nil {
-			return nil, err
-		}
-		return from.replaced(g.At, g.Number, all), nil
+		next, after = from.replace(), 0
 	}
-	changed, err := s.generations.LoadEntities(ctx, g, from.Generation, from.entities)
+	rows, err := s.generations.LoadRows(ctx, g, after, from.rowByHash)
 	if err != nil {
 		return nil, err
 	}
-	return from.amended(g.At, g.Number, changed), nil
+	return next.add(rows...).successor(g.At, g.Number), nil
 }

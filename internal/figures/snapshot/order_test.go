@@ -2,110 +2,139 @@ package snapshot
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
+	"math/rand/v2"
 	"slices"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
-	"pgregory.net/rapid"
 
 	"assay/internal/domain/entity"
 	"assay/internal/domain/fact"
+	"assay/internal/domain/row"
 )
 
-var someEntities = rapid.SliceOfDistinct(rapid.Custom(func(t *rapid.T) *entity.Entity {
-	id := fact.ID(rapid.StringMatching(`(app:|model:x/)[a-h]`).Draw(t, "id"))
-	if rapid.IntRange(0, 5).Draw(t, "absent") == 0 {
-		return &entity.Entity{ID: id, Absent: true}
+func randomEntity(random *rand.Rand, among int) *entity.Entity {
+	id := fact.ID(fmt.Sprint([]string{"app:", "model:x/"}[random.IntN(2)], random.IntN(among)))
+	if random.IntN(6) == 0 {
+		return &entity.Entity{ID: id, Kind: id.Kind(), Absent: true}
 	}
-	score := rapid.Ptr(rapid.SampledFrom([]float64{0, 1, 2}), true)
+	score := func() *float64 {
+		return []*float64{nil, new(0.0), new(1.0), new(100 * random.Float64())}[random.IntN(4)]
+	}
 	e := &entity.Entity{ID: id, Kind: id.Kind(), Scorecard: &entity.Scorecard{}}
-	e.Status = rapid.SampledFrom([]fact.Status{fact.Active, fact.Active, fact.Deprecated, fact.Deleted}).Draw(t, "status")
-	e.Scorecard.Value = score.Draw(t, "score")
-	e.Scorecard.Before[entity.Day] = entity.PastScore{Value: score.Draw(t, "before"), Active: rapid.Bool().Draw(t, "active")}
+	e.Status = []fact.Status{fact.Active, fact.Active, fact.Deprecated, fact.Deleted}[random.IntN(4)]
+	e.Scorecard.Value = score()
+	e.Scorecard.Before[entity.Day] = entity.PastScore{Value: score(), Active: random.IntN(2) == 0}
 	return e
-}), func(e *entity.Entity) fact.ID { return e.ID })
-
-func scoreOf(e *entity.Entity) *float64 { return e.Scorecard.Value }
-
-func TestOrdersHandedOverAreThoseOfSortingAnew(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		snap, all := New(time.Time{}, 0, nil), map[fact.ID]*entity.Entity{}
-		for range 5 {
-			changed := someEntities.Draw(t, "changed")
-			if rapid.IntRange(0, 5).Draw(t, "base") == 0 {
-				snap, all = snap.replaced(time.Time{}, 0, changed), map[fact.ID]*entity.Entity{}
-			} else {
-				snap = snap.amended(time.Time{}, 0, changed)
-			}
-			for _, e := range changed {
-				all[e.ID] = e
-			}
-			entities := slices.DeleteFunc(slices.SortedFunc(maps.Values(all), byID), func(e *entity.Entity) bool { return e.Absent })
-			if rapid.Bool().Draw(t, "asked") {
-				requireRanks(t, snap, entities)
-				requireLists(t, snap, entities, "", false)
-				requireLists(t, snap, entities, fact.Application, true)
-			}
-		}
-	})
 }
 
-func requireLists(t *rapid.T, snap *Snapshot, entities []*entity.Entity, kind fact.Kind, reverse bool) {
-	want := slices.DeleteFunc(slices.Clone(entities), func(e *entity.Entity) bool { return !e.Shown() || kind != "" && e.Kind != kind })
-	requireHead := func(want []*entity.Entity, order Order) {
-		n := rapid.IntRange(1, 17).Draw(t, "n")
-		order.Reverse = reverse
-		head, whole := snap.Head(Selection{Kind: kind}, order, n)
-		if !whole {
-			want = want[:n]
+// The sizes are such that chunks are split and emptied, and that orders are both amended and sorted again.
+func TestEverySnapshotListsAndRanksAsSortingAnewDoes(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	snap, all := New(time.Time{}, 0, nil), map[fact.ID]*entity.Entity{}
+	var checks []func()
+	for round := range 40 {
+		b, changed := snap.amend(), map[fact.ID]*entity.Entity{}
+		if round%17 == 16 {
+			b, all = snap.replace(), map[fact.ID]*entity.Entity{}
 		}
-		require.True(t, slices.Equal(want, head))
+		for range []int{0, 3, 120, 120, 120, 900}[random.IntN(6)] {
+			e := randomEntity(random, 40*(round+1))
+			changed[e.ID], all[e.ID] = e, e
+		}
+		require.NoError(t, b.Emit(slices.SortedFunc(maps.Values(changed), byID)))
+		before := snap
+		snap = b.successor(time.Time{}, 0)
+		for was, is := range snap.ChangedSince(before) {
+			require.True(t, changed[is.ID] != nil || is.IsAbsent() && !was.IsAbsent())
+		}
+		then, entities := snap, slices.DeleteFunc(slices.SortedFunc(maps.Values(all), byID), func(e *entity.Entity) bool { return e.Absent })
+		check := func() {
+			requireRanks(t, then, entities)
+			requireLists(t, then, entities, "", false)
+			requireLists(t, then, entities, fact.Application, true)
+		}
+		if round%4 != 0 {
+			check()
+		}
+		if round%3 == 0 {
+			checks = append(checks, check)
+		}
+	}
+	for _, check := range checks { // as a cursor into an earlier one would
+		check()
+	}
+}
+
+func byID(a, b *entity.Entity) int { return cmp.Compare(a.ID, b.ID) }
+
+func requireLists(t *testing.T, snap *Snapshot, entities []*entity.Entity, kind fact.Kind, reverse bool) {
+	want := slices.DeleteFunc(slices.Clone(entities), func(e *entity.Entity) bool { return !e.Shown() || kind != "" && e.Kind != kind })
+	requireOrder := func(want []*entity.Entity, order row.Order) {
+		order.Descending = order.Descending != reverse
+		got := slices.Collect(snap.Ordered(row.OfKind(kind), order))
+		require.True(t, slices.EqualFunc(want, got, func(e *entity.Entity, r *row.Row) bool { return e.ID == r.ID }), order)
 	}
 	ids, sign := slices.Clone(want), -1.0
 	if reverse {
 		slices.Reverse(ids)
 		sign = 1
 	}
-	requireHead(ids, Order{})
-	key := func(e *entity.Entity) float64 { return sign * *cmp.Or(scoreOf(e), new(9*sign)) }
+	requireOrder(ids, row.Order{})
+	key := func(e *entity.Entity) float64 { return sign * *cmp.Or(e.Scorecard.Value, new(999*sign)) }
 	slices.SortStableFunc(want, func(a, b *entity.Entity) int { return cmp.Compare(key(a), key(b)) })
-	requireHead(want, Highest(scoreOf))
-	requireHead(want, Order{Name: "score", Key: Highest(scoreOf).Key})
+	requireOrder(want, row.Highest(row.Score))
+	count, err := snap.Count(t.Context(), row.OfKind(kind))
+	require.NoError(t, err)
+	require.Len(t, want, count)
 }
 
-func requireRanks(t *rapid.T, snap *Snapshot, entities []*entity.Entity) {
+func requireRanks(t *testing.T, snap *Snapshot, entities []*entity.Entity) {
 	now, before := entity.Ranking{}, entity.Ranking{}
 	for _, e := range entities {
-		now.Enter(e.ID, scoreOf(e), e.Status == fact.Active)
+		now.Enter(e.ID, e.Scorecard.Value, e.Status == fact.Active)
 		before.Enter(e.ID, e.Scorecard.Before[entity.Day].Value, e.Scorecard.Before[entity.Day].Active)
 	}
+	ranks, earlier := now.Ranks(), before.Ranks()
 	for _, e := range entities {
 		var rank, change *int
-		if place, ranked := now.Ranks()[e.ID]; ranked {
+		if place, ranked := ranks[e.ID]; ranked {
 			rank = &place
 		}
-		if place, ranked := before.Ranks()[e.ID]; ranked && rank != nil {
+		if place, ranked := earlier[e.ID]; ranked && rank != nil {
 			change = new(place - *rank)
 		}
-		require.Equal(t, rank, snap.Rank(e))
+		require.Equal(t, rank, snap.Rank(snap.Stored(e.ID)))
 		require.Equal(t, change, snap.RankChange(e, entity.Day))
 	}
 }
 
-func TestAnOrderInUseIsNotSortedAgainUntilItHasLainIdle(t *testing.T) {
-	keys := 0
-	order := Order{Name: "counted", Key: func(*entity.Entity) (float64, bool) {
-		keys++
-		return 0, true
-	}}
-	snap := New(time.Time{}, 0, []*entity.Entity{{ID: "app:a"}, {ID: "app:b"}})
-	for _, c := range []struct{ generations, keys int }{{0, 2}, {idleGenerations, 2}, {idleGenerations + 1, 4}} {
-		for range c.generations {
-			snap = snap.amended(time.Time{}, 0, nil)
+func TestASortedListSurvivesLosingAllItsItems(t *testing.T) {
+	byKey := func(a, b item) int { return cmp.Compare(a.key, b.key) }
+	var items []item
+	for i := range 5 * chunkItems {
+		items = append(items, item{uint64(i), int32(i)})
+	}
+	list := sortedOf(items[:1]).amended(nil, items[1:], byKey)
+	require.Greater(t, len(list.chunks), 2)
+	require.Equal(t, 700, list.below(700))
+	require.Equal(t, []int{len(items) - 1}, slices.Collect(list.amended(items[:len(items)-1], nil, byKey).slots(false)))
+	require.Zero(t, list.amended(items, nil, byKey).len())
+	require.Equal(t, len(items), list.len())
+}
+
+func TestAnOrderInUseIsHandedOnUntilItHasLainIdle(t *testing.T) {
+	name := orderName{Order: row.Highest(row.Score)}
+	for generations, want := range map[int]bool{idleGenerations: true, idleGenerations + 1: false} {
+		snap := New(time.Time{}, 0, []*entity.Entity{{ID: "app:a"}, {ID: "app:b"}})
+		snap.kept(name)
+		for range generations {
+			snap = snap.amend().successor(time.Time{}, 0)
 		}
-		snap.Head(Selection{}, order, 1)
-		require.Equal(t, c.keys, keys)
+		_, kept := snap.orders.Load(name)
+		require.Equal(t, want, kept)
 	}
 }

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"time"
 
-	"assay/internal/domain/entity"
+	"assay/internal/domain/fact"
 	"assay/internal/figures/derive"
 	"assay/internal/platform/fair"
 	"assay/internal/store/generations"
@@ -33,18 +33,34 @@ func (s *Loader) computeAt(ctx context.Context, t time.Time) (*Snapshot, error) 
 		return nil, err
 	}
 	return s.others.get(ctx, State{AsOfMs: t.UnixMilli()}, s.wholeWork, func(ctx context.Context, generation uint64) (*Snapshot, error) {
-		var entities []*entity.Entity
-		err := s.deriver.All(ctx, t, func(batch []*entity.Entity) error {
-			entities = append(entities, batch...)
-			return nil
-		})
-		if err != nil {
+		b := s.current.Load().replace()
+		if err := s.deriver.All(ctx, t, b.Emit); err != nil {
 			return nil, err
 		}
-		past := New(t, generation, entities)
+		past := b.Snapshot(t, generation)
 		past.Past = true
 		return past, nil
 	})
+}
+
+// SomeAt is At for a caller that will only look up the ids. It computes no other entity, so nothing can be ranked or listed in it.
+func (s *Loader) SomeAt(ctx context.Context, ids []fact.ID, t time.Time) (*Snapshot, error) {
+	current, err := s.CurrentIn(ctx)
+	if err != nil {
+		return nil, err
+	}
+	t = fact.Moment(t)
+	if whole := s.others.ready(State{AsOfMs: t.UnixMilli()}); whole != nil {
+		return whole, nil
+	}
+	derive.CountEntities(ctx, len(ids))
+	b := NewBuilder()
+	if err := s.deriver.Some(ctx, ids, t, b.Emit); err != nil {
+		return nil, err
+	}
+	past := b.Snapshot(t, current.Generation)
+	past.Past, past.partial = true, true
+	return past, nil
 }
 
 // Keep holds on to a snapshot for a while, because someone was given a cursor into it.
@@ -71,16 +87,33 @@ func (s *Loader) Resume(ctx context.Context, state State) (*Snapshot, error) {
 	}
 	if later.Origin != g.Origin || later.Number < g.Number {
 		return s.others.get(ctx, state, s.wholeWork, func(ctx context.Context, _ uint64) (*Snapshot, error) {
-			derive.CountEntities(ctx, len(current.entities))
-			entities, err := s.generations.LoadEntities(ctx, g, 0, nil)
-			return New(g.At, g.Number, entities), s.unlessDropped(ctx, g, err)
+			derive.CountEntities(ctx, current.rows.Len())
+			rows, err := s.generations.LoadRows(ctx, g, 0, current.rowByHash)
+			return current.replace().add(rows...).Snapshot(g.At, g.Number), s.unlessDropped(ctx, g, err)
 		})
 	}
 	return s.others.get(ctx, state, s.rewinds, func(ctx context.Context, _ uint64) (*Snapshot, error) {
-		changed, err := s.generations.LoadEarlier(ctx, g, later, current.entities)
-		derive.CountEntities(ctx, len(changed))
-		return current.rewound(g.At, g.Number, changed), s.unlessDropped(ctx, g, err)
+		earlier, err := s.rewind(ctx, current, later, g)
+		return earlier, s.unlessDropped(ctx, g, err)
 	})
+}
+
+// rewind turns the snapshot of one generation into that of an earlier one with the same origin, reading only the entities written since.
+func (s *Loader) rewind(ctx context.Context, current *Snapshot, from, to generations.Generation) (*Snapshot, error) {
+	hashes, err := s.generations.WrittenSince(ctx, from, to.Number)
+	if err != nil {
+		return nil, err
+	}
+	derive.CountEntities(ctx, len(hashes))
+	rows, err := s.generations.LoadSome(ctx, to, hashes, current.rowByHash)
+	b := current.amend()
+	b.unseen = make([]bool, current.rows.Len())
+	for _, hash := range hashes {
+		if slot, found := current.byHash.find(hash); found {
+			b.unseen[slot] = true
+		}
+	}
+	return b.add(rows...).Snapshot(to.At, to.Number), err
 }
 
 func (s *Loader) keptGeneration(ctx context.Context, number uint64) (generations.Generation, error) {

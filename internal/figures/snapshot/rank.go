@@ -1,77 +1,48 @@
 package snapshot
 
 import (
-	"sort"
-
 	"assay/internal/domain/benchmark"
 	"assay/internal/domain/entity"
 	"assay/internal/domain/fact"
+	"assay/internal/domain/row"
 )
 
-var (
-	rankNow = ranking("rank", func(e *entity.Entity) entity.PastScore {
-		return entity.PastScore{Value: e.Scorecard.Value, Active: e.Status == fact.Active}
-	})
-	rankBefore = [len(entity.Periods)]Order{
-		entity.Day:  ranking("rank a day before", func(e *entity.Entity) entity.PastScore { return e.Scorecard.Before[entity.Day] }),
-		entity.Week: ranking("rank a week before", func(e *entity.Entity) entity.PastScore { return e.Scorecard.Before[entity.Week] }),
-	}
-)
-
-// ranking is the order of scoring.Rank. An entity that has been deleted since keeps the place that it had.
-func ranking(name string, score func(*entity.Entity) entity.PastScore) Order {
-	order := Highest(func(e *entity.Entity) *float64 {
-		if e.Scorecard == nil || !score(e).Active {
-			return nil
-		}
-		return score(e).Value
-	})
-	order.Name, order.withDeleted = name, true
-	return order
-}
-
-func (s *Snapshot) rankIn(order Order, e *entity.Entity) *int {
-	key, ranked := order.keyOf(e)
-	if !ranked {
+// rankBy is the place of a value among a kind's, as scoring.Rank has it. An entity that has been deleted since keeps the place that it had.
+func (s *Snapshot) rankBy(figure row.Figure, kind fact.Kind, value *float64, active bool) *int {
+	if value == nil || !active {
 		return nil
 	}
-	return new(1 + sort.SearchFloat64s(s.kept(e.Kind, order).keys, key))
+	return new(1 + s.kept(orderName{kind, row.Highest(figure)}).below(keyOf(-*value)))
 }
 
-// Rank is the place of one of the snapshot's entities within its kind, or nil if it is unrated or not active.
+// Rank is the place of one of the snapshot's scored entities within its kind, or nil if it is unrated or not active.
 // Equal scores share it.
-func (s *Snapshot) Rank(e *entity.Entity) *int { return s.rankIn(rankNow, e) }
+func (s *Snapshot) Rank(e *entity.Entity) *int {
+	return s.rankBy(row.RankedScore, e.Kind, e.Scorecard.Value, e.Status == fact.Active)
+}
 
 // RankChange is how many places the entity rose over the period, or nil if it lacks either rank.
 func (s *Snapshot) RankChange(e *entity.Entity, period entity.Period) *int {
-	now := s.Rank(e)
-	before := s.rankIn(rankBefore[period], e)
+	then := e.Scorecard.Before[period]
+	now, before := s.Rank(e), s.rankBy(row.RankedScoreBefore(period), e.Kind, then.Value, then.Active)
 	if now == nil || before == nil {
 		return nil
 	}
 	return new(*before - *now)
 }
 
-// ByRating is the order of a leaderboard. Only an active entity with a rating has its key.
-func ByRating(category benchmark.Category) Order {
-	order := Highest(func(e *entity.Entity) *float64 {
-		if rating := e.RatingIn(category); rating != nil && e.Status == fact.Active {
-			return &rating.Value
+// Rated gives the entities of a kind that a filter picks and that are on a category's leaderboard, best first.
+func (s *Snapshot) Rated(kind fact.Kind, f row.Filter, category benchmark.Category) (rated []*row.Row) {
+	for slot := range s.kept(orderName{kind, row.Highest(row.Rating(category))}).slots(false) {
+		if r := s.rows.At(slot); f.Admits(r) {
+			rated = append(rated, r)
 		}
-		return nil
-	})
-	order.Name = "rating " + string(category)
-	return order
+	}
+	return rated
 }
 
-// Rated gives the entities of a selection that are on a category's leaderboard, best first.
-func (s *Snapshot) Rated(q Selection, category benchmark.Category) []*entity.Entity {
-	all := s.kept(q.Kind, ByRating(category)).entities
-	return appendMatching(nil, all, q.admits, len(all))
-}
-
-// RatingRank is an entity's place on its kind's whole leaderboard, or nil if it is not on it, and how many are.
+// RatingRank is a rated entity's place on its kind's whole leaderboard, or nil if it is not on it, and how many are.
 func (s *Snapshot) RatingRank(e *entity.Entity, category benchmark.Category) (rank *int, of int) {
-	order := ByRating(category)
-	return s.rankIn(order, e), len(s.kept(e.Kind, order).keys)
+	figure := row.Rating(category)
+	return s.rankBy(figure, e.Kind, &e.RatingIn(category).Value, e.Status == fact.Active), s.kept(orderName{e.Kind, row.Highest(figure)}).len()
 }

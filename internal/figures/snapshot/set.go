@@ -3,14 +3,14 @@ package snapshot
 import (
 	"time"
 
-	"assay/internal/domain/entity"
+	"assay/internal/domain/row"
 )
 
-// Moment makes a Snapshot an entity.Set.
+// Moment makes a Snapshot an row.Set.
 func (s *Snapshot) Moment() time.Time { return s.At }
 
 // CurrentEntities is Current, for the packages that must not depend on this one.
-func (s *Loader) CurrentEntities() (entity.Set, error) {
+func (s *Loader) CurrentEntities() (row.Set, error) {
 	current, err := s.Current()
 	if err != nil {
 		return nil, err

@@ -5,7 +5,7 @@ import (
 	"sync"
 	"time"
 
-	"assay/internal/domain/fact"
+	"assay/internal/domain/row"
 	"assay/internal/domain/task"
 	"assay/internal/store/facts"
 )
@@ -21,10 +21,10 @@ type taskIndex struct {
 }
 
 // Tasks lists the tasks with the active entities that match them. The caller must not change them.
-// They are gathered once per snapshot; a failure to read the operator's rules is not kept.
+// They are gathered again when a profile or a rule has changed; a failure to read the operator's rules is not kept.
 func (s *Snapshot) Tasks(ctx context.Context, settings EditorialStore) ([]*task.Task, error) {
 	type key struct{}
-	index := Memo(s, key{}, func() *taskIndex { return &taskIndex{} })
+	index := ProfileMemo(s, key{}, func() *taskIndex { return &taskIndex{} })
 	index.Lock()
 	defer index.Unlock()
 	if index.tasks != nil {
@@ -39,11 +39,9 @@ func (s *Snapshot) Tasks(ctx context.Context, settings EditorialStore) ([]*task.
 		return nil, err
 	}
 	index.tasks = rules.Index(func(yield func(task.Documenter) bool) {
-		for e := range s.All() {
+		for r := range s.ByID(row.Filter{}.With(row.Status, "ACTIVE").Saying(row.Documented, true)) {
+			e := r.Entity()
 			found := e.Known().Findings
-			if e.Status != fact.Active || len(found.Matches)+len(found.Unmatched) == 0 {
-				continue
-			}
 			if !yield(task.Documenter{Entity: e.ID, Publisher: task.Publisher(e.ID, e.URL), Findings: found}) {
 				return
 			}

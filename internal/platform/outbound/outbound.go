@@ -66,7 +66,10 @@ var (
 )
 
 // IsTemplate tells whether a listed URL has a part that the caller is meant to fill in.
-func IsTemplate(text string) bool { return placeholder.MatchString(text) }
+func IsTemplate(text string) bool {
+	// Every entity is asked about, and the first test is some ten times as quick.
+	return (strings.ContainsAny(text, "{}<>%") || strings.Contains(text, "/:")) && placeholder.MatchString(text)
+}
 
 // CheckAddr is the address rule: public, or loopback or one of the Networks where that is allowed.
 // No network opens a link-local address, where clouds serve a machine's credentials.

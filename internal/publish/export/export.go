@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"assay/internal/domain/entity"
 	"assay/internal/domain/fact"
+	"assay/internal/domain/row"
 	"assay/internal/store/analyst"
 	"assay/internal/store/analytics"
 	"assay/internal/store/clickhouse"
@@ -87,7 +87,7 @@ func (r Request) Check() (Format, error) {
 }
 
 // Plan checks a request. Its errors are meant for whoever asked. The entities are needed only if it names one.
-func (r Request) Plan(entities entity.Set) (analytics.Export, Format, error) {
+func (r Request) Plan(entities row.Set) (analytics.Export, Format, error) {
 	format, known := formats[strings.ToLower(r.Format)]
 	if !known {
 		return analytics.Export{}, format, NotFound{fact.Refuse("the format must be csv, jsonl or parquet")}
@@ -111,7 +111,7 @@ func (r Request) Plan(entities entity.Set) (analytics.Export, Format, error) {
 	return table(selection), format, err
 }
 
-func (r Request) selection(entities entity.Set) (s analytics.Selection, err error) {
+func (r Request) selection(entities row.Set) (s analytics.Selection, err error) {
 	s.WithDeleted = r.Operator
 	if s.From, err = bound("from", r.From, fact.Earliest, 0); err != nil {
 		return s, err

@@ -5,8 +5,8 @@ import (
 	"context"
 	"encoding/json"
 
-	"assay/internal/domain/entity"
 	"assay/internal/domain/fact"
+	"assay/internal/domain/row"
 	"assay/internal/store/analyst"
 	"assay/internal/store/analytics"
 )
@@ -15,7 +15,7 @@ import (
 type Forbidden struct{ error }
 
 // planView is for administrators, since a view can hold what the API keeps from the public, such as the facts of deleted entities.
-func (r Request) planView(name string, entities entity.Set) (analytics.Export, error) {
+func (r Request) planView(name string, entities row.Set) (analytics.Export, error) {
 	if !r.Operator {
 		return analytics.Export{}, Forbidden{fact.Refuse("exporting %s needs a key with the scope admin", name)}
 	}

@@ -35,7 +35,8 @@ type step struct {
 	last, snap *snapshot.Snapshot // last is nil after a start
 	stored     clickhouse.Stored  // selects the facts that came between the two
 
-	announced map[fact.ID]*float64      // the entities in the feed, with the score that it last gave
+	announced announced
+	unknown   []fact.ID                 // after a start: the entities in the feed that the snapshot lacks
 	probed    []generations.DirtyEntity // the services with new probes, by their earliest
 	rescored  []fact.ID                 // the scored entities with new facts
 }

@@ -35,7 +35,8 @@ type Writer struct {
 }
 
 type state struct {
-	announced        map[fact.ID]*float64
+	announced        announced
+	unknown          []fact.ID
 	head             uint64
 	last             *snapshot.Snapshot
 	watermark, saved time.Time
@@ -57,12 +58,12 @@ func (w *Writer) Advance(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	s, err := w.takeState(ctx)
+	s, err := w.takeState(ctx, snap)
 	if err != nil || generation.Watermark.Before(s.watermark) {
 		return err // without an error, skip: this snapshot is older than the feed's checkpoint
 	}
 	next := step{
-		store: st, market: w.Market, last: s.last, snap: snap, announced: s.announced,
+		store: st, market: w.Market, last: s.last, snap: snap, announced: s.announced, unknown: s.unknown,
 		stored: clickhouse.Stored{After: s.watermark, UpTo: generation.Watermark},
 	}
 	if err := next.run(ctx); err != nil {
@@ -74,26 +75,23 @@ func (w *Writer) Advance(ctx context.Context) error {
 		s.saved = generation.Watermark
 	}
 	if err == nil {
-		s.head, s.last, s.watermark, w.state = head, snap, generation.Watermark, s
+		w.state = &state{announced: s.announced, head: head, last: snap, watermark: generation.Watermark, saved: s.saved}
 	}
 	return err
 }
 
 // takeState leaves the writer without one, so that a step that fails halfway is followed by a fresh read.
-func (w *Writer) takeState(ctx context.Context) (*state, error) {
+func (w *Writer) takeState(ctx context.Context, snap *snapshot.Snapshot) (*state, error) {
 	st, s := w.Market.Deriver.Store, w.state
 	w.state = nil
 	head, err := st.Journal.ChangeHead(ctx)
 	if err != nil || s != nil && s.head == head {
 		return s, err
 	}
-	s = &state{head: head, announced: map[fact.ID]*float64{}}
+	s = &state{head: head}
 	if s.watermark, err = st.Journal.ChangeCheckpoint(ctx); err != nil {
 		return nil, err
 	}
-	announced, err := st.Journal.AnnouncedEntities(ctx)
-	for _, a := range announced {
-		s.announced[a.Entity] = a.Score
-	}
+	s.announced, s.unknown, err = readAnnounced(ctx, st.Journal, snap)
 	return s, err
 }

@@ -3,29 +3,31 @@ package feed
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 
-	"assay/internal/domain/entity"
 	"assay/internal/domain/fact"
+	"assay/internal/domain/row"
 )
 
 // detectFlagChanges logs the flags that were raised or cleared. It works out the history of each entity
 // that has new facts, or that has a flag in either snapshot, since time alone changes no others.
 func detectFlagChanges(ctx context.Context, s *step) error {
-	fresh := map[*entity.Entity]bool{}
+	suspects := map[*row.Row]bool{}
 	for _, id := range s.rescored {
-		fresh[s.snap.Entity(id)] = true
+		if r := s.snap.Row(id); r != nil {
+			suspects[r] = true
+		}
 	}
-	var suspects []*entity.Entity
-	for e := range s.snap.All() {
-		if e.Scorecard != nil && (s.last == nil || fresh[e] || s.last.Stored(e.ID) != e && flagged(e, s.last.Stored(e.ID))) {
-			suspects = append(suspects, e)
+	for before, r := range s.snap.ChangedSince(s.last) {
+		if r.Shown() && r.Kind().Scored() && (s.last == nil || r.Is(row.Flagged) || before != nil && before.Is(row.Flagged)) {
+			suspects[r] = true
 		}
 	}
 	if len(suspects) == 0 {
 		return nil
 	}
-	episodes, err := s.market.Flags(ctx, suspects, fact.Earliest, s.snap.At)
+	episodes, err := s.market.Flags(ctx, slices.Collect(maps.Keys(suspects)), fact.Earliest, s.snap.At)
 	if err != nil {
 		return err
 	}
@@ -40,8 +42,4 @@ func detectFlagChanges(ctx context.Context, s *step) error {
 	}
 	slices.SortFunc(changes, func(a, b fact.Change) int { return cmp.Or(a.At.Compare(b.At), cmp.Compare(a.Entity, b.Entity)) })
 	return s.log(ctx, changes)
-}
-
-func flagged(versions ...*entity.Entity) bool {
-	return slices.ContainsFunc(versions, func(e *entity.Entity) bool { return e != nil && e.Scorecard != nil && len(e.Scorecard.Flags) > 0 })
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"assay/internal/domain/fact"
+	"assay/internal/domain/row"
 	"assay/internal/figures/snapshot"
 	"assay/internal/store/generations"
 )
@@ -45,8 +46,8 @@ func detectFlips(ctx context.Context, s *step) error {
 
 func lastCheckedIn(snap *snapshot.Snapshot, id fact.ID) time.Time {
 	if snap != nil {
-		if e := snap.Stored(id); e != nil && e.Window != nil && e.Window.LastCheckedAt != nil {
-			return *e.Window.LastCheckedAt
+		if r := snap.StoredRow(id); r != nil {
+			return r.Time(row.LastChecked)
 		}
 	}
 	return time.Time{}

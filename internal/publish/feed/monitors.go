@@ -6,6 +6,7 @@ import (
 
 	"assay/internal/domain/entity"
 	"assay/internal/domain/fact"
+	"assay/internal/domain/row"
 	"assay/internal/figures/snapshot"
 	"assay/internal/store/generations"
 )
@@ -15,11 +16,11 @@ import (
 func detectMonitorFlips(ctx context.Context, s *step) error {
 	var moved []fact.ID
 	s.probed = slices.DeleteFunc(s.probed, func(dirty generations.DirtyEntity) bool {
-		e := s.snap.Stored(dirty.Entity)
-		if e == nil || !e.Monitored() {
+		e := s.snap.StoredRow(dirty.Entity)
+		if e == nil || !e.Is(row.Monitored) {
 			return false
 		}
-		if health := e.Window.Health; health != healthIn(s.last, e.ID) && (health == entity.Passing || health == entity.Failing) {
+		if health := healthIn(s.snap, e.ID); health != healthIn(s.last, e.ID) && (health == entity.Passing || health == entity.Failing) {
 			moved = append(moved, e.ID)
 		}
 		return true
@@ -66,8 +67,8 @@ func monitorFlip(e *entity.Entity, said fact.ChangeType, before entity.Health, c
 
 func healthIn(snap *snapshot.Snapshot, id fact.ID) entity.Health {
 	if snap != nil {
-		if e := snap.Stored(id); e != nil && e.Window != nil {
-			return e.Window.Health
+		if r := snap.StoredRow(id); r != nil {
+			return entity.Health(r.Text(row.Health))
 		}
 	}
 	return ""

@@ -5,6 +5,7 @@ import (
 
 	"assay/internal/domain/entity"
 	"assay/internal/domain/fact"
+	"assay/internal/domain/row"
 	"assay/internal/figures/market"
 	"assay/internal/figures/snapshot"
 	"assay/scoring"
@@ -31,9 +32,9 @@ func eligible(index scoring.Index, e *entity.Entity) bool {
 
 func membersOf(index scoring.Index, s *snapshot.Snapshot) []scoring.Entrant {
 	var entrants []scoring.Entrant
-	for e := range s.All() {
-		if market.Ranked(e) && eligible(index, e) {
-			entrants = append(entrants, scoring.Entrant{ID: string(e.ID), Score: *e.Scorecard.Value})
+	for r := range s.Select(market.Ranked("")) {
+		if index.Admits(scoring.Kind(r.Kind()), slices.Collect(r.Texts(row.Tag))) {
+			entrants = append(entrants, scoring.Entrant{ID: string(r.ID), Score: *r.Value(row.Score)})
 		}
 	}
 	scoring.Rank(entrants)

@@ -164,7 +164,10 @@ type chooser struct {
 // choose gives nothing for a Monday on which no entity had a score, unless evenIfEmpty.
 func (c *chooser) choose(ctx context.Context, monday time.Time, evenIfEmpty bool) ([]fact.Rebalance, error) {
 	then, err := c.market.ScoredAt(ctx, monday)
-	if err != nil || !evenIfEmpty && len(then.List([]snapshot.Condition{market.Ranked}, snapshot.Order{})) == 0 {
+	if err != nil {
+		return nil, err
+	}
+	if ranked, err := then.Count(ctx, market.Ranked("")); err != nil || ranked == 0 && !evenIfEmpty {
 		return nil, err
 	}
 	before := monday.Add(-scoring.RebalanceEvery)

@@ -3,7 +3,9 @@ package report
 import (
 	"context"
 	"maps"
+	"slices"
 	"time"
+	"unique"
 
 	"assay/internal/domain/entity"
 	"assay/internal/domain/fact"
@@ -17,17 +19,24 @@ const listed = 10
 
 // census is the little that a report needs of every entity at one moment.
 type census struct {
-	services map[fact.ID]serviceState
+	services map[uint64]serviceState // by the hash of the id
 	scored   *snapshot.Snapshot
 	sources  map[fact.Source]bool
 	entities int // first seen before the moment
 }
 
+// serviceState is small, since two weeks' are in memory for every service.
 type serviceState struct {
-	provider  string
-	firstSeen time.Time
-	present   bool // neither deleted nor unlisted
-	health    entity.Health
+	class    unique.Handle[serviceClass]
+	provider unique.Handle[string]
+}
+
+// serviceClass is shared by the services that are counted alike.
+type serviceClass struct {
+	kind    fact.Kind
+	present bool // neither deleted nor unlisted
+	fresh   bool // first seen in the week before the census
+	health  entity.Health
 }
 
 // computer keeps what it worked out for one week, because the next earlier report needs most of it again.
@@ -45,21 +54,18 @@ func (c *computer) censusAt(ctx context.Context, t time.Time) (*census, error) {
 	if known := c.censuses[t]; known != nil {
 		return known, nil
 	}
-	count := &census{services: map[fact.ID]serviceState{}, sources: map[fact.Source]bool{}}
-	var scored []*entity.Entity
+	count := &census{services: map[uint64]serviceState{}, sources: map[fact.Source]bool{}}
+	scored := snapshot.NewBuilder()
 	err := c.market.Deriver.All(ctx, t, func(batch []*entity.Entity) error {
 		for _, e := range batch {
 			count.add(e, t)
-			if e.Kind.Scored() {
-				scored = append(scored, e)
-			}
 		}
-		return nil
+		return scored.Emit(slices.DeleteFunc(batch, func(e *entity.Entity) bool { return !e.Kind.Scored() }))
 	})
 	if err != nil {
 		return nil, err
 	}
-	count.scored, c.censuses[t] = snapshot.New(t, 0, scored), count
+	count.scored, c.censuses[t] = scored.Snapshot(t, 0), count
 	return count, nil
 }
 
@@ -72,11 +78,19 @@ func (c *census) add(e *entity.Entity, t time.Time) {
 		c.sources[source] = true
 	}
 	if e.Service != nil {
-		c.services[e.ID] = serviceState{
-			provider: e.Provider, firstSeen: e.FirstSeenAt, health: e.Window.Health,
+		c.services[e.ID.Hash()] = serviceState{provider: unique.Make(e.Provider), class: unique.Make(serviceClass{
+			kind: e.Kind, fresh: !e.FirstSeenAt.Before(t.AddDate(0, 0, -7)), health: e.Window.Health,
 			present: e.Shown() && (e.Service.Listed == nil || *e.Service.Listed),
-		}
+		})}
 	}
+}
+
+// service gives what the census has of a service, which is nothing for one that it lacks.
+func (c *census) service(hash uint64) (class serviceClass, provider string) {
+	if state, counted := c.services[hash]; counted {
+		return state.class.Value(), state.provider.Value()
+	}
+	return class, ""
 }
 
 // weekFigures is one week's own figures, before they are set beside another's.

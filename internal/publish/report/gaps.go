@@ -6,6 +6,7 @@ import (
 
 	"assay/internal/domain/entity"
 	"assay/internal/domain/fact"
+	"assay/internal/domain/row"
 	"assay/internal/figures/market"
 	"assay/scoring"
 )
@@ -26,7 +27,8 @@ func (s *weekFigures) findGaps(ctx context.Context) error {
 		scoredKinds: map[fact.Kind]bool{}, expired: map[fact.ID]bool{}, unmeasured: map[fact.ID]bool{},
 		testedRules: map[string]bool{}, turnover: map[string][]string{}, unrated: map[string]int{},
 	}
-	for e := range s.after.scored.All() {
+	for r := range s.after.scored.Select(row.Filter{}) {
+		e := r.Entity()
 		if e.Scorecard.Value == nil && e.Scorecard.Before[entity.Week].Value != nil {
 			s.gaps.expired[e.ID] = true
 		}

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"math"
@@ -10,6 +11,7 @@ import (
 
 	"assay/internal/domain/entity"
 	"assay/internal/domain/fact"
+	"assay/internal/domain/row"
 	"assay/internal/figures/market"
 	"assay/internal/publish/rebalance"
 	"assay/scoring"
@@ -23,15 +25,19 @@ func (s *weekFigures) openBounds() (from, to time.Time) {
 }
 
 func (s *weekFigures) addMovers(ctx context.Context) error {
-	moved, err := s.market.Movers(ctx, s.after.scored, market.MoverQuery{Period: entity.Week, Direction: market.Either, Limit: math.MaxInt})
-	moved = slices.DeleteFunc(moved, func(m market.Mover) bool {
-		unmeasured := m.Measured/m.Change < 0.5
-		if unmeasured {
+	var moved []market.Mover // the largest so far
+	err := s.market.EachMover(ctx, s.after.scored, entity.Week, func(m market.Mover) {
+		if m.Measured/m.Change < 0.5 {
 			s.gaps.unmeasured[m.Entity.ID] = true
+			return
 		}
-		return unmeasured
+		at, _ := slices.BinarySearchFunc(moved, m, func(a, b market.Mover) int {
+			return cmp.Or(cmp.Compare(math.Abs(b.Change), math.Abs(a.Change)), cmp.Compare(a.Entity.ID, b.Entity.ID))
+		})
+		moved = slices.Insert(moved, at, m)
+		moved = moved[:min(len(moved), listed)]
 	})
-	for _, m := range moved[:min(len(moved), listed)] {
+	for _, m := range moved {
 		score := s.add(movers, string(m.Entity.ID), "score", m.Entity.Scorecard.Value, fullScore)
 		score.Previous, score.Note = &m.Before, &m.Entity.Name
 		driver := s.add(movers, string(m.Entity.ID), m.Driver.Signal, m.Driver.After, nil)
@@ -43,33 +49,33 @@ func (s *weekFigures) addMovers(ctx context.Context) error {
 func (s *weekFigures) addAdmissions(ctx context.Context) error {
 	from, to := s.openBounds()
 	judgements, err := s.market.Deriver.Store.Catalog.Admissions(ctx, from, to)
-	var admitted []*entity.Entity
+	var admitted []*row.Row
 	for _, j := range slices.Backward(judgements) {
-		if e := s.after.scored.Entity(j.Candidate); e != nil {
+		if e := s.after.scored.Row(j.Candidate); e != nil {
 			admitted = append(admitted, e)
 		}
 	}
-	shown := slices.Collect(s.after.scored.All())
+	shown := slices.Collect(s.after.scored.Select(row.Filter{}))
 	for _, kind := range []fact.Kind{fact.Application, fact.FoundationModel} {
 		s.add(admissions, string(kind), "admitted", countOfKind(admitted, kind), countOfKind(shown, kind))
 	}
-	for _, e := range admitted[:min(len(admitted), listed)] {
+	for _, e := range row.Entities(admitted[:min(len(admitted), listed)]) {
 		s.add(admissions, string(e.ID), "score", e.Scorecard.Value, fullScore).Note = &e.Name
 	}
 	return err
 }
 
-func countOfKind(entities []*entity.Entity, kind fact.Kind) *float64 {
+func countOfKind(entities []*row.Row, kind fact.Kind) *float64 {
 	count := 0
 	for _, e := range entities {
-		count += oneIf(e.Kind == kind)
+		count += oneIf(e.Kind() == kind)
 	}
 	return number(count)
 }
 
 func (s *weekFigures) addFlags(ctx context.Context) error {
 	from, to := s.openBounds()
-	shown := slices.Collect(s.after.scored.All())
+	shown := slices.Collect(s.after.scored.Select(row.Filter{}))
 	episodes, err := s.market.Flags(ctx, shown, from, to)
 	raised := map[string]int{}
 	for _, ofEntity := range episodes {

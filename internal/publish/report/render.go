@@ -93,23 +93,23 @@ type Layout struct {
 
 type part struct {
 	Section
-	Rows  []row
-	Notes []row
+	Rows  []tableRow
+	Notes []tableRow
 	Chart *chart
 }
 
-type row struct {
+type tableRow struct {
 	Figure
 	Label string // the key in words
 	First bool   // of the rows with that key
 }
 
-func (r row) ValueText() string       { return written(r.Value) }
-func (r row) DenominatorText() string { return written(r.Denominator) }
-func (r row) PreviousText() string    { return written(r.Previous) }
+func (r tableRow) ValueText() string       { return written(r.Value) }
+func (r tableRow) DenominatorText() string { return written(r.Denominator) }
+func (r tableRow) PreviousText() string    { return written(r.Previous) }
 
 // Remark is the figure's note, unless that is only its entity's name.
-func (r row) Remark() string {
+func (r tableRow) Remark() string {
 	if r.Note == nil || r.Metric == "score" {
 		return ""
 	}
@@ -128,7 +128,7 @@ func LayoutOf(r *Report) Layout {
 	for _, section := range sections {
 		p := part{Section: section}
 		for i, f := range slices.DeleteFunc(r.in(section.ID), Figure.blank) {
-			p.Rows = append(p.Rows, row{Figure: f, Label: f.keyInWords(), First: i == 0 || p.Rows[i-1].Key != f.Key})
+			p.Rows = append(p.Rows, tableRow{Figure: f, Label: f.keyInWords(), First: i == 0 || p.Rows[i-1].Key != f.Key})
 			if f.Note != nil && (section == flags || section == indexes) {
 				p.Notes = append(p.Notes, p.Rows[i])
 			}
@@ -146,7 +146,7 @@ type chart struct {
 }
 
 type bar struct {
-	row
+	tableRow
 	Now, Before float64 // in percent of the longest
 }
 
@@ -156,7 +156,7 @@ var charted = map[Section]struct{ metric, title string }{
 }
 
 func chartOf(p part) *chart {
-	rows := slices.DeleteFunc(slices.Clone(p.Rows), func(r row) bool { return r.Metric != charted[p.Section].metric || r.Value == nil })
+	rows := slices.DeleteFunc(slices.Clone(p.Rows), func(r tableRow) bool { return r.Metric != charted[p.Section].metric || r.Value == nil })
 	orZero := func(value *float64) float64 { return *cmp.Or(value, new(0.0)) }
 	longest := 0.0
 	for _, r := range rows {
@@ -167,7 +167,7 @@ func chartOf(p part) *chart {
 	}
 	c := &chart{Title: charted[p.Section].title}
 	for _, r := range rows {
-		c.Bars = append(c.Bars, bar{row: r, Now: 100 * *r.Value / longest, Before: 100 * orZero(r.Previous) / longest})
+		c.Bars = append(c.Bars, bar{tableRow: r, Now: 100 * *r.Value / longest, Before: 100 * orZero(r.Previous) / longest})
 	}
 	return c
 }

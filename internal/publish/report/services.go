@@ -123,17 +123,18 @@ func (s *weekFigures) addServices() {
 	for _, kind := range measuredKinds {
 		var present, fresh, former, gone int
 		health := map[entity.Health]int{}
-		for id, state := range s.after.services {
-			if id.Kind() == kind && state.present {
+		for _, state := range s.after.services {
+			if class := state.class.Value(); class.kind == kind && class.present {
 				present++
-				fresh += oneIf(!state.firstSeen.Before(s.week.Start))
-				health[state.health]++
+				fresh += oneIf(class.fresh)
+				health[class.health]++
 			}
 		}
-		for id, state := range s.before.services {
-			if id.Kind() == kind && state.present {
+		for hash, state := range s.before.services {
+			if class := state.class.Value(); class.kind == kind && class.present {
+				now, _ := s.after.service(hash)
 				former++
-				gone += oneIf(!s.after.services[id].present)
+				gone += oneIf(!now.present)
 			}
 		}
 		s.add(services, string(kind), "new", number(fresh), number(present))
@@ -170,7 +171,8 @@ func (s *weekFigures) addOutages(ctx context.Context) error {
 		if !c.Worked {
 			continue
 		}
-		name := cmp.Or(s.after.services[c.Entity].provider, string(c.Entity))
+		_, provider := s.after.service(c.Entity.Hash())
+		name := cmp.Or(provider, string(c.Entity))
 		if s.providers[name] == nil {
 			s.providers[name] = &providerChecks{}
 		}

@@ -10,8 +10,8 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"assay/internal/domain/entity"
 	"assay/internal/domain/fact"
+	"assay/internal/domain/row"
 	"assay/internal/limits/access"
 	"assay/internal/publish/export"
 )
@@ -24,7 +24,7 @@ const (
 
 // Figures gives the current entities, or an error while there are none yet.
 type Figures interface {
-	CurrentEntities() (entity.Set, error)
+	CurrentEntities() (row.Set, error)
 }
 
 // Exports serves GET /export/{file}.

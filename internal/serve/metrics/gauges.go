@@ -8,6 +8,7 @@ import (
 
 	"assay/internal/domain/entity"
 	"assay/internal/domain/fact"
+	"assay/internal/domain/row"
 	"assay/internal/store"
 )
 
@@ -30,30 +31,31 @@ type census struct {
 	health                           map[entity.Health]int
 }
 
-func takeCensus(entities entity.Set) map[fact.Kind]*census {
+func takeCensus(entities row.Set) map[fact.Kind]*census {
 	byKind := map[fact.Kind]*census{}
-	for e := range entities.All() {
-		c := byKind[e.Kind]
+	for r := range entities.Select(row.Filter{}) {
+		c := byKind[r.Kind()]
 		if c == nil {
 			c = &census{health: map[entity.Health]int{}}
-			byKind[e.Kind] = c
+			byKind[r.Kind()] = c
 		}
 		c.entities++
-		if w := e.Window; w != nil {
-			c.health[w.Health]++
-			c.passed, c.failed = c.passed+float64(w.Passed), c.failed+float64(w.Failed)
-			if w.Expected != nil {
-				c.expected, c.missed = c.expected+float64(*w.Expected), c.missed+float64(*w.Missed)
-			}
-			if w.LastCheckedAt != nil && w.LastCheckedAt.After(c.lastChecked) {
-				c.lastChecked = *w.LastCheckedAt
-			}
+		if !r.Measured() {
+			continue
+		}
+		c.health[entity.Health(r.Text(row.Health))]++
+		c.passed += r.Count(row.Passed)
+		c.failed += r.Count(row.Failed)
+		c.expected += r.Count(row.Expected)
+		c.missed += r.Count(row.Missed)
+		if checked := r.Time(row.LastChecked); checked.After(c.lastChecked) {
+			c.lastChecked = checked
 		}
 	}
 	return byKind
 }
 
-func (g *gauges) ofEntities(entities entity.Set, now time.Time) {
+func (g *gauges) ofEntities(entities row.Set, now time.Time) {
 	g.add("snapshot_age_seconds", "Age of the figures that this process serves.", now.Sub(entities.Moment()).Seconds())
 	for k, c := range takeCensus(entities) {
 		kind := string(k)

@@ -14,7 +14,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 	"github.com/redis/go-redis/v9"
 
-	"assay/internal/domain/entity"
+	"assay/internal/domain/row"
 	"assay/internal/store"
 )
 
@@ -26,7 +26,7 @@ const (
 
 // Figures gives the current entities, or an error while there are none yet.
 type Figures interface {
-	CurrentEntities() (entity.Set, error)
+	CurrentEntities() (row.Set, error)
 }
 
 // Metrics gathers the figures of one process, and of the data that it sees.

@@ -1,23 +1,27 @@
 package generations
 
 import (
-	"assay/internal/store/clickhouse"
 	"context"
+
+	"assay/internal/store/clickhouse"
 )
 
-// CarryOver fills a new base with the profiles and scores of generation from, without their leaving ClickHouse.
-// The windows are left for the caller, since their slots end on the hour.
-func (s Store) CarryOver(ctx context.Context, from Generation, base uint64) error {
-	tables := []string{profilesTable, scoresTable}
+// CarryOver copies into a new base each entity's newest rows, of those that generation from has written since the one numbered after.
+// They do not leave their shards, and keep their generations, so a reader that has them need not read them again.
+func (s Store) CarryOver(ctx context.Context, from Generation, after, base uint64) error {
 	return s.db.OnShards(ctx, func(ctx context.Context, shard *clickhouse.DB) error {
-		return clickhouse.Together(ctx, len(tables), func(ctx context.Context, i int) error { return New(shard).copyNewest(ctx, tables[i], from, base) })
+		for _, table := range derivedTables {
+			q := (&loader{g: from, after: after}).query(`
+				INSERT INTO ` + table + ` SELECT * REPLACE ({into:UInt64} AS base) FROM (
+					SELECT * FROM ` + table + written + ` AND (generation, entity_hash) IN (
+						SELECT max(generation), entity_hash FROM ` + table + written + ` GROUP BY entity_hash)
+					LIMIT 1 BY entity_hash)
+				SETTINGS max_threads = 1, min_insert_block_size_rows = 100000`)
+			q.Args["into"] = base
+			if err := shard.Exec(ctx, q); err != nil {
+				return err
+			}
+		}
+		return nil
 	})
-}
-
-func (s Store) copyNewest(ctx context.Context, table string, from Generation, base uint64) error {
-	return s.db.Exec(ctx, clickhouse.Query{Args: clickhouse.Args{"from": from.Base, "last": from.Number, "base": base}, SQL: `
-		INSERT INTO ` + table + ` SELECT * REPLACE ({base:UInt64} AS base) FROM (
-			SELECT * FROM ` + table + ` WHERE base = {from:UInt64} AND (generation, entity_hash) IN (
-				SELECT max(generation), entity_hash FROM ` + table + ` WHERE base = {from:UInt64} AND generation <= {last:UInt64} GROUP BY entity_hash)
-			LIMIT 1 BY entity_hash)`})
 }

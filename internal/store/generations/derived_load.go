@@ -3,147 +3,139 @@ package generations
 import (
 	"context"
 	"fmt"
-	"reflect"
-	"sync"
 
 	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
 
 	"assay/internal/domain/entity"
-	"assay/internal/domain/fact"
+	"assay/internal/domain/row"
 	"assay/internal/store/clickhouse"
 )
 
-// loader reads what one generation has that is newer than another.
+// Held finds the row that a reader has for an id's hash, or gives nil.
+type Held func(hash uint64) *row.Row
+
+// loader reads what one generation has that is newer than another. It packs each entity as it comes.
 type loader struct {
 	store *clickhouse.DB
 	g     Generation
 	after uint64
 	only  clickhouse.Scope // nil for every entity
+	held  Held
 
-	entities []*entity.Entity
-	// Those of the entities that still lack their window or their score, by hash.
-	measured, scored map[uint64]*entity.Entity
+	rows   []*row.Row
+	places map[uint64]int // in rows, by hash
 }
 
-// LoadEntities reads the entities of generation g that differ from held, which are those of the generation
-// numbered after. The two must have one origin. With 0 and nil it reads them all.
-func (s Store) LoadEntities(ctx context.Context, g Generation, after uint64, held []*entity.Entity) ([]*entity.Entity, error) {
-	l := loader{store: s.db, g: g, after: after}
-	return l.load(ctx, held)
+// LoadRows reads the entities that generation g has written since the one numbered after, which the reader holds.
+// The two must have one origin. With 0 it reads them all. A row that equals the one held is that one.
+func (s Store) LoadRows(ctx context.Context, g Generation, after uint64, held Held) ([]*row.Row, error) {
+	l := loader{store: s.db, g: g, after: after, held: held}
+	return l.load(ctx)
 }
 
-func (l *loader) load(ctx context.Context, held []*entity.Entity) ([]*entity.Entity, error) {
-	l.measured = map[uint64]*entity.Entity{}
-	l.scored = map[uint64]*entity.Entity{}
-	scores := sync.OnceValues(func() (map[uint64]*entity.Scorecard, error) { return l.readScores(ctx) })
-	var early sync.WaitGroup
-	defer early.Wait()
-	if l.after == 0 { // otherwise there are mostly none, and the profiles tell
-		early.Go(func() { _, _ = scores() })
+// LoadSome reads those of some entities that a generation has.
+func (s Store) LoadSome(ctx context.Context, g Generation, hashes []uint64, held Held) ([]*row.Row, error) {
+	l := loader{store: s.db, g: g, only: append(clickhouse.Scope{}, hashes...), held: held}
+	return l.load(ctx)
+}
+
+// WrittenSince lists the hashes of the entities that generation g has written since the one numbered after.
+func (s Store) WrittenSince(ctx context.Context, g Generation, after uint64) ([]uint64, error) {
+	l := loader{g: g, after: after}
+	q := l.query(`SELECT entity_hash FROM ` + profilesTable + written + ` UNION DISTINCT SELECT entity_hash FROM ` + windowsTable + written)
+	var hashes []uint64
+	err := s.db.EachOnShards(ctx, q, clickhouse.Collect(&hashes, func(hash *uint64) []any { return []any{hash} }))
+	return hashes, err
+}
+
+func (l *loader) load(ctx context.Context) ([]*row.Row, error) {
+	l.places = map[uint64]int{}
+	if err := l.eachNewest(ctx, clickhouse.ColumnNames(profileColumns), profilesTable, eachProfile(l.takeProfile)); err != nil {
+		return nil, err
 	}
-	err := l.readProfiles(ctx)
-	if err == nil && len(l.measured)+len(held) > 0 {
-		err = l.readWindows(ctx, held)
+	incomplete, scored := map[uint64]bool{}, false
+	for _, r := range l.rows {
+		if !r.IsAbsent() && r.Text(row.AliasOf) == "" {
+			incomplete[r.Hash] = true
+			scored = scored || r.Kind().Scored()
+		}
 	}
-	if err == nil && len(l.scored) > 0 {
-		var cards map[uint64]*entity.Scorecard
-		cards, err = scores()
-		l.addScores(cards)
+	err := l.eachNewest(ctx, clickhouse.ColumnNames(windowColumns), windowsTable, clickhouse.Scanner(windowColumns, func(w *windowRow) {
+		l.takeWindow(w, incomplete[w.hash])
+		delete(incomplete, w.hash)
+	}))
+	if err == nil && scored {
+		err = l.readScores(ctx, incomplete)
 	}
-	if err == nil && len(l.measured)+len(l.scored) > 0 {
+	if err == nil && len(incomplete) > 0 {
 		err = fmt.Errorf("generation %d was dropped while it was being read", l.g.Number)
 	}
-	return l.entities, err
+	return l.rows, err
 }
 
-// eachNewest streams each entity's newest row of a table.
+const written = ` WHERE base = {base:UInt64} AND generation > {after:UInt64} AND generation <= {number:UInt64}`
+
+func (l *loader) query(sql string) clickhouse.Query {
+	return clickhouse.Query{SQL: sql, Args: clickhouse.Args{"base": l.g.Base, "after": l.after, "number": l.g.Number}, Scope: l.only}
+}
+
+// eachNewest streams each entity's newest row of a table. One whose insert was repeated may come twice.
 func (l *loader) eachNewest(ctx context.Context, columns, table string, read func(driver.Rows) error) error {
-	wanted := ` WHERE base = {base:UInt64} AND generation > {after:UInt64} AND generation <= {number:UInt64}`
+	from := ` FROM ` + table + written
 	if l.only != nil {
-		wanted += ` AND entity_hash IN scope`
+		from += ` AND entity_hash IN scope`
 	}
-	return l.store.EachOnShards(ctx, clickhouse.Query{
-		SQL:   `SELECT ` + columns + ` FROM ` + table + wanted + ` ORDER BY generation DESC LIMIT 1 BY entity_hash` + clickhouse.InBulk,
-		Args:  clickhouse.Args{"base": l.g.Base, "after": l.after, "number": l.g.Number},
-		Scope: l.only,
-	}, read)
+	newest := ` ORDER BY generation DESC LIMIT 1 BY entity_hash`
+	if l.only == nil && l.after == 0 { // sorting would have the whole table in memory
+		newest = ` AND (generation, entity_hash) IN (SELECT max(generation), entity_hash` + from + ` GROUP BY entity_hash)`
+	}
+	return l.store.EachOnShards(ctx, l.query(`SELECT `+columns+from+newest+clickhouse.InBulk), read)
 }
 
-func (l *loader) readProfiles(ctx context.Context) error {
-	return l.eachNewest(ctx, clickhouse.ColumnNames(profileColumns), profilesTable, eachProfile(func(e *entity.Entity) {
-		l.entities = append(l.entities, e)
-		if e.Exists() && e.Kind.Scored() {
-			l.scored[clickhouse.HashOf(e.ID)] = e
-		} else if e.Exists() {
-			l.measured[clickhouse.HashOf(e.ID)] = e
-		}
-	}))
+// put keeps the reader's own copy of an equal row, so that a whole new base takes no more memory than its differences.
+func (l *loader) put(r *row.Row) {
+	r = r.Sharing(l.held(r.Hash))
+	if place, seen := l.places[r.Hash]; seen {
+		l.rows[place] = r
+		return
+	}
+	l.places[r.Hash] = len(l.rows)
+	l.rows = append(l.rows, r)
 }
 
-func (l *loader) eachWindow(ctx context.Context, take func(hash uint64, w *entity.Window)) error {
-	read := clickhouse.Scanner(windowColumns, func(r *windowRow) { take(r.hash, new(r.Window)) })
-	return l.eachNewest(ctx, clickhouse.ColumnNames(windowColumns), windowsTable, read)
+func (l *loader) takeProfile(e *entity.Entity) {
+	held := l.held(e.ID.Hash())
+	if held != nil && e.Exists() && e.Kind.Scored() {
+		e.Scorecard = held.Entity().Scorecard // until its own is read
+	}
+	l.put(row.Of(e))
 }
 
-// readWindows also adds a copy of each held entity whose window alone has changed.
-func (l *loader) readWindows(ctx context.Context, held []*entity.Entity) error {
-	alone := map[uint64]*entity.Window{}
-	err := l.eachWindow(ctx, func(hash uint64, w *entity.Window) {
-		if e := l.measured[hash]; e != nil {
-			e.SetWindow(w)
-			delete(l.measured, hash)
-		} else {
-			alone[hash] = w
-		}
-	})
-	if err != nil || len(alone) == 0 {
-		return err
-	}
-	for _, e := range l.entities { // one that has lost its last fact leaves its old window behind
-		delete(alone, clickhouse.HashOf(e.ID))
-	}
-	for _, e := range held {
-		if e.Window == nil {
-			continue
-		}
-		if w := alone[clickhouse.HashOf(e.ID)]; w != nil && !reflect.DeepEqual(e.Window, w) {
-			renewed := *e
-			renewed.SetWindow(w)
-			l.entities = append(l.entities, &renewed)
+func (l *loader) takeWindow(w *windowRow, awaited bool) {
+	place, loaded := l.places[w.hash]
+	switch {
+	case awaited:
+		l.put(l.rows[place].WithWindow(&w.Window))
+	case loaded || l.after == 0: // one that has lost its last fact leaves its old window behind
+	default:
+		if held := l.held(w.hash); held != nil && held.Measured() {
+			l.put(held.WithWindow(&w.Window))
 		}
 	}
-	return nil
 }
 
-func (l *loader) readScores(ctx context.Context) (map[uint64]*entity.Scorecard, error) {
-	cards := map[uint64]*entity.Scorecard{}
+func (l *loader) readScores(ctx context.Context, incomplete map[uint64]bool) error {
 	var stored storedScorecard
 	fields := stored.fields()
-	err := l.eachNewest(ctx, storedScorecardColumns, scoresTable, func(rows driver.Rows) error {
-		if err := rows.Scan(fields...); err != nil {
+	return l.eachNewest(ctx, storedScorecardColumns, scoresTable, func(rows driver.Rows) (err error) {
+		if err := rows.Scan(fields...); err != nil || !incomplete[stored.id.Hash()] {
 			return err
 		}
-		card, err := stored.scorecard()
-		cards[clickhouse.HashOf(stored.id)] = card
+		hash := stored.id.Hash()
+		e := l.rows[l.places[hash]].Entity()
+		e.Scorecard, err = stored.scorecard()
+		l.put(row.Of(e))
+		delete(incomplete, hash)
 		return err
 	})
-	return cards, err
-}
-
-func (l *loader) addScores(cards map[uint64]*entity.Scorecard) {
-	for hash, e := range l.scored {
-		e.Scorecard = cards[hash]
-		if e.Scorecard != nil {
-			delete(l.scored, hash)
-		}
-	}
-}
-
-// LoadSome reads some entities of a generation. An id that it does not have comes back Absent.
-func (s Store) LoadSome(ctx context.Context, g Generation, ids []fact.ID) ([]*entity.Entity, error) {
-	wanted := make(map[fact.ID]bool, len(ids))
-	for _, id := range ids {
-		wanted[id] = true
-	}
-	return s.loadOnly(ctx, g, wanted)
 }

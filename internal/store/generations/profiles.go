@@ -1,7 +1,6 @@
 package generations
 
 import (
-	"slices"
 	"time"
 
 	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
@@ -34,34 +33,14 @@ var profileColumns = []clickhouse.Column[entity.Entity]{
 	clickhouse.JSONField("traits", func(e *entity.Entity) *entity.Traits { return &e.Traits }),
 }
 
-// eachProfile reads rows of profileColumns.
+// eachProfile reads rows of profileColumns. The entity that take gets is overwritten by the next.
 func eachProfile(take func(*entity.Entity)) func(driver.Rows) error {
 	return clickhouse.Scanner(profileColumns, func(e *entity.Entity) {
 		if !e.Exists() {
 			take(&entity.Entity{ID: e.ID, Kind: e.Kind, Absent: e.Absent, AliasOf: e.AliasOf})
 			return
 		}
-		clickhouse.ShareAll(e.Tags)
-		clickhouse.ShareAll(e.Sources)
 		e.SetSearchText(e.UnshownText)
-		trim(&e.Traits)
-		take(new(*e))
+		take(e)
 	})
-}
-
-// trim gives up the spare room in traits that are to be kept. The JSON decoder makes each list ten long at the least.
-func trim(traits *entity.Traits) {
-	if service := traits.Service; service != nil {
-		service.Networks = clickhouse.ShareAll(slices.Clone(service.Networks))
-		service.OtherPrices = slices.Clone(service.OtherPrices)
-	}
-	if project := traits.Project; project != nil {
-		project.Links = slices.Clone(project.Links)
-	}
-	if e := traits.Evidence; e != nil {
-		e.Matches = slices.Clone(e.Matches)
-		e.Unmatched = slices.Clone(e.Unmatched)
-		e.Types = slices.Clone(e.Types)
-		e.Endpoints = slices.Clone(e.Endpoints)
-	}
 }

@@ -10,6 +10,7 @@ import (
 	"assay/internal/domain/benchmark"
 	"assay/internal/domain/fact"
 	"assay/internal/store/clickhouse"
+	"assay/internal/store/facts"
 )
 
 // renamedResults has the results up to {t}, with those of each alias under its target. The hashes of any results add up to their digest.
@@ -125,4 +126,17 @@ func (s Store) WriteCatalogue(ctx context.Context, catalogue benchmark.Catalogue
 	return clickhouse.Insert(ctx, s.db, "derived_benchmarks", []benchmark.Catalogue{catalogue}, []clickhouse.Column[benchmark.Catalogue]{
 		clickhouse.Col("definitions", func(c *benchmark.Catalogue) string { return clickhouse.JSONText(c.Definitions()) }),
 	})
+}
+
+// RatedOrRenamed lists every id that has ever had a benchmark result, or been on either side of an alias.
+// A fact that ReachesScores can change no other entity.
+func (s Store) RatedOrRenamed(ctx context.Context) ([]fact.ID, error) {
+	return clickhouse.SelectAll(ctx, s.db, clickhouse.Query{
+		Args: clickhouse.Args{"types": []string{facts.BenchmarkResults.FactType, facts.Aliases.FactType}},
+		SQL: `SELECT DISTINCT id FROM (
+			SELECT entity AS id FROM benchmark_facts
+			UNION ALL SELECT arrayJoin([entity, target]) FROM alias_facts
+			UNION ALL SELECT arrayJoin([entity, JSONExtractString(replacement, 'target')]) FROM correction_facts WHERE has({types:Array(String)}, fact))
+			WHERE id != ''`,
+	}, func(id *fact.ID) []any { return []any{(*string)(id)} })
 }

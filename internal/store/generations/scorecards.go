@@ -69,7 +69,7 @@ func unpackParts(names string, numbers []byte) map[scoring.Pillar][]scoring.Cont
 		var name string
 		name, names, _ = strings.Cut(names, ",")
 		pillar, signal, _ := strings.Cut(name, " ")
-		part := scoring.Contribution{Signal: clickhouse.Shared(signal), At: time.UnixMilli(int64(number(0))).UTC(), Input: number(1), Value: number(3)}
+		part := scoring.Contribution{Signal: signal, At: time.UnixMilli(int64(number(0))).UTC(), Input: number(1), Value: number(3)}
 		if !math.IsNaN(number(2)) {
 			part.Baseline = new(number(2))
 		}

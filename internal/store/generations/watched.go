@@ -16,7 +16,7 @@ type Reach uint8
 // From the narrowest. Facts of wide reach should be rare, since each costs a long refresh.
 const (
 	ReachesOwn    Reach = iota // its own entity's
-	ReachesScores              // every scored entity's
+	ReachesScores              // those of the entities with benchmark results or aliases
 	ReachesAll
 )
 

@@ -137,17 +137,19 @@ func (s Store) Changes(ctx context.Context, c ChangeQuery) ([]fact.Change, error
 	return changes, err
 }
 
-// Announced is an entity that the feed has added and not removed, with the score that it last gave.
-type Announced struct {
-	Entity fact.ID
-	Score  *float64
-}
-
-// AnnouncedEntities reads from the feed what its followers believe.
-func (s Store) AnnouncedEntities(ctx context.Context) ([]Announced, error) {
-	return clickhouse.SelectAll(ctx, s.db, clickhouse.Query{SQL: `
+// EachAnnounced reads from the feed what its followers believe: each entity that it has added and not removed, with the score that it last gave.
+func (s Store) EachAnnounced(ctx context.Context, take func(id fact.ID, score *float64)) error {
+	return s.db.Each(ctx, clickhouse.Query{SQL: `
 		SELECT entity, argMax(tuple(score_after), sequence).1 FROM change_log FINAL WHERE type IN (` + typeList(fact.ChangeAdded, fact.ChangeRemoved, fact.ChangeScore) + `)
-		GROUP BY entity HAVING argMax(type, sequence) != ` + typeList(fact.ChangeRemoved)}, func(a *Announced) []any { return []any{(*string)(&a.Entity), &a.Score} })
+		GROUP BY entity HAVING argMax(type, sequence) != ` + typeList(fact.ChangeRemoved)}, func(rows driver.Rows) error {
+		var (
+			id    string
+			score *float64
+		)
+		err := rows.Scan(&id, &score)
+		take(fact.ID(id), score)
+		return err
+	})
 }
 
 // ChangeCheckpoint is the time up to which stored facts have been looked at for the feed.

@@ -71,7 +71,7 @@ func TestAnalystsSeeAScoreOnceThoughItsInsertWasRepeated(t *testing.T) {
 	score := scoring.Compute(scoring.Application, scoring.Readings{"github_forks": {{At: dbtest.Midday, Value: 200}}}, nil, dbtest.Midday)
 	app := []*entity.Entity{{ID: "app:a", Kind: fact.Application, Status: fact.Active, FirstSeenAt: dbtest.Midday, Scorecard: &entity.Scorecard{Score: score}}}
 	g := generations.Generation{Base: 1, Number: uint64(time.Now().UnixMicro()), At: dbtest.Midday, Watermark: dbtest.Midday, HistoryUntil: dbtest.Midday}
-	require.NoError(t, errors.Join(generations.New(db).WriteEntities(t.Context(), g, app), generations.New(db).WriteEntities(t.Context(), g, app), generations.New(db).Publish(t.Context(), g), generations.New(db).CarryOver(t.Context(), g, 2)))
+	require.NoError(t, errors.Join(generations.New(db).WriteEntities(t.Context(), g, app), generations.New(db).WriteEntities(t.Context(), g, app), generations.New(db).Publish(t.Context(), g), generations.New(db).CarryOver(t.Context(), g, 0, 2)))
 	var scores, contributions, carried uint64
 	require.NoError(t, db.ScanOne(t.Context(), clickhouse.Query{SQL: `SELECT
 		assumeNotNull((SELECT count() FROM scores)), assumeNotNull((SELECT count() FROM score_contributions)), count() FROM derived_scores WHERE base = 2`,
