@@ -2,6 +2,7 @@ package main
 
 import (
 	"archive/tar"
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -19,7 +20,8 @@ import (
 	"assay/internal/store/clickhouse"
 )
 
-const ownServerHelp = "With --clickhouse the server itself writes and reads the file, so FILE is a name within its backups' allowed_path."
+const ownServerHelp = "With --clickhouse the server itself writes and reads the file, so FILE is a name within its backups' allowed_path.\n" +
+	"With --clickhouse-cluster each shard has a file of its own: assay.tar stands for assay-shard-1.tar, assay-shard-2.tar and so on."
 
 func newBackupCommand(g *globals) *cobra.Command {
 	return &cobra.Command{
@@ -27,25 +29,26 @@ func newBackupCommand(g *globals) *cobra.Command {
 		Long: "Writes all the data to a new tar file, with ClickHouse's own BACKUP.\n" + ownServerHelp, Example: "  assay backup assay-2026-06-17.tar",
 		RunE: func(command *cobra.Command, args []string) error {
 			return g.with(command, func(in *installation) error {
-				if err := in.backUp(command.Context(), args[0]); err != nil {
+				written, err := in.backUp(command.Context(), args[0])
+				if err != nil {
 					return fmt.Errorf("cannot back up to %s: %w", args[0], err)
 				}
-				_, err := fmt.Fprintln(command.OutOrStdout(), "backed up to", args[0])
+				_, err = fmt.Fprintln(command.OutOrStdout(), "backed up to", cmp.Or(strings.Join(clickhouse.Mapped(written, clickhouse.ShardFile.String), ", "), args[0]))
 				return err
 			})
 		},
 	}
 }
 
-func (in *installation) backUp(ctx context.Context, file string) error {
+func (in *installation) backUp(ctx context.Context, file string) ([]clickhouse.ShardFile, error) {
 	if in.servers.BackupDir == "" {
 		return clickhouse.Backup(ctx, in.dsn(), file)
 	}
 	if _, err := os.Lstat(file); err == nil {
-		return errors.New("it exists: name a new file")
+		return nil, errors.New("it exists: name a new file")
 	}
-	return in.withTransitFile(func(transit string) error {
-		if err := clickhouse.Backup(ctx, in.dsn(), transit); err != nil {
+	return nil, in.withTransitFile(func(transit string) error {
+		if _, err := clickhouse.Backup(ctx, in.dsn(), transit); err != nil {
 			return err
 		}
 		return copyFile(transit, file)
@@ -84,9 +87,6 @@ func newRestoreCommand(g *globals) *cobra.Command {
 		Use: "restore FILE", Short: "Load a backup, and rebuild what is derived", Args: cobra.ExactArgs(1),
 		Long: "Loads a backup, migrates it and rebuilds what is derived. Stop every `assay serve` on the data first.\n" + ownServerHelp,
 		RunE: func(command *cobra.Command, args []string) error {
-			if g.cluster != "" {
-				return clickhouse.ErrShardByShard
-			}
 			ctx := command.Context()
 			from.Path = args[0]
 			return g.withServers(command, func(in *installation) error {

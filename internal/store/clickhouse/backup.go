@@ -7,8 +7,12 @@ import (
 	"time"
 )
 
-// asideSuffix names the database that a restore replaces, until the restore has succeeded.
-const asideSuffix = "_before_restore"
+const (
+	// asideSuffix names the database that a restore replaces, until the restore has succeeded.
+	asideSuffix = "_before_restore"
+	// longestSilence is for the statements that move a whole database.
+	longestSilence = 48 * time.Hour
+)
 
 // BackupFile is a backup within ClickHouse's allowed_path.
 type BackupFile struct {
@@ -16,60 +20,82 @@ type BackupFile struct {
 	Database string // the name that it has there; "" tries the usual one, and then this database's
 }
 
+func (f BackupFile) databasesToTry(own string) []string {
+	if f.Database != "" {
+		return []string{f.Database}
+	}
+	return []string{defaultDatabase, own}
+}
+
 var (
 	// ErrNotEmpty means that a restore would replace facts or keys.
 	ErrNotEmpty = errors.New("this installation already holds data: pass --replace to discard it")
-	// ErrShardByShard refuses to back up or restore a cluster as a whole.
-	ErrShardByShard = errors.New("a cluster is backed up and restored shard by shard, with ClickHouse's own BACKUP and RESTORE: see docs/running/operations.md")
+
+	errNotWhole = errors.New("a restore is running or was cut off, so the data is not whole: wait for it, or run `assay restore` again")
 )
 
-// onSingleServer is for the statements that move a whole database. They can be silent for hours.
-func onSingleServer(ctx context.Context, dsn string, use func(server) error) error {
+// onUnopened runs one of the two functions, on data that need not be there or be whole.
+func onUnopened(ctx context.Context, dsn string, single func(server) error, sharded func(*cluster) error) error {
 	options, clusterName, err := connectionOptions(dsn)
 	if err != nil {
 		return err
 	}
-	if clusterName != "" {
-		return ErrShardByShard
-	}
-	options.ReadTimeout = 48 * time.Hour
-	return onServer(*options, func(s server) error {
-		if err := s.checkNotSharded(ctx); err != nil {
+	options.ReadTimeout = longestSilence
+	return onServer(*options, func(entry server) error {
+		if clusterName == "" {
+			if err := entry.checkNotSharded(ctx); err != nil {
+				return err
+			}
+			return single(entry)
+		}
+		// This is how long a replica may take to fetch what was restored.
+		entry.options.Settings["receive_timeout"] = int(longestSilence.Seconds())
+		c, err := connectCluster(ctx, entry, clusterName)
+		if err != nil {
 			return err
 		}
-		return use(s)
+		return errors.Join(sharded(c), c.close())
 	})
 }
 
 // Backup has ClickHouse write the whole database to a file within its backups' allowed_path.
 // It always has the usual name there, since ClickHouse cannot be asked which databases a file holds.
-func Backup(ctx context.Context, dsn, file string) error {
-	return onSingleServer(ctx, dsn, func(s server) error {
+// A cluster writes a file for each shard instead, and those are returned.
+func Backup(ctx context.Context, dsn, file string) (written []ShardFile, err error) {
+	err = onUnopened(ctx, dsn, func(s server) error {
 		return s.Exec(ctx, Query{SQL: fmt.Sprintf(`BACKUP DATABASE %s AS %s TO File(%s)`, identifier(s.database), defaultDatabase, Literal(file))})
+	}, func(c *cluster) (err error) {
+		written, err = c.backUp(ctx, file)
+		return err
 	})
+	return written, err
 }
 
 // Restore replaces the database with a backup and migrates it. Revocations of keys, and opt-outs, are kept. If it fails, the database is as it was.
 // What is derived must then be rebuilt, since a backup's tables are not all of one instant.
 func Restore(ctx context.Context, dsn string, from BackupFile, replace bool) error {
-	return onSingleServer(ctx, dsn, func(s server) error {
-		if err := s.setAside(ctx, replace); err != nil {
-			return err
-		}
-		// ClickHouse goes on with a restore whose client has left, so it is waited for.
-		ctx = context.WithoutCancel(ctx)
-		err := s.load(ctx, from)
-		if err == nil {
-			err = migrateAt(ctx, dsn)
-		}
-		if err == nil {
-			err = s.keepRevocations(ctx)
-		}
-		if err != nil {
-			return errors.Join(err, s.putBack(ctx))
-		}
-		return s.drop(ctx, s.database+asideSuffix)
-	})
+	return onUnopened(ctx, dsn,
+		func(s server) error { return s.restore(ctx, dsn, from, replace) },
+		func(c *cluster) error { return c.restore(ctx, from, replace) })
+}
+
+func (s server) restore(ctx context.Context, dsn string, from BackupFile, replace bool) error {
+	if err := s.setAside(ctx, replace); err != nil {
+		return err
+	}
+	// ClickHouse goes on with a restore whose client has left, so it is waited for.
+	ctx = context.WithoutCancel(ctx)
+	err := s.load(ctx, from)
+	if err == nil {
+		err = migrateAt(ctx, dsn)
+	}
+	if err == nil {
+		err = s.keepRevocations(ctx)
+	}
+	if err != nil {
+		return errors.Join(err, s.putBack(ctx))
+	}
+	return s.drop(ctx, s.database+asideSuffix)
 }
 
 func migrateAt(ctx context.Context, dsn string) error {
@@ -88,16 +114,27 @@ func (s server) setAside(ctx context.Context, replace bool) error {
 	if err != nil {
 		return err
 	}
+	if !replace {
+		if err := s.checkEmpty(ctx); err != nil {
+			return err
+		}
+	}
+	return s.moveAside(ctx)
+}
+
+func (s server) checkEmpty(ctx context.Context) error {
 	var rows uint64
-	err = s.ScanOne(ctx, Query{Args: Args{"name": s.database}, SQL: `SELECT sum(rows) FROM system.parts
+	err := s.ScanOne(ctx, Query{Args: Args{"name": s.database}, SQL: `SELECT sum(rows) FROM system.parts
 		WHERE database = {name:String} AND active AND (endsWith(table, '_facts') OR table IN ('key_events', 'opt_out_events'))`}, &rows)
-	if err == nil && rows > 0 && !replace {
-		err = ErrNotEmpty
+	if err == nil && rows > 0 {
+		return ErrNotEmpty
 	}
-	if err == nil {
-		err = s.createDatabase(ctx, s.database, "")
-	}
-	if err != nil {
+	return err
+}
+
+// moveAside leaves a database aside even where there was none, since that is the sign of a restore.
+func (s server) moveAside(ctx context.Context) error {
+	if err := s.createDatabase(ctx, s.database, ""); err != nil {
 		return err
 	}
 	return s.rename(ctx, s.database, s.database+asideSuffix)
@@ -120,9 +157,12 @@ func (s server) drop(ctx context.Context, database string) error {
 
 // CheckWhole refuses a database that a restore was cut off in.
 func (db *DB) CheckWhole(ctx context.Context) error {
+	if db.cluster != nil {
+		return db.cluster.checkWhole(ctx)
+	}
 	interrupted, err := db.hasDatabase(ctx, db.database+asideSuffix)
 	if interrupted {
-		return errors.New("a restore is running or was cut off, so the data is not whole: wait for it, or run `assay restore` again")
+		return errNotWhole
 	}
 	return err
 }

@@ -11,22 +11,36 @@ import (
 	"github.com/pressly/goose/v3"
 )
 
-const codeBackupEntryNotFound = 605
+const (
+	codeBackupNotFound      = 599
+	codeBackupEntryNotFound = 605
+)
 
 // ErrOtherDatabase means that the backup has none of the databases that were looked for.
 var ErrOtherDatabase = errors.New("it was made of a database with another name: give that with --from-database")
 
-// load fills the absent database from a backup. ClickHouse cannot restore views under another name, nor those of
-// another login, so the migrations make the schema that the backup had, and only the rows come from the file.
+// backupContents is what is known of a backup before its rows are loaded.
+type backupContents struct {
+	path, database string
+	version        int64 // its last migration
+}
+
+// load fills the absent database from a backup.
 func (s server) load(ctx context.Context, from BackupFile) error {
 	if err := s.createDatabase(ctx, s.database, ""); err != nil {
 		return err
 	}
-	source, version, err := s.readBackupVersion(ctx, from)
+	contents, err := s.readContents(ctx, from.Path, from.databasesToTry(s.database))
 	if err != nil {
 		return err
 	}
-	if err := migrateTo(ctx, s.options, version); err != nil {
+	return s.loadTables(ctx, contents, false)
+}
+
+// loadTables fills the empty database. ClickHouse cannot restore views under another name, nor those of
+// another login, so the migrations make the schema that the backup had, and only the rows come from the file.
+func (s server) loadTables(ctx context.Context, from backupContents, replicated bool) error {
+	if err := migrateTo(ctx, s.options, from.version, replicated); err != nil {
 		return err
 	}
 	tables, err := SelectAll(ctx, s.DB, Query{
@@ -42,36 +56,48 @@ func (s server) load(ctx context.Context, from BackupFile) error {
 		if err := s.Exec(ctx, Query{SQL: `TRUNCATE TABLE ` + qualified(s.database, table)}); err != nil {
 			return err
 		}
-		parts = append(parts, "TABLE "+qualified(source, table)+" AS "+qualified(s.database, table))
+		parts = append(parts, "TABLE "+qualified(from.database, table)+" AS "+qualified(s.database, table))
 	}
-	return s.Exec(ctx, Query{SQL: fmt.Sprintf(`RESTORE %s FROM File(%s) SETTINGS allow_different_table_def = 1`, strings.Join(parts, ", "), Literal(from.Path))})
+	return s.restoreRows(ctx, from.path, parts...)
 }
 
-// readBackupVersion finds the name under which the backup has its tables, and its last migration.
-func (s server) readBackupVersion(ctx context.Context, from BackupFile) (source string, version int64, err error) {
-	names := []string{defaultDatabase, s.database}
-	if from.Database != "" {
-		names = []string{from.Database}
-	}
+// restoreRows fills tables that exist. It creates none, since a replicated table's definition would bring its path in Keeper.
+func (s server) restoreRows(ctx context.Context, path string, tables ...string) error {
+	return s.Exec(ctx, Query{SQL: fmt.Sprintf(`RESTORE %s FROM File(%s) SETTINGS create_table = 0, allow_different_table_def = 1`,
+		strings.Join(tables, ", "), Literal(path))})
+}
+
+// readContents finds the first of the databases that the backup has.
+func (s server) readContents(ctx context.Context, path string, databases []string) (backupContents, error) {
 	scratch := qualified(s.database, "backup_version")
-	for _, name := range names {
-		err := s.Exec(ctx, Query{SQL: fmt.Sprintf(`RESTORE TABLE %s AS %s FROM File(%s)`, qualified(name, goose.DefaultTablename), scratch, Literal(from.Path))})
-		if refusal, ok := errors.AsType[*clickhouse.Exception](err); ok && refusal.Code == codeBackupEntryNotFound {
+	err := s.Exec(ctx, Query{SQL: `CREATE TABLE ` + scratch + ` (version_id Int64, is_applied UInt8, date Date, tstamp DateTime) ENGINE = MergeTree ORDER BY date`})
+	if err != nil {
+		return backupContents{}, err
+	}
+	for _, database := range databases {
+		err := s.restoreRows(ctx, path, "TABLE "+qualified(database, goose.DefaultTablename)+" AS "+scratch)
+		if hasCode(err, codeBackupEntryNotFound) {
 			continue
 		}
+		found := backupContents{path: path, database: database}
 		if err == nil {
-			err = s.ScanOne(ctx, Query{SQL: `SELECT toInt64(max(version_id)) FROM ` + scratch}, &version)
+			err = s.ScanOne(ctx, Query{SQL: `SELECT max(version_id) FROM ` + scratch}, &found.version)
 		}
 		if err == nil {
 			err = s.Exec(ctx, Query{SQL: `DROP TABLE ` + scratch + ` SYNC`})
 		}
-		return name, version, err
+		return found, err
 	}
-	return "", 0, ErrOtherDatabase
+	return backupContents{}, ErrOtherDatabase
 }
 
-func migrateTo(ctx context.Context, options clickhouse.Options, version int64) error {
-	provider, err := newMigrator(options, false)
+func hasCode(err error, code int32) bool {
+	refusal, ok := errors.AsType[*clickhouse.Exception](err)
+	return ok && refusal.Code == code
+}
+
+func migrateTo(ctx context.Context, options clickhouse.Options, version int64, replicated bool) error {
+	provider, err := newMigrator(options, replicated)
 	if err != nil {
 		return err
 	}

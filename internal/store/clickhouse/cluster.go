@@ -31,33 +31,45 @@ func OnCluster(dsn, name string) string {
 // cluster holds the ways past the Distributed tables, to the shard databases.
 type cluster struct {
 	topology
-	hosts  []*DB // one for each member
-	shards []*DB // each reaches the first of a shard's replicas that answers
+	options clickhouse.Options // for the front
+	hosts   []*DB              // one for each member
+	shards  []*DB              // each reaches the first of a shard's replicas that answers
 }
 
-func (db *DB) openCluster(ctx context.Context, entry server, name string) error {
+// connectCluster dials only the entry.
+func connectCluster(ctx context.Context, entry server, name string) (*cluster, error) {
 	t, err := readTopology(ctx, entry.DB, name)
 	if err != nil {
+		return nil, err
+	}
+	c := &cluster{topology: t, options: entry.options}
+	c.options.Settings = t.settings(c.options.Settings)
+	if err := c.connect(); err != nil {
+		return nil, errors.Join(err, c.close())
+	}
+	return c, nil
+}
+
+func (db *DB) openCluster(ctx context.Context, entry server, name string) (err error) {
+	if db.cluster, err = connectCluster(ctx, entry, name); err != nil {
 		return err
 	}
-	options := entry.options
-	options.Settings = t.settings(options.Settings)
-	db.cluster = &cluster{topology: t}
-	if err := db.cluster.connect(options); err != nil {
+	// First, or the databases that a restore has moved aside would be made anew.
+	if err := db.cluster.checkWhole(ctx); err != nil {
 		return err
 	}
-	if err := db.cluster.prepare(ctx, options); err != nil {
+	if err := db.cluster.prepare(ctx); err != nil {
 		return err
 	}
 	if fronted, err := entry.hasTable(ctx, db.database, frontView); err != nil || !fronted {
 		return errors.Join(err, fmt.Errorf("--clickhouse must name one of the hosts of the cluster %s", name))
 	}
-	front, err := connect(options)
+	front, err := connect(db.cluster.options)
 	if err != nil {
 		return err
 	}
 	unused := db.conn
-	db.conn = &topologyCheckedConn{Conn: front.conn, opened: t}
+	db.conn = &topologyCheckedConn{Conn: front.conn, opened: db.cluster.topology}
 	return unused.Close()
 }
 
@@ -85,16 +97,16 @@ func inShard(options clickhouse.Options, members ...member) clickhouse.Options {
 	return options
 }
 
-func (c *cluster) connect(options clickhouse.Options) error {
+func (c *cluster) connect() error {
 	for _, replicas := range c.replicas() {
-		shard, err := connect(inShard(options, replicas...))
+		shard, err := connect(inShard(c.options, replicas...))
 		if err != nil {
 			return err
 		}
 		c.shards = append(c.shards, shard)
 	}
 	for _, m := range c.members {
-		host, err := connect(inShard(options, m))
+		host, err := connect(inShard(c.options, m))
 		if err != nil {
 			return err
 		}

@@ -15,10 +15,36 @@ import (
 )
 
 // replicatedDatabase is the engine clause that has Keeper carry a shard's DDL to its replicas, later ones too.
-// Each shard has a path of its own, since its assignment and constraints differ from the others'.
-func replicatedDatabase(name string, m member) string {
-	path := fmt.Sprintf("/assay/%s/%d", url.PathEscape(name), m.shard)
-	return fmt.Sprintf(` ENGINE = Replicated(%s, '%d', %s)`, Literal(path), m.shard, Literal(m.address()))
+func replicatedDatabase(keeperPath string, m member) string {
+	return fmt.Sprintf(` ENGINE = Replicated(%s, '%d', %s)`, Literal(keeperPath), m.shard, Literal(m.address()))
+}
+
+// newKeeperPaths gives each shard a path of its own, since its assignment and constraints differ from the others'.
+func (c *cluster) newKeeperPaths(suffix string) []string {
+	paths := make([]string, len(c.shards))
+	for i := range paths {
+		paths[i] = fmt.Sprintf("/assay/%s/%d%s", url.PathEscape(c.options.Auth.Database+shardSuffix), i+1, suffix)
+	}
+	return paths
+}
+
+var keeperPathInEngine = regexp.MustCompile(`Replicated\('([^']+)'`)
+
+// keeperPaths asks the replicas for their paths, since a restore changes them and a new replica must join the others.
+func (c *cluster) keeperPaths(ctx context.Context) ([]string, error) {
+	paths := c.newKeeperPaths("")
+	if !c.replicated {
+		return paths, nil
+	}
+	err := c.onMembers(func(m member, s server) error {
+		var engine string
+		err := s.ScanOne(ctx, Query{SQL: `SELECT engine_full FROM system.databases WHERE name = {name:String}`, Args: Args{"name": s.database + shardSuffix}}, &engine)
+		if found := keeperPathInEngine.FindStringSubmatch(engine); found != nil {
+			paths[m.shard-1] = found[1]
+		}
+		return err
+	})
+	return paths, err
 }
 
 // checkMacros asks for what the tables' paths in Keeper are made from. ClickHouse creates them

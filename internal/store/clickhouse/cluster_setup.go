@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/ClickHouse/clickhouse-go/v2"
 	"github.com/pressly/goose/v3"
 )
 
@@ -61,12 +60,18 @@ func (s server) checkNotSharded(ctx context.Context) error {
 	return nil
 }
 
-// onMembers connects to each host in turn, from outside its databases.
-func (c *cluster) onMembers(options clickhouse.Options, use func(member, server) error) error {
+// onMember connects to a host from outside its databases.
+func (c *cluster) onMember(m member, use func(server) error) error {
+	options := c.options
+	options.Addr = []string{m.address()}
+	return m.blame(onServer(options, use))
+}
+
+// onMembers is onMember for each host in turn.
+func (c *cluster) onMembers(use func(member, server) error) error {
 	for _, m := range c.members {
-		options.Addr = []string{m.address()}
-		if err := onServer(options, func(s server) error { return use(m, s) }); err != nil {
-			return m.blame(err)
+		if err := c.onMember(m, func(s server) error { return use(m, s) }); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -74,19 +79,30 @@ func (c *cluster) onMembers(options clickhouse.Options, use func(member, server)
 
 // prepare checks every host before it changes any. Every shard has its assignment before one is migrated,
 // so a start that was cut off can be told from a shard that has lost its data.
-func (c *cluster) prepare(ctx context.Context, options clickhouse.Options) error {
-	if err := c.survey(ctx, options); err != nil {
+func (c *cluster) prepare(ctx context.Context) error {
+	if err := c.survey(ctx); err != nil {
 		return err
 	}
-	err := c.onMembers(options, func(m member, s server) error { return s.recordAssignment(ctx, m, c.assignmentOf(int(m.shard-1))) })
+	paths, err := c.keeperPaths(ctx)
+	if err == nil {
+		err = c.createShards(ctx, paths)
+	}
 	for i := 0; i < len(c.members) && err == nil; i++ {
 		m, host := c.members[i], c.hosts[i]
-		err = m.blame(host.whileMigrating(ctx, func() error { return c.migrateHost(ctx, options, m, host) }))
+		err = m.blame(host.whileMigrating(ctx, func() error { return c.migrateHost(ctx, m, host) }))
 	}
 	return err
 }
 
-func (c *cluster) migrateHost(ctx context.Context, options clickhouse.Options, m member, host *DB) error {
+// createShards makes the databases that are missing. It takes each shard's path in Keeper.
+func (c *cluster) createShards(ctx context.Context, paths []string) error {
+	return c.onMembers(func(m member, s server) error {
+		return s.recordAssignment(ctx, m, c.assignmentOf(int(m.shard-1)), paths[m.shard-1])
+	})
+}
+
+func (c *cluster) migrateHost(ctx context.Context, m member, host *DB) error {
+	options := c.options
 	if c.replicated {
 		if err := host.catchUpWithReplicas(ctx); err != nil {
 			return err
@@ -104,9 +120,9 @@ func (c *cluster) migrateHost(ctx context.Context, options clickhouse.Options, m
 	return errors.Join(host.buildFront(ctx, front, c.name, c.assignmentOf(int(m.shard-1))), front.Close())
 }
 
-func (c *cluster) survey(ctx context.Context, options clickhouse.Options) error {
+func (c *cluster) survey(ctx context.Context) error {
 	inUse := false
-	if err := c.onMembers(options, func(_ member, s server) error {
+	if err := c.onMembers(func(_ member, s server) error {
 		migrated, err := s.fitsCluster(ctx, c.topology)
 		inUse = inUse || migrated
 		return err
@@ -114,7 +130,7 @@ func (c *cluster) survey(ctx context.Context, options clickhouse.Options) error 
 		return err
 	}
 	placed := make([]bool, len(c.shards))
-	if err := c.onMembers(options, func(m member, s server) error {
+	if err := c.onMembers(func(m member, s server) error {
 		found, err := s.checkAssignment(ctx, c.assignmentOf(int(m.shard-1)))
 		placed[m.shard-1] = placed[m.shard-1] || found
 		return err
@@ -163,19 +179,22 @@ func (s server) checkAssignment(ctx context.Context, wanted shardAssignment) (fo
 	if err != nil || !found {
 		return false, err
 	}
-	var stored shardAssignment
-	err = s.ScanOne(ctx, Query{SQL: `SELECT shard, weights, replicated FROM ` + identifier(database) + `.` + assignmentView},
-		&stored.shard, &stored.weights, &stored.replicated)
+	stored, err := s.readAssignment(ctx, database)
 	if err == nil && stored.String() != wanted.String() {
 		err = fmt.Errorf("its data is %s, but the cluster now makes it %s: put the cluster back as it was, since rows do not move between shards", stored, wanted)
 	}
 	return true, err
 }
 
-func (s server) recordAssignment(ctx context.Context, m member, p shardAssignment) error {
+func (db *DB) readAssignment(ctx context.Context, database string) (p shardAssignment, err error) {
+	err = db.ScanOne(ctx, Query{SQL: `SELECT shard, weights, replicated FROM ` + qualified(database, assignmentView)}, &p.shard, &p.weights, &p.replicated)
+	return p, err
+}
+
+func (s server) recordAssignment(ctx context.Context, m member, p shardAssignment, keeperPath string) error {
 	database, engine := s.database+shardSuffix, ""
 	if p.replicated {
-		engine = replicatedDatabase(database, m)
+		engine = replicatedDatabase(keeperPath, m)
 	}
 	err := errors.Join(s.createDatabase(ctx, s.database, ""), s.createDatabase(ctx, database, engine))
 	if err == nil && p.replicated {

@@ -48,6 +48,7 @@ func TestACluster(t *testing.T) {
 	t.Run("the DDL for replicas parses", s.replicatedDDLParses)
 	t.Run("a lost shard is restored from its backup", s.lostShardIsRestored)
 	t.Run("a later migration reaches the front", s.laterMigration)
+	t.Run("backups", func(t *testing.T) { testClusterBackups(t, s.engines) })
 }
 
 func (s sharded) watermarkWaits(t *testing.T) {
@@ -115,8 +116,13 @@ func (s sharded) replicatedDDLParses(t *testing.T) {
 	parses := func(sql string) {
 		require.NotEmpty(t, s.texts(t, Query{SQL: `SELECT formatQuery(unhex({sql:String}))`, Args: Args{"sql": fmt.Sprintf("%x", sql)}}))
 	}
-	clause := replicatedDatabase("assay_shard", member{shard: 2, host: "db", port: 9000})
-	require.Equal(t, ` ENGINE = Replicated('/assay/assay_shard/2', '2', 'db:9000')`, clause)
+	replicated := *s.cluster
+	replicated.replicated = true
+	paths, err := replicated.keeperPaths(t.Context())
+	require.NoError(t, err)
+	clause := replicatedDatabase(paths[1], member{shard: 2, host: "db", port: 9000})
+	require.Equal(t, ` ENGINE = Replicated('/assay/as-say_shard/2', '2', 'db:9000')`, clause)
+	require.Equal(t, paths[1], keeperPathInEngine.FindStringSubmatch(clause)[1])
 	parses(`CREATE DATABASE assay_shard` + clause)
 
 	files, err := replicatedMigrations(migrations.Files)
@@ -143,8 +149,6 @@ func (s sharded) replicatedDDLParses(t *testing.T) {
 	require.NoError(t, s.conn.Exec(clickhouse.Context(t.Context(), clickhouse.WithSettings(replicaSettings(2))), `SELECT 1`))
 	require.ErrorContains(t, s.checkMacros(t.Context()), "<macros>")
 	require.NoError(t, s.cluster.hosts[0].catchUpWithReplicas(t.Context()))
-	replicated := *s.cluster
-	replicated.replicated = true
 	now, mark, err := (&DB{database: s.database, cluster: &replicated}).Watermark(t.Context())
 	require.NoError(t, err)
 	require.WithinDuration(t, now, mark, time.Minute)

@@ -29,6 +29,13 @@ func onServer(options clickhouse.Options, use func(server) error) error {
 	return use(server{db, options, options.Auth.Database})
 }
 
+// inDatabase is the same connection, for another database.
+func (s server) inDatabase(name string) server {
+	s.database = name
+	s.options.Auth.Database = name
+	return s
+}
+
 func (s server) checkVersion() error {
 	server, err := s.conn.ServerVersion()
 	if err != nil {
