@@ -11,6 +11,7 @@ import (
 	"assay/internal/domain/fact"
 	"assay/internal/domain/service"
 	"assay/internal/platform/outbound"
+	"assay/internal/store/clickhouse"
 )
 
 const loadBatch = 10_000
@@ -21,7 +22,7 @@ func (w *Worker) reload(ctx context.Context) error {
 		return err
 	}
 	now := w.env.Clock.Now()
-	ids, err := w.env.Store.Facts.ListedServices(ctx)
+	services, err := w.env.Store.Facts.ServicesInShards(ctx, w.share.held)
 	if err != nil {
 		return err
 	}
@@ -30,29 +31,32 @@ func (w *Worker) reload(ctx context.Context) error {
 	known := map[fact.ID]*target{}
 	for _, h := range w.hosts {
 		for _, t := range h.targets {
-			if shardOf(h.name)&w.stale == 0 || t.inFlight {
+			if h.shard&w.stale == 0 || t.inFlight {
 				known[t.id] = t
 			}
 		}
 	}
-	byHost := map[string][]*target{}
-	for chunk := range slices.Chunk(ids, loadBatch) {
-		if err := w.load(ctx, chunk, now, known, byHost); err != nil {
+	byHost := map[hostKey][]*target{}
+	for chunk := range slices.Chunk(clickhouse.InDiskOrder(slices.Collect(maps.Keys(services))), loadBatch) {
+		if err := w.load(ctx, chunk, services, now, known, byHost); err != nil {
 			return err
 		}
+	}
+	if err := w.offerOtherHosts(ctx, now); err != nil {
+		return err
 	}
 	optOuts, err := w.env.Store.Accounts.OptOutsAt(ctx, now.Add(fact.MaxLead))
 	if err != nil {
 		return err
 	}
-	hosts := make(map[string]*host, len(byHost))
-	for name, targets := range byHost {
+	hosts := make(map[hostKey]*host, len(byHost))
+	for key, targets := range byHost {
 		slices.SortFunc(targets, byUse)
-		h := cmp.Or(w.hosts[name], &host{name: name})
-		h.targets, h.optedOut, hosts[name] = targets, false, h
+		h := cmp.Or(w.hosts[key], &host{hostKey: key})
+		h.targets, h.optedOut, hosts[key] = targets, false, h
 	}
 	for _, optOut := range optOuts {
-		if h := hosts[optOut.Host]; h != nil {
+		if h := hosts[keyOfHost(optOut.Host)]; h != nil {
 			h.optedOut = true
 		}
 	}
@@ -60,8 +64,8 @@ func (w *Worker) reload(ctx context.Context) error {
 	return w.planAll(w.env.Clock.Now())
 }
 
-func (w *Worker) load(ctx context.Context, ids []fact.ID, now time.Time, known map[fact.ID]*target, byHost map[string][]*target) error {
-	listings, err := w.env.Store.Facts.ListingsAt(ctx, ids, now)
+func (w *Worker) load(ctx context.Context, ids []fact.ID, possible map[fact.ID]shards, now time.Time, known map[fact.ID]*target, byHost map[hostKey][]*target) error {
+	services, err := w.readListed(ctx, ids, now)
 	if err != nil {
 		return err
 	}
@@ -69,40 +73,26 @@ func (w *Worker) load(ctx context.Context, ids []fact.ID, now time.Time, known m
 	if err != nil {
 		return err
 	}
-	own, unknown, byService := map[fact.ID]*target{}, map[fact.ID]*target{}, service.StandingListings(listings)
-	for _, id := range ids {
-		standing := byService[id] // none if its listings were retracted, or are dated ahead
-		if len(standing) > 0 && standing[0].Source == fact.SourceMonitor {
-			continue // the monitors check it, or it was only ever one of them
-		}
-		check := service.CheckOf(id, standing)
-		refusal, hostName := w.prober.Refuses(check), ""
-		if refusal == "" {
-			hostName = outbound.Host(check.URL)
-		}
-		if only := w.env.Config.Probes.OnlyHosts; only != nil && !slices.Contains(only, hostName) {
+	own, unknown := map[fact.ID]*target{}, map[fact.ID]*target{}
+	for _, s := range services {
+		w.offer(s)
+		key := s.key(possible[s.id])
+		if key.shard&w.share.held == 0 {
 			continue
 		}
-		withdrawn := len(standing) == 0 || deletedByOperator(standing)
-		if refusal == "" && !withdrawn {
-			w.connectivity.offer(hostName, check.URL)
-		}
-		if shardOf(hostName)&w.share.held == 0 {
-			continue
-		}
-		t := known[id]
+		t := known[s.id]
 		if t == nil {
-			t = &target{id: id}
-			unknown[id] = t
+			t = &target{id: s.id}
+			unknown[s.id] = t
 		}
-		if t.check.URL != check.URL {
+		if t.check.URL != s.check.URL {
 			t.privateAt = time.Time{}
 		}
-		t.check, t.refusal, t.standing = check, refusal, service.StandingOf(standing, presences[id])
-		t.reviewed = len(standing) > 0 && standing[0].Source == fact.SourceReviewed
-		t.alerted = w.alerted[id]
-		t.withdrawn, own[id] = withdrawn, t
-		byHost[hostName] = append(byHost[hostName], t)
+		t.check, t.refusal, t.standing = s.check, s.refusal, service.StandingOf(s.listings, presences[s.id])
+		t.reviewed = len(s.listings) > 0 && s.listings[0].Source == fact.SourceReviewed
+		t.alerted = w.alerted[s.id]
+		t.withdrawn, own[s.id] = s.withdrawn(), t
+		byHost[key] = append(byHost[key], t)
 	}
 	if err := w.loadHistories(ctx, unknown, now.Add(fact.MaxLead)); err != nil {
 		return err
@@ -110,9 +100,26 @@ func (w *Worker) load(ctx context.Context, ids []fact.ID, now time.Time, known m
 	return w.loadImportedSchedules(ctx, own, now.Add(fact.MaxLead))
 }
 
-func deletedByOperator(listings []fact.Listing) bool {
-	i := slices.IndexFunc(listings, func(l fact.Listing) bool { return l.Source.Reviewed() && l.Status != fact.Unstated })
-	return i >= 0 && listings[i].Status == fact.Deleted
+func (w *Worker) offer(s listed) {
+	if s.refusal == "" && !s.withdrawn() {
+		w.connectivity.offer(s.host, s.check.URL)
+	}
+}
+
+// offerOtherHosts gives a worker with few hosts some of the other workers', to test its network with.
+func (w *Worker) offerOtherHosts(ctx context.Context, now time.Time) error {
+	if w.share.held == everyShard || !w.connectivity.wantsHosts() {
+		return nil
+	}
+	ids, err := w.env.Store.Facts.SampleOfHosts(ctx, 2*hostsKept, w.env.Config.Probes.OnlyHosts)
+	if err != nil {
+		return err
+	}
+	services, err := w.readListed(ctx, ids, now)
+	for _, s := range services {
+		w.offer(s)
+	}
+	return err
 }
 
 func (w *Worker) loadHistories(ctx context.Context, targets map[fact.ID]*target, until time.Time) error {
@@ -180,7 +187,7 @@ func (w *Worker) planAll(now time.Time) error {
 }
 
 func (w *Worker) plan(h *host, now time.Time) error {
-	if shardOf(h.name)&w.share.held&^w.stale == 0 {
+	if h.shard&w.share.held&^w.stale == 0 {
 		return nil
 	}
 	for _, change := range h.plan(now) {

@@ -91,6 +91,15 @@ func (c *connectivity) offer(host, url string) {
 	}
 }
 
+// wantsHosts tells whether a side that has hosts to check has room for more to ask.
+func (c *connectivity) wantsHosts() bool {
+	return slices.ContainsFunc([]*reachable{&c.loopback, &c.network}, func(r *reachable) bool {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		return len(r.urls) > 0 && len(r.urls) < hostsKept
+	})
+}
+
 // isOnline tells whether anything but the silent host answers from now on. Where there is nothing
 // else to ask, a connection that the host accepted is the only sign there can be.
 func (c *connectivity) isOnline(ctx context.Context, host string, connected bool) bool {

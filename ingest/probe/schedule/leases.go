@@ -5,17 +5,17 @@ import (
 	"time"
 
 	"github.com/redis/go-redis/v9"
+
+	"assay/internal/store/facts"
 )
 
 // shardCount is the most workers that can share the hosts.
 const shardCount = 64
 
 // shards is a set of shards, a bit each.
-type shards uint64
+type shards = facts.HostShards
 
 const everyShard = ^shards(0)
-
-func shardOf(hostName string) shards { return 1 << (hashOf(hostName) % shardCount) }
 
 var leaseKeys = []string{"assay:probers", "assay:shards"}
 

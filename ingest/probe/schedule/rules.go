@@ -135,9 +135,9 @@ func (t *target) nextTurn(now time.Time) (turn, bool) {
 	return next, true
 }
 
-// host is the services that share one limit. Those that are never dialled are under the name "".
+// host is the services that share one limit.
 type host struct {
-	name     string
+	hostKey
 	targets  []*target // from the most used
 	optedOut bool
 

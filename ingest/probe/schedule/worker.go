@@ -35,7 +35,7 @@ type Worker struct {
 
 	share     share
 	stale     shards // held, but not yet read from the store
-	hosts     map[string]*host
+	hosts     map[hostKey]*host
 	plannedAt time.Time
 
 	changedAt, loadedAt, lookAt time.Time // of the catalogue
@@ -194,7 +194,7 @@ func (w *Worker) keepShare(ctx context.Context) (err error) {
 	}
 	for _, h := range w.hosts {
 		if h.busy {
-			idle &^= shardOf(h.name)
+			idle &^= h.shard
 		}
 	}
 	return w.release(ctx, idle)
@@ -205,7 +205,7 @@ func (w *Worker) queue(now time.Time) {
 	for _, h := range w.hosts {
 		next, due := h.urgent(now)
 		switch {
-		case !due || shardOf(h.name)&w.share.held&^w.share.surplus == 0:
+		case !due || h.shard&w.share.held&^w.share.surplus == 0:
 		case h.slow || next.target.wasSilent():
 			w.slow = append(w.slow, dueCheck{next, h, true})
 		default:
