@@ -68,6 +68,7 @@ func TestAClusterAnswersAsOneNodeDoes(t *testing.T) {
 	t.Run("reports and exports", c.sameFiles)
 	t.Run("the analyst's views", c.sameViews)
 	t.Run("commands", c.commands)
+	t.Run("backup and restore", c.backupAndRestore)
 	t.Run("a shard down", c.shardDown)
 }
 
@@ -177,10 +178,19 @@ func (c comparison) commands(t *testing.T) {
 	require.Regexp(t, `ok +cluster +pair has 2 shards on 2 hosts`, p.run("doctor"))
 	require.Equal(t, fmt.Sprintln(3*clusterIDs), p.run("sql", "SELECT count() FROM entities"))
 	require.Contains(t, p.run("analyst", "grants", "--analyst-password", "secret"), "GRANT SELECT ON `assay`.scores")
-	require.Contains(t, p.fail("backup", "all.tar"), "shard by shard")
-	require.Contains(t, p.fail("restore", "all.tar"), "shard by shard")
 	require.Contains(t, p.fail("keys", "list", "--clickhouse-cluster="), "name the cluster with --clickhouse-cluster")
 	require.Contains(t, newProgram(t).fail("keys", "list", "--clickhouse-cluster", "pair"), "needs --clickhouse")
+}
+
+func (c comparison) backupAndRestore(t *testing.T) {
+	running := c.sharded.programs[1]
+	require.Regexp(t, `^backed up to all-shard-1.tar on 127.0.0.1:\d+, all-shard-2.tar on 127.0.0.1:\d+\n$`, running.run("backup", "all.tar"))
+
+	restored := programOnShard(t, c.cluster, 0, testenv.RedisURL(t))
+	restored.env = append(restored.env, "ASSAY_CLICKHOUSE="+c.cluster.DSN(t, 0, "restored"))
+	restored.run("restore", "all.tar")
+	const figures = `SELECT count(), sum(passed), sum(failed), (SELECT count() FROM entities), (SELECT count() FROM scores) FROM windows`
+	require.Equal(t, running.run("sql", figures), restored.run("sql", figures))
 }
 
 func (c comparison) shardDown(t *testing.T) {

@@ -30,6 +30,7 @@ x-clickhouse: &clickhouse
   depends_on:
     keeper: {condition: service_healthy}
     passwords: {condition: service_completed_successfully, restart: true}
+    backups: {condition: service_completed_successfully}
   environment: &login
     CLICKHOUSE_SKIP_USER_SETUP: "1" # the logins are in the config below
   # The server gets a hash, since the image would paste a password into XML. The hosts use a random one among themselves.
@@ -73,23 +74,23 @@ services:
     <<: *clickhouse
     hostname: shard1a
     environment: {<<: *login, SHARD: "1", REPLICA: shard1a}
-    volumes: ["shard1a:/var/lib/clickhouse", "passwords:/passwords:ro"]
+    volumes: ["shard1a:/var/lib/clickhouse", "backups:/backups", "passwords:/passwords:ro"]
     ports: ["127.0.0.1:8123:8123", "127.0.0.1:9000:9000"]
   shard1b:
     <<: *clickhouse
     hostname: shard1b
     environment: {<<: *login, SHARD: "1", REPLICA: shard1b}
-    volumes: ["shard1b:/var/lib/clickhouse", "passwords:/passwords:ro"]
+    volumes: ["shard1b:/var/lib/clickhouse", "backups:/backups", "passwords:/passwords:ro"]
   shard2a:
     <<: *clickhouse
     hostname: shard2a
     environment: {<<: *login, SHARD: "2", REPLICA: shard2a}
-    volumes: ["shard2a:/var/lib/clickhouse", "passwords:/passwords:ro"]
+    volumes: ["shard2a:/var/lib/clickhouse", "backups:/backups", "passwords:/passwords:ro"]
   shard2b:
     <<: *clickhouse
     hostname: shard2b
     environment: {<<: *login, SHARD: "2", REPLICA: shard2b}
-    volumes: ["shard2b:/var/lib/clickhouse", "passwords:/passwords:ro"]
+    volumes: ["shard2b:/var/lib/clickhouse", "backups:/backups", "passwords:/passwords:ro"]
 
   # Writes stop while it is away. On separate machines, run three.
   keeper:
@@ -103,6 +104,12 @@ services:
       interval: 5s
       timeout: 5s
 
+  # Every host writes its backups to one volume, which at first belongs to root.
+  backups:
+    image: clickhouse/clickhouse-server:26.7
+    entrypoint: [chown, "clickhouse:clickhouse", /backups]
+    volumes: ["backups:/backups"]
+
   redis:
     extends: {file: ../../docker-compose.yml, service: redis}
   passwords:
@@ -113,6 +120,7 @@ configs:
     content: |
       <clickhouse>
         <zookeeper><node><host>keeper</host><port>9181</port></node></zookeeper>
+        <backups><allowed_path>/backups</allowed_path></backups>
         <macros><shard from_env="SHARD"/><replica from_env="REPLICA"/></macros>
         <remote_servers replace="true"><assay>
           <shard>
@@ -173,6 +181,7 @@ volumes:
   shard1b:
   shard2a:
   shard2b:
+  backups:
   keeper:
   redis:
   passwords:
