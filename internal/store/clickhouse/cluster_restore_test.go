@@ -104,6 +104,13 @@ func testClusterBackups(t *testing.T, engines *testenv.Cluster) {
 		require.ErrorContains(t, r.restore(path, true), want)
 	}
 
+	require.NoError(t, os.Link(first, r.file(1, "moved-shard-1.tar")))
+	r.onCluster(func(c *cluster) error {
+		found, err := c.findShardBackup(t.Context(), BackupFile{Path: "moved.tar"}, c.members)
+		require.Equal(t, c.members[1], found.host, "were both hosts its replicas, either could have a shard's file")
+		return err
+	})
+
 	// This one passes the checks, and fails once the old data lies aside.
 	for i := range 2 {
 		r.exec(i, fmt.Sprintf(`BACKUP TABLE %[1]s.goose_db_version, TABLE %[1]s.shard_place TO File('bare-shard-%d.tar')`, shard, i+1))

@@ -168,7 +168,7 @@ func TestAClusterWithReplicasMustSuitAQuorum(t *testing.T) {
 	require.Equal(t, 2, whole.settings(clickhouse.Settings{})["insert_quorum"])
 }
 
-// These are the steps in docs/running/operations.md.
+// These are the steps for one shard in docs/running/operations.md.
 func (s sharded) lostShardIsRestored(t *testing.T) {
 	front, shard, second := identifier(shardedDatabase), identifier(shardedDatabase+shardSuffix), s.engines.Host(1).ClickHouseDSN
 	testenv.Exec(t, second, `BACKUP DATABASE `+shard+` TO File('shard-2.tar')`, `DROP DATABASE `+front+` SYNC`, `DROP DATABASE `+shard+` SYNC`)
