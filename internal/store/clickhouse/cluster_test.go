@@ -43,6 +43,7 @@ func TestACluster(t *testing.T) {
 	require.NoError(t, s.Exec(t.Context(), Query{SQL: someProbes + fmt.Sprint(`(`, shardedServices, `)`)}))
 
 	t.Run("the watermark waits for every host", s.watermarkWaits)
+	t.Run("the watermark passes derived rows", func(t *testing.T) { requireWatermarkPassesDerivedRows(t, s.DB) })
 	t.Run("it opens only as it was made", s.opensOnlyAsMade)
 	t.Run("a change under a running process is refused", s.changeIsRefused)
 	t.Run("the DDL for replicas parses", s.replicatedDDLParses)
