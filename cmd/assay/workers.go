@@ -6,6 +6,7 @@ import (
 	"assay/ingest/probe/schedule"
 	"assay/internal/curate/optout"
 	"assay/internal/figures/market"
+	"assay/internal/figures/retention"
 	"assay/internal/limits/hostlimit"
 	"assay/internal/publish/feed"
 	"assay/internal/publish/rebalance"
@@ -22,6 +23,7 @@ func (in *installation) workers() []worker {
 	}
 	publisher := in.publisher()
 	changes := &feed.Writer{Market: in.market(), Snapshots: in.snapshots}
+	removal := retention.Worker{Store: in.store, Clock: in.clock, Days: in.config.Retention.ProbeDays, Pause: retention.Pause, Log: in.log}
 	optOuts := optout.Service{
 		Gate: &hostlimit.Gate{Redis: in.redis, OptOuts: in.store.Accounts, Probes: in.store.Facts, Clock: in.clock}, Figures: in.snapshots,
 		OptOuts: in.store.Accounts, Facts: in.store.Facts, Redis: in.redis, Clock: in.clock, Config: in.config,
@@ -32,6 +34,7 @@ func (in *installation) workers() []worker {
 		func(ctx context.Context) error { schedule.Serve(ctx, in.ingestEnv()); return nil },
 		func(ctx context.Context) error { publisher.Run(ctx, in.redis, in.log); return nil },
 		func(ctx context.Context) error { changes.Run(ctx, in.redis, in.log); return nil },
+		func(ctx context.Context) error { removal.Run(ctx, in.redis); return nil },
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 	"assay/internal/figures/snapshot"
 	"assay/internal/store/analytics"
 	"assay/internal/store/clickhouse"
+	"assay/internal/store/facts"
 )
 
 // Code is the value of an error's extensions.code.
@@ -48,6 +49,7 @@ func Present(ctx context.Context, err error) *gqlerror.Error {
 
 func classify(ctx context.Context, err error, message string) *gqlerror.Error {
 	field := graphql.GetFieldContext(ctx)
+	removed, needsRemoved := errors.AsType[*facts.RemovedError](err)
 	switch {
 	case field == nil:
 		return New(BadRequest, "%s", message)
@@ -59,6 +61,8 @@ func classify(ctx context.Context, err error, message string) *gqlerror.Error {
 		return New(Unavailable, "%v: try again shortly", snapshot.ErrNotReady)
 	case errors.Is(err, analytics.ErrTooLarge):
 		return New(LimitExceeded, "%v", analytics.ErrTooLarge)
+	case needsRemoved:
+		return New(BadInput, "%v", removed)
 	case ctx.Err() != nil:
 		return New(Timeout, "the request took too long: ask for less at a time")
 	case clickhouse.Unavailable(err):

@@ -131,7 +131,7 @@ func (r entityResolver) ProbeSeries(ctx context.Context, e *model.Entity, step *
 
 func (r *Resolver) probeSeries(ctx context.Context, members []analytics.Member, groups int, steps analytics.Steps) ([][]model.ProbePoint, error) {
 	series := emptySeries(groups, steps, func(start time.Time) model.ProbePoint { return model.ProbePoint{Start: start} })
-	cells, err := r.Store.Analytics.CheckCells(ctx, analytics.CheckQuery{
+	cells, err := r.Store.Analytics.CheckSeries(ctx, analytics.CheckQuery{
 		Members: members, Period: analytics.Period{After: steps.First.Add(-time.Millisecond), UpTo: steps.Last, Steps: &steps},
 		Wanted: analytics.Wanted{Services: true, Quantiles: []float64{0.5, 0.95}},
 	})

@@ -82,6 +82,7 @@ type importJob struct {
 	settings
 
 	kind     string
+	horizon  time.Time // rows before it are refused
 	input    *replayReader
 	content  io.Reader     // decompressed; nil for a folder
 	magic    string        // the first bytes of content that is not text

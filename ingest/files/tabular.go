@@ -35,7 +35,10 @@ func tabular[T any](name, about string, table facts.Table[T], columns []Column, 
 	return Kind{Name: name, About: about, Columns: columns, load: t.load}
 }
 
-func (t *tableKind[T]) load(ctx context.Context, job *importJob) error {
+func (t *tableKind[T]) load(ctx context.Context, job *importJob) (err error) {
+	if job.horizon, err = t.table.Horizon(ctx, job.Store.DB); err != nil {
+		return err
+	}
 	row, err := openRows(ctx, job, t.columns)
 	if err != nil {
 		return err
@@ -144,7 +147,11 @@ func parseRecord[T any](row *Row, record *records.Record, parse func(*Row) T) (p
 	if row.cause != "" {
 		return parsed
 	}
-	return parse(row)
+	parsed = parse(row)
+	if row.at.Before(row.job.horizon) {
+		row.Refuse(atColumn.Name, "%v", facts.TooOld(row.job.horizon))
+	}
+	return parsed
 }
 
 // finishRow counts the current row, and adds it to the batch if it is good.

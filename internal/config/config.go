@@ -21,6 +21,7 @@ type Config struct {
 	Payments  Payments  `yaml:"payments"`
 	Access    Access    `yaml:"access"`
 	Site      Site      `yaml:"site"`
+	Retention Retention `yaml:"retention"`
 
 	// Live turns on every public source and probing, except what the file turns off.
 	Live bool `yaml:"-"`
@@ -50,6 +51,7 @@ func Load(path string) (*Config, error) {
 	config.Payments.check(c)
 	config.Access.check(c)
 	config.Site.check(c)
+	config.Retention.check(c)
 	if config.Monitor.ContactURL == "" && config.Site.URL != "" {
 		config.Monitor.ContactURL = strings.TrimRight(config.Site.URL, "/") + "/opt-out"
 	}

@@ -54,6 +54,9 @@ type Runner interface {
 
 // Write streams a table. A fact.Refusal comes before anything is written, and is meant for whoever asked.
 func (f Format) Write(ctx context.Context, db Runner, table analytics.Export, out io.Writer) (err error) {
+	if table, err = fromHorizon(ctx, db, table); err != nil {
+		return err
+	}
 	if table.View != nil {
 		if table, err = described(ctx, db, *table.View); err != nil {
 			return err
@@ -113,6 +116,7 @@ func (r Request) Plan(entities entity.Set) (analytics.Export, Format, error) {
 
 func (r Request) selection(entities entity.Set) (s analytics.Selection, err error) {
 	s.WithDeleted = r.Operator
+	s.Unbounded = r.From+r.To == ""
 	if s.From, err = bound("from", r.From, fact.Earliest, 0); err != nil {
 		return s, err
 	}

@@ -20,7 +20,7 @@ import (
 const (
 	// settleDelay lets the facts dated just before a week's end arrive.
 	settleDelay = 5 * time.Minute
-	// catchUpWeeks is how far back the server publishes unasked. It revises a report of any age.
+	// catchUpWeeks is how far back the server publishes unasked. It revises a report of any age whose probes are kept.
 	catchUpWeeks = 53
 	// maxWait is the longest that the server waits for a whole round without late facts before it tries anyway.
 	maxWait     = 15 * time.Minute
@@ -165,13 +165,17 @@ func (p *Publisher) dueWeeks(ctx context.Context, r *round) (due []Week, err err
 	if err != nil || p.began == nil {
 		return nil, err
 	}
+	horizon, err := st.DB.Horizon(ctx)
+	if err != nil {
+		return nil, err
+	}
 	revisions, err := st.Journal.ReportRevisions(ctx)
 	for _, stored := range revisions {
 		l := p.progressOf(stored.Week)
 		l.generation = max(l.generation, stored.Generation)
 	}
 	week := WeekOf(r.now.Add(-settleDelay)).Previous()
-	for n := 0; week.End().After(*p.began); n, week = n+1, week.Previous() {
+	for n := 0; week.End().After(*p.began) && !week.outlived(horizon.At); n, week = n+1, week.Previous() {
 		if (n < catchUpWeeks || p.weeks[week.String()] != nil) && r.due(p.progressOf(week.String()), week.End()) {
 			due = append(due, week)
 		}

@@ -11,6 +11,7 @@ import (
 	"assay/internal/domain/fact"
 	"assay/internal/figures/market"
 	"assay/internal/store/clickhouse"
+	"assay/internal/store/facts"
 	"assay/internal/store/generations"
 	"assay/internal/store/journal"
 	"assay/scoring"
@@ -35,6 +36,7 @@ type Publisher struct {
 }
 
 // Publish gives a finished week's newest revision. It makes one first if there is none, or if the facts now say something else.
+// A report whose probes have been removed stays as it is.
 func (p *Publisher) Publish(ctx context.Context, week Week) (*Report, error) {
 	if week.End().After(p.Market.Clock.Now()) {
 		return nil, fact.Refuse("%s is not over until %s", week, week.End().Format(time.RFC3339))
@@ -42,6 +44,15 @@ func (p *Publisher) Publish(ctx context.Context, week Week) (*Report, error) {
 	last, err := Find(ctx, p.Market.Deriver.Store.Journal, week.String(), 0)
 	if err != nil || last != nil && p.Market.Clock.Since(last.PublishedAt) < revisionGap && p.checkSettled(ctx, week, last.CutOff) == nil {
 		return last, err
+	}
+	horizon, err := p.Market.Deriver.Store.DB.Horizon(ctx)
+	switch {
+	case err != nil:
+		return nil, err
+	case week.outlived(horizon.At) && last == nil:
+		return nil, &facts.RemovedError{Horizon: horizon.At, So: week.String() + " can have no report"}
+	case week.outlived(horizon.At):
+		return last, nil
 	}
 	generation, err := p.Market.Deriver.Store.Generations.LatestGeneration(ctx)
 	if err != nil {

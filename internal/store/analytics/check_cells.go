@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"assay/internal/domain/fact"
 	"assay/internal/store/clickhouse"
@@ -23,6 +24,8 @@ type CheckQuery struct {
 	Period
 	Wanted
 	Newest bool // a check after the period is unlikely
+
+	horizon time.Time
 }
 
 // CheckCell is the checks of one group, key and step. A measure that was not wanted is zero.
@@ -42,11 +45,19 @@ func (s Store) CheckCells(ctx context.Context, q CheckQuery) ([]CheckCell, error
 	if len(q.Members) == 0 {
 		return nil, nil
 	}
+	horizon, err := s.db.Horizon(ctx)
+	if err != nil {
+		return nil, err
+	}
+	q.horizon = horizon.At
 	probes, err := s.probesIn(ctx, q.Period)
 	if err != nil {
 		return nil, err
 	}
 	for source := q.quickestSource(); ; {
+		if source == fromProbes && q.needsRemoved() {
+			return nil, q.removedError()
+		}
 		query, err := q.query(source, probes)
 		if err != nil {
 			return nil, err

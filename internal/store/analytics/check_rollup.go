@@ -26,13 +26,18 @@ func (p Period) wholeDays() (first, until time.Time) {
 // CountsByDay tells whether the query is answered from the rollup's counts by day, which takes a fraction of the time.
 func (q CheckQuery) CountsByDay() bool {
 	first, until := q.wholeDays()
-	return first.Before(until) && len(q.ownKeys()) == 0 && len(q.Where.conditions()) == 0 && len(q.Quantiles) == 0 &&
-		(q.Steps == nil || q.Steps.Interval != fact.Hourly)
+	return first.Before(until) && q.countsOnly()
+}
+
+func (q CheckQuery) countsOnly() bool {
+	return len(q.ownKeys()) == 0 && len(q.Where.conditions()) == 0 && len(q.Quantiles) == 0 && (q.Steps == nil || q.Steps.Interval != fact.Hourly)
 }
 
 func (q CheckQuery) quickestSource() checkSource {
 	switch {
-	case !q.CountsByDay():
+	case q.needsRemoved() && q.rollupServes():
+		return fromRollupDays
+	case q.needsRemoved() || !q.CountsByDay():
 		return fromProbes
 	case q.Newest:
 		return fromRollupToEnd
@@ -67,8 +72,23 @@ func (q CheckQuery) rollupRows(source checkSource, probes, ofMembers string, arg
 		return ` UNION ALL SELECT entity_hash, min(at), count(), countIf(NOT passed), toUInt8(0)
 			FROM ` + probes + ` WHERE ` + inPeriod + ` AND ` + within + ofMembers + ` GROUP BY entity_hash`
 	}
-	days = `SELECT * FROM (` + days + `)` + end(`at < {first_day:DateTime64(3, 'UTC')}`)
-	if source == fromRollupDays {
+	// Before the horizon an end is empty or lies at a midnight, and its checks come from the rollup.
+	endAt := func(midnight, checks, failures string) string {
+		return fmt.Sprintf(` UNION ALL SELECT entity_hash, %[1]s, toUInt64(%[2]s) AS n, toUInt64(%[3]s), toUInt8(if(probes > 0 AND empty(midnight_probes), %[4]d, 0)) AS source
+			FROM (SELECT *, entity_hash, toDayOfWeek(%[1]s) AS day FROM probe_weeks FINAL WHERE week = toMonday(%[1]s)%[5]s) WHERE n > 0 OR source > 0`,
+			midnight, checks, failures, fromProbes, ofMembers)
+	}
+	days = `SELECT * FROM (` + days + `)`
+	switch {
+	case !q.needsRemoved():
+		days += end(`at < {first_day:DateTime64(3, 'UTC')}`)
+	case isMidnight(q.After):
+		days += endAt(`{after:DateTime64(3, 'UTC')}`, `day_probes[day] - midnight_probes[day]`, `day_failures[day] - midnight_failures[day]`)
+	}
+	switch {
+	case q.UpTo.Before(q.horizon) && isMidnight(q.UpTo):
+		days += endAt(`{up_to:DateTime64(3, 'UTC')}`, `midnight_probes[day]`, `midnight_failures[day]`)
+	case source == fromRollupDays:
 		days += end(`at >= {until_day:DateTime64(3, 'UTC')}`)
 	}
 	return checkRows{

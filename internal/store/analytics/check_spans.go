@@ -29,6 +29,9 @@ func (c CheckSpan) FailedBesides(id fact.ID) bool {
 
 // CheckSpans sums up the probes from first to last, both included, by group and then by time. It leaves out the spans without a probe.
 func (s Store) CheckSpans(ctx context.Context, members []Member, starts []SpanStart, first, last time.Time) ([]CheckSpan, error) {
+	if err := s.needProbesFrom(ctx, first); err != nil {
+		return nil, err
+	}
 	q, err := groupedQuery(`
 		SELECT span_of, span_start, minOrNullIf(at, passed), maxOrNullIf(at, NOT passed), minIf(entity_hash, NOT passed), maxIf(entity_hash, NOT passed)
 		FROM (

@@ -17,6 +17,7 @@ type Export struct {
 	lists      []string // the columns that hold lists of it
 	from       string
 	Parameters map[string]string
+	probes     *Selection // nil unless it is of probes
 
 	View *View // if set, the rest is still to be made from its columns
 }
@@ -44,6 +45,7 @@ func (e Export) SQL(spreadsheet bool) string {
 type Selection struct {
 	IDs         []fact.ID
 	From, To    time.Time
+	Unbounded   bool // neither end was asked for
 	WithDeleted bool // also the facts of entities that are deleted now
 }
 
@@ -78,8 +80,10 @@ func ExportSignals(s Selection) Export {
 
 // ExportProbes gives checks.
 func ExportProbes(s Selection) Export {
-	return s.export(facts.Probes.InForce, "at, location",
+	e := s.export(facts.Probes.InForce, "at, location",
 		strings.Fields("entity at passed status latency_ms method verb location reason corrected protocols"), strings.Fields("method verb location reason"))
+	e.probes = &s
+	return e
 }
 
 // ExportEvidence gives the ledger.

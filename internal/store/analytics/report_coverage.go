@@ -12,6 +12,9 @@ import (
 
 // ObservedDays counts, by kind, the days of a span on which a service was probed or a signal read.
 func (s Store) ObservedDays(ctx context.Context, span clickhouse.Span) (map[fact.Kind]int, error) {
+	if err := s.needProbesFrom(ctx, span.Start); err != nil {
+		return nil, err
+	}
 	const prefixDays = `SELECT DISTINCT substringIndex(entity, ':', 1), toDate(at) FROM `
 	type kindDay struct {
 		kind fact.Kind

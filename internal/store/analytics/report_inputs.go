@@ -31,6 +31,9 @@ type PrefixChecks struct {
 
 // ChecksByPrefix sums up a span's probes.
 func (s Store) ChecksByPrefix(ctx context.Context, span clickhouse.Span) ([]PrefixChecks, error) {
+	if err := s.needProbesFrom(ctx, span.Start); err != nil {
+		return nil, err
+	}
 	return clickhouse.SelectAll(ctx, s.db, span.Query(`
 		SELECT substringIndex(entity, ':', 1) AS prefix, countIf(passed), countIf(NOT passed), count(latency_ms),
 			quantilesExactIf(0.5, 0.95)(assumeNotNull(latency_ms), latency_ms IS NOT NULL),
@@ -84,6 +87,10 @@ type ServiceChecks struct {
 
 // ChecksByService sums up the services that were probed in a span.
 func (s Store) ChecksByService(ctx context.Context, span clickhouse.Span) ([]ServiceChecks, error) {
+	before := span.Start.Add(-span.End.Sub(span.Start))
+	if err := s.needProbesFrom(ctx, before); err != nil {
+		return nil, err
+	}
 	q := span.Query(`
 		WITH toUnixTimestamp64Milli({end:DateTime64(3, 'UTC')}) AS last
 		SELECT id, toUInt64(length(sorted)), toUInt64(arrayCount(v -> NOT v.2, sorted)), worked,
@@ -94,7 +101,7 @@ func (s Store) ChecksByService(ctx context.Context, span clickhouse.Span) ([]Ser
 			FROM probes_in_force WHERE at >= {before:DateTime64(3, 'UTC')} AND at < {end:DateTime64(3, 'UTC')} GROUP BY entity_hash
 		) WHERE notEmpty(sorted)
 		SETTINGS optimize_aggregation_in_order = 1`)
-	q.Args["before"] = span.Start.Add(-span.End.Sub(span.Start))
+	q.Args["before"] = before
 	return clickhouse.SelectAll(ctx, s.db, q, func(c *ServiceChecks) []any {
 		return []any{(*string)(&c.Entity), &c.Checks, &c.Failed, &c.Worked, &c.LongestOutage}
 	})

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/ClickHouse/clickhouse-go/v2"
@@ -25,7 +26,8 @@ type DB struct {
 	conn      driver.Conn
 	database  string
 	callers   *fair.Queue
-	cluster   *cluster              // nil on a single server
+	cluster   *cluster // nil on a single server
+	horizon   *atomic.Pointer[horizonReading]
 	corrected func() (Scope, error) // nil unless it came from ForComputation
 }
 
@@ -63,7 +65,7 @@ func Open(ctx context.Context, dsn string) (*DB, error) {
 // connect dials nothing yet.
 func connect(options clickhouse.Options) (*DB, error) {
 	conn, err := clickhouse.Open(&options)
-	return &DB{conn: conn, database: options.Auth.Database, callers: fair.NewQueue(callerQueries)}, err
+	return &DB{conn: conn, database: options.Auth.Database, callers: fair.NewQueue(callerQueries), horizon: new(atomic.Pointer[horizonReading])}, err
 }
 
 // Close ends every connection.

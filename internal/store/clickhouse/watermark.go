@@ -10,7 +10,7 @@ import (
 const watermarkMargin = 25 * time.Millisecond
 
 // derivedTables hold no facts, so an insert into them, which can take minutes, does not hold the watermark back.
-var derivedTables = []string{"probe_weeks", "derived_profiles", "derived_windows", "derived_scores", "recorded_scores", "generations"}
+var derivedTables = []string{"probe_weeks", "derived_profiles", "derived_windows", "derived_scores", "recorded_scores", "generations", "kept_probes"}
 
 // derivedInsert matches the start of such an insert, as Assay writes it or a Distributed table passes it on.
 // It looks only at the table that is written to, and an insert in any other form counts as one of facts.

@@ -46,7 +46,11 @@ func keyOf(c fact.Correction) correctionKey {
 // those for which there is no such fact. Of two rows with one key the first counts, and a correction
 // that is already in force is not stored again.
 func (t Table[T]) Correct(ctx context.Context, db *clickhouse.DB, rows []T, amendment fact.Amendment) (unmatched []int, err error) {
-	around := t.arrange(clickhouse.RowsOf(rows)).around()
+	batch := t.arrange(clickhouse.RowsOf(rows))
+	if err := t.checkHorizon(ctx, db, batch); err != nil {
+		return nil, err
+	}
+	around := batch.around()
 	orphans, err := absentFrom(t.RawTable, t.keySQL(), around, rows, t.keyColumns())
 	if err != nil {
 		return nil, err

@@ -12,7 +12,7 @@ import (
 
 // Probes holds the checks of services.
 var Probes = Table[fact.Probe]{
-	FactType: "probe", RawTable: "probe_facts", InForce: "probes_in_force",
+	FactType: "probe", RawTable: "probe_facts", InForce: "probes_in_force", keptOriginals: "corrected_probes",
 	entity: func(p *fact.Probe) fact.ID { return p.Entity },
 	at:     func(p *fact.Probe) time.Time { return p.At },
 	keys:   []clickhouse.Column[fact.Probe]{clickhouse.Col("location", func(p *fact.Probe) string { return p.Location })},
@@ -40,13 +40,17 @@ type ProbeRecord struct {
 
 // ProbeRecords sums up the probes at or before t.
 func (s Store) ProbeRecords(ctx context.Context, ids []fact.ID, t time.Time) (map[fact.ID]ProbeRecord, error) {
+	trail, err := s.trailUpTo(ctx, fact.Earliest, t)
+	if err != nil {
+		return nil, err
+	}
 	records := make(map[fact.ID]ProbeRecord, len(ids))
 	byHash := clickhouse.IDsByHash(ids)
-	err := s.db.Each(ctx, ScopedAt(`
+	err = s.db.Each(ctx, ScopedAt(`
 		WITH groupArraySorted(2)((-toUnixTimestamp64Milli(at), passed)) AS newest
-		SELECT entity_hash, count(), min(at), max(at), maxOrNullIf(at, passed), toBool(newest[1].2), toBool(argMax(status IS NOT NULL, at)),
+		SELECT entity_hash, sum(`+trail.Checks+`), min(at), max(at), maxOrNullIf(at, passed), toBool(newest[1].2), toBool(argMax(status IS NOT NULL, at)),
 			toBool(newest[1].2 != newest[-1].2), CAST(argMax(method, at), 'String')
-		FROM probes_in_force WHERE `+InScopeByThen+` GROUP BY entity_hash`, ids, t), func(rows driver.Rows) error {
+		FROM `+trail.View+` WHERE `+InScopeByThen+` GROUP BY entity_hash`, ids, t), func(rows driver.Rows) error {
 		var hash uint64
 		var r ProbeRecord
 		err := rows.Scan(&hash, &r.Count, &r.FirstAt, &r.LastAt, &r.LastPassAt, &r.LastPassed, &r.LastAnswered, &r.Flipped, &r.LastMethod)
@@ -56,7 +60,7 @@ func (s Store) ProbeRecords(ctx context.Context, ids []fact.ID, t time.Time) (ma
 	return records, err
 }
 
-// ProbeHistory lists each service's newest probes at or before t, newest first.
+// ProbeHistory lists each service's newest probes at or before t, newest first. It has none that was removed.
 func (s Store) ProbeHistory(ctx context.Context, ids []fact.ID, t time.Time, perEntity int) (map[fact.ID][]fact.Probe, error) {
 	q := ScopedAt(`SELECT `+clickhouse.ColumnNames(Probes.Columns())+` FROM probes_in_force
 		WHERE `+InScopeByThen+` ORDER BY at DESC, location LIMIT {limit:UInt32} BY entity_hash`, ids, t)
@@ -84,13 +88,20 @@ type Outage struct {
 
 // Outages lists each service's newest outages that lasted beyond since, newest first, as they stood at t.
 func (s Store) Outages(ctx context.Context, ids []fact.ID, since, t time.Time, perEntity int) (map[fact.ID][]Outage, error) {
+	if err := s.NeedProbesAfter(ctx, since, "the outages of that time are unknown"); err != nil {
+		return nil, err
+	}
+	trail, err := s.ProbeTrail(ctx, fact.Earliest)
+	if err != nil {
+		return nil, err
+	}
 	q := scopedWithin(`
-		SELECT id, run[1].1 AS began, if(run[-1].2, run[-1].1, NULL) AS ended, toUInt32(length(run) - run[-1].2), run[1].3
+		SELECT id, run[1].1 AS began, if(run[-1].2, run[-1].1, NULL) AS ended, toUInt32(arraySum(c -> if(c.2, 0, c.4), run)), run[1].3
 		FROM (
-			SELECT any(entity) AS id, arraySort(groupArray((at, passed, CAST(reason, 'String')))) AS sorted, `+DecidingChecks+` AS checks
-			FROM probes_in_force WHERE `+InScopeByThen+` GROUP BY entity_hash
+			SELECT any(entity) AS id, arraySort(groupArray((at, passed, CAST(reason, 'String'), `+trail.Failures+`))) AS sorted, `+DecidingChecks+` AS deciding
+			FROM `+trail.View+` WHERE `+InScopeByThen+` GROUP BY entity_hash
 		)
-		ARRAY JOIN arrayReverseSplit(c -> c.2, checks) AS run
+		ARRAY JOIN arrayReverseSplit(c -> c.2, deciding) AS run
 		WHERE NOT run[1].2 AND (ended IS NULL OR ended > {since:DateTime64(3, 'UTC')})
 		ORDER BY began DESC LIMIT {limit:UInt32} BY id`, ids, since, t)
 	q.Args["limit"] = perEntity
@@ -100,6 +111,9 @@ func (s Store) Outages(ctx context.Context, ids []fact.ID, since, t time.Time, p
 
 // EachVerdict streams the probes in (since, t], in no order.
 func (s Store) EachVerdict(ctx context.Context, ids []fact.ID, since, t time.Time, visit func(id fact.ID, at time.Time, passed bool)) error {
+	if err := s.NeedProbesAfter(ctx, since, "the checks of those days are unknown"); err != nil {
+		return err
+	}
 	byHash := clickhouse.IDsByHash(ids)
 	return s.db.Each(ctx, scopedWithin(`SELECT entity_hash, at, passed FROM probes_in_force WHERE `+inScopeWithin, ids, since, t), func(rows driver.Rows) error {
 		var hash uint64
@@ -119,6 +133,9 @@ type CheckCount struct {
 
 // CheckCounts counts the probes in (since, t].
 func (s Store) CheckCounts(ctx context.Context, since, t time.Time) ([]CheckCount, error) {
+	if err := s.NeedProbesAfter(ctx, since, "the checks of that time cannot be counted"); err != nil {
+		return nil, err
+	}
 	return clickhouse.SelectAll(ctx, s.db, clickhouse.Query{
 		SQL: `SELECT substringIndex(entity, ':', 1) AS prefix, toUInt32(uniqExact(entity_hash)), toUInt32(countIf(passed)), toUInt32(countIf(NOT passed))
 			FROM probes_in_force WHERE at > {since:DateTime64(3, 'UTC')} AND at <= {t:DateTime64(3, 'UTC')} GROUP BY prefix`,

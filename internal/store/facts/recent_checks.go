@@ -18,21 +18,33 @@ type NewChecks struct {
 	Passed, Failed bool      // whether any did; a correction counts as both
 }
 
-// NewChecksWithin lists the services with such probes, by their earliest.
+// NewChecksWithin lists the services with such probes, by their earliest. It passes over the sealed weeks.
 func (s Store) NewChecksWithin(ctx context.Context, stored clickhouse.Stored) ([]NewChecks, error) {
-	return clickhouse.SelectAll(ctx, s.db, clickhouse.Query{Args: stored.Args(), SQL: `
+	horizon, err := s.db.Horizon(ctx)
+	if err != nil {
+		return nil, err
+	}
+	args := stored.Args()
+	args["sealed"] = max(0, horizon.Sealed.UnixMilli())
+	const arrived = clickhouse.StoredWithin + ` AND at >= fromUnixTimestamp64Milli({sealed:Int64})`
+	return clickhouse.SelectAll(ctx, s.db, clickhouse.Query{Args: args, SQL: `
 		SELECT id, min(first) AS earliest, toBool(max(pass)), toBool(max(failure)) FROM (
 			SELECT CAST(any(entity), 'String') AS id, min(at) AS first, toUInt8(max(passed)) AS pass, toUInt8(NOT min(passed)) AS failure
-			FROM probe_facts WHERE ` + clickhouse.StoredWithin + ` GROUP BY entity_hash
-			UNION ALL SELECT entity, at, 1, 1 FROM correction_facts WHERE fact = 'probe' AND ` + clickhouse.StoredWithin + `
+			FROM probe_facts WHERE ` + arrived + ` GROUP BY entity_hash
+			UNION ALL SELECT entity, at, 1, 1 FROM correction_facts WHERE fact = 'probe' AND ` + arrived + `
 		) GROUP BY id ORDER BY earliest`,
 	}, func(n *NewChecks) []any { return []any{(*string)(&n.Entity), &n.Earliest, &n.Passed, &n.Failed} })
 }
 
 // LastChecks gives the newest few probes in (since, t] from each of a service's locations, oldest first.
+// Of the sealed weeks it knows the last incident.ChecksKept.
 func (s Store) LastChecks(ctx context.Context, ids []fact.ID, since, t time.Time, perLocation int) (map[fact.ID][]fact.Probe, error) {
+	trail, err := s.trailUpTo(ctx, since, t)
+	if err != nil {
+		return nil, err
+	}
 	q := scopedWithin(`SELECT * FROM (
-		SELECT `+clickhouse.ColumnNames(Probes.Columns())+` FROM probes_in_force
+		SELECT `+clickhouse.ColumnNames(Probes.Columns())+` FROM `+trail.View+`
 		WHERE `+inScopeWithin+` ORDER BY at DESC LIMIT {limit:UInt32} BY entity_hash, location) ORDER BY at, location`, ids, since, t)
 	q.Args["limit"] = perLocation
 	rows, err := clickhouse.SelectAll(ctx, s.db, q, probeFields)

@@ -61,8 +61,14 @@ func (t Table[T]) originals(ctx context.Context, db *clickhouse.DB, of []fact.Co
 	}
 	q := keyed.arrange(clickhouse.RowsOf(of)).around()
 	q.Tables = []*ext.Table{batch}
-	q.SQL = fmt.Sprintf(`SELECT %[1]s, %[2]s FROM %[3]s FINAL WHERE %[4]s AND (%[1]s) IN (SELECT entity, at, key_parts FROM batch)`,
-		t.keySQL(), clickhouse.ColumnNames(t.values), t.RawTable, aroundRows)
+	selectFrom := func(table string) string {
+		return fmt.Sprintf(`SELECT %[1]s, %[2]s FROM %[3]s FINAL WHERE %[4]s AND (%[1]s) IN (SELECT entity, at, key_parts FROM batch)`,
+			t.keySQL(), clickhouse.ColumnNames(t.values), table, aroundRows)
+	}
+	q.SQL = selectFrom(t.RawTable)
+	if t.keptOriginals != "" {
+		q.SQL += ` UNION ALL ` + selectFrom(t.keptOriginals)
+	}
 	originals := map[correctionKey]string{}
 	err = db.Each(ctx, q, func(rows driver.Rows) error {
 		var key fact.Correction

@@ -20,6 +20,9 @@ type Table[T any] struct {
 	// storeParts stores what the rows refer to in another table, before they are stored themselves. It is nil for most tables.
 	storeParts func(context.Context, *clickhouse.DB, clickhouse.Rows[T]) error
 
+	// keptOriginals is set if old rows can be removed. It is the table that then has those with a correction.
+	keptOriginals string
+
 	uncompared string // a column that Differing leaves out
 }
 
@@ -49,6 +52,9 @@ func (t Table[T]) Insert(ctx context.Context, db *clickhouse.DB, rows []T) error
 }
 
 func (t Table[T]) insert(ctx context.Context, db *clickhouse.DB, batch arranged[T]) error {
+	if err := t.checkHorizon(ctx, db, batch); err != nil {
+		return err
+	}
 	if t.storeParts != nil {
 		if err := t.storeParts(ctx, db, batch.rows); err != nil {
 			return err

@@ -6,12 +6,20 @@ import (
 
 	"assay/internal/domain/fact"
 	"assay/internal/store/clickhouse"
+	"assay/internal/store/facts"
 )
 
 // Flips lists, oldest first, the probes dated from since on whose verdict differs from the one before.
 // It looks for that one no further back than reach, and leaves out probes stored after upTo.
-// Of several at one time the worst counts, as it does for health.
+// Of several at one time the worst counts, as it does for health. A sealed week has no flips.
 func (s Store) Flips(ctx context.Context, ids []fact.ID, reach, since, upTo time.Time) ([]fact.Change, error) {
+	trail, err := facts.New(s.db).ProbeTrail(ctx, reach)
+	if err != nil {
+		return nil, err
+	}
+	if since.Before(trail.Sealed) {
+		since = trail.Sealed
+	}
 	q := clickhouse.Query{Scope: clickhouse.Within(ids), Args: clickhouse.Stored{UpTo: upTo}.Args(), SQL: `
 		SELECT if(flip.2, ` + typeList(fact.ChangeFailing, fact.ChangePassing) + `), id, flip.1 AS happened, '', flip.3
 		FROM (
@@ -19,7 +27,7 @@ func (s Store) Flips(ctx context.Context, ids []fact.ID, reach, since, upTo time
 			SELECT any(entity) AS id,
 				arraySort(arrayConcat(if(min(recent), [], [maxIf(verdict, NOT recent)]), groupArrayIf(verdict, recent))) AS verdicts,
 				arrayReverse(arrayCompact(v -> v.1, arrayReverse(verdicts))) AS worst
-			FROM probes_in_force WHERE entity_hash IN scope AND at >= {reach:DateTime64(3, 'UTC')} AND ` + clickhouse.StoredWithin + `
+			FROM ` + trail.View + ` WHERE entity_hash IN scope AND at >= {reach:DateTime64(3, 'UTC')} AND ` + clickhouse.StoredWithin + `
 			GROUP BY entity_hash
 		)
 		ARRAY JOIN arraySlice(arrayCompact(v -> v.2, worst), 2) AS flip

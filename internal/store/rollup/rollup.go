@@ -18,20 +18,23 @@ const touchedProbes = `(
 	UNION ALL
 	SELECT entity_hash, toLowCardinality(entity), at FROM correction_facts WHERE fact = 'probe' AND ` + clickhouse.StoredWithin + `)`
 
-// insertWeek takes the ids from the new facts, so that a week that lost all its probes is emptied.
+// insertWeek takes the ids from the new facts, so that a week that lost all its probes is emptied. It leaves a sealed week alone.
 const insertWeek = `
-	INSERT INTO probe_weeks (entity, week, probes, days, first_at, last_at, last_passed, packed, day_probes, day_failures, computed_at)
+	INSERT INTO probe_weeks (entity, week, probes, days, first_at, last_at, last_passed, packed, day_probes, day_failures,
+		midnight_probes, midnight_failures, computed_at)
 	WITH toDate({week:DateTime64(3, 'UTC')}) AS monday, at >= monday AND at < monday + 7 AS in_week, toUnixTimestamp64Milli(at) AS ms
 	SELECT id, monday, probes,
 		arrayFilter(day -> bitAnd(day, 0xffffff) != 0, arrayMap((mask, n) -> bitShiftLeft(toInt64(monday) + n - 1, 24) + mask, hours, arrayEnumerate(hours))),
 		first, fromUnixTimestamp64Milli(intDiv(last, 2)), last % 2 = 0, if(probes = 0, '', ` + packWeek + `), probes_by_day, failures_by_day,
-		fromUnixTimestamp64Micro({computed_at:Int64})
-	FROM (SELECT entity_hash, any(entity) AS id FROM ` + touchedProbes + ` WHERE in_week GROUP BY entity_hash) AS touched
+		probes_at_midnight, failures_at_midnight, fromUnixTimestamp64Micro({computed_at:Int64})
+	FROM (SELECT entity_hash, any(entity) AS id FROM ` + touchedProbes + ` WHERE in_week AND monday >= ` + sealedUntil + ` GROUP BY entity_hash) AS touched
 	LEFT JOIN (
 		SELECT entity_hash, sum(passed) AS passes, count() AS probes,
 			arrayPopFront(arrayDifference(arrayPushFront(arraySort(groupArray(latency_ms)), 0))) AS steps,
 			groupBitOrResample(0, 7, 1)(bitShiftLeft(toUInt32(1), toHour(at)), toDayOfWeek(at, 1)) AS hours,
 			countResample(0, 7, 1)(toDayOfWeek(at, 1)) AS probes_by_day, sumResample(0, 7, 1)(NOT passed, toDayOfWeek(at, 1)) AS failures_by_day,
+			sumResample(0, 7, 1)(ms % 86400000 = 0, toDayOfWeek(at, 1)) AS probes_at_midnight,
+			sumResample(0, 7, 1)(ms % 86400000 = 0 AND NOT passed, toDayOfWeek(at, 1)) AS failures_at_midnight,
 			min(at) AS first, ` + newestProbes + `
 		FROM probes_in_force WHERE in_week AND entity_hash IN (SELECT entity_hash FROM ` + touchedProbes + ` WHERE in_week)
 		GROUP BY entity_hash
@@ -89,7 +92,7 @@ func (s Store) clock(ctx context.Context) (now time.Time, err error) {
 }
 
 // RollUpAllProbes computes every week of the rollup again, and removes the rows that no probe accounts for.
-// It may run beside RollUpProbes.
+// Sealed weeks stay as they are. It may run beside RollUpProbes.
 func (s Store) RollUpAllProbes(ctx context.Context) error {
 	return s.db.OnShards(ctx, func(ctx context.Context, shard *clickhouse.DB) error { return New(shard).rollUpAllProbes(ctx) })
 }
@@ -102,9 +105,14 @@ func (s Store) rollUpAllProbes(ctx context.Context) error {
 	if err := s.rollUpProbes(ctx, everStored); err != nil {
 		return err
 	}
+	var sealed time.Time
+	if err := s.db.ScanOne(ctx, clickhouse.Query{SQL: `SELECT toDateTime(assumeNotNull(` + sealedUntil + `), 'UTC')`}, &sealed); err != nil {
+		return err
+	}
 	// An older row was computed from facts that were visible when this began, so it has been written again if any accounts for it.
 	return s.db.Exec(ctx, clickhouse.Query{
-		SQL:  `ALTER TABLE probe_weeks DELETE WHERE computed_at < fromUnixTimestamp64Micro({began:Int64}) SETTINGS mutations_sync = 2`,
-		Args: clickhouse.Args{"began": began.UnixMicro()},
+		SQL: `ALTER TABLE probe_weeks DELETE WHERE computed_at < fromUnixTimestamp64Micro({began:Int64}) AND week >= toDate({sealed:String})
+			SETTINGS mutations_sync = 2`,
+		Args: clickhouse.Args{"began": began.UnixMicro(), "sealed": sealed.UTC().Format(time.DateOnly)},
 	})
 }

@@ -1,6 +1,7 @@
 package rollup
 
 import (
+	"context"
 	"fmt"
 	"sync/atomic"
 	"testing"
@@ -59,4 +60,11 @@ func TestWindowsAreComputedOnTheShards(t *testing.T) {
 	}
 	raw, summed := sent(`SELECT entity_hash, at, passed, latency_ms FROM probes_in_force`), sent(`SELECT * FROM windows_as_of(t = {t:DateTime64(3, 'UTC')})`)
 	require.Less(t, summed, raw/3)
+
+	t.Run("removing probes changes no answer", func(t *testing.T) {
+		require.NoError(t, s.OnShards(t.Context(), func(ctx context.Context, shard *clickhouse.DB) error {
+			return shard.Exec(ctx, clickhouse.Query{SQL: `TRUNCATE TABLE probe_facts`})
+		}))
+		requireRemovalChangesNoAnswer(t, s)
+	})
 }

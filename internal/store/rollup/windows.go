@@ -32,6 +32,13 @@ func (s Store) Windows(ctx context.Context, ids []fact.ID, t time.Time) (map[fac
 	if len(ids) == 0 {
 		return nil, nil
 	}
+	horizon, err := s.db.Horizon(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if err := facts.CheckWindow(t, horizon.At); err != nil {
+		return nil, err
+	}
 	db := s.db.ForComputation(ctx)
 	services := clickhouse.Within(ids)
 	r := windowReader{store: db, start: t.Add(-entity.WindowLength), end: t, byHash: make(map[uint64]*windowInputs, len(ids))}
