@@ -68,7 +68,14 @@ func (r queryResolver) CheckGroups(ctx context.Context, by []model.CheckDimensio
 			nodes[i].Entity = e
 		}
 	}
+	horizon, err := r.Store.DB.Horizon(ctx)
+	if err != nil {
+		return nil, err
+	}
 	q.page.WriteSQL = func() *string {
+		if q.period.After.Before(horizon.At) { // the views lack the checks that the rollup has counted
+			return nil
+		}
 		services, expressed := r.serviceFilterOf(args.Filter)
 		if !expressed || named != nil {
 			services = analytics.ServiceFilter{IDs: convertAll(query.Services, func(e *entity.Entity) fact.ID { return e.ID })}

@@ -79,8 +79,8 @@ func askAPI(t *testing.T, api *apitest.API) {
 		`{"entity": {
 		"service": {"outages": [{"start": "2026-03-13T12:00:00Z", "failedChecks": 97}]},
 		"probeSeries": [{"failed": 1, "latencyP50Ms": null}, {"failed": 1, "latencyP50Ms": 50}]}}`)
-	api.Expect(t, `{checkGroups(from: "2026-03-01T00:00:00Z", to: "2026-03-15T00:00:00Z") {total {checks passed}}}`,
-		`{"checkGroups": {"total": {"checks": 5, "passed": 3}}}`)
+	api.Expect(t, `{checkGroups(from: "2026-03-01T00:00:00Z", to: "2026-03-15T00:00:00Z") {sql total {checks passed}}}`,
+		`{"checkGroups": {"sql": null, "total": {"checks": 5, "passed": 3}}}`)
 	require.Equal(t, "BAD_USER_INPUT: "+removed+"the figures of services are known only as of 2026-04-15 or later",
 		api.Refusal(t, `{entity(id: "`+service+`", asOf: "2026-04-14T00:00:00Z") {id}}`, nil))
 	require.Contains(t, api.Refusal(t, `{entity(id: "`+service+`") {
