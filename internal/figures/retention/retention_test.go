@@ -101,6 +101,8 @@ func exportProbes(t *testing.T, api *apitest.API) {
 		err = format.Write(t.Context(), login, table, &out)
 		return strings.Count(out.String(), "\n"), err
 	}
+	err = login.Run(t.Context(), analyst.Query{SQL: `SELECT * FROM windows_as_of(t = '2026-04-01 00:00:00')`, Format: "CSV"}, new(strings.Builder))
+	require.EqualError(t, err, removed+"t must be 2026-04-15 or later")
 	for _, from := range []string{"", "2026-03-16"} {
 		count, err := lines(export.Request{Table: "probes", From: from})
 		require.NoError(t, err)

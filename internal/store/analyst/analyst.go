@@ -59,7 +59,7 @@ func (l Login) Run(ctx context.Context, q Query, out io.Writer) error {
 	return nil
 }
 
-var noise = regexp.MustCompile(`^Code: \d+\. DB::Exception: |\s*\(version [^\n]*\s*$|Expected one of: .*\. |: while executing 'FUNCTION throwIf(?s:.*)`)
+var noise = regexp.MustCompile(`^Code: \d+\. DB::Exception: |\s*\(version [^\n]*\s*$|Expected one of: .*\. |: while executing 'FUNCTION (?s:.*throwIf.*)`)
 
 func tidy(complaint string) string {
 	return strings.Join(strings.Fields(noise.ReplaceAllString(complaint, "")), " ")
