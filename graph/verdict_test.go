@@ -131,7 +131,10 @@ func TestHealthOutagesTheFeedAndReportsAgree(t *testing.T) {
 		}
 	}
 	f.Query(t, `{entities(first: 40) {nodes {availability {health} service {outages(first: 4) {end}}}}}`, nil, &reply)
-	reported, err := f.Store.Analytics.ChecksByService(t.Context(), clickhouse.Span{Start: monday, End: followedNow})
+	var reported []analytics.ServiceChecks
+	err := f.Store.Analytics.ChecksByService(t.Context(), clickhouse.Span{Start: monday, End: followedNow}, func(c analytics.ServiceChecks) {
+		reported = append(reported, c)
+	})
 	require.NoError(t, err)
 	for i, node := range reply.Entities.Nodes {
 		failing, outages, run, longest := failedAt[i][hours-1], 0, 0, 0

@@ -97,7 +97,11 @@ func TestMonitors(t *testing.T) {
 		online.Store(true)
 		clock.Advance(time.Second)
 		require.False(t, n.isCutOff(t.Context(), "a.example", time.Now()))
-		changes, err := env.Store.Journal.StatedChanges(t.Context(), clickhouse.Stored{UpTo: time.Now().Add(time.Hour)})
+		var changes []fact.Change
+		err := env.Store.Journal.StatedChanges(t.Context(), clickhouse.Stored{UpTo: time.Now().Add(time.Hour)}, func(batch []fact.Change) error {
+			changes = append(changes, batch...)
+			return nil
+		})
 		require.NoError(t, err)
 		var types []fact.ChangeType
 		for _, c := range changes {

@@ -66,6 +66,16 @@ type pattern struct {
 
 // NewRules compiles the built-in rules and an operator's. One with a task's id adds its patterns to that task.
 func NewRules(own []Rule) (*Rules, error) {
+	if len(own) == 0 {
+		return builtInAlone()
+	}
+	return compileRules(own)
+}
+
+// builtInAlone spares most refreshes, look-ups and searches the milliseconds that compiling takes.
+var builtInAlone = sync.OnceValues(func() (*Rules, error) { return compileRules(nil) })
+
+func compileRules(own []Rule) (*Rules, error) {
 	if len(own) > maxRules {
 		return nil, fmt.Errorf("there are more than %d task rules", maxRules)
 	}

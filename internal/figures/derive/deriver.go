@@ -72,6 +72,9 @@ func (d Deriver) deriveKnown(ctx context.Context, t time.Time, list idLister, em
 
 // Some derives the ids, and the entities that they are aliases of. An id without facts comes back Absent.
 func (d Deriver) Some(ctx context.Context, ids []fact.ID, t time.Time, emit func([]*entity.Entity) error) error {
+	if !slices.ContainsFunc(ids, func(id fact.ID) bool { return id.Kind().Scored() }) { // a service has no alias
+		return d.SomeWithAliases(ctx, ids, t, Aliases{}, emit)
+	}
 	known, err := d.AliasesAt(ctx, t)
 	if err != nil {
 		return err
@@ -83,8 +86,22 @@ func (d Deriver) Some(ctx context.Context, ids []fact.ID, t time.Time, emit func
 func (d Deriver) SomeWithAliases(ctx context.Context, ids []fact.ID, t time.Time, known Aliases, emit func([]*entity.Entity) error) error {
 	d.Store = d.Store.ForComputation(ctx)
 	ids = slices.Compact(slices.Sorted(slices.Values(known.withRelatives(ids))))
-	knownIDs, err := d.Store.Generations.KnownIDs(ctx, ids, t)
-	if err != nil {
+	var (
+		knownIDs []generations.KnownID
+		common   sharedInputs
+	)
+	group, groupCtx := errgroup.WithContext(ctx)
+	group.Go(func() (err error) {
+		knownIDs, err = d.Store.Generations.KnownIDs(groupCtx, ids, t)
+		return err
+	})
+	group.Go(func() (err error) {
+		if common, err = d.sharedInputsAt(groupCtx, t, known); err == nil {
+			_, _, err = d.Store.DB.CorrectedEntities() // which every read would wait for
+		}
+		return err
+	})
+	if err := group.Wait(); err != nil {
 		return err
 	}
 	entities := slices.Collect(identify(knownIDs, known))
@@ -96,10 +113,6 @@ func (d Deriver) SomeWithAliases(ctx context.Context, ids []fact.ID, t time.Time
 		if !found[id] {
 			entities = append(entities, &entity.Entity{ID: id, Kind: id.Kind(), Absent: true})
 		}
-	}
-	common, err := d.sharedInputsAt(ctx, t, known)
-	if err != nil {
-		return err
 	}
 	return complete(ctx, common, slices.Values(entities), emit)
 }

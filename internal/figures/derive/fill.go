@@ -93,7 +93,9 @@ func (b *batch) fill(ctx context.Context) error {
 
 func (b *batch) readOtherFacts(ctx context.Context) error {
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(otherReadsAtOnce)
+	if len(b.entities) > smallWork {
+		group.SetLimit(otherReadsAtOnce)
+	}
 	for _, read := range []func(context.Context) error{b.readWindows, b.readRecords, b.readServiceFacts, b.readEvidenceInputs, b.readTools} {
 		group.Go(func() error { return read(ctx) })
 	}

@@ -6,8 +6,10 @@
 package incidents
 
 import (
+	"cmp"
 	"context"
 	"slices"
+	"sort"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -25,8 +27,9 @@ import (
 const (
 	leaseLength     = 8 * time.Second
 	checkpointEvery = time.Minute
-	// Services are computed together if their new checks begin within batchSpan, so that none is read much further back than it needs.
-	servicesPerBatch, batchSpan = 1000, time.Hour
+	// Services are computed together if their new checks begin within batchSpan, or within an eighth of their age,
+	// so that none is read much further back than it needs.
+	servicesPerBatch, batchSpan, ageShare = 4000, time.Hour, 8
 	// recentChecks is how far back the checks before a new one are looked for first.
 	recentChecks = 2 * incident.FreshFor
 )
@@ -61,7 +64,7 @@ func (t *Tracker) Advance(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	for _, batch := range slices.Backward(batches(arrived)) { // the newest first, so that an import delays no alert
+	for _, batch := range slices.Backward(batches(arrived, now)) { // the newest first, so that an import delays no alert
 		if err := t.recompute(ctx, batch, now); err != nil {
 			return err
 		}
@@ -77,20 +80,21 @@ func (t *Tracker) Advance(ctx context.Context) (err error) {
 	return nil
 }
 
-func batches(byEarliest []facts.NewChecks) (all [][]facts.NewChecks) {
+// batches each lie in one stretch of the table, which spares an import reading every granule many times.
+func batches(byEarliest []facts.NewChecks, now time.Time) (all [][]facts.NewChecks) {
 	for len(byEarliest) > 0 {
-		size := 1
-		for size < min(len(byEarliest), servicesPerBatch) && byEarliest[size].Earliest.Sub(byEarliest[0].Earliest) < batchSpan {
-			size++
-		}
-		all = append(all, byEarliest[:size])
-		byEarliest = byEarliest[size:]
+		first := byEarliest[0].Earliest
+		until := first.Add(max(batchSpan, now.Sub(first)/ageShare))
+		alike := byEarliest[:sort.Search(len(byEarliest), func(i int) bool { return !byEarliest[i].Earliest.Before(until) })]
+		byEarliest = byEarliest[len(alike):]
+		slices.SortFunc(alike, func(a, b facts.NewChecks) int { return cmp.Compare(a.Hash, b.Hash) })
+		all = slices.AppendSeq(all, slices.Chunk(alike, servicesPerBatch))
 	}
 	return all
 }
 
 func (t *Tracker) recompute(ctx context.Context, batch []facts.NewChecks, now time.Time) error {
-	since := batch[0].Earliest
+	since := slices.MinFunc(batch, func(a, b facts.NewChecks) int { return a.Earliest.Compare(b.Earliest) }).Earliest
 	stored, err := t.Store.Journal.UnresolvedBefore(ctx, clickhouse.Mapped(batch, func(n facts.NewChecks) fact.ID { return n.Entity }), since)
 	if err != nil {
 		return err

@@ -46,7 +46,7 @@ func TestARebuildIsDoneByTheRunningRefresherAndMendsWithoutANewOrigin(t *testing
 	w := newWorld(t, storetest.New(t))
 	s := w.deriver.Store
 	storetest.Insert(t, s, facts.Probes, fact.Probe{Entity: "mcp:a", At: noon, Passed: true})
-	storetest.Insert(t, s, facts.Readings, fact.Reading{Entity: "app:b", At: noon.Add(-2 * time.Hour), Signal: "github_stars", Value: 50})
+	storetest.Insert(t, s, facts.Readings, fact.Reading{Entity: "app:b", At: noon.Add(-2 * day), Signal: "github_stars", Value: 50})
 	worker := refresh.Worker{Deriver: w.deriver, Redis: testenv.Redis(t), Clock: w.clock, Log: zerolog.Nop()}
 	ctx, stop := context.WithCancel(t.Context())
 	var running sync.WaitGroup
@@ -65,10 +65,11 @@ func TestARebuildIsDoneByTheRunningRefresherAndMendsWithoutANewOrigin(t *testing
 	}))
 	require.Equal(t, "damaged", load(t, w.snapshots).Entity("mcp:a").Name)
 
+	require.NoError(t, s.DB.Exec(ctx, clickhouse.Query{SQL: `TRUNCATE TABLE recorded_scores`}))
 	require.NoError(t, worker.Rebuild(ctx))
 	w.requireAsAfresh("rebuilt", load(t, w.snapshots))
 	require.Equal(t, damaged.Origin, w.latest().Origin)
 	var recorded uint64
-	require.NoError(t, s.DB.ScanOne(ctx, clickhouse.Query{SQL: `SELECT uniqExact(at) FROM recorded_scores`}, &recorded))
+	require.NoError(t, s.DB.ScanOne(ctx, clickhouse.Query{SQL: `SELECT uniqExact(at) FROM recorded_scores WHERE toHour(at) = 0`}, &recorded))
 	require.EqualValues(t, 2, recorded)
 }

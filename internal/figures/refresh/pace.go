@@ -5,7 +5,7 @@ import "time"
 const (
 	// A fact that just misses a refresh waits for that one, a rest, and the next. The rest keeps the three within longestWait,
 	// which leaves room under two seconds for a slower refresh and for its readers.
-	longestWait               = 1200 * time.Millisecond
+	longestWait               = 1400 * time.Millisecond
 	shortestRest, longestRest = 50 * time.Millisecond, time.Second
 )
 

@@ -42,5 +42,5 @@ func TestAnotherProcessGoesBackToACursorsGenerationByReadingOnlyWhatChanged(t *t
 	current := load(t, other)
 	resumed, err := other.Resume(t.Context(), states[len(states)-2])
 	require.NoError(t, err)
-	require.Same(t, current.Stored(quiet), resumed.Stored(quiet), "it was loaded again")
+	require.Same(t, current.StoredRow(quiet), resumed.StoredRow(quiet), "it was loaded again")
 }

@@ -65,18 +65,16 @@ func (q *query) breakdownOf(slot int32) breakdown {
 	if hits == nil {
 		return b
 	}
-	tools, ofBest := make([]tally, end-first), make([]float32, len(q.concepts))
+	concepts := len(q.concepts)
+	byTool, sums := make([]float32, int(end-first)*concepts), make([]float32, end-first)
 	for _, hit := range hits {
-		tools[hit.tool].add(uint8(hit.concept+1), hit.points)
+		best := &byTool[int(hit.tool)*concepts+hit.concept]
+		sums[hit.tool] += max(0, hit.points-*best)
+		*best = max(*best, hit.points)
 	}
-	b.tool = bestOf(tools)
-	for _, hit := range hits {
-		if int(hit.tool) == b.tool {
-			ofBest[hit.concept] = max(ofBest[hit.concept], hit.points)
-		}
-	}
+	b.tool = slices.Index(sums, slices.Max(sums))
 	for i := range b.points {
-		b.points[i] += toolWeight * ofBest[i]
+		b.points[i] += toolWeight * byTool[b.tool*concepts+i]
 	}
 	return b
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"sync"
 
 	"assay/internal/domain/fact"
 	"assay/internal/domain/task"
@@ -39,7 +38,7 @@ type concept struct {
 
 type weighted struct {
 	term   termHash
-	weight float32 // with the term's rarity
+	weight float32 // with the term's rarity, for each unit of a posting's impact
 }
 
 func (c concept) weight() float32 {
@@ -54,8 +53,6 @@ type query struct {
 	asked    map[string]bool // the terms that a concept has, so that none counts twice
 	guesses  int
 }
-
-var builtInRules = sync.OnceValues(func() (*task.Rules, error) { return task.NewRules(nil) })
 
 func (x *Index) parse(text string) *query {
 	text = strings.TrimSpace(text)
@@ -78,7 +75,7 @@ func (x *Index) parse(text string) *query {
 	for _, token := range new(terms.Reader).Read(names) {
 		q.addTerm(token.Word, token.Term, terms.Weak)
 	}
-	if rules, err := builtInRules(); err == nil { // with an error no figures would have been computed
+	if rules, err := task.NewRules(nil); err == nil { // with an error no figures would have been computed
 		for _, match := range rules.Find([]task.Text{{Text: request, Private: true}}).Matches {
 			q.addTerm("", taskMark+match.Task, taskWeight)
 		}
@@ -106,7 +103,7 @@ func (q *query) wholeIsKnown(tokens []terms.Token) bool {
 func (q *query) addTerm(word, term string, weight float32) {
 	if frequency := q.frequency(term); frequency > 0 && !q.asked[term] {
 		q.asked[term] = true
-		q.concepts = append(q.concepts, concept{word, []weighted{{hashOf(term), weight * q.rarity(frequency)}}})
+		q.concepts = append(q.concepts, concept{word, []weighted{{hashOf(term), weight * q.rarity(frequency) / impactScale}}})
 	}
 }
 
@@ -123,7 +120,7 @@ func (q *query) addWord(token terms.Token, weight float32) {
 		}
 		if frequency := q.frequency(term); frequency > 0 {
 			q.asked[term] = true
-			c.terms = append(c.terms, weighted{hashOf(term), weight * share * q.rarity(max(frequency, own))})
+			c.terms = append(c.terms, weighted{hashOf(term), weight * share * q.rarity(max(frequency, own)) / impactScale})
 		}
 	}
 	add(token.Term, 1)

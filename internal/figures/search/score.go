@@ -1,6 +1,7 @@
 package search
 
 import (
+	"slices"
 	"sync"
 
 	"assay/internal/domain/fact"
@@ -19,40 +20,53 @@ type match struct {
 	score float32
 }
 
-// tally sums up a unit's points.
-type tally struct {
-	sum     float32
-	best    float32 // of the concept being counted
-	concept uint8   // its number, from 1
+// tallies sum up the points of units.
+type tallies struct {
+	sums []float32
+	best []float32 // within the concept being counted, and all 0 between two
 }
 
-func (t *tally) add(concept uint8, points float32) {
-	switch {
-	case t.concept != concept:
-		t.sum += points
-		t.concept, t.best = concept, points
-	case points > t.best:
-		t.sum += points - t.best
-		t.best = points
+func (t *tallies) reset(size int) {
+	if cap(t.sums) < size {
+		t.sums, t.best = make([]float32, size), make([]float32, size)
+	}
+	t.sums = t.sums[:size]
+	clear(t.sums)
+}
+
+// add gives each unit the points of the best of a concept's terms. lists has the postings of each.
+func (t *tallies) add(c concept, lists [][]posting) {
+	sums, best := t.sums, t.best
+	if len(lists) == 1 {
+		for _, p := range lists[0] {
+			sums[p.unit] += points(c.terms[0], p)
+		}
+		return
+	}
+	for i, list := range lists {
+		for _, p := range list {
+			best[p.unit] = max(best[p.unit], points(c.terms[i], p))
+		}
+	}
+	for _, list := range lists {
+		for _, p := range list {
+			sums[p.unit] += best[p.unit]
+			best[p.unit] = 0
+		}
 	}
 }
 
 // scratch is the room for one search.
-type scratch struct{ entities, tools []tally }
+type scratch struct {
+	entities, tools        tallies
+	entityLists, toolLists [][]posting
+}
 
 var scratches = sync.Pool{New: func() any { return new(scratch) }}
 
-func zeroed(tallies []tally, size int) []tally {
-	if cap(tallies) < size {
-		return make([]tally, size, size+size/8)
-	}
-	clear(tallies[:size])
-	return tallies[:size]
-}
+func points(t weighted, p posting) float32 { return float32(t.weight * float32(p.impact)) }
 
-func points(t weighted, p posting) float32 { return float32(t.weight*float32(p.impact)) / impactScale }
-
-// eachMatch scores the entities of the filter's kinds that have a term of the query. It passes on those that reach *floor, which take may raise.
+// eachMatch scores the entities of some kinds that have a term of the query. It passes on those that reach *floor, which take may raise.
 func (q *query) eachMatch(kinds []fact.Kind, floor *float32, take func(match, doc)) {
 	room := scratches.Get().(*scratch)
 	defer scratches.Put(room)
@@ -65,57 +79,47 @@ func (q *query) eachMatch(kinds []fact.Kind, floor *float32, take func(match, do
 	}
 	for i := range q.blocks {
 		b, first := &q.blocks[i], i*blockSlots
-		room.entities = zeroed(room.entities, max(b.base.units, b.recent.units))
+		room.entities.reset(max(b.base.units, b.recent.units))
+		sums := room.entities.sums
 		q.score(&b.base, room)
 		for _, c := range b.changed {
-			if int(c.unit) < len(room.entities) {
-				room.entities[c.unit] = tally{}
+			if int(c.unit) < len(sums) {
+				sums[c.unit] = 0
 			}
 		}
 		q.score(&b.recent, room)
-		for unit := range room.entities {
-			sum := room.entities[unit].sum
-			if sum*greatestPrior <= *floor {
+		tooLow := *floor / greatestPrior
+		for unit, sum := range sums {
+			if sum <= tooLow {
 				continue
 			}
 			if d := q.docs.At(first + unit); sum*d.prior >= *floor && wanted&(1<<d.kind) != 0 {
 				take(match{int32(first + unit), sum * d.prior}, d)
+				tooLow = *floor / greatestPrior
 			}
 		}
 	}
 }
 
 func (q *query) score(s *segment, room *scratch) {
-	room.tools = zeroed(room.tools, len(s.toolOwner))
-	entities, tools := room.entities, room.tools
-	for i, c := range q.concepts {
+	room.tools.reset(len(s.toolOwner))
+	for _, c := range q.concepts {
+		entities, tools := room.entityLists[:0], room.toolLists[:0]
 		for _, t := range c.terms {
 			list := s.of(t.term)
-			for _, posting := range list.entities {
-				entities[posting.unit].add(uint8(i+1), points(t, posting))
-			}
-			for _, posting := range list.tools {
-				tools[posting.unit].add(uint8(i+1), points(t, posting))
-			}
+			entities, tools = append(entities, list.entities), append(tools, list.tools)
 		}
+		room.entities.add(c, entities)
+		room.tools.add(c, tools)
+		room.entityLists, room.toolLists = entities, tools
 	}
 	// Each entity gets its best tool. All of them together would favour a server for having many.
-	for first := 0; first < len(tools); {
+	for first := 0; first < len(s.toolOwner); {
 		owner, end := s.toolOwner[first], first+1
-		for end < len(tools) && s.toolOwner[end] == owner {
+		for end < len(s.toolOwner) && s.toolOwner[end] == owner {
 			end++
 		}
-		own := tools[first:end]
-		entities[owner].sum += toolWeight * own[bestOf(own)].sum
+		room.entities.sums[owner] += toolWeight * slices.Max(room.tools.sums[first:end])
 		first = end
 	}
-}
-
-func bestOf(tallies []tally) (best int) {
-	for i := range tallies {
-		if tallies[i].sum > tallies[best].sum {
-			best = i
-		}
-	}
-	return best
 }

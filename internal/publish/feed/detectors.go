@@ -78,9 +78,5 @@ func (s *step) findDirtyEntities(ctx context.Context) error {
 
 // detectStatedChanges logs the changes that are stored rows: of terms and documents, admissions, rebalances and corrections.
 func detectStatedChanges(ctx context.Context, s *step) error {
-	changes, err := s.store.Journal.StatedChanges(ctx, s.stored)
-	if err != nil {
-		return err
-	}
-	return s.log(ctx, changes)
+	return s.store.Journal.StatedChanges(ctx, s.stored, func(changes []fact.Change) error { return s.log(ctx, changes) })
 }

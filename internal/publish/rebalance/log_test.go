@@ -59,7 +59,11 @@ func TestLateHistoryRevisesRebalancesAndTheEarlierRevisionsStay(t *testing.T) {
 	require.NoError(t, f.Rebuild(t.Context()))
 	require.Equal(t, want, revisions())
 
-	changes, err := f.store.Journal.StatedChanges(t.Context(), clickhouse.Stored{UpTo: time.Now().Add(time.Hour)})
+	var changes []fact.Change
+	err := f.store.Journal.StatedChanges(t.Context(), clickhouse.Stored{UpTo: time.Now().Add(time.Hour)}, func(batch []fact.Change) error {
+		changes = append(changes, batch...)
+		return nil
+	})
 	require.NoError(t, err)
 	require.Equal(t, "Revision 2 of 2026-06-22: TAPE-100 fills 3 of 100 places, led by app:a at 30.0. In: app:c.", changes[len(changes)-1].Detail)
 }

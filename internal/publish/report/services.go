@@ -165,11 +165,10 @@ type providerChecks struct {
 
 // addOutages leaves out services that never worked, which would otherwise fill the list every week.
 func (s *weekFigures) addOutages(ctx context.Context) error {
-	byService, err := s.market.Deriver.Store.Analytics.ChecksByService(ctx, s.week.span())
 	s.providers = map[string]*providerChecks{}
-	for _, c := range byService {
+	return s.market.Deriver.Store.Analytics.ChecksByService(ctx, s.week.span(), func(c analytics.ServiceChecks) {
 		if !c.Worked {
-			continue
+			return
 		}
 		_, provider := s.after.service(c.Entity.Hash())
 		name := cmp.Or(provider, string(c.Entity))
@@ -182,8 +181,7 @@ func (s *weekFigures) addOutages(ctx context.Context) error {
 		p.longestSeconds = max(p.longestSeconds, c.LongestOutage)
 		p.services++
 		p.affected += oneIf(c.Failed > 0)
-	}
-	return err
+	})
 }
 
 func (p *providerChecks) figures(name string) []Figure {

@@ -85,11 +85,11 @@ type ServiceChecks struct {
 	LongestOutage int64
 }
 
-// ChecksByService sums up the services that were probed in a span.
-func (s Store) ChecksByService(ctx context.Context, span clickhouse.Span) ([]ServiceChecks, error) {
+// ChecksByService sums up each service that was probed in a span.
+func (s Store) ChecksByService(ctx context.Context, span clickhouse.Span, visit func(ServiceChecks)) error {
 	before := span.Start.Add(-span.End.Sub(span.Start))
 	if err := s.needProbesFrom(ctx, before); err != nil {
-		return nil, err
+		return err
 	}
 	q := span.Query(`
 		WITH toUnixTimestamp64Milli({end:DateTime64(3, 'UTC')}) AS last
@@ -102,8 +102,13 @@ func (s Store) ChecksByService(ctx context.Context, span clickhouse.Span) ([]Ser
 		) WHERE notEmpty(sorted)
 		SETTINGS optimize_aggregation_in_order = 1`)
 	q.Args["before"] = before
-	return clickhouse.SelectAll(ctx, s.db, q, func(c *ServiceChecks) []any {
-		return []any{(*string)(&c.Entity), &c.Checks, &c.Failed, &c.Worked, &c.LongestOutage}
+	return s.db.Each(ctx, q, func(rows driver.Rows) error {
+		var c ServiceChecks
+		err := rows.Scan((*string)(&c.Entity), &c.Checks, &c.Failed, &c.Worked, &c.LongestOutage)
+		if err == nil {
+			visit(c)
+		}
+		return err
 	})
 }
 

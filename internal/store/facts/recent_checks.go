@@ -14,6 +14,7 @@ import (
 // NewChecks sums up the probes of one service that were stored or corrected within a span.
 type NewChecks struct {
 	Entity         fact.ID
+	Hash           uint64
 	Earliest       time.Time // of their dates
 	Passed, Failed bool      // whether any did; a correction counts as both
 }
@@ -28,12 +29,14 @@ func (s Store) NewChecksWithin(ctx context.Context, stored clickhouse.Stored) ([
 	args["sealed"] = max(0, horizon.Sealed.UnixMilli())
 	const arrived = clickhouse.StoredWithin + ` AND at >= fromUnixTimestamp64Milli({sealed:Int64})`
 	return clickhouse.SelectAll(ctx, s.db, clickhouse.Query{Args: args, SQL: `
-		SELECT id, min(first) AS earliest, toBool(max(pass)), toBool(max(failure)) FROM (
+		SELECT id, sipHash64(id), min(first) AS earliest, toBool(max(pass)), toBool(max(failure)) FROM (
 			SELECT CAST(any(entity), 'String') AS id, min(at) AS first, toUInt8(max(passed)) AS pass, toUInt8(NOT min(passed)) AS failure
 			FROM probe_facts WHERE ` + arrived + ` GROUP BY entity_hash
 			UNION ALL SELECT entity, at, 1, 1 FROM correction_facts WHERE fact = 'probe' AND ` + arrived + `
 		) GROUP BY id ORDER BY earliest`,
-	}, func(n *NewChecks) []any { return []any{(*string)(&n.Entity), &n.Earliest, &n.Passed, &n.Failed} })
+	}, func(n *NewChecks) []any {
+		return []any{(*string)(&n.Entity), &n.Hash, &n.Earliest, &n.Passed, &n.Failed}
+	})
 }
 
 // LastChecks gives the newest few probes in (since, t] from each of a service's locations, oldest first.

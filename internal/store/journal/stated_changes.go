@@ -1,10 +1,10 @@
 package journal
 
 import (
-	"cmp"
 	"context"
-	"slices"
 	"strings"
+
+	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
 
 	"assay/internal/domain/fact"
 	"assay/internal/store/clickhouse"
@@ -84,12 +84,22 @@ func (c statedChange) sql() string {
 	return sql
 }
 
-// StatedChanges lists, oldest first, the changes that are rows of their own and were stored within a span.
-func (s Store) StatedChanges(ctx context.Context, stored clickhouse.Stored) ([]fact.Change, error) {
+// StatedChanges hands over, oldest first and a batch at a time, the changes that are rows of their own and were stored within a span.
+// An import can bring millions, so ClickHouse sorts them.
+func (s Store) StatedChanges(ctx context.Context, stored clickhouse.Stored, take func([]fact.Change) error) error {
 	union := strings.Join(clickhouse.Mapped(statedChanges, statedChange.sql), "\nUNION ALL\n")
-	changes, err := clickhouse.SelectAll(ctx, s.db, clickhouse.Query{SQL: union, Args: stored.Args()}, foundChangeFields)
-	slices.SortFunc(changes, func(a, b fact.Change) int {
-		return cmp.Or(a.At.Compare(b.At), cmp.Compare(a.Entity, b.Entity), cmp.Compare(a.Subject, b.Subject))
+	var batch []fact.Change
+	collect := clickhouse.Collect(&batch, foundChangeFields)
+	err := s.db.Each(ctx, clickhouse.Query{SQL: `SELECT * FROM (` + union + `) ORDER BY 3, 2, 4, 1`, Args: stored.Args()}, func(rows driver.Rows) error {
+		if err := collect(rows); err != nil || len(batch) < changesPerInsert {
+			return err
+		}
+		full := batch
+		batch = nil
+		return take(full)
 	})
-	return changes, err
+	if err != nil || batch == nil {
+		return err
+	}
+	return take(batch)
 }

@@ -141,7 +141,7 @@ func TestRemovingProbesChangesNoAnswer(t *testing.T) {
 	refused(stored.ProbeRecords(ctx, ids, testHorizon.Add(-day)))
 	refused(stored.CheckCounts(ctx, testHorizon.Add(-day), historyEnd))
 	refused(nil, stored.EachVerdict(ctx, ids, testHorizon.Add(-day), historyEnd, nil))
-	refused(analytics.New(db).ChecksByService(ctx, clickhouse.Span{Start: testHorizon, End: testHorizon.Add(7 * day)}))
+	refused(nil, analytics.New(db).ChecksByService(ctx, clickhouse.Span{Start: testHorizon, End: testHorizon.Add(7 * day)}, func(analytics.ServiceChecks) {}))
 	members := []analytics.Member{{Entity: ids[0]}}
 	for _, q := range []analytics.CheckQuery{
 		{Members: members, Period: analytics.Period{After: testHorizon.Add(-time.Hour), UpTo: historyEnd}},

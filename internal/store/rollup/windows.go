@@ -3,6 +3,7 @@ package rollup
 import (
 	"cmp"
 	"context"
+	"reflect"
 	"slices"
 	"time"
 
@@ -29,6 +30,22 @@ const (
 // ClickHouse sums up the probes: whole weeks come from the rollup, and the week that the window's start cuts from the probes.
 // t's own week counts as whole, which serves for the present. A service with a later probe in it has it read from the probes too.
 func (s Store) Windows(ctx context.Context, ids []fact.ID, t time.Time) (map[fact.ID]*entity.Window, error) {
+	return s.windows(ctx, ids, t, window.Of)
+}
+
+// WindowsChangingAt is Windows for a clock hour, but leaves out those that the end of a slot leaves as they were.
+func (s Store) WindowsChangingAt(ctx context.Context, ids []fact.ID, hour time.Time) (map[fact.ID]*entity.Window, error) {
+	return s.windows(ctx, ids, hour, func(probes *window.Probes, schedules []fact.Schedule, end time.Time) *entity.Window {
+		if w := window.Of(probes, schedules, end); !reflect.DeepEqual(w, window.Of(probes, schedules, end.Add(-time.Millisecond))) {
+			return w
+		}
+		return nil
+	})
+}
+
+// windows leaves out the services for which of gives nil.
+func (s Store) windows(ctx context.Context, ids []fact.ID, t time.Time, of func(*window.Probes, []fact.Schedule, time.Time) *entity.Window,
+) (map[fact.ID]*entity.Window, error) {
 	if len(ids) == 0 {
 		return nil, nil
 	}
@@ -63,12 +80,14 @@ func (s Store) Windows(ctx context.Context, ids []fact.ID, t time.Time) (map[fac
 		for i := from; i < until; i++ {
 			failures[i] = inputs[i].addUp(&probes, r.start.UnixMilli(), t)
 			probes.Votes = inputs[i].votes
-			computed[i] = window.Of(&probes, inputs[i].schedules, t)
+			computed[i] = of(&probes, inputs[i].schedules, t)
 		}
 	})
 	windows := make(map[fact.ID]*entity.Window, len(ids))
 	for i, id := range ids {
-		windows[id] = computed[i]
+		if computed[i] != nil {
+			windows[id] = computed[i]
+		}
 	}
 	return windows, cmp.Or(failures...)
 }
@@ -77,8 +96,9 @@ func (s Store) Windows(ctx context.Context, ids []fact.ID, t time.Time) (map[fac
 type windowInputs struct {
 	hash uint64
 	probeSums
-	schedules []fact.Schedule
-	votes     incident.Votes
+	hasEarlier bool // a week before the window has a row
+	schedules  []fact.Schedule
+	votes      incident.Votes
 }
 
 type windowReader struct {
@@ -100,8 +120,13 @@ func (r *windowReader) read(ctx context.Context, services clickhouse.Scope) erro
 		upTo := fact.Weekly.AddSlots(r.start, 1).Add(-time.Millisecond)
 		return r.readProbes(groupCtx, services, r.start, upTo, noTimes, func(in *windowInputs) *probeSum { return &in.head })
 	})
-	group.Go(func() error { return cmp.Or(r.readSchedules(groupCtx, services), r.readEarlier(groupCtx, services)) })
+	group.Go(func() error {
+		return cmp.Or(r.readSchedules(groupCtx, services), r.readFirstProbes(groupCtx, services))
+	})
 	if err := group.Wait(); err != nil {
+		return err
+	}
+	if err := r.readEarlier(ctx, services); err != nil {
 		return err
 	}
 	after := fact.Weekly.SlotStart(r.end).Add(-time.Millisecond)
@@ -150,7 +175,35 @@ func (r *windowReader) readWeeks(ctx context.Context, services clickhouse.Scope)
 	return overtaken, err
 }
 
+// readFirstProbes is all that most services need of the weeks before the window. Without FINAL a year of them takes little time,
+// and only a correction can make a week's first probe a later one.
+func (r *windowReader) readFirstProbes(ctx context.Context, services clickhouse.Scope) error {
+	q := clickhouse.Query{Scope: services, Args: clickhouse.Args{"first": fact.Weekly.SlotStart(r.start)}, SQL: `
+		SELECT entity_hash, toUnixTimestamp64Milli(min(first_at)) FROM probe_weeks
+		WHERE entity_hash IN scope AND week < toDate({first:DateTime64(3, 'UTC')}) GROUP BY entity_hash` + clickhouse.InLargeBlocks + `, optimize_move_to_prewhere = 0`}
+	var firstMs int64
+	return r.store.EachOnShards(ctx, q, r.row([]any{&firstMs}, func(inputs *windowInputs) error {
+		inputs.earlier.firstMs, inputs.hasEarlier = firstMs, true
+		return nil
+	}))
+}
+
+// readEarlier reads those weeks whole, for the services with a correction, a monthly slot or no later probe.
 func (r *windowReader) readEarlier(ctx context.Context, services clickhouse.Scope) error {
+	corrected, _, err := r.store.CorrectedEntities()
+	if err != nil {
+		return err
+	}
+	services = slices.DeleteFunc(slices.Clone(services), func(hash uint64) bool {
+		inputs := r.byHash[hash]
+		_, amended := slices.BinarySearch(corrected, hash)
+		monthly := slices.ContainsFunc(inputs.schedules, func(s fact.Schedule) bool { return s.Interval == fact.Monthly })
+		needed := inputs.hasEarlier && (amended || monthly || len(inputs.weeks) == 0)
+		if needed {
+			inputs.earlier = probeSum{}
+		}
+		return !needed
+	})
 	q := clickhouse.Query{Scope: services, Args: clickhouse.Args{"first": fact.Weekly.SlotStart(r.start), "horizon": r.end.Add(-window.Lookback)}, SQL: `
 		SELECT entity_hash, toUnixTimestamp64Milli(min(first_at)), max(toUnixTimestamp64Milli(last_at) * 2 + NOT last_passed),
 			reinterpretAsString(groupArrayArrayIf(days, last_at >= {horizon:DateTime64(3, 'UTC')}))
