@@ -11,8 +11,13 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/jonboulle/clockwork"
+
 	"assay/bench/internal/program"
+	"assay/ingest/probe"
+	"assay/internal/config"
 	"assay/internal/domain/fact"
+	"assay/internal/domain/service"
 	"assay/internal/store"
 	"assay/internal/store/facts"
 )
@@ -120,11 +125,21 @@ func list(ctx context.Context, st *store.Store, t *target, services int, at time
 	if listed, err := st.Facts.ListedServices(ctx); err != nil || len(listed) > 0 {
 		return errors.Join(err, errors.New("the prober needs an empty database, or it would dial what is listed there"))
 	}
-	listings := make([]fact.Listing, services)
+	// Their terms are known, as at every check but a service's first, which asks twice to confirm the recipient.
+	settings := &config.Config{}
+	settings.Monitor.AllowLoopback = true
+	first := probe.New(settings, clockwork.NewRealClock()).Run(ctx, service.Check{URL: t.url(0), Method: service.X402})
+	if !first.Passed {
+		return fmt.Errorf("the target fails its check: %s", first.Reason)
+	}
+	t.answered.Store(0)
+	t.firstAt.Store(nil)
+	listings, terms := make([]fact.Listing, services), make([]fact.Terms, services)
 	for i := range listings {
 		listings[i] = fact.Listing{Entity: fact.ID("x402:" + t.url(i)), At: at, Source: fact.SourceX402Coinbase}
+		terms[i] = fact.Terms{Entity: listings[i].Entity, At: at, Version: first.Challenge.Version, Offers: first.Challenge.Offers}
 	}
-	return facts.Listings.Insert(ctx, st.DB, listings)
+	return errors.Join(facts.Listings.Insert(ctx, st.DB, listings), facts.Terms.Insert(ctx, st.DB, terms))
 }
 
 func countPassed(ctx context.Context, st *store.Store, since time.Time) (int, error) {

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"strings"
 )
 
 // lines reads lines that end in LF, CRLF or CR, and can go back to one that it has given.
@@ -14,6 +15,7 @@ type lines struct {
 	number  int      // of the line given last
 	held    []string // from the line that first gave onwards
 	given   int      // how many of those have been given
+	room    strings.Builder
 }
 
 func newLines(text io.Reader) *lines {
@@ -74,7 +76,7 @@ func (l *lines) next() (string, error) {
 		if !l.scanner.Scan() {
 			return "", l.failure()
 		}
-		l.held = append(l.held, l.scanner.Text())
+		l.held = append(l.held, l.text(l.scanner.Bytes()))
 	}
 	l.given++
 	l.number++
@@ -102,4 +104,14 @@ func (l *lines) failure() error {
 func (l *lines) skip(count int) {
 	l.number += count
 	l.given += count
+}
+
+// text copies a line next to those before it, which spares an allocation for each.
+func (l *lines) text(line []byte) string {
+	if l.room.Len()+len(line) > l.room.Cap() {
+		l.room.Reset()
+		l.room.Grow(max(bufferBytes, len(line)))
+	}
+	l.room.Write(line)
+	return l.room.String()[l.room.Len()-len(line):]
 }

@@ -11,7 +11,7 @@ import (
 const (
 	// A new base is begun once the rows that amend the last outnumber its own by this much.
 	amendmentFactor, amendmentSlack = 3, 10_000
-	// After baseLife, one row in oldAmendmentShare is enough. A cursor then lasts for at least that long.
+	// After baseLife, one row in oldAmendmentShare is enough.
 	baseLife, oldAmendmentShare = time.Hour, 4
 )
 

@@ -96,7 +96,7 @@ func TestAFailureAtAnyStepOfARefreshLosesNothing(t *testing.T) {
 		w.clock.Advance(time.Second)
 		w.requireAsAfresh(step.name, w.refresh())
 		require.Equal(t, step.goesOn, w.latest().Origin == origin, step.name)
-		require.LessOrEqual(t, w.storedBases(), 2, step.name)
+		require.LessOrEqual(t, w.storedBases(), 3, step.name)
 	}
 }
 
@@ -110,18 +110,18 @@ func TestWhileOldBasesCannotBeDroppedTheFiguresGoOnAndTheDiskDoesNotFill(t *test
 		storetest.Settle(t, w.deriver.Store)
 		return errors.Join(w.refresher.Refresh(t.Context()), w.refresher.Refresh(t.Context()))
 	}
-	require.NoError(t, anHourPasses())
+	require.NoError(t, errors.Join(anHourPasses(), anHourPasses()))
 	w.proxy.On("DROP PARTITION", testenv.Garble)
 	for range 4 {
 		require.ErrorContains(t, anHourPasses(), "dropping old bases")
 		require.Equal(t, w.clock.Now(), w.latest().At)
 	}
-	require.Equal(t, 4, w.storedBases())
+	require.Equal(t, 5, w.storedBases())
 
 	w.proxy.Mend()
 	w.refresh()
 	w.requireAsAfresh("mended", w.refresh())
-	require.Equal(t, 2, w.storedBases())
+	require.Equal(t, 3, w.storedBases())
 }
 
 func TestBasesThatAreNeverPublishedDoNotPileUp(t *testing.T) {

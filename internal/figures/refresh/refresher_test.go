@@ -162,11 +162,11 @@ func TestNothingIsPublishedWhileNothingChanges(t *testing.T) {
 	require.Equal(t, w.clock.Now(), w.refresh().At)
 }
 
-func TestOnlyTheLastTwoBasesAreKept(t *testing.T) {
+func TestOnlyTheLastThreeBasesAreKept(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, storetest.New(t))
 	var published []generations.Generation
-	for range 3 {
+	for range 4 {
 		storetest.Insert(t, w.deriver.Store, facts.Probes, fact.Probe{Entity: "mcp:a", At: w.clock.Now()})
 		w.refresh()
 		w.refresh() // which takes up the new base

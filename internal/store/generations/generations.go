@@ -1,9 +1,10 @@
 package generations
 
 import (
-	"assay/internal/store/clickhouse"
 	"context"
 	"time"
+
+	"assay/internal/store/clickhouse"
 )
 
 // Generation is one published state of the derived tables. The zero value is "none yet".
@@ -63,8 +64,8 @@ func (s Store) Publish(ctx context.Context, g Generation) error {
 	return clickhouse.Insert(ctx, s.db, "generations", []Generation{g}, generationColumns)
 }
 
-// keptBases leaves the base before the current one for those who are still paging through it.
-const keptBases = `SELECT DISTINCT base FROM generations ORDER BY base DESC LIMIT 2`
+// keptBases leaves two bases before the current one for those who are still paging. Each lasts an hour, so a cursor lasts for two.
+const keptBases = `SELECT DISTINCT base FROM generations ORDER BY base DESC LIMIT 3`
 
 // DropOldBases frees the derived rows that nobody can ask for any more, unpublished ones included.
 func (s Store) DropOldBases(ctx context.Context, current uint64) error {
