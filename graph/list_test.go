@@ -92,9 +92,13 @@ func TestPagingSeesOneState(t *testing.T) {
 	require.Equal(t, "BAD_CURSOR: the cursor is from another filter or order",
 		api.Refusal(t, `{entities(orderBy: SCORE, after: "`+now.PageInfo.EndCursor+`") {totalCount}}`, nil))
 
-	for range 2 {
+	for hour := range 3 {
+		if hour == 2 {
+			require.Equal(t, "d f", listPage(t, api.Twin(t), next(now)).ids(), "a cursor outlasts two new bases")
+		}
 		api.FakeClock.Advance(time.Hour)
-		api.Refresh(t)
+		apitest.Add(t, api, facts.Readings, listedAt("app:a", api.FakeClock.Now(), 1), listedAt("app:b", api.FakeClock.Now(), 1))
+		api.Refresh(t) // which takes up the new base
 	}
 	require.Contains(t, api.Refusal(t, `{`+next(now)+` {totalCount}}`, nil), "CURSOR_EXPIRED")
 }

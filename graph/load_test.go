@@ -145,8 +145,9 @@ func TestWhoeverHasAMomentComputedIsChargedForItsEntities(t *testing.T) {
 	}
 	apitest.Add(t, api, facts.Listings, listings...)
 	const query = `{entity(id:"app:a",asOf:"2026-02-01T00:00:00Z"){%s}}`
-	require.Equal(t, 2, requestsCharged(t, api, fmt.Sprintf(query, "id")))
-	require.Equal(t, 1, requestsCharged(t, api, fmt.Sprintf(query, "name")), "it is cached")
+	require.Equal(t, 1, requestsCharged(t, api, fmt.Sprintf(query, "score{value}")), "only that entity is computed")
+	require.Equal(t, 2, requestsCharged(t, api, fmt.Sprintf(query, "...on Entity{score{place:rank}}")))
+	require.Equal(t, 1, requestsCharged(t, api, fmt.Sprintf(query, "name score{rank}")), "it is cached")
 }
 
 func TestAQueryIsChargedForTheRowsThatItHasRead(t *testing.T) {

@@ -8768,7 +8768,8 @@ type CheckGroups {
   """
   A query of the SQL views that gives this page: a row for each group, or with ` + "`" + `step` + "`" + ` for each of its points that has a check.
   It has the counts, the pass rate, and the other measures that this request selects or orders by. The views describe services
-  as they are now, whatever ` + "`" + `asOf` + "`" + `. A filter that the views cannot express becomes a list of ids; null if that passes 100 KB.
+  as they are now, whatever ` + "`" + `asOf` + "`" + `. A filter that the views cannot express becomes a list of ids; null if that passes 100 KB,
+  or if the period has checks that were removed.
   """
   sql: String
 }
@@ -10864,9 +10865,9 @@ type ProbePoint {
   failed: Int
   "Passed over all checks, from 0 to 1."
   passRate: Float
-  "Median milliseconds to the response headers."
+  "Median milliseconds to the response headers. Null where the checks were removed."
   latencyP50Ms: Int
-  "95th percentile of the milliseconds to the response headers."
+  "95th percentile of the milliseconds to the response headers. Null where the checks were removed."
   latencyP95Ms: Int
 }
 

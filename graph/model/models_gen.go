@@ -653,9 +653,9 @@ type ProbePoint struct {
 	Failed *int `json:"failed,omitempty"`
 	// Passed over all checks, from 0 to 1.
 	PassRate *float64 `json:"passRate,omitempty"`
-	// Median milliseconds to the response headers.
+	// Median milliseconds to the response headers. Null where the checks were removed.
 	LatencyP50Ms *int `json:"latencyP50Ms,omitempty"`
-	// 95th percentile of the milliseconds to the response headers.
+	// 95th percentile of the milliseconds to the response headers. Null where the checks were removed.
 	LatencyP95Ms *int `json:"latencyP95Ms,omitempty"`
 }
 

@@ -49,9 +49,9 @@ func (f fixture) describe(id fact.ID, at time.Time, status fact.Status, tags ...
 }
 
 func (f fixture) at(t time.Time) *snapshot.Snapshot {
-	s, err := f.ScoredAt(f.t.Context(), t)
-	require.NoError(f.t, err)
-	return s
+	b := snapshot.NewBuilder()
+	require.NoError(f.t, f.Deriver.Scored(f.t.Context(), t, b.Emit))
+	return b.Snapshot(t, 0)
 }
 
 func TestMoversAndSectors(t *testing.T) {

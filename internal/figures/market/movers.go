@@ -60,10 +60,15 @@ func (m Market) Movers(ctx context.Context, s *snapshot.Snapshot, q MoverQuery) 
 	for _, move := range moves[:min(len(moves), q.Limit)] {
 		movers = append(movers, moverOf(move.row, q.Period))
 	}
-	return movers, m.addDrivers(ctx, movers, s.At, q.Period)
+	then := s.At.Add(-q.Period.Duration())
+	scorer, err := m.Deriver.Scorer(ctx, idsOf(movers), s.At, []time.Time{then})
+	for i := 0; i < len(movers) && err == nil; i++ {
+		movers[i].explain(scorer.Score(movers[i].Entity.ID, then), movers[i].Entity.Scorecard.Score)
+	}
+	return movers, err
 }
 
-// EachMover hands over every entity whose score changed over a period, in no order.
+// EachMover hands over every entity whose score changed over a period, in no order. The snapshot may be Brief.
 func (m Market) EachMover(ctx context.Context, s *snapshot.Snapshot, period entity.Period, take func(Mover)) error {
 	moved := slices.DeleteFunc(slices.Collect(s.Select(Ranked(""))), func(r *row.Row) bool { return r.Count(row.ScoreChange(period)) == 0 })
 	for batch := range slices.Chunk(row.InDiskOrder(moved), entitiesPerQuery) {
@@ -71,10 +76,13 @@ func (m Market) EachMover(ctx context.Context, s *snapshot.Snapshot, period enti
 		for i, r := range batch {
 			movers[i] = moverOf(r, period)
 		}
-		if err := m.addDrivers(ctx, movers, s.At, period); err != nil {
+		then := s.At.Add(-period.Duration())
+		scorer, err := m.Deriver.Scorer(ctx, idsOf(movers), s.At, []time.Time{then, s.At})
+		if err != nil {
 			return err
 		}
 		for _, mover := range movers {
+			mover.explain(scorer.Score(mover.Entity.ID, then), scorer.Score(mover.Entity.ID, s.At))
 			take(mover)
 		}
 	}
@@ -86,23 +94,18 @@ func moverOf(r *row.Row, period entity.Period) Mover {
 	return Mover{Entity: e, Before: *e.Scorecard.Before[period].Value, Change: *e.Scorecard.Change(period)}
 }
 
-func (m Market) addDrivers(ctx context.Context, movers []Mover, at time.Time, period entity.Period) error {
+func idsOf(movers []Mover) []fact.ID {
 	ids := make([]fact.ID, len(movers))
-	then := at.Add(-period.Duration())
 	for i, mover := range movers {
 		ids[i] = mover.Entity.ID
 	}
-	scorer, err := m.Deriver.Scorer(ctx, ids, at, []time.Time{then})
-	if err != nil {
-		return err
-	}
-	for i, mover := range movers {
-		before := scorer.Score(mover.Entity.ID, then)
-		before.Value = &mover.Before // even if its facts were retracted since the snapshot
-		movers[i].Driver = scoring.Drive(scoring.Kind(mover.Entity.Kind), before, mover.Entity.Scorecard.Score)
-		movers[i].Measured = scoring.MeasuredChange(scoring.Kind(mover.Entity.Kind), before, mover.Entity.Scorecard.Score)
-	}
-	return nil
+	return ids
+}
+
+func (m *Mover) explain(before, after scoring.Score) {
+	before.Value, after.Value = &m.Before, m.Entity.Scorecard.Value // even if its facts were retracted since the snapshot
+	m.Driver = scoring.Drive(scoring.Kind(m.Entity.Kind), before, after)
+	m.Measured = scoring.MeasuredChange(scoring.Kind(m.Entity.Kind), before, after)
 }
 
 // Sector is the rated, active entities of one kind that share a tag.

@@ -18,6 +18,7 @@ type weekBefore struct {
 	published []fact.Rebalance
 }
 
+// choose leaves the moves to be explained.
 func choose(then *snapshot.Snapshot, before weekBefore) []fact.Rebalance {
 	var week []fact.Rebalance
 	for _, index := range scoring.Indexes() {
@@ -61,10 +62,12 @@ func rebalanceOf(index scoring.Index, then *snapshot.Snapshot, before weekBefore
 		former = currentIDs(then, published[0].Members)
 	}
 	r.Came, r.Left = turnover(former, r.Members)
-	why := reasoner{index: index, now: then, before: before.scored, cutOff: r.CutOff}
 	for _, id := range slices.Concat(r.Came, r.Left) {
-		came := slices.Contains(r.Members, id)
-		r.Moves = append(r.Moves, why.move(fact.ID(id), came, came == slices.Contains(recomputed, id)))
+		move := fact.IndexMove{Entity: id, Came: slices.Contains(r.Members, id)}
+		if move.Came == slices.Contains(recomputed, id) { // it would have been on the same side a week before, under today's method
+			move.Reason = fact.MoveMethodChanged
+		}
+		r.Moves = append(r.Moves, move)
 	}
 	r.Narrative = narrative(index, members, r.Came, r.Left)
 	return r

@@ -185,7 +185,8 @@ func (c *chooser) choose(ctx context.Context, monday time.Time, evenIfEmpty bool
 		earlier.published = logged
 	}
 	c.last = then
-	return choose(then, earlier), nil
+	week := choose(then, earlier)
+	return week, explainWeek(ctx, c.market, week, then)
 }
 
 // underEarlierMethod tells whether a Monday's rebalances can no longer be computed again. They then stay as they were published.

@@ -1,10 +1,12 @@
 package rebalance
 
 import (
+	"context"
 	"fmt"
 
 	"assay/internal/domain/entity"
 	"assay/internal/domain/fact"
+	"assay/internal/figures/market"
 	"assay/internal/figures/snapshot"
 	"assay/scoring"
 )
@@ -16,23 +18,53 @@ type reasoner struct {
 	cutOff      *float64
 }
 
-// move explains one of them. byMethod is true if it would have been on the same side a week before, under today's method.
-func (r reasoner) move(id fact.ID, came, byMethod bool) fact.IndexMove {
-	is := r.now.Entity(id)
-	was := r.earlier(id, is)
-	move := fact.IndexMove{Entity: string(id), Came: came, Score: scoreOf(is), ScoreBefore: scoreOf(was)}
+// explainWeek explains the moves that choose gave for a Monday. It computes the entities that moved again, with the parts of their scores.
+func explainWeek(ctx context.Context, m market.Market, week []fact.Rebalance, monday *snapshot.Snapshot) error {
+	var ids []fact.ID
+	for _, r := range week {
+		for _, move := range r.Moves {
+			ids = append(ids, fact.ID(move.Entity))
+			if stored := monday.StoredRow(fact.ID(move.Entity)); stored != nil {
+				ids = append(ids, stored.StoredIDs()...)
+			}
+		}
+	}
+	if len(ids) == 0 {
+		return nil
+	}
+	now, err := m.WholeAt(ctx, ids, monday.At)
+	if err != nil {
+		return err
+	}
+	before, err := m.WholeAt(ctx, ids, monday.At.Add(-scoring.RebalanceEvery))
+	for i, index := range scoring.Indexes() {
+		explain(index, &week[i], now, before)
+	}
+	return err
+}
+
+func explain(index scoring.Index, r *fact.Rebalance, now, before *snapshot.Snapshot) {
+	for i := range r.Moves {
+		reasoner{index: index, now: now, before: before, cutOff: r.CutOff}.explain(&r.Moves[i])
+	}
+}
+
+func (r reasoner) explain(move *fact.IndexMove) {
+	is := r.now.Entity(fact.ID(move.Entity))
+	was := r.earlier(fact.ID(move.Entity), is)
+	move.Score, move.ScoreBefore = scoreOf(is), scoreOf(was)
 	var why string
 	switch {
-	case byMethod:
-		move.Reason = fact.MoveMethodChanged
+	case move.Reason == fact.MoveMethodChanged:
 		why = "The members before were chosen under an earlier method than " + scoring.MethodVersion + "."
-	case came:
+	case move.Came && move.Score == nil: // its facts were retracted meanwhile, which will have the Monday revised
+		move.Reason = fact.MoveNewlyScored
+	case move.Came:
 		move.Reason, why = r.whyItCame(was, is)
 	default:
 		move.Reason, why = r.whyItLeft(was, is)
 	}
-	move.Explanation = r.againstCutOff(move.Score, came) + why
-	return move
+	move.Explanation = r.againstCutOff(move.Score, move.Came) + why
 }
 
 // earlier finds the entity a week before, when it may have had another id.

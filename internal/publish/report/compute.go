@@ -3,7 +3,6 @@ package report
 import (
 	"context"
 	"maps"
-	"slices"
 	"time"
 	"unique"
 
@@ -60,7 +59,7 @@ func (c *computer) censusAt(ctx context.Context, t time.Time) (*census, error) {
 		for _, e := range batch {
 			count.add(e, t)
 		}
-		return scored.Emit(slices.DeleteFunc(batch, func(e *entity.Entity) bool { return !e.Kind.Scored() }))
+		return scored.Emit(market.Brief(batch))
 	})
 	if err != nil {
 		return nil, err
