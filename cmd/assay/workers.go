@@ -11,6 +11,7 @@ import (
 	"assay/internal/publish/feed"
 	"assay/internal/publish/rebalance"
 	"assay/internal/publish/report"
+	"assay/internal/store/clickhouse"
 )
 
 // worker runs until its context ends. An error before that stops the server.
@@ -32,7 +33,10 @@ func (in *installation) workers() []worker {
 		func(ctx context.Context) error { optOuts.Run(ctx, in.log); return nil },
 		func(ctx context.Context) error { in.runSources(ctx); return nil },
 		func(ctx context.Context) error { schedule.Serve(ctx, in.ingestEnv()); return nil },
-		func(ctx context.Context) error { publisher.Run(ctx, in.redis, in.log); return nil },
+		func(ctx context.Context) error {
+			publisher.Run(clickhouse.InBackground(ctx), in.redis, in.log)
+			return nil
+		},
 		func(ctx context.Context) error { changes.Run(ctx, in.redis, in.log); return nil },
 		func(ctx context.Context) error { removal.Run(ctx, in.redis); return nil },
 	}

@@ -54,6 +54,9 @@ const (
 
 var pillars = []scoring.Pillar{scoring.Adoption, scoring.Quality, scoring.Momentum, scoring.Community, scoring.Efficiency}
 
+// OfWindow tells whether a probe can change the figure.
+func (f Figure) OfWindow() bool { return f >= firstOfWindow }
+
 // Pillar is the figure of a pillar's value.
 func Pillar(pillar scoring.Pillar) Figure { return firstPillar + Figure(slices.Index(pillars, pillar)) }
 

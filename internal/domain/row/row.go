@@ -128,7 +128,7 @@ func (r *Row) StoredIDs() []fact.ID {
 // Figure gives one of the entity's numbers, if it has it.
 func (r *Row) Figure(f Figure) (value float64, known bool) {
 	p := r.profile
-	if f >= firstOfWindow {
+	if f.OfWindow() {
 		p = r.window
 	}
 	mask := p.mask()

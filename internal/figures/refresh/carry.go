@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"assay/internal/store/clickhouse"
 	"assay/internal/store/generations"
 )
 
@@ -32,7 +33,7 @@ func (r *Refresher) startCarryOver(ctx context.Context) error {
 		return err
 	}
 	r.baseAt, r.written = from.At, 0
-	r.base = &nextBase{from: from, copying: start(ctx, r, func(ctx context.Context) (struct{}, error) {
+	r.base = &nextBase{from: from, copying: start(clickhouse.InBackground(ctx), r, func(ctx context.Context) (struct{}, error) {
 		return struct{}{}, r.deriver.Store.Generations.CarryOver(ctx, from, 0, from.Number)
 	})}
 	return nil

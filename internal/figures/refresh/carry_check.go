@@ -43,7 +43,7 @@ func (r *Refresher) startCheck(ctx context.Context) {
 	}
 	c := comparison{deriver: r.deriver, carried: r.last}
 	r.checkedAt = r.last.At
-	r.check = start(ctx, r, c.run)
+	r.check = start(clickhouse.InBackground(ctx), r, c.run)
 }
 
 // finishCheck gives the entities to compute again, if the comparison is done.

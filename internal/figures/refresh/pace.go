@@ -10,6 +10,9 @@ const (
 )
 
 // restAfter is as long as freshness allows, since most of the cost of a refresh is fixed.
-func restAfter(worked time.Duration) time.Duration {
+func (r *Refresher) restAfter(worked time.Duration) time.Duration {
+	if r.hour != nil && r.clock.Until(r.hour.at) < 2*longestRest { // the hour's first refresh may be a long one
+		return shortestRest
+	}
 	return min(max(longestWait-2*worked, shortestRest), longestRest)
 }

@@ -10,6 +10,7 @@ import (
 	"assay/internal/domain/fact"
 	"assay/internal/platform/lease"
 	"assay/internal/platform/wait"
+	"assay/internal/store/clickhouse"
 )
 
 // rebuildsKey is a hash in Redis, with the state of each rebuild that a command is waiting for.
@@ -31,7 +32,7 @@ const (
 
 // Rebuild computes everything derived again from the facts. If a refresher runs, that does the work beside its own, so new facts still show.
 func (w Worker) Rebuild(ctx context.Context) error {
-	if err := w.Deriver.Store.Rollup.RollUpAllProbes(ctx); err != nil {
+	if err := w.Deriver.Store.Rollup.RollUpAllProbes(clickhouse.InBackground(ctx)); err != nil {
 		return fmt.Errorf("rolling up probes: %w", err)
 	}
 	request := rand.Text()

@@ -48,16 +48,17 @@ func (w Worker) Run(ctx context.Context) {
 			hurried   atomic.Bool
 		)
 		defer recording.Wait()
-		recording.Go(func() { w.recordHistory(held, refresher, &hurried) })
+		recording.Go(func() { w.recordHistory(clickhouse.InBackground(held), refresher, &hurried) })
 		for {
 			began := time.Now()
-			err := refresher.Refresh(held)
+			err := refresher.Refresh(clickhouse.Urgent(held))
 			if err == nil {
 				rebuilds, err = w.serveRebuilds(held, refresher, rebuilds)
 			}
 			report(held, err)
+			w.Log.Debug().Dur("took", time.Since(began)).Msg("refreshed")
 			hurried.Store(refresher.rebuild == rebuildRecording)
-			if err := wait.For(held, restAfter(time.Since(began))); err != nil {
+			if err := wait.For(held, refresher.restAfter(time.Since(began))); err != nil {
 				return err
 			}
 		}

@@ -16,8 +16,8 @@ type Builder struct {
 	rows   *chunked.Draft[*row.Row]
 	unseen []bool // by slot: those that become absent unless they are added
 
-	changed         []int // slots
-	profilesChanged bool
+	changed, reprofiled []int // slots, and those of them that changed in more than the window
+	forgetProfiles      bool
 }
 
 // NewBuilder begins with no entity.
@@ -30,7 +30,7 @@ func (s *Snapshot) amend() *Builder { return &Builder{from: s, rows: s.rows.Edit
 func (s *Snapshot) replace() *Builder {
 	b := s.amend()
 	b.unseen = slices.Repeat([]bool{true}, s.rows.Len())
-	b.profilesChanged = true
+	b.forgetProfiles = true // the rules may have changed
 	return b
 }
 
@@ -62,7 +62,9 @@ func (b *Builder) set(slot int, r *row.Row) {
 	}
 	b.rows.Set(slot, r)
 	b.changed = append(b.changed, slot)
-	b.profilesChanged = b.profilesChanged || before == nil || !before.SameProfile(r)
+	if before == nil || !before.SameProfile(r) {
+		b.reprofiled = append(b.reprofiled, slot)
+	}
 }
 
 // Snapshot ends the Builder's use. The new snapshot sorts each order when it is first asked for.
@@ -73,7 +75,7 @@ func (b *Builder) Snapshot(at time.Time, generation uint64) *Snapshot {
 		}
 	}
 	next := &Snapshot{At: at, Generation: generation, rows: b.rows.List, own: len(b.changed), profileMemo: b.from.profileMemo}
-	if b.profilesChanged {
+	if b.forgetProfiles || len(b.reprofiled) > 0 {
 		next.profileMemo = new(sync.Map)
 	}
 	var added []item
@@ -90,6 +92,6 @@ func (b *Builder) Snapshot(at time.Time, generation uint64) *Snapshot {
 // successor is Snapshot, for one that becomes the current one. It is handed the orders that are in use.
 func (b *Builder) successor(at time.Time, generation uint64) *Snapshot {
 	next := b.Snapshot(at, generation)
-	b.from.handOver(next, b.changed)
+	b.from.handOver(next, b.changed, b.reprofiled)
 	return next
 }

@@ -117,7 +117,7 @@ func (s *Snapshot) shareIDOrders(other *Snapshot) {
 }
 
 // handOver gives the next snapshot each order that is in use. This one keeps only those that it used itself, since a cursor may hold on to it.
-func (s *Snapshot) handOver(next *Snapshot, changed []int) {
+func (s *Snapshot) handOver(next *Snapshot, changed, reprofiled []int) {
 	for _, byID := range []bool{true, false} { // the others may be sorted again from those by id
 		for key, entry := range s.orders.Range {
 			name, k := key.(orderName), entry.(*keptOrder)
@@ -130,7 +130,11 @@ func (s *Snapshot) handOver(next *Snapshot, changed []int) {
 				defer s.orders.Delete(name) // at the end, since requests still come to this snapshot
 			}
 			if idle < idleGenerations {
-				list := s.orderIn(next, name, k.list(), changed)
+				moving := reprofiled
+				if name.By.OfWindow() {
+					moving = changed
+				}
+				list := s.orderIn(next, name, k.list(), moving)
 				next.orders.Store(name, &keptOrder{list: func() sorted { return list }, idle: idle})
 			}
 		}

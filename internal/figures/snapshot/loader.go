@@ -15,6 +15,7 @@ import (
 	"assay/internal/domain/fact"
 	"assay/internal/figures/derive"
 	"assay/internal/platform/fair"
+	"assay/internal/store/clickhouse"
 	"assay/internal/store/generations"
 )
 
@@ -72,7 +73,7 @@ func (s *Loader) Wake() {
 // Follow loads each new generation until ctx ends.
 func (s *Loader) Follow(ctx context.Context, log zerolog.Logger) {
 	for failing := false; ctx.Err() == nil; {
-		err := s.Load(ctx)
+		err := s.Load(clickhouse.Urgent(ctx))
 		if err != nil && !failing && ctx.Err() == nil {
 			log.Warn().Err(err).Msg("cannot load new figures; serving the last ones")
 		}

@@ -8,10 +8,13 @@ import (
 
 	"assay/internal/domain/entity"
 	"assay/internal/domain/row"
+	"assay/internal/platform/cores"
 	"assay/internal/store/clickhouse"
 )
 
-// Held finds the row that a reader has for an id's hash, or gives nil.
+const windowsPerCore = 256 // at the least
+
+// Held finds the row that a reader has for an id's hash, or gives nil. It is called from several goroutines.
 type Held func(hash uint64) *row.Row
 
 // loader reads what one generation has that is newer than another. It packs each entity as it comes.
@@ -60,10 +63,7 @@ func (l *loader) load(ctx context.Context) ([]*row.Row, error) {
 			scored = scored || r.Kind().Scored()
 		}
 	}
-	err := l.eachNewest(ctx, clickhouse.ColumnNames(windowColumns), windowsTable, clickhouse.Scanner(windowColumns, func(w *windowRow) {
-		l.takeWindow(w, incomplete[w.hash])
-		delete(incomplete, w.hash)
-	}))
+	err := l.readWindows(ctx, incomplete)
 	if err == nil && scored {
 		err = l.readScores(ctx, incomplete)
 	}
@@ -111,17 +111,49 @@ func (l *loader) takeProfile(e *entity.Entity) {
 	l.put(row.Of(e))
 }
 
-func (l *loader) takeWindow(w *windowRow, awaited bool) {
-	place, loaded := l.places[w.hash]
-	switch {
-	case awaited:
-		l.put(l.rows[place].WithWindow(&w.Window))
-	case loaded || l.after == 0: // one that has lost its last fact leaves its old window behind
-	default:
-		if held := l.held(w.hash); held != nil && held.Measured() {
-			l.put(held.WithWindow(&w.Window))
+// readWindows packs them on every core, since a clock hour can bring one for each service.
+func (l *loader) readWindows(ctx context.Context, incomplete map[uint64]bool) error {
+	var windows []windowRow
+	pack := func() {
+		packed := make([]*row.Row, len(windows))
+		cores.Share(len(windows), windowsPerCore, func(from, until int) {
+			for i := from; i < until; i++ {
+				if owner := l.ownerOf(windows[i].hash, incomplete); owner != nil {
+					packed[i] = owner.WithWindow(&windows[i].Window)
+				}
+			}
+		})
+		for _, r := range packed {
+			if r != nil {
+				l.put(r)
+				delete(incomplete, r.Hash)
+			}
 		}
+		windows = windows[:0]
 	}
+	err := l.eachNewest(ctx, clickhouse.ColumnNames(windowColumns), windowsTable, clickhouse.Scanner(windowColumns, func(w *windowRow) {
+		windows = append(windows, *w)
+		if len(windows) == clickhouse.BulkRows {
+			pack()
+		}
+	}))
+	pack()
+	return err
+}
+
+// ownerOf gives the row that a window belongs to. It is nil for an entity that has lost its last fact, which leaves its old window behind.
+func (l *loader) ownerOf(hash uint64, incomplete map[uint64]bool) *row.Row {
+	place, loaded := l.places[hash]
+	switch {
+	case incomplete[hash]:
+		return l.rows[place]
+	case loaded || l.after == 0:
+		return nil
+	}
+	if held := l.held(hash); held != nil && held.Measured() {
+		return held
+	}
+	return nil
 }
 
 func (l *loader) readScores(ctx context.Context, incomplete map[uint64]bool) error {
