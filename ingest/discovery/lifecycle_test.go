@@ -14,6 +14,7 @@ import (
 	"assay/internal/curate/admission"
 	"assay/internal/domain/candidate"
 	"assay/internal/domain/fact"
+	"assay/internal/domain/row"
 	"assay/internal/figures/market"
 	"assay/internal/publish/rebalance"
 	"assay/internal/sim/simprojects"
@@ -77,7 +78,7 @@ func TestEveryCollectedSignalGetsReadings(t *testing.T) {
 	require.Zero(t, h.World.Refused())
 
 	collected := map[string]bool{"bluesky_mentions_7d": true} // its first reading takes a week, which its own test covers
-	for e := range h.Snapshot().All() {
+	for e := range h.Snapshot().Select(row.Filter{}) {
 		for name := range h.Signals(e.ID) {
 			collected[name] = true
 		}
@@ -111,7 +112,7 @@ func TestARenamedRepositoryKeepsOneHistory(t *testing.T) {
 				rename(h, names[0], names[1])
 				h.Sync(noticedBy, "admission", "github-signals")
 
-				all := slices.Collect(h.Snapshot().All())
+				all := row.Entities(slices.Collect(h.Snapshot().ByID(row.Filter{})))
 				require.Len(t, all, 1)
 				require.Equal(t, fact.ID("github:"+names[1]), all[0].ID)
 				require.Equal(t, []fact.ID{fact.ID("github:" + names[0])}, all[0].Aliases)
