@@ -66,7 +66,7 @@ func (w *Writer) Text(text string) {
 			return
 		}
 	}
-	w.Uint(uint64(len(text))<<formBits | spelledOut)
+	w.Uint(uint64(len(text))<<formBits + spelledOut)
 	w.Bytes = append(w.Bytes, text...)
 }
 
