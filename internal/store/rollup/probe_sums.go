@@ -12,10 +12,6 @@ import (
 // Aggregates over probes whose millisecond is `ms`. The time is in the high bits, so that a maximum finds the newest. 0 is none.
 const newestProbes = `max(ms * 2 + NOT passed) AS last, maxIf(ms * 256 + protocols, protocols != 0) AS challenge, maxIf(ms, protocols != 0 AND passed) AS valid_challenge`
 
-// probeCode is a probe's verdict in the lowest bit, below 1 more than its latency, or 0 with none. A latency is a day at most.
-// One aggregate of it takes ClickHouse two thirds of the time of a count, a sum and a list of nullable latencies.
-const probeCode = `toUInt32(ifNull(latency_ms + 1, 0) * 2 + passed)`
-
 // probeTimes is the first millisecond of some probes, and their newestProbes.
 type probeTimes struct{ firstMs, last, challenge, validChallenge int64 }
 
@@ -32,27 +28,22 @@ func (t *probeTimes) after(moment time.Time) bool { return t.last/2 > moment.Uni
 // because the driver reads arrays by reflection, an element at a time.
 type probeSum struct {
 	probeTimes
-	days  string // 8 bytes each
-	codes string // a probeCode for each probe, in 4 bytes
+	passed, failed uint32
+	days           string // 8 bytes each
+	latencies      string // 4 bytes each
 }
 
 func (p *probeSum) addTo(probes *window.Probes) error {
-	if len(p.days)%8 != 0 || len(p.codes)%4 != 0 {
+	if len(p.days)%8 != 0 || len(p.latencies)%4 != 0 {
 		return clickhouse.ErrCutShort
 	}
+	probes.Passed, probes.Failed = probes.Passed+p.passed, probes.Failed+p.failed
 	for days := p.days; days != ""; days = days[8:] {
 		probes.Days = append(probes.Days, window.ProbedDay(clickhouse.Uint32In(days))|window.ProbedDay(clickhouse.Uint32In(days[4:]))<<32)
 	}
-	var passed uint32
-	for codes := p.codes; codes != ""; codes = codes[4:] {
-		code := clickhouse.Uint32In(codes)
-		passed += code & 1
-		if code >= 2 {
-			probes.Latencies.Add(code>>1 - 1)
-		}
+	for latencies := p.latencies; latencies != ""; latencies = latencies[4:] {
+		probes.Latencies.Add(clickhouse.Uint32In(latencies))
 	}
-	probes.Passed += passed
-	probes.Failed += uint32(len(p.codes)/4) - passed
 	return nil
 }
 

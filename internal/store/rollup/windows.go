@@ -220,11 +220,12 @@ func (r *windowReader) readEarlier(ctx context.Context, services clickhouse.Scop
 func (r *windowReader) readProbes(ctx context.Context, services clickhouse.Scope, after, upTo time.Time, newest string, into func(*windowInputs) *probeSum) error {
 	q := clickhouse.Query{Scope: services, Args: clickhouse.Args{"after": after, "up_to": upTo}, SQL: `
 		WITH toUnixTimestamp64Milli(at) AS ms
-		SELECT entity_hash, ` + newest + `, reinterpretAsString(groupArray(` + probeCode + `))
+		SELECT entity_hash, ` + newest + `, toUInt32(sum(passed)) AS passes, toUInt32(count() - passes),
+			reinterpretAsString(groupArray(latency_ms))
 		FROM probes_in_force WHERE entity_hash IN scope AND at > {after:DateTime64(3, 'UTC')} AND at <= {up_to:DateTime64(3, 'UTC')}
 		GROUP BY entity_hash` + clickhouse.InLargeBlocks + `, optimize_move_to_prewhere = 0`}
 	var sum probeSum
-	fields := []any{&sum.last, &sum.challenge, &sum.validChallenge, &sum.codes}
+	fields := []any{&sum.last, &sum.challenge, &sum.validChallenge, &sum.passed, &sum.failed, &sum.latencies}
 	return facts.Probes.EachInForce(ctx, r.store, q, r.row(fields, func(inputs *windowInputs) error {
 		*into(inputs) = sum
 		return nil
