@@ -9,6 +9,7 @@ import (
 	"assay/graph/model"
 	"assay/internal/domain/row"
 	"assay/internal/figures/search"
+	"assay/internal/figures/snapshot"
 	"assay/internal/limits/usage"
 )
 
@@ -47,7 +48,7 @@ func (r queryResolver) searchAfter(ctx context.Context, text string, filter *mod
 	connection := r.connectionOf(snap, list, nodes, offset, seen)
 	connection.Count = func() (int, error) { return results.Count(), nil }
 	connection.CountBy = func(_ context.Context, by row.Field) ([]row.Count, error) {
-		return row.CountBy(results.All(), by, maxPage), nil
+		return row.CountBy(results.All(), by, snapshot.MaxFacetValues), nil
 	}
 	if len(connection.Nodes) > 0 {
 		connection.Nodes[0].FoundBy(results)

@@ -16,9 +16,19 @@ const listedSignal signals.Name = "mcp_registry_listed"
 
 // linkServers reads what the MCP Registry's sync has stored, and contacts nobody.
 func (d discoverer) linkServers(ctx context.Context, run *source.Run) error {
-	now := d.env.Clock.Now()
-	versions, err := d.env.Store.Catalog.LastListings(ctx, now, fact.SourceMCPRegistry)
-	if err != nil || len(versions) == 0 {
+	var (
+		versions []fact.Listing // those that name a repository
+		newest   time.Time
+	)
+	err := d.env.Store.Catalog.EachLastListing(ctx, d.env.Clock.Now(), []fact.Source{fact.SourceMCPRegistry}, func(version fact.Listing) {
+		if version.At.After(newest) {
+			newest = version.At
+		}
+		if (signals.Target{Linked: version.Details.Links}).Link("github") != "" {
+			versions = append(versions, version)
+		}
+	})
+	if err != nil || newest.IsZero() {
 		return err
 	}
 	sightings := serverSightings(versions)
@@ -39,7 +49,7 @@ func (d discoverer) linkServers(ctx context.Context, run *source.Run) error {
 	if err != nil {
 		return err
 	}
-	readAt, err := d.registryReadAt(ctx, versions)
+	readAt, err := d.registryReadAt(ctx, newest)
 	if err != nil {
 		return err
 	}
@@ -48,13 +58,12 @@ func (d discoverer) linkServers(ctx context.Context, run *source.Run) error {
 
 // registryReadAt is when the registry is last known to have been read: at its last complete pass or,
 // as with an imported copy, at the date of its newest record.
-func (d discoverer) registryReadAt(ctx context.Context, versions []fact.Listing) (time.Time, error) {
-	at := slices.MaxFunc(versions, func(a, b fact.Listing) int { return a.At.Compare(b.At) }).At
+func (d discoverer) registryReadAt(ctx context.Context, newest time.Time) (time.Time, error) {
 	runs, err := d.env.Store.Journal.SourceRuns(ctx, string(fact.SourceMCPRegistry), 1)
-	if len(runs) > 0 && runs[0].Watermark.After(at) {
-		at = runs[0].Watermark
+	if len(runs) > 0 && runs[0].Watermark.After(newest) {
+		return runs[0].Watermark, err
 	}
-	return at, err
+	return newest, err
 }
 
 func publishedAt(version fact.Listing) time.Time {
@@ -72,9 +81,6 @@ func serverSightings(versions []fact.Listing) []candidate.Sighting {
 	for _, version := range versions {
 		server := signals.Target{Linked: version.Details.Links}
 		repo := server.Link("github")
-		if repo == "" {
-			continue
-		}
 		key := [2]fact.ID{version.Entity, repo}
 		if _, known := seen[key]; !known {
 			seen[key] = len(sightings)

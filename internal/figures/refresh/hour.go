@@ -31,11 +31,11 @@ type nextHour struct {
 // prepareHour begins that computation when its time has come.
 func (r *Refresher) prepareHour(ctx context.Context) {
 	at := endOfHour(r.last.At)
-	services := r.hourly
+	count := r.hourly
 	if fact.Daily.SlotStart(at).Equal(at) {
-		services = len(r.probed)
+		count = len(r.probed)
 	}
-	if r.hour != nil || r.clock.Until(at) > leastLead+time.Duration(services)*leadPerService {
+	if r.hour != nil || r.clock.Until(at) > leastLead+time.Duration(count)*leadPerService {
 		return
 	}
 	hour := &nextHour{at: at, number: r.last.Number, touched: map[fact.ID]bool{}}

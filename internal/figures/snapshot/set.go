@@ -6,7 +6,7 @@ import (
 	"assay/internal/domain/row"
 )
 
-// Moment makes a Snapshot an row.Set.
+// Moment makes a Snapshot a row.Set.
 func (s *Snapshot) Moment() time.Time { return s.At }
 
 // CurrentEntities is Current, for the packages that must not depend on this one.

@@ -16,12 +16,12 @@ func fromHorizon(ctx context.Context, db Runner, table analytics.Export) (analyt
 		return table, nil
 	}
 	var text bytes.Buffer
-	if err := db.Run(ctx, analyst.Query{SQL: analytics.HorizonSeconds, Format: "TSV"}, &text); err != nil {
+	if err := db.Run(ctx, analyst.Query{SQL: analytics.HorizonSeconds, Format: "JSONEachRow"}, &text); err != nil {
 		return table, err
 	}
-	var seconds int64
-	if err := json.Unmarshal(text.Bytes(), &seconds); err != nil || seconds == 0 {
+	var horizon struct{ Seconds int64 }
+	if err := json.Unmarshal(text.Bytes(), &horizon); err != nil || horizon.Seconds == 0 {
 		return table, err
 	}
-	return table.From(time.Unix(seconds, 0).UTC())
+	return table.From(time.Unix(horizon.Seconds, 0).UTC())
 }

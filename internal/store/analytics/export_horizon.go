@@ -9,7 +9,7 @@ import (
 )
 
 // HorizonSeconds is a query of the horizon as a Unix time, which is 0 while every probe is kept.
-const HorizonSeconds = `SELECT toUnixTimestamp(toDateTime(max(horizon), 'UTC')) FROM probe_horizons`
+const HorizonSeconds = `SELECT toUnixTimestamp(toDateTime(max(horizon), 'UTC')) AS seconds FROM probe_horizons`
 
 // ReadsProbes tells whether the export depends on the horizon.
 func (e Export) ReadsProbes() bool { return e.probes != nil || e.ofPastWindows() }

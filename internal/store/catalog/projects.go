@@ -4,22 +4,33 @@ import (
 	"context"
 	"time"
 
+	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
+
 	"assay/internal/domain/fact"
 	"assay/internal/store/clickhouse"
 )
 
 // LastListings gives the newest listing at or before t of each record of the sources.
-func (s Store) LastListings(ctx context.Context, t time.Time, sources ...fact.Source) ([]fact.Listing, error) {
-	return clickhouse.SelectAll(ctx, s.db, clickhouse.Query{
+func (s Store) LastListings(ctx context.Context, t time.Time, sources ...fact.Source) (all []fact.Listing, err error) {
+	err = s.EachLastListing(ctx, t, sources, func(l fact.Listing) { all = append(all, l) })
+	return all, err
+}
+
+// EachLastListing is LastListings, for a caller that keeps few of them.
+func (s Store) EachLastListing(ctx context.Context, t time.Time, sources []fact.Source, take func(fact.Listing)) error {
+	return s.db.Each(ctx, clickhouse.Query{
 		SQL: `SELECT entity, at, source, record_id, name, description, url, version, tags, status, details FROM listings_in_force
 			WHERE source IN {sources:Array(String)} AND at <= {t:DateTime64(3, 'UTC')}
 			ORDER BY entity, source, record_id, at DESC LIMIT 1 BY entity, source, record_id`,
 		Args: clickhouse.Args{"t": fact.Moment(t), "sources": clickhouse.Mapped(sources, func(source fact.Source) string { return string(source) })},
-	}, func(l *fact.Listing) []any {
-		return []any{
-			(*string)(&l.Entity), &l.At, (*string)(&l.Source), &l.RecordID, &l.Name, &l.Description, &l.URL, &l.Version,
-			&l.Tags, (*string)(&l.Status), clickhouse.JSONInto(&l.Details),
+	}, func(rows driver.Rows) error {
+		var l fact.Listing
+		err := rows.Scan((*string)(&l.Entity), &l.At, (*string)(&l.Source), &l.RecordID, &l.Name, &l.Description, &l.URL, &l.Version,
+			&l.Tags, (*string)(&l.Status), clickhouse.JSONInto(&l.Details))
+		if err == nil {
+			take(l)
 		}
+		return err
 	})
 }
 

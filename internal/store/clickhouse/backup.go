@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 )
 
@@ -69,6 +70,18 @@ func Backup(ctx context.Context, dsn, file string) (written []ShardFile, err err
 		return err
 	})
 	return written, err
+}
+
+// BackupRunning tells whether any host is backing this database up, whoever asked for it.
+func (db *DB) BackupRunning(ctx context.Context) (bool, error) {
+	running, err := fromHosts(ctx, db, func(ctx context.Context, host *DB) (running bool, err error) {
+		err = host.ScanOne(ctx, Query{
+			SQL:  `SELECT toBool(count()) FROM system.processes WHERE query_kind = 'Backup' AND position(query, {database:String}) > 0`,
+			Args: Args{"database": db.database},
+		}, &running)
+		return running, err
+	})
+	return slices.Contains(running, true), err
 }
 
 // Restore replaces the database with a backup and migrates it. Revocations of keys, and opt-outs, are kept. If it fails, the database is as it was.

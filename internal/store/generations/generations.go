@@ -74,20 +74,9 @@ func (s Store) DropOldBases(ctx context.Context, current uint64) error {
 		return err
 	}
 	return clickhouse.Together(ctx, len(derivedTables), func(ctx context.Context, i int) error {
-		return s.dropPartitions(ctx, derivedTables[i], clickhouse.Query{
+		return s.db.DropPartitions(ctx, derivedTables[i], clickhouse.Query{
 			SQL:  `SELECT DISTINCT _partition_id FROM ` + derivedTables[i] + ` WHERE base < {current:UInt64} AND base NOT IN {kept:Array(UInt64)}`,
 			Args: clickhouse.Args{"current": current, "kept": kept},
 		})
-	})
-}
-
-// dropPartitions drops those whose ids the query selects. Each shard runs it on its own rows.
-func (s Store) dropPartitions(ctx context.Context, table string, which clickhouse.Query) error {
-	return s.db.OnShards(ctx, func(ctx context.Context, shard *clickhouse.DB) error {
-		ids, err := clickhouse.SelectAll(ctx, shard, which, func(id *string) []any { return []any{id} })
-		for i := 0; i < len(ids) && err == nil; i++ {
-			err = shard.Exec(ctx, clickhouse.Query{SQL: `ALTER TABLE ` + table + ` DROP PARTITION ID {id:String}`, Args: clickhouse.Args{"id": ids[i]}})
-		}
-		return err
 	})
 }

@@ -44,7 +44,7 @@ func (s Store) TakeStaged(ctx context.Context, number uint64, g Generation) erro
 
 // DropStaged frees all staged windows.
 func (s Store) DropStaged(ctx context.Context) error {
-	return s.dropPartitions(ctx, windowsTable, clickhouse.Query{
+	return s.db.DropPartitions(ctx, windowsTable, clickhouse.Query{
 		SQL: `SELECT DISTINCT _partition_id FROM derived_windows WHERE base = {staged:UInt64}`, Args: clickhouse.Args{"staged": uint64(stagedBase)},
 	})
 }

@@ -33,16 +33,12 @@ func (s Store) KnownIDs(ctx context.Context, ids []fact.ID, t time.Time) ([]Know
 
 // KnownIDsWithScoreInputs lists the ids with a reading, benchmark result or alias at or before t.
 func (s Store) KnownIDsWithScoreInputs(ctx context.Context, t time.Time) ([]KnownID, error) {
-	return ofScoredKinds(s.knownIDs(ctx, t, nil, facts.Readings.FactType, facts.BenchmarkResults.FactType, facts.Aliases.FactType))
+	return s.knownIDs(ctx, t, nil, facts.Readings.FactType, facts.BenchmarkResults.FactType, facts.Aliases.FactType)
 }
 
 // KnownProjectIDs lists the applications and models with a fact at or before t, those only listed too.
 func (s Store) KnownProjectIDs(ctx context.Context, t time.Time) ([]KnownID, error) {
-	return ofScoredKinds(s.knownIDs(ctx, t, nil, facts.Listings.FactType, facts.Readings.FactType, facts.BenchmarkResults.FactType, facts.Aliases.FactType))
-}
-
-func ofScoredKinds(knownIDs []KnownID, err error) ([]KnownID, error) {
-	return slices.DeleteFunc(knownIDs, func(s KnownID) bool { return !s.Entity.Kind().Scored() }), err
+	return s.knownIDs(ctx, t, nil, facts.Listings.FactType, facts.Readings.FactType, facts.BenchmarkResults.FactType, facts.Aliases.FactType)
 }
 
 // overDefining joins a query of each table whose facts make an entity exist. With no types named, that is all of them.
@@ -57,6 +53,7 @@ func (s Store) overDefining(types []string, selectFrom func(watchedTable) string
 
 // knownIDs reads the tables as they are, since neither a repeat nor a correction changes a fact's date.
 // Only the ids with a retraction are looked at again. With nil it takes every id.
+// With types it looks only at those facts, and leaves out the services.
 func (s Store) knownIDs(ctx context.Context, t time.Time, ids []fact.ID, types ...string) ([]KnownID, error) {
 	which := `at <= {t:DateTime64(3, 'UTC')} ` + facts.AndInScope(ids)
 	dated := s.overDefining(types, func(w watchedTable) string {
@@ -84,6 +81,9 @@ func (s Store) knownIDs(ctx context.Context, t time.Time, ids []fact.ID, types .
 	}, func(rows driver.Rows) error {
 		err := rows.Scan(fields...)
 		knownID.Entity = cmp.Or(knownID.Entity, byHash[knownID.hash])
+		if types != nil && !knownID.Entity.Kind().Scored() {
+			return err
+		}
 		knownIDs = append(knownIDs, knownID)
 		if retraction {
 			doubtful = append(doubtful, len(knownIDs)-1)

@@ -31,7 +31,7 @@ func (s Store) RecordScores(ctx context.Context, scores []RecordedScore) error {
 
 // ForgetScores empties the days of the score history that begin in [from, until), so that they can be written again.
 func (s Store) ForgetScores(ctx context.Context, from, until time.Time) error {
-	return s.dropPartitions(ctx, "recorded_scores", clickhouse.Query{
+	return s.db.DropPartitions(ctx, "recorded_scores", clickhouse.Query{
 		SQL: `SELECT DISTINCT _partition_id FROM recorded_scores
 			WHERE toStartOfDay(at) >= {from:DateTime64(3, 'UTC')} AND toStartOfDay(at) < {until:DateTime64(3, 'UTC')}`,
 		Args: clickhouse.Args{"from": from, "until": until},

@@ -26,10 +26,17 @@ type Removal struct {
 //  1. It records the horizon, which closes the weeks before it to writers and readers.
 //  2. It rolls those weeks up for the last time, and seals them.
 //  3. It drops their probes.
+//
+// It waits for a running backup, which reads one table after another. That could otherwise hold a seal without what was
+// kept for it, or lack both the seal and the probes.
 func (s Store) RemoveProbes(ctx context.Context, r Removal) error {
 	defer s.db.ForgetHorizon()
-	return s.db.OnShards(ctx, func(ctx context.Context, shard *clickhouse.DB) error { return New(shard).removeProbes(ctx, r) })
+	return s.db.OnShards(ctx, func(ctx context.Context, shard *clickhouse.DB) error {
+		return New(shard).removeProbes(ctx, r, s.db.BackupRunning)
+	})
 }
+
+type backupCheck func(context.Context) (running bool, err error)
 
 // removalState is how far a shard has come. A Monday that is not there yet is 1970's first day.
 type removalState struct {
@@ -38,7 +45,7 @@ type removalState struct {
 	hash                    uint64 // one that belongs on the shard
 }
 
-func (s Store) removeProbes(ctx context.Context, r Removal) error {
+func (s Store) removeProbes(ctx context.Context, r Removal, backupRunning backupCheck) error {
 	var state removalState
 	err := s.db.ScanOne(ctx, clickhouse.Query{Args: clickhouse.Args{"settled": r.Settled.UnixMicro()}, SQL: `
 		WITH toDateTime(horizon, 'UTC') AS monday, stored_at <= fromUnixTimestamp64Micro({settled:Int64}) AS settled
@@ -47,16 +54,19 @@ func (s Store) removeProbes(ctx context.Context, r Removal) error {
 	if err != nil {
 		return err
 	}
+	if running, err := backupRunning(ctx); running || err != nil {
+		return err
+	}
 	if err := s.closeWeeks(ctx, state, r); err != nil {
 		return err
 	}
-	if err := s.sealWeeks(ctx, state, r); err != nil {
+	if err := s.sealWeeks(ctx, state, r, backupRunning); err != nil {
 		return err
 	}
-	if err := s.dropPartitions(ctx, "probe_facts", state.settledSealed); err != nil {
+	if err := s.dropBefore(ctx, "probe_facts", state.settledSealed); err != nil {
 		return err
 	}
-	return s.dropPartitions(ctx, "kept_probes", state.settledSealed)
+	return s.dropBefore(ctx, "kept_probes", state.settledSealed)
 }
 
 // storedWeek sums up the rows of a week's probes and their corrections.
@@ -95,7 +105,7 @@ func (s Store) closeWeeks(ctx context.Context, state removalState, r Removal) er
 }
 
 // sealWeeks goes a week at a time, so that memory does not grow with the history.
-func (s Store) sealWeeks(ctx context.Context, state removalState, r Removal) error {
+func (s Store) sealWeeks(ctx context.Context, state removalState, r Removal, backupRunning backupCheck) error {
 	weeks, err := s.storedWeeks(ctx, clickhouse.Span{Start: state.sealed, End: state.settledHorizon})
 	if err != nil {
 		return err
@@ -114,6 +124,9 @@ func (s Store) sealWeeks(ctx context.Context, state removalState, r Removal) err
 		if err := s.db.Exec(ctx, clickhouse.Span{Start: week.monday, End: until}.Query(insertCorrected)); err != nil {
 			return err
 		}
+		if running, err := backupRunning(ctx); running || err != nil {
+			return err
+		}
 		if err := s.recordHorizon(ctx, state.hash, until, true); err != nil {
 			return err
 		}
@@ -128,20 +141,14 @@ func (s Store) recordHorizon(ctx context.Context, hash uint64, monday time.Time,
 	})
 }
 
-// dropPartitions is for a table whose partitions are named by a date.
-func (s Store) dropPartitions(ctx context.Context, table string, before time.Time) error {
+// dropBefore is for a table whose partitions are named by a date.
+func (s Store) dropBefore(ctx context.Context, table string, before time.Time) error {
 	if before.Unix() <= 0 {
 		return nil
 	}
-	ids, err := clickhouse.SelectAll(ctx, s.db, clickhouse.Query{
+	return s.db.DropPartitions(ctx, table, clickhouse.Query{
 		SQL: `SELECT DISTINCT partition_id FROM system.parts
 			WHERE database = currentDatabase() AND table = {table:String} AND active AND partition_id < {before:String} ORDER BY partition_id`,
 		Args: clickhouse.Args{"table": table, "before": before.UTC().Format("20060102")},
-	}, func(id *string) []any { return []any{id} })
-	for i := 0; i < len(ids) && err == nil; i++ {
-		err = s.db.Exec(ctx, clickhouse.Query{
-			SQL: `ALTER TABLE ` + table + ` DROP PARTITION ID ` + clickhouse.Literal(ids[i]) + ` SETTINGS max_partition_size_to_drop = 0`,
-		})
-	}
-	return err
+	})
 }

@@ -16,6 +16,7 @@ import (
 	"assay/internal/store/facts"
 	"assay/internal/store/journal"
 	"assay/internal/testkit/dbtest"
+	"assay/internal/testkit/testenv"
 )
 
 const day = 24 * time.Hour
@@ -177,6 +178,33 @@ func TestEachStepOfARemovalWaits(t *testing.T) {
 	require.Equal(t, []string{"1 closed, 1 sealed, 1 rolled up, 1 stored"}, step(now(), closed))
 	require.Equal(t, []string{"1 closed, 1 sealed, 1 rolled up, 1 stored"}, step(now(), closed), "the seal is new")
 	require.Equal(t, []string{"1 closed, 1 sealed, 1 rolled up, 0 stored"}, step(now(), now()))
+}
+
+func TestARemovalWaitsForABackup(t *testing.T) {
+	testenv.SkipOnCluster(t, "the proxy stands before one host")
+	ctx, dsn := t.Context(), testenv.ClickHouseDSN(t)
+	proxy := testenv.NewProxy(t, dsn)
+	db, err := clickhouse.Open(ctx, proxy.URL)
+	require.NoError(t, err)
+	defer func() { require.NoError(t, db.Close()) }()
+	require.NoError(t, facts.Probes.Insert(ctx, db, []fact.Probe{{Entity: "mcp:a", At: testHorizon.Add(-day)}}))
+	name := dbtest.Texts(t, db, `SELECT currentDatabase()`)[0]
+	testenv.Exec(t, dsn, `CREATE TABLE `+name+`.filler ENGINE = MergeTree PARTITION BY number ORDER BY () AS SELECT number, randomString(50000) FROM numbers(90)`)
+	stage := func() []string {
+		return dbtest.Texts(t, db, `SELECT format('{} sealed, {} stored', countIf(sealed), assumeNotNull((SELECT count() FROM probe_facts))) FROM probe_horizons`)
+	}
+
+	// The backup begins just before the seal would be written, and is slow enough to last until it is stopped.
+	proxy.Before("INSERT INTO corrected_probes", func() {
+		testenv.Exec(t, dsn, `BACKUP DATABASE `+name+` TO File('`+name+`.tar') SETTINGS max_backup_bandwidth = 100000 ASYNC`)
+	})
+	removeBefore(t, db, testHorizon)
+	require.Equal(t, []string{"0 sealed, 1 stored"}, stage())
+
+	proxy.Mend()
+	testenv.Exec(t, dsn, `KILL QUERY WHERE query_kind = 'Backup' SYNC`)
+	removeBefore(t, db, testHorizon)
+	require.Equal(t, []string{"1 sealed, 0 stored"}, stage())
 }
 
 func TestProbesAreKeptInSlicesThatMissNoService(t *testing.T) {
