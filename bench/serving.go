@@ -54,8 +54,13 @@ func (s *testbed) stopServing() (err error) {
 }
 
 // awaitQuiet waits until the work of a first start is done: the change feed, the weekly reports and the indexes.
+// Facts leave their windows all the time, so the work that remains grows with the size.
 func (s *testbed) awaitQuiet(ctx context.Context) error {
-	const span, quiet, patience = 2 * time.Second, 0.6, time.Hour
+	const patience = time.Hour
+	span, quiet := 2*time.Second, 0.6
+	if s.results.share > 1 {
+		span, quiet = 10*time.Second, 1.3
+	}
 	for range patience / span {
 		if cores, err := s.coresUsed(ctx, s.server.Process, span); err != nil || cores < quiet {
 			return err

@@ -10,7 +10,7 @@ import (
 
 // gcPercent is how far the heap may grow between collections. Go's own 100 would double the memory of every entity.
 // Their rows have few pointers, so collecting more often costs little.
-const gcPercent = 40
+const gcPercent = 25
 
 // limitMemory has Go collect garbage sooner, and harder still near a container's limit. GOGC and GOMEMLIMIT override this.
 func limitMemory(log zerolog.Logger) {
